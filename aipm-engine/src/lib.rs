@@ -1,0 +1,1 @@
+//! An open Linux engine for the AI Process Manager API.

@@ -1,0 +1,3 @@
+//! MCP server that tells an agent about processes, windows, text and controls.
+
+fn main() {}

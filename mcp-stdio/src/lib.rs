@@ -1,0 +1,1 @@
+//! What an MCP server over stdio owes its clients.
