@@ -1,0 +1,123 @@
+//! Answers the requests that `rmcp` has parsed.
+
+use std::{any::Any, convert::Infallible, panic::AssertUnwindSafe, time::Duration};
+
+use futures_util::FutureExt;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
+        ErrorCode, InitializeResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam,
+    },
+    service::RequestContext,
+};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use crate::{Call, Failure, Tool, outcome::Layout};
+
+/// Often enough for hosts that give up on a call after five silent seconds.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+
+pub(crate) struct Handler {
+    pub(crate) info: InitializeResult,
+    pub(crate) layout: Layout,
+    pub(crate) tools: Vec<Tool>,
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> InitializeResult {
+        self.info.clone()
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(Tool::listing).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default();
+        self.call(&request.name, arguments.into(), context).await.map(Into::into)
+    }
+
+    /// `rmcp` sends a call here when its `arguments` are `null` or a string.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        if request.method != "tools/call" {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
+        }
+        let params = request.params.unwrap_or_default();
+        let name = params["name"].as_str().unwrap_or_default();
+        let result = self.call(name, params["arguments"].clone(), context).await?;
+        Ok(CustomResult::new(json!(result)))
+    }
+}
+
+impl Handler {
+    async fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name() == name) else {
+            let message = format!("There is no tool `{name}`. See tools/list.");
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let call = Call { client: context.client_info().map(|client| client.name) };
+        let started = Instant::now();
+        let mut ignored = Vec::new();
+
+        let running = tool.call(arguments, call, &mut ignored);
+        let guarded = AssertUnwindSafe(running).catch_unwind();
+        let outcome = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => Err(interrupted()),
+            caught = guarded => caught.unwrap_or_else(|panic| Err(panicked(&*panic))),
+            never = report_progress(&context, started) => match never {},
+        };
+
+        let code = outcome.as_ref().map_or_else(Failure::code, |_| "ok");
+        tracing::debug!(tool = tool.name(), code, elapsed = ?started.elapsed(), "call ended");
+        Ok(self.layout.render(outcome, ignored))
+    }
+}
+
+/// Keeps the client waiting, if it asked for progress. The figure is the seconds gone by.
+async fn report_progress(context: &RequestContext<RoleServer>, started: Instant) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else {
+        return std::future::pending().await;
+    };
+    loop {
+        sleep(PROGRESS_INTERVAL).await;
+        let progress =
+            ProgressNotificationParam::new(token.clone(), started.elapsed().as_secs() as f64);
+        // Sending fails only once the client is gone, and that cancels the call.
+        let _ = context.peer.notify_progress(progress).await;
+    }
+}
+
+/// Reaches the client only at exit: `rmcp` sends no answer to a call that the client cancelled.
+fn interrupted() -> Failure {
+    Failure::new(
+        "server_stopped",
+        "The server was told to stop before the call ended.",
+        "Reconnect, and check what took effect before you repeat the call.",
+    )
+}
+
+fn panicked(payload: &(dyn Any + Send)) -> Failure {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    Failure::internal(formatted.or(payload.downcast_ref().copied()).unwrap_or("a panic"))
+}

@@ -1,0 +1,97 @@
+//! Starting, and being gone within a second of being told to stop.
+
+use std::{io, num::NonZero, thread, time::Duration};
+
+use futures_util::future::BoxFuture;
+use rmcp::{ServiceExt, service::ServerInitializeError};
+use tokio::{
+    runtime,
+    time::{sleep, timeout},
+};
+use tokio_util::{io::SyncIoBridge, sync::CancellationToken};
+
+use crate::{handler::Handler, streams::Streams};
+
+// The stages of an exit. Each ends as soon as it has nothing to wait for.
+/// Lets the quick calls of `cat requests | server` finish after the input has ended.
+const LAST_CALLS: Duration = Duration::from_millis(400);
+const LAST_ANSWERS: Duration = Duration::from_millis(250);
+const CLEAN_UP: Duration = Duration::from_millis(200);
+const LAST_TASKS: Duration = Duration::from_millis(100);
+
+pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Result<()> {
+    let streams = Streams::take()?;
+    // A server mostly waits, so a thread for each of many cores would only cost memory.
+    let workers = thread::available_parallelism().map_or(2, NonZero::get).clamp(2, 4);
+    let runtime =
+        runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
+    let served = runtime.block_on(async {
+        let served = serve(handler, streams).await;
+        if timeout(CLEAN_UP, clean_up).await.is_err() {
+            tracing::warn!("the clean-up took too long and was dropped");
+        }
+        served
+    });
+    runtime.shutdown_timeout(LAST_TASKS);
+    served
+}
+
+async fn serve(handler: Handler, Streams { mut input, output }: Streams) -> io::Result<()> {
+    let signalled = stop_signal()?;
+    let (input_ended, stop) = (CancellationToken::new(), CancellationToken::new());
+
+    // A read of standard input cannot be cancelled, so it gets a thread that nobody waits for.
+    let (requests, feed) = tokio::io::duplex(64 * 1024);
+    let (mut feed, on_end) = (SyncIoBridge::new(feed), input_ended.clone().drop_guard());
+    thread::Builder::new().name("stdin".into()).spawn(move || {
+        if let Err(error) = io::copy(&mut input, &mut feed) {
+            tracing::debug!(%error, "stopped reading requests");
+        }
+        drop(on_end);
+    })?;
+
+    let session = async {
+        let transport = (requests, tokio::fs::File::from_std(output));
+        match handler.serve_with_ct(transport, stop.clone()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {
+                Ok(())
+            }
+            Err(error) => Err(io::Error::other(error)),
+        }
+    };
+    let deadline = async {
+        tokio::select! {
+            () = signalled => {}
+            () = async { input_ended.cancelled().await; sleep(LAST_CALLS).await } => {}
+        }
+        stop.cancel();
+        sleep(LAST_ANSWERS).await;
+    };
+    tokio::select! {
+        served = session => served,
+        () = deadline => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

@@ -1,0 +1,184 @@
+//! The small part of JSON Schema that every model provider accepts.
+//!
+//! What `schemars` derives is reduced to a [`Shape`]. The tool list is printed from it and
+//! arguments are checked against it, so the two cannot disagree.
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::{Map, Value, json};
+
+/// What a value may be.
+#[derive(Debug)]
+pub(crate) enum Shape {
+    Boolean,
+    /// `fits` is the range of the Rust type: enforced, but not worth a model's tokens.
+    Integer {
+        range: Bounds,
+        fits: Bounds,
+    },
+    Number(Bounds),
+    Text(Bounds),
+    Choice(Vec<String>),
+    List(Box<Shape>, Bounds),
+    Object(Vec<Field>),
+}
+
+/// A named member of an object.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    pub(crate) required: bool,
+    pub(crate) hint: Option<String>,
+    default: Option<Value>,
+}
+
+/// Inclusive limits on a number or a length.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bounds {
+    pub(crate) min: Option<f64>,
+    pub(crate) max: Option<f64>,
+}
+
+const RANGE: [&str; 2] = ["minimum", "maximum"];
+const LENGTH: [&str; 2] = ["minLength", "maxLength"];
+const ITEMS: [&str; 2] = ["minItems", "maxItems"];
+
+impl Bounds {
+    pub(crate) fn contains(self, n: f64) -> bool {
+        self.min.is_none_or(|min| n >= min) && self.max.is_none_or(|max| n <= max)
+    }
+
+    fn read(schema: &Value, [min, max]: [&str; 2]) -> Self {
+        Self { min: schema[min].as_f64(), max: schema[max].as_f64() }
+    }
+
+    fn of_integer_format(format: Option<&str>) -> Self {
+        let (min, max) = match format {
+            Some("int32") => (i32::MIN.into(), i32::MAX.into()),
+            Some("uint32") => (0.0, u32::MAX.into()),
+            _ => return Self::default(),
+        };
+        Self { min: Some(min), max: Some(max) }
+    }
+
+    fn write(self, mut schema: Value, keys: [&str; 2]) -> Value {
+        for (key, limit) in keys.into_iter().zip([self.min, self.max]) {
+            if let Some(limit) = limit {
+                schema[key] = if limit.fract() == 0.0 { json!(limit as i64) } else { json!(limit) };
+            }
+        }
+        schema
+    }
+}
+
+/// The arguments that `A` is read from.
+pub(crate) fn fields_of<A: JsonSchema>() -> Vec<Field> {
+    let settings = SchemaSettings::draft2020_12().with(|s| s.inline_subschemas = true);
+    fields(settings.into_generator().into_root_schema_for::<A>().as_value())
+}
+
+/// The properties of `schema`, and those of the types that were flattened into it.
+fn fields(schema: &Value) -> Vec<Field> {
+    let own = schema["properties"].as_object().into_iter().flatten().map(|(name, member)| Field {
+        name: name.clone(),
+        shape: Shape::read(member),
+        required: items(&schema["required"]).any(|required| required == name),
+        hint: None,
+        default: member.get("default").filter(|default| is_worth_stating(default)).cloned(),
+    });
+    let merged = items(&schema["allOf"]).flat_map(fields);
+    let alternative = alternatives(schema).flat_map(fields).map(|f| Field { required: false, ..f });
+
+    let mut unique = Vec::<Field>::new();
+    for field in own.chain(merged).chain(alternative) {
+        if unique.iter().all(|seen| seen.name != field.name) {
+            unique.push(field);
+        }
+    }
+    unique
+}
+
+fn is_worth_stating(default: &Value) -> bool {
+    ![json!(null), json!(false), json!(""), json!([])].contains(default)
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The branches of a union, without the `null` of an `Option`.
+fn alternatives(schema: &Value) -> impl Iterator<Item = &Value> {
+    items(&schema["anyOf"]).chain(items(&schema["oneOf"])).filter(|branch| branch["type"] != "null")
+}
+
+/// The strings that `schema` allows, if it lists them all.
+fn choices(schema: &Value) -> Option<Vec<String>> {
+    let listed = items(&schema["enum"]).chain(schema.get("const"));
+    let mut all: Vec<_> = listed.filter_map(Value::as_str).map(str::to_owned).collect();
+    for branch in alternatives(schema) {
+        all.extend(choices(branch)?);
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+impl Shape {
+    fn read(schema: &Value) -> Self {
+        if let Some(choices) = choices(schema) {
+            return Self::Choice(choices);
+        }
+        let types = items(&schema["type"]).chain([&schema["type"]]).filter_map(Value::as_str);
+        let types: Vec<_> = types.filter(|name| *name != "null").collect();
+        match (&types[..], &alternatives(schema).collect::<Vec<_>>()[..]) {
+            (["boolean"], _) => Self::Boolean,
+            (["integer"], _) => Self::Integer {
+                range: Bounds::read(schema, RANGE),
+                fits: Bounds::of_integer_format(schema["format"].as_str()),
+            },
+            (["number"], _) => Self::Number(Bounds::read(schema, RANGE)),
+            (["array"], _) => {
+                Self::List(Box::new(Self::read(&schema["items"])), Bounds::read(schema, ITEMS))
+            }
+            (["object"], _) => Self::Object(fields(schema)),
+            ([], [only]) => Self::read(only),
+            // Text can spell whatever a union of numbers and words allows.
+            _ => Self::Text(Bounds::read(schema, LENGTH)),
+        }
+    }
+
+    fn to_schema(&self) -> Value {
+        match self {
+            Self::Boolean => json!({ "type": "boolean" }),
+            Self::Integer { range, .. } => range.write(json!({ "type": "integer" }), RANGE),
+            Self::Number(range) => range.write(json!({ "type": "number" }), RANGE),
+            Self::Text(length) => length.write(json!({ "type": "string" }), LENGTH),
+            Self::Choice(choices) => json!({ "type": "string", "enum": choices }),
+            Self::List(item, count) => {
+                count.write(json!({ "type": "array", "items": item.to_schema() }), ITEMS)
+            }
+            Self::Object(fields) => object_schema(fields).into(),
+        }
+    }
+}
+
+/// The schema of an object with these fields.
+pub(crate) fn object_schema(fields: &[Field]) -> Map<String, Value> {
+    let properties = fields.iter().map(|field| {
+        let mut schema = field.shape.to_schema();
+        if let Some(default) = &field.default {
+            schema["default"] = default.clone();
+        }
+        if let Some(hint) = &field.hint {
+            schema["description"] = json!(hint);
+        }
+        (field.name.clone(), schema)
+    });
+    let required: Vec<_> = fields.iter().filter(|f| f.required).map(|f| &f.name).collect();
+
+    let mut schema = Map::new();
+    schema.insert("type".into(), json!("object"));
+    schema.insert("properties".into(), Value::Object(properties.collect()));
+    if !required.is_empty() {
+        schema.insert("required".into(), json!(required));
+    }
+    schema
+}

@@ -1,0 +1,179 @@
+//! Declaring a tool.
+
+use std::fmt;
+
+use futures_util::future::{BoxFuture, FutureExt};
+use rmcp::model::ToolAnnotations;
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    Failure,
+    arguments::{self, Arguments},
+    outcome::Outcome,
+    schema::{self, Field},
+};
+
+type Started = Result<BoxFuture<'static, Outcome>, Failure>;
+type Start = Box<dyn Fn(&[Field], Arguments, Call) -> Started + Send + Sync>;
+
+/// A tool, ready for [`Server::tool`](crate::Server::tool).
+pub struct Tool {
+    label: Label,
+    fields: Vec<Field>,
+    start: Start,
+}
+
+/// A tool that still lacks its handler. See [`Tool::new`].
+#[derive(Debug)]
+#[must_use = "finish the tool with `run`"]
+pub struct ToolBuilder {
+    label: Label,
+    hints: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+struct Label {
+    name: String,
+    title: String,
+    description: String,
+    annotations: ToolAnnotations,
+}
+
+/// What is known about a call besides its arguments.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub(crate) client: Option<String>,
+}
+
+impl Call {
+    /// The name that the client gives itself, if any. It is unchecked text.
+    pub fn client(&self) -> Option<&str> {
+        self.client.as_deref()
+    }
+}
+
+impl Tool {
+    /// Begins a tool. `title` is for people; `description` tells a model when to use it.
+    ///
+    /// Unless told otherwise, a tool changes something, destroys nothing and stays on this machine.
+    #[expect(clippy::new_ret_no_self, reason = "a tool is whole only once it has a handler")]
+    pub fn new(
+        name: impl Into<String>,
+        title: impl Into<String>,
+        description: impl Into<String>,
+    ) -> ToolBuilder {
+        let label = Label {
+            name: name.into(),
+            title: title.into(),
+            description: description.into(),
+            annotations: ToolAnnotations::new()
+                .read_only(false)
+                .destructive(false)
+                .open_world(false),
+        };
+        ToolBuilder { label, hints: Vec::new() }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.label.name
+    }
+
+    /// Gives `argument` a hint, if the tool has that argument and no hint of its own for it.
+    pub(crate) fn default_hint(&mut self, argument: &str, hint: &str) {
+        if let Some(field) = self.fields.iter_mut().find(|field| field.name == argument) {
+            field.hint.get_or_insert_with(|| hint.to_owned());
+        }
+    }
+
+    pub(crate) fn listing(&self) -> rmcp::model::Tool {
+        let Label { name, title, description, annotations } = &self.label;
+        rmcp::model::Tool::new(
+            name.clone(),
+            description.clone(),
+            schema::object_schema(&self.fields),
+        )
+        .with_title(title)
+        .with_annotations(annotations.clone())
+    }
+
+    pub(crate) async fn call(
+        &self,
+        sent: serde_json::Value,
+        call: Call,
+        ignored: &mut Vec<String>,
+    ) -> Outcome {
+        let clean = arguments::clean(&self.fields, sent, ignored)?;
+        (self.start)(&self.fields, clean, call)?.await
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tool").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
+impl ToolBuilder {
+    /// Says that the tool changes nothing.
+    pub fn read_only(mut self) -> Self {
+        self.label.annotations.read_only_hint = Some(true);
+        self.label.annotations.destructive_hint = None;
+        self
+    }
+
+    /// Says that what the tool does may be impossible to undo.
+    pub fn destructive(mut self) -> Self {
+        self.label.annotations.destructive_hint = Some(true);
+        self
+    }
+
+    /// Says that a second, equal call changes nothing more.
+    pub fn idempotent(mut self) -> Self {
+        self.label.annotations.idempotent_hint = Some(true);
+        self
+    }
+
+    /// Describes an argument to the model.
+    pub fn hint(mut self, argument: impl Into<String>, hint: impl Into<String>) -> Self {
+        self.hints.push((argument.into(), hint.into()));
+        self
+    }
+
+    /// Finishes the tool with what it does.
+    ///
+    /// The arguments are the fields of `A`, flattened ones included, with the ranges, lengths and
+    /// defaults of their `#[schemars]` attributes. A field that may be a number or a string is
+    /// listed, and arrives, as a string. For no arguments, use a struct with empty braces.
+    ///
+    /// The future is dropped when the call is cancelled or the server exits, so what it starts
+    /// should end on drop. It must not block its thread.
+    ///
+    /// # Panics
+    ///
+    /// If a [hint](Self::hint) names an argument that `A` does not have.
+    pub fn run<A, R, F>(self, handler: impl Fn(A, Call) -> F + Send + Sync + 'static) -> Tool
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize,
+        F: Future<Output = Result<R, Failure>> + Send + 'static,
+    {
+        let start: Start = Box::new(move |fields, clean, call| {
+            let running = handler(arguments::parse(fields, clean)?, call);
+            Ok(running.map(|reply| serde_json::to_value(reply?).map_err(Failure::internal)).boxed())
+        });
+        self.finish(schema::fields_of::<A>(), start)
+    }
+
+    fn finish(self, mut fields: Vec<Field>, start: Start) -> Tool {
+        for (argument, hint) in self.hints {
+            match fields.iter_mut().find(|field| field.name == argument) {
+                Some(field) => field.hint = Some(hint),
+                None => {
+                    panic!("{} has a hint for `{argument}`, but no such argument", self.label.name)
+                }
+            }
+        }
+        Tool { label: self.label, fields, start }
+    }
+}
