@@ -1,1 +1,30 @@
-//! End-to-end tests.
+//! What end-to-end tests and benchmarks run in: sandboxes, private desktops and an MCP client.
+//!
+//! ```no_run
+//! use e2e::{Desktop, json};
+//!
+//! let desktop = Desktop::x11();
+//! let app = desktop.open(&["xterm", "-T", "build"], "build");
+//! let windows = desktop.aipm().call("list_windows", json!({}));
+//! assert_eq!(windows["windows"][0]["hwnd"], app.window);
+//! ```
+//!
+//! Everything here panics when it fails, with the logs that explain why.
+
+#![allow(clippy::unwrap_used, reason = "a harness fails the test that uses it")]
+
+mod binaries;
+mod desktop;
+mod mcp;
+mod process;
+mod sandbox;
+mod wait;
+
+pub use binaries::{app, binary, example, workspace};
+pub use desktop::{App, Desktop};
+pub use mcp::{Mcp, Pending, Reply};
+pub use process::{Process, children, is_running};
+pub use rustix::process::Signal;
+pub use sandbox::Sandbox;
+pub use serde_json::{Value, json};
+pub use wait::{PATIENCE, eventually, until};

@@ -1,0 +1,233 @@
+//! Real, throwaway desktops.
+
+use std::{
+    fs,
+    ops::{Deref, DerefMut},
+    os::unix::{
+        fs::{chown, symlink},
+        process::CommandExt,
+    },
+    path::Path,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Process, Sandbox, eventually, until};
+
+const SWAY_CONFIG: &str = "\
+xwayland disable
+default_border none
+output HEADLESS-1 mode 1920x1080 position 0 0
+output HEADLESS-2 mode 2560x1440 position -1280 0 scale 2
+focus output HEADLESS-1
+";
+const NOBODY: u32 = 65534;
+
+/// A [`Sandbox`] with a display, a window manager, a session bus and an accessibility bus.
+#[derive(Debug)]
+pub struct Desktop {
+    // Fields are dropped in this order, so the sandbox outlives what runs in it.
+    _bus: Process,
+    display: Vec<Process>,
+    kind: Kind,
+    sandbox: Sandbox,
+}
+
+#[derive(Debug)]
+enum Kind {
+    X11 { options: Vec<String> },
+    Sway { folder: TempDir },
+}
+
+/// A program whose window has appeared. Dropping it ends it.
+#[derive(Debug)]
+#[must_use = "dropping an app ends it"]
+pub struct App {
+    /// The X11 window id, or Sway's container id.
+    pub window: u64,
+    /// The program that was started.
+    pub process: Process,
+}
+
+impl App {
+    /// The process id of the program that was started.
+    pub fn pid(&self) -> u32 {
+        self.process.pid()
+    }
+}
+
+impl Desktop {
+    /// Xvfb at 1920×1080, with openbox.
+    pub fn x11() -> Self {
+        Self::x11_with(&[])
+    }
+
+    /// Like [`x11`](Self::x11), with more options for Xvfb: `["-screen", "0", "3840x2160x24"]`.
+    pub fn x11_with(options: &[&str]) -> Self {
+        let options: Vec<_> = options.iter().map(|&option| option.to_owned()).collect();
+        let mut sandbox = Sandbox::new();
+        sandbox.set("XDG_SESSION_TYPE", "x11");
+        // A random number, not the lowest free one, which another test would take over as soon
+        // as this display is stopped.
+        let display = (0..5).find_map(|_| {
+            sandbox.set("DISPLAY", format!(":{}", fastrand::u16(1000..50_000)));
+            start_x11(&sandbox, &options)
+        });
+        Self::with_buses(sandbox, Kind::X11 { options }, display.expect("Xvfb starts"))
+    }
+
+    /// Headless sway. `HEADLESS-1` is 1920×1080 at 0,0 and has the focus. `HEADLESS-2` is
+    /// 2560×1440 at scale 2, and covers x from -1280 to 0.
+    pub fn sway() -> Self {
+        let folder = TempDir::with_prefix("e2e-sway-").unwrap();
+        let mut sandbox = Sandbox::new();
+        fs::write(folder.path().join("config"), SWAY_CONFIG).unwrap();
+        symlink(folder.path().join("wayland-1"), sandbox.path("run/wayland-1")).unwrap();
+        sandbox.set("XDG_SESSION_TYPE", "wayland").set("WAYLAND_DISPLAY", "wayland-1");
+        sandbox.set("SWAYSOCK", folder.path().join("sway.sock"));
+        let display = start_sway(&sandbox, folder.path());
+        Self::with_buses(sandbox, Kind::Sway { folder }, display)
+    }
+
+    fn with_buses(mut sandbox: Sandbox, kind: Kind, display: Vec<Process>) -> Self {
+        let address = format!("unix:path={}", sandbox.path("run/bus").display());
+        sandbox.set("DBUS_SESSION_BUS_ADDRESS", &address);
+        // Keeps toolkits from starting settings daemons and portals.
+        sandbox.set("GSETTINGS_BACKEND", "memory").set("GIO_USE_VFS", "local");
+        sandbox.set("GTK_USE_PORTAL", "0");
+
+        let bus = sandbox.spawn(&["dbus-daemon", "--session", "--nofork", "--address", &address]);
+        let ask =
+            "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress";
+        let ask: Vec<_> = ask.split(' ').collect();
+        eventually("the accessibility bus", || sandbox.try_run(&ask).ok());
+        Self { _bus: bus, display, kind, sandbox }
+    }
+
+    /// Starts a program and waits for a new window whose title contains `title`.
+    #[track_caller]
+    pub fn open(&self, argv: &[&str], title: &str) -> App {
+        let before = self.windows();
+        let process = self.spawn(argv);
+        let is_it = |(id, shown): &(u64, String)| {
+            shown.contains(title) && before.iter().all(|(old, _)| old != id)
+        };
+        let (window, _) = eventually(title, || self.windows().into_iter().find(is_it));
+        App { window, process }
+    }
+
+    /// Waits for a window whose title contains `title`, and returns its id.
+    #[track_caller]
+    pub fn window(&self, title: &str) -> u64 {
+        eventually(title, || self.windows().into_iter().find(|(_, shown)| shown.contains(title))).0
+    }
+
+    /// The id and title of every window, as `wmctrl` or `swaymsg` tell them.
+    pub fn windows(&self) -> Vec<(u64, String)> {
+        match self.kind {
+            // wmctrl fails when there is no window, or one closes under it.
+            Kind::X11 { .. } => {
+                let list = self.try_run(&["wmctrl", "-l"]).unwrap_or_default();
+                list.lines().filter_map(wmctrl_window).collect()
+            }
+            Kind::Sway { .. } => {
+                let tree = self.run(&["swaymsg", "-t", "get_tree"]);
+                sway_windows(&serde_json::from_str(&tree).unwrap())
+            }
+        }
+    }
+
+    /// The process id of Xvfb or sway.
+    pub fn display_pid(&self) -> u32 {
+        self.display.last().expect("the display runs").pid()
+    }
+
+    /// Ends the display server, as a logout would.
+    pub fn stop_display(&mut self) {
+        self.display.clear();
+    }
+
+    /// Starts a new display server at the same address.
+    pub fn restart_display(&mut self) {
+        self.stop_display();
+        self.display = match &self.kind {
+            Kind::X11 { options } => start_x11(&self.sandbox, options).expect("Xvfb starts"),
+            Kind::Sway { folder } => start_sway(&self.sandbox, folder.path()),
+        };
+    }
+}
+
+impl Deref for Desktop {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl DerefMut for Desktop {
+    fn deref_mut(&mut self) -> &mut Sandbox {
+        &mut self.sandbox
+    }
+}
+
+/// The window manager and the server, or nothing if the display number is taken.
+fn start_x11(sandbox: &Sandbox, options: &[String]) -> Option<Vec<Process>> {
+    let display = &sandbox.vars()["DISPLAY"];
+    let mut xvfb = sandbox.command("Xvfb");
+    xvfb.args([display, "-displayfd", "1", "-nolisten", "tcp", "-noreset"]);
+    let mut xvfb = sandbox.start(xvfb.args(["-screen", "0", "1920x1080x24"]).args(options));
+    until("Xvfb", || {
+        xvfb.status().is_some() || xvfb.output().lines().any(|line| line == &display[1..])
+    });
+    if xvfb.status().is_some() {
+        eprintln!("{}", xvfb.output());
+        return None;
+    }
+    // openbox announces itself before it manages windows, and runs this command only after.
+    let openbox = sandbox.spawn(&["openbox", "--sm-disable", "--startup", "echo managing"]);
+    until("openbox", || openbox.output().contains("managing"));
+    Some(vec![openbox, xvfb])
+}
+
+fn start_sway(sandbox: &Sandbox, folder: &Path) -> Vec<Process> {
+    let mut sway = sandbox.command("sway");
+    sway.args(["--config", "config"]).current_dir(folder);
+    sway.env("HOME", folder).env("XDG_RUNTIME_DIR", folder).env_remove("WAYLAND_DISPLAY");
+    sway.env("WLR_BACKENDS", "headless").env("WLR_HEADLESS_OUTPUTS", "2");
+    sway.env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
+    // Sway refuses to run as root.
+    if rustix::process::geteuid().is_root() {
+        for path in [folder, &folder.join("config")] {
+            chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+        }
+        sway.uid(NOBODY).gid(NOBODY);
+    }
+    // Sway picks another name for its socket if a crashed one left the old.
+    let _ = fs::remove_file(folder.join("sway.sock"));
+    let mut sway = sandbox.start(&mut sway);
+    until("sway's outputs", || {
+        assert_eq!(sway.status(), None, "sway exited");
+        let outputs = sandbox.try_run(&["swaymsg", "-t", "get_outputs"]).unwrap_or_default();
+        let outputs: Vec<Value> = serde_json::from_str(&outputs).unwrap_or_default();
+        outputs.iter().filter(|output| output["active"] == true).count() == 2
+    });
+    vec![sway]
+}
+
+/// Reads `0x00400003  0 host Title`.
+fn wmctrl_window(line: &str) -> Option<(u64, String)> {
+    let (id, rest) = line.strip_prefix("0x")?.split_once(' ')?;
+    let (_workspace, rest) = rest.trim_start().split_once(' ')?;
+    let (_host, title) = rest.trim_start().split_once(' ').unwrap_or_default();
+    Some((u64::from_str_radix(id, 16).ok()?, title.to_owned()))
+}
+
+fn sway_windows(node: &Value) -> Vec<(u64, String)> {
+    if let (Some(id), true) = (node["id"].as_u64(), node["pid"].is_number()) {
+        return vec![(id, node["name"].as_str().unwrap_or_default().to_owned())];
+    }
+    let children = ["nodes", "floating_nodes"].into_iter().filter_map(|key| node[key].as_array());
+    children.flatten().flat_map(sway_windows).collect()
+}
