@@ -10,17 +10,25 @@ use crate::{
 
 pub(crate) type Arguments = Map<String, Value>;
 
+/// A message without its `"arguments": null`, or with its quoted arguments unquoted: `rmcp` would
+/// refuse both. `None` if it needs no repair.
+pub(crate) fn repair(line: &[u8]) -> Option<Vec<u8>> {
+    let mut message: Value = serde_json::from_slice(line).ok()?;
+    let sent = message.pointer_mut("/params/arguments").filter(|sent| !sent.is_object())?;
+    *sent = match unquote(sent.take()) {
+        Value::Null => Arguments::new().into(),
+        other => other,
+    };
+    Some(format!("{message}\n").into_bytes())
+}
+
 /// Checks `sent` against `fields`. Names that no field has are added to `ignored`.
 pub(crate) fn clean(
     fields: &[Field],
-    sent: Value,
+    sent: Arguments,
     ignored: &mut Vec<String>,
 ) -> Result<Arguments, Failure> {
-    match unquote(sent) {
-        Value::Null => clean_object(fields, Arguments::new(), "", ignored),
-        Value::Object(sent) => clean_object(fields, sent, "", ignored),
-        _ => Err(invalid("`arguments` must be an object.".into())),
-    }
+    clean_object(fields, sent, "", ignored)
 }
 
 /// Reads clean arguments as `A`, whose own checks may be stricter than its schema.

@@ -6,13 +6,11 @@ use futures_util::FutureExt;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
-        ErrorCode, InitializeResult, ListToolsResult, PaginatedRequestParams,
-        ProgressNotificationParam,
+        CallToolRequestParams, CallToolResponse, InitializeResult, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam,
     },
     service::RequestContext,
 };
-use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use crate::{Call, Failure, Tool, outcome::Layout};
@@ -44,33 +42,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default();
-        self.call(&request.name, arguments.into(), context).await.map(Into::into)
-    }
-
-    /// `rmcp` sends a call here when its `arguments` are `null` or a string.
-    async fn on_custom_request(
-        &self,
-        request: CustomRequest,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CustomResult, ErrorData> {
-        if request.method != "tools/call" {
-            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
-        }
-        let params = request.params.unwrap_or_default();
-        let name = params["name"].as_str().unwrap_or_default();
-        let result = self.call(name, params["arguments"].clone(), context).await?;
-        Ok(CustomResult::new(json!(result)))
-    }
-}
-
-impl Handler {
-    async fn call(
-        &self,
-        name: &str,
-        arguments: Value,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResult, ErrorData> {
+        let name = &*request.name;
         let Some(tool) = self.tools.iter().find(|tool| tool.name() == name) else {
             let message = format!("There is no tool `{name}`. See tools/list.");
             return Err(ErrorData::invalid_params(message, None));
@@ -79,7 +51,7 @@ impl Handler {
         let started = Instant::now();
         let mut ignored = Vec::new();
 
-        let running = tool.call(arguments, call, &mut ignored);
+        let running = tool.call(request.arguments.unwrap_or_default(), call, &mut ignored);
         let guarded = AssertUnwindSafe(running).catch_unwind();
         let outcome = tokio::select! {
             biased;
@@ -90,7 +62,7 @@ impl Handler {
 
         let code = outcome.as_ref().map_or_else(Failure::code, |_| "ok");
         tracing::debug!(tool = tool.name(), code, elapsed = ?started.elapsed(), "call ended");
-        Ok(self.layout.render(outcome, ignored))
+        Ok(self.layout.render(outcome, ignored).into())
     }
 }
 

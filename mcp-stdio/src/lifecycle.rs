@@ -1,6 +1,11 @@
 //! Starting, and being gone within a second of being told to stop.
 
-use std::{io, num::NonZero, thread, time::Duration};
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    num::NonZero,
+    thread,
+    time::Duration,
+};
 
 use futures_util::future::BoxFuture;
 use rmcp::{ServiceExt, service::ServerInitializeError};
@@ -10,7 +15,7 @@ use tokio::{
 };
 use tokio_util::{io::SyncIoBridge, sync::CancellationToken};
 
-use crate::{handler::Handler, streams::Streams};
+use crate::{arguments, handler::Handler, streams::Streams};
 
 // The stages of an exit. Each ends as soon as it has nothing to wait for.
 /// Lets the quick calls of `cat requests | server` finish after the input has ended.
@@ -36,7 +41,7 @@ pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Res
     served
 }
 
-async fn serve(handler: Handler, Streams { mut input, output }: Streams) -> io::Result<()> {
+async fn serve(handler: Handler, Streams { input, output }: Streams) -> io::Result<()> {
     let signalled = stop_signal()?;
     let (input_ended, stop) = (CancellationToken::new(), CancellationToken::new());
 
@@ -44,7 +49,7 @@ async fn serve(handler: Handler, Streams { mut input, output }: Streams) -> io::
     let (requests, feed) = tokio::io::duplex(64 * 1024);
     let (mut feed, on_end) = (SyncIoBridge::new(feed), input_ended.clone().drop_guard());
     thread::Builder::new().name("stdin".into()).spawn(move || {
-        if let Err(error) = io::copy(&mut input, &mut feed) {
+        if let Err(error) = forward(input, &mut feed) {
             tracing::debug!(%error, "stopped reading requests");
         }
         drop(on_end);
@@ -72,6 +77,17 @@ async fn serve(handler: Handler, Streams { mut input, output }: Streams) -> io::
         served = session => served,
         () = deadline => Ok(()),
     }
+}
+
+fn forward(input: impl Read, feed: &mut impl Write) -> io::Result<()> {
+    // A longer line goes on in pieces, for `rmcp` to take or refuse.
+    const LONGEST_REPAIRED: u64 = 1 << 20;
+    let (mut input, mut line) = (BufReader::new(input), Vec::new());
+    while input.by_ref().take(LONGEST_REPAIRED).read_until(b'\n', &mut line)? > 0 {
+        feed.write_all(arguments::repair(&line).as_ref().unwrap_or(&line))?;
+        line.clear();
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

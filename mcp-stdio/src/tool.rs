@@ -99,7 +99,7 @@ impl Tool {
 
     pub(crate) async fn call(
         &self,
-        sent: serde_json::Value,
+        sent: Arguments,
         call: Call,
         ignored: &mut Vec<String>,
     ) -> Outcome {
