@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the root of the checkout.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# What a private X11 desktop is made of.
+# shellcheck disable=SC2034  # for the scripts that source this file
+X11_PACKAGES=(xvfb openbox dbus at-spi2-core wmctrl fonts-dejavu-core)
+
+say() { printf '%s\n' "$*" >&2; }
+
+# Installs those of the given Debian packages that are missing, and says which.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "This is not Debian or Ubuntu. If something is missing below, install what your system calls: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing: ${missing[*]}"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || { say "There is no sudo. Install them as root, then run this again."; exit 1; }
+        as_root=(sudo)
+    fi
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=600 -o Acquire::Retries=5)
+    "${apt[@]}" update || say "Some package lists could not be updated; trying with the old ones."
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs a requirements file into a virtual environment, unless it is there already.
+need_python() {
+    local venv=$1 requirements=$2
+    cmp -s "$requirements" "$venv/requirements.txt" && return
+    say "Installing $requirements into $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements"
+    cp "$requirements" "$venv/requirements.txt"
+}
