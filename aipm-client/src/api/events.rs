@@ -1,0 +1,93 @@
+use std::path::PathBuf;
+
+use crate::{Hwnd, Pid, Seconds, Seq, Timestamp};
+
+request! {
+    /// Lists what happened in the last 24 hours.
+    RecentEvents {}
+    optional {
+        /// Only events of this kind.
+        kind: EventKind [named("type")],
+        /// The most events, from 1 to 1,000.
+        limit: u32 [range(1, 1000), default(Self::DEFAULT_LIMIT)],
+        /// The first events after this one, in place of the latest. *Extension.*
+        after: Seq [named("after_seq"), extension()],
+    }
+}
+
+impl RecentEvents {
+    /// What `limit` is when left out.
+    pub const DEFAULT_LIMIT: u32 = 50;
+}
+
+route!(RecentEvents: Get "/events/history" -> EventList {
+    fn needs_capability(&self) -> Option<&'static str> {
+        use EventKind::*;
+        let ours = matches!(self.kind, Some(WindowOpened | WindowClosed | WindowRetitled | NotePosted));
+        ours.then_some("/events/history?after_seq")
+    }
+});
+
+vocabulary! {
+    /// What an [`Event`] tells.
+    EventKind {
+        /// A process started.
+        ProcessStarted = "process_started",
+        /// A process ended.
+        ProcessEnded = "process_ended",
+        /// A window took the keyboard.
+        WindowFocused = "window_focused",
+        /// A path that was once checked or waited for changed.
+        FileChanged = "file_changed",
+        /// A window opened. *Extension.*
+        WindowOpened = "window_opened",
+        /// A window closed. *Extension.*
+        WindowClosed = "window_closed",
+        /// A window's title changed. *Extension.*
+        WindowRetitled = "window_retitled",
+        /// An agent posted a note. *Extension.*
+        NotePosted = "note_posted",
+    }
+}
+
+reply! {
+    /// The answer to [`RecentEvents`].
+    EventList {
+        /// Oldest first.
+        events: Vec<Event> [always],
+        /// Pass it as `after` to go on from here.
+        max_seq: Option<Seq>,
+        /// With `after`: events since then were dropped, or happened while no engine watched.
+        gap: bool,
+        /// When the engine began to watch, if that is within the 24 hours.
+        watching_since: Option<Timestamp>,
+        /// Whether matching events were left out.
+        truncated: bool,
+        /// How to see them.
+        next_action: Option<String>,
+    }
+
+    /// Something that happened.
+    Event {
+        /// Its place among events.
+        seq: Option<Seq>,
+        /// What happened.
+        kind: Option<EventKind> as "type",
+        /// When.
+        at: Option<Timestamp>,
+        /// The process, or the app that owns the window.
+        process: Option<String>,
+        /// The process's id.
+        pid: Option<Pid>,
+        /// How long the process had run.
+        duration: Option<Seconds> as "duration_s",
+        /// The window.
+        hwnd: Option<Hwnd>,
+        /// The window's title.
+        title: Option<String>,
+        /// The path that changed.
+        path: Option<PathBuf>,
+        /// The note's place on the noticeboard.
+        note_seq: Option<Seq>,
+    }
+}

@@ -1,0 +1,31 @@
+//! A request and a reply for every route.
+
+mod actions;
+mod engine;
+mod events;
+mod files;
+mod health;
+mod knowledge;
+mod notes;
+mod processes;
+mod system;
+mod telemetry;
+mod text;
+mod tree;
+mod wait;
+mod windows;
+
+pub use actions::*;
+pub use engine::*;
+pub use events::*;
+pub use files::*;
+pub use health::*;
+pub use knowledge::*;
+pub use notes::*;
+pub use processes::*;
+pub use system::*;
+pub use telemetry::*;
+pub use text::*;
+pub use tree::*;
+pub use wait::*;
+pub use windows::*;

@@ -1,0 +1,55 @@
+use crate::{Cursor, Hwnd, Window};
+
+request! {
+    /// Reads the text inside a window.
+    ReadWindow {
+        /// The window.
+        window: Window,
+    }
+    optional {
+        /// The most characters to return, from 200 to 200,000.
+        max_chars: u32 [range(200, 200_000), default(Self::DEFAULT_MAX_CHARS)],
+        /// Only this many lines from the end. *Extension.*
+        tail: u32 [named("tail_lines"), range(1, 100_000), extension()],
+        /// Only what is new since the reply that gave this cursor. *Extension.*
+        since: Cursor [extension()],
+    }
+}
+
+impl ReadWindow {
+    /// What `max_chars` is when left out.
+    pub const DEFAULT_MAX_CHARS: u32 = 20_000;
+}
+
+route!(ReadWindow: Get "/window/text" -> WindowText, 15 s);
+
+reply! {
+    /// The answer to [`ReadWindow`].
+    ///
+    /// With `since`, and unless `reset`, the window's lines are now the earlier ones less the first
+    /// `scrolled`, with `text` in place of the `replaced` lines that come before the last `below`.
+    WindowText {
+        /// The text, in reading order.
+        text: String [always],
+        /// How many characters `text` has.
+        chars: u64 [always],
+        /// Pass it as `since` to read only what comes after.
+        cursor: Option<Cursor>,
+        /// With `since`: what is new could not be told apart, so `text` is the whole.
+        reset: bool,
+        /// With `since`: how many lines have left at the top.
+        scrolled: u64,
+        /// With `since`: how many lines were rewritten or erased.
+        replaced: u64,
+        /// With `since`: how many unchanged lines follow `text`.
+        below: u64,
+        /// The window that was read, when several matched.
+        hwnd: Option<Hwnd>,
+        /// Says so when several windows matched.
+        note: Option<String>,
+        /// Whether the text was cut. The vendor's engine cuts at `max_chars` without saying so.
+        truncated: bool,
+        /// How to read the rest.
+        next_action: Option<String>,
+    }
+}

@@ -1,0 +1,193 @@
+use crate::{Cursor, ElementIndex, Hwnd, Rect, Window};
+
+request! {
+    /// Reads a window's elements and how they are nested.
+    GetTree {
+        /// The window.
+        window: Window,
+    }
+    optional {
+        /// The most levels below the root, from 1 to 30.
+        depth: u32 [range(1, 30), default(Self::DEFAULT_DEPTH)],
+        /// The most elements, from 1 to 1,000.
+        max_nodes: u32 [range(1, 1000), default(Self::DEFAULT_MAX_NODES)],
+        /// Only what differs from the reply that gave this cursor. *Extension.*
+        since: Cursor [extension()],
+        /// Only this element and what it holds. *Extension.*
+        root: ElementIndex [extension()],
+        /// How the tree is written. *Extension.*
+        format: TreeFormat [extension()],
+    }
+}
+
+impl GetTree {
+    /// What `depth` is when left out.
+    pub const DEFAULT_DEPTH: u32 = 4;
+    /// What `max_nodes` is when left out.
+    pub const DEFAULT_MAX_NODES: u32 = 200;
+}
+
+route!(GetTree: Get "/ui/tree" -> Tree, 15 s);
+
+vocabulary! {
+    /// How [`GetTree`] writes a tree.
+    TreeFormat {
+        /// As nested [`Node`]s in [`Tree::tree`].
+        Json = "json",
+        /// As one short line a node in [`Tree::outline`].
+        Outline = "outline",
+    }
+}
+
+request! {
+    /// Finds a window's elements by name and role. With neither, it lists the controls.
+    Find {
+        /// The window.
+        window: Window,
+    }
+    optional {
+        /// Only elements whose name contains this, in any letter case.
+        name_contains: String,
+        /// Only elements with this UI Automation role, such as `Button` or `Edit`.
+        role: String,
+        /// The size of a page, from 1 to 200.
+        limit: u32 [range(1, 200), default(Self::DEFAULT_LIMIT)],
+        /// How many matches to skip.
+        offset: u32,
+    }
+}
+
+impl Find {
+    /// What `limit` is when left out.
+    pub const DEFAULT_LIMIT: u32 = 30;
+}
+
+route!(Find: Get "/ui/find" -> Found, 15 s);
+
+request! {
+    /// Finds the element at a point of the screen. It changes nothing, but is gated like an action.
+    FindAt {
+        /// The window.
+        window: Window,
+        /// The point's x on the screen.
+        x: i32,
+        /// The point's y on the screen.
+        y: i32,
+    }
+}
+
+route!(FindAt: Post "/ui/find_at" -> FoundAt);
+
+reply! {
+    /// The answer to [`GetTree`]: `tree`, `outline` or, with `since`, `changes`.
+    Tree {
+        /// The root and all below it.
+        tree: Option<Node>,
+        /// The tree as text: index, role, quoted name, `=` and value, states; a space a level.
+        outline: Option<String>,
+        /// What differs from the earlier reply.
+        changes: Option<TreeChanges>,
+        /// The depth limit that applied.
+        depth: Option<u32>,
+        /// The size limit that applied.
+        max_nodes: Option<u32>,
+        /// How many elements the tree has within those limits.
+        nodes: u64 [always],
+        /// The deepest level given.
+        depth_reached: Option<u32>,
+        /// Pass it as `since` to get only the differences.
+        cursor: Option<Cursor>,
+        /// With `since`: the cursor was unknown, so this is the whole tree.
+        reset: bool,
+        /// The window that was read, when several matched.
+        hwnd: Option<Hwnd>,
+        /// Says so when several windows matched.
+        note: Option<String>,
+        /// Whether elements were left out, in which case nothing follows from one being absent.
+        truncated: bool [always],
+        /// How to see the rest.
+        next_action: Option<String>,
+    }
+
+    /// The difference between two trees.
+    ///
+    /// To rebuild the later one: drop `removed` with all they hold, put each of `added` in turn
+    /// into its `parent` behind its `after`, and replace the fields of `changed`. An element that
+    /// moved is removed and added again.
+    TreeChanges {
+        /// New elements, each with its place and all it holds.
+        added: Vec<Node>,
+        /// The topmost of the elements that are gone.
+        removed: Vec<ElementIndex>,
+        /// Elements whose fields differ, as they are now.
+        changed: Vec<Node>,
+    }
+
+    /// An element of a window.
+    Node {
+        /// Its id for actions.
+        element_index: ElementIndex,
+        /// Its UI Automation role, such as `Button`, `Edit` or `MenuItem`.
+        role: String,
+        /// Its label.
+        name: String,
+        /// What it holds or has selected. Never a password.
+        value: Option<String>,
+        /// Its notable states, such as `checked`, `disabled`, `focused` or `offscreen`.
+        states: Vec<String>,
+        /// In a search: where it is on the screen.
+        rect: Option<Rect>,
+        /// In a search: whether it can be clicked without real input.
+        can_invoke: bool,
+        /// In a search: whether it takes a value without real input.
+        can_set_value: bool,
+        /// In a difference: the element that holds it.
+        parent: Option<ElementIndex>,
+        /// In a difference: the sibling before it, if any.
+        after: Option<ElementIndex>,
+        /// What it holds.
+        children: Vec<Node>,
+    }
+
+    /// The answer to [`Find`].
+    Found {
+        /// One page of the matches: controls first, grid cells last.
+        elements: Vec<Node> [always],
+        /// How many match in all.
+        total: u64 [always],
+        /// How many were skipped.
+        offset: u32 [always],
+        /// The size of a page.
+        limit: u32,
+        /// Whether there is another page.
+        has_more: bool [always],
+        /// The window that was read, when several matched.
+        hwnd: Option<Hwnd>,
+        /// Says so when several windows matched.
+        note: Option<String>,
+        /// Whether part of the window was not searched.
+        truncated: bool,
+        /// How to see the rest.
+        next_action: Option<String>,
+    }
+
+    /// The answer to [`FindAt`].
+    FoundAt {
+        /// The element's index, or -1 for none. [`FoundAt::element`] gives it typed.
+        element_index: i64 [always],
+        /// Its role.
+        element_role: Option<String>,
+        /// Its name.
+        element_name: Option<String>,
+        /// Where it is.
+        rect: Option<Rect>,
+    }
+}
+
+impl FoundAt {
+    /// The element at the point, if there is one.
+    pub fn element(&self) -> Option<ElementIndex> {
+        let index = u64::try_from(self.element_index).ok();
+        index.filter(|_| !self.extra.lacks("element_index")).map(ElementIndex)
+    }
+}

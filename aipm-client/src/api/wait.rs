@@ -1,0 +1,285 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Event, Node, Note};
+use crate::param::{Kind, Param};
+use crate::scalar::Scalar;
+use crate::{Cursor, Error, ErrorKind, Hwnd, Pid, Result, Seconds, Seq, Window};
+
+request! {
+    /// What to wait for. Of several conditions any one is enough, and the reply says which.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use aipm_client::{Request, Until, Window};
+    ///
+    /// let until = Until::text_contains(Window::titled("build"), "error").or_process_ended("cargo");
+    /// assert_eq!(
+    ///     until.path_and_query()?,
+    ///     "/wait?process_ended=cargo&title_contains=build&text_contains=error"
+    /// );
+    /// # Ok::<(), aipm_client::Error>(())
+    /// ```
+    Until {}
+    optional {
+        /// No process has a name that contains this.
+        process_ended or or_process_ended: String,
+        /// A process has a name that contains this.
+        process_started or or_process_started: String,
+        /// This file exists and has not changed for `stable_for`.
+        file_stable or or_file_stable: PathBuf,
+        /// This file exists.
+        file_exists or or_file_exists: PathBuf,
+        /// A window has a title that contains this.
+        window_titled or or_window_titled: String [named("window_title_contains")],
+        /// A note was posted after this one.
+        note_after or or_note_after: NoteMark [named("note_after_seq"), accepts("a seq or `now`")],
+        /// How long `file_stable` must hold, up to a day.
+        stable_for: Duration [
+            sent_as("for"),
+            range(0, 86_400),
+            default(Self::DEFAULT_STABLE_FOR.as_secs() as u32)
+        ],
+        /// When to give up. One call takes 1 to 50 s, 50 by default; `Client::wait` takes any
+        /// length, and by default never gives up.
+        timeout: Duration [
+            range(1, Self::LONGEST_CALL.as_secs() as u32),
+            default(Self::LONGEST_CALL.as_secs() as u32)
+        ],
+        /// The window that the text, element and closing conditions are about.
+        window: Window,
+        /// A line of the window contains this, in any letter case. *Extension.*
+        text_contains or or_text_contains: String [extension()],
+        /// A line of the window matches this regular expression, in any letter case. *Extension.*
+        text_matches or or_text_matches: String [extension()],
+        /// Only text that is new since this cursor counts. *Extension.*
+        since: Cursor [extension()],
+        /// The window shows an element whose name contains this. *Extension.*
+        element_appears or or_element_appears: String [extension()],
+        /// The window shows no element whose name contains this. *Extension.*
+        element_gone or or_element_gone: String [extension()],
+        /// Only elements with this role count. *Extension.*
+        role: String [extension()],
+        /// The window has closed. *Extension.*
+        window_closed or or_window_closed: bool [extension()],
+        /// This very process has ended. *Extension.*
+        pid_ended or or_pid_ended: Pid [extension()],
+        /// An event came after this one. *Extension.*
+        event_after or or_event_after: Seq [named("event_after_seq"), extension()],
+    }
+}
+
+impl Until {
+    /// What `stable_for` is when left out.
+    pub const DEFAULT_STABLE_FOR: Duration = Duration::from_secs(10);
+    /// The longest that one call waits.
+    pub const LONGEST_CALL: Duration = Duration::from_secs(50);
+
+    /// Until no process has a name that contains `name`.
+    pub fn process_ended(name: impl Into<String>) -> Self {
+        Self::new().or_process_ended(name)
+    }
+
+    /// Until a process has a name that contains `name`.
+    pub fn process_started(name: impl Into<String>) -> Self {
+        Self::new().or_process_started(name)
+    }
+
+    /// Until this very process has ended. *Extension.*
+    pub fn pid_ended(pid: Pid) -> Self {
+        Self::new().or_pid_ended(pid)
+    }
+
+    /// Until the file exists and has not changed for `stable_for`.
+    pub fn file_stable(path: impl Into<PathBuf>) -> Self {
+        Self::new().or_file_stable(path)
+    }
+
+    /// Until the file exists.
+    pub fn file_exists(path: impl Into<PathBuf>) -> Self {
+        Self::new().or_file_exists(path)
+    }
+
+    /// Until a window has a title that contains `text`.
+    pub fn window_titled(text: impl Into<String>) -> Self {
+        Self::new().or_window_titled(text)
+    }
+
+    /// Until the window has closed. *Extension.*
+    pub fn window_closed(window: impl Into<Window>) -> Self {
+        Self::new().window(window).or_window_closed(true)
+    }
+
+    /// Until a line of the window contains `text`. *Extension.*
+    pub fn text_contains(window: impl Into<Window>, text: impl Into<String>) -> Self {
+        Self::new().window(window).or_text_contains(text)
+    }
+
+    /// Until a line of the window matches the regular expression. *Extension.*
+    pub fn text_matches(window: impl Into<Window>, pattern: impl Into<String>) -> Self {
+        Self::new().window(window).or_text_matches(pattern)
+    }
+
+    /// Until the window shows an element whose name contains `name`. *Extension.*
+    pub fn element_appears(window: impl Into<Window>, name: impl Into<String>) -> Self {
+        Self::new().window(window).or_element_appears(name)
+    }
+
+    /// Until the window shows no element whose name contains `name`. *Extension.*
+    pub fn element_gone(window: impl Into<Window>, name: impl Into<String>) -> Self {
+        Self::new().window(window).or_element_gone(name)
+    }
+
+    /// Until a note is posted after this one.
+    pub fn note_after(mark: impl Into<NoteMark>) -> Self {
+        Self::new().or_note_after(mark)
+    }
+
+    /// Until an event comes after this one. *Extension.*
+    pub fn event_after(seq: Seq) -> Self {
+        Self::new().or_event_after(seq)
+    }
+}
+
+route!(Until: Get "/wait" -> Waited {
+    fn time_limit(&self) -> Duration {
+        self.timeout.unwrap_or(Self::LONGEST_CALL).saturating_add(Duration::from_secs(10))
+    }
+
+    fn check(&self) -> Result<()> {
+        let on_text = self.text_contains.is_some() || self.text_matches.is_some();
+        let on_element = self.element_appears.is_some() || self.element_gone.is_some();
+        let on_window = on_text || on_element || self.window_closed == Some(true);
+        let on_process = self.process_ended.is_some() || self.process_started.is_some();
+        let on_file = self.file_stable.is_some() || self.file_exists.is_some();
+        let on_other = self.window_titled.is_some()
+            || self.note_after.is_some()
+            || self.pid_ended.is_some()
+            || self.event_after.is_some();
+        let problem = if !(on_window || on_process || on_file || on_other) {
+            "a wait needs a condition, such as `process_ended`, `file_stable`, \
+             `window_title_contains` or `text_contains`"
+        } else if on_window && self.window.is_none() {
+            "waiting on a window needs its `hwnd` or `title_contains`"
+        } else if self.since.is_some() && !on_text {
+            "`since` goes with `text_contains` or `text_matches`"
+        } else if self.role.is_some() && !on_element {
+            "`role` goes with `element_appears` or `element_gone`"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::InvalidParams, problem))
+    }
+});
+
+/// A place on the noticeboard to wait from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NoteMark {
+    /// After this note.
+    Seq(Seq),
+    /// Does not wait, but returns the latest note's place as [`Waited::max_seq`].
+    Now,
+}
+
+impl From<Seq> for NoteMark {
+    fn from(seq: Seq) -> Self {
+        Self::Seq(seq)
+    }
+}
+
+impl Scalar for NoteMark {
+    const KIND: Kind = Kind::Text;
+
+    fn format(&self, _: &Param) -> Option<String> {
+        Some(match self {
+            Self::Seq(seq) => seq.to_string(),
+            Self::Now => "now".to_owned(),
+        })
+    }
+
+    fn parse(text: &str, _: &Param) -> Option<Self> {
+        match text.trim() {
+            now if now.eq_ignore_ascii_case("now") => Some(Self::Now),
+            seq => seq.trim_end_matches(".0").parse().ok().map(Self::Seq),
+        }
+    }
+}
+
+vocabulary! {
+    /// Which condition of an [`Until`] held.
+    Condition {
+        /// [`Until::process_ended`].
+        ProcessEnded = "process_ended",
+        /// [`Until::process_started`].
+        ProcessStarted = "process_started",
+        /// [`Until::pid_ended`].
+        PidEnded = "pid_ended",
+        /// [`Until::file_stable`].
+        FileStable = "file_stable",
+        /// [`Until::file_exists`].
+        FileExists = "file_exists",
+        /// [`Until::window_titled`].
+        WindowTitled = "window_title_contains",
+        /// [`Until::window_closed`].
+        WindowClosed = "window_closed",
+        /// [`Until::text_contains`].
+        TextContains = "text_contains",
+        /// [`Until::text_matches`].
+        TextMatches = "text_matches",
+        /// [`Until::element_appears`].
+        ElementAppears = "element_appears",
+        /// [`Until::element_gone`].
+        ElementGone = "element_gone",
+        /// [`Until::note_after`].
+        NoteAfter = "note_after_seq",
+        /// [`Until::event_after`].
+        EventAfter = "event_after_seq",
+    }
+}
+
+reply! {
+    /// The answer to [`Until`].
+    Waited {
+        /// Whether a condition held. False is a timeout.
+        satisfied: bool [always],
+        /// Which one.
+        condition: Option<Condition>,
+        /// For a process that should end: whether it ran at all, so that a mistyped name does not
+        /// pass for a finished job. `None` when a change of engine made that unknowable.
+        was_running: Option<bool>,
+        /// The same for a window that should close or an element that should go.
+        was_present: Option<bool>,
+        /// The process that started.
+        pid: Option<Pid>,
+        /// The window that has the title.
+        hwnd: Option<Hwnd>,
+        /// Its whole title.
+        title: Option<String>,
+        /// The file's size in bytes.
+        size: Option<u64>,
+        /// The first line that matched.
+        line: Option<String>,
+        /// Pass it as `since` to go on after that line.
+        cursor: Option<Cursor>,
+        /// With `since`: what is new could not be told apart, so all the text counted.
+        reset: bool,
+        /// The element that appeared.
+        element: Option<Node>,
+        /// The notes that were posted.
+        notes: Vec<Note>,
+        /// The events that came.
+        events: Vec<Event>,
+        /// Whether events were dropped before those.
+        gap: bool,
+        /// The last note or event given, or else the latest: the place to wait from next.
+        max_seq: Option<Seq>,
+        /// Whether more notes or events follow `max_seq`.
+        truncated: bool,
+        /// How long the wait took.
+        waited: Option<Seconds> as "waited_s",
+        /// What the wait could not see.
+        note: Option<String>,
+    }
+}

@@ -1,0 +1,66 @@
+use crate::{Hwnd, Pid, Rect};
+
+request! {
+    /// Lists the open windows.
+    ListWindows {}
+}
+
+route!(ListWindows: Get "/windows" -> WindowList);
+
+request! {
+    /// Lists pinned and running apps, as a taskbar shows them.
+    GetTaskbar {}
+}
+
+route!(GetTaskbar: Get "/taskbar" -> Taskbar);
+
+reply! {
+    /// The answer to [`ListWindows`].
+    WindowList {
+        /// Topmost first.
+        windows: Vec<WindowInfo> [always],
+        /// Whether the desktop shows the engine only the windows that have accessibility, without
+        /// their places or stacking order.
+        partial: bool,
+        /// What is missing from a partial list.
+        note: Option<String>,
+    }
+
+    /// An open window.
+    WindowInfo {
+        /// Its id.
+        hwnd: Hwnd,
+        /// Its title, empty when it has none.
+        title: String,
+        /// The name of the app that owns it, by which the person allows actions.
+        process: Option<String>,
+        /// The process that owns it.
+        pid: Option<Pid>,
+        /// Where its content is, without the frame.
+        rect: Option<Rect>,
+        /// Whether it has the keyboard.
+        focused: bool,
+        /// Whether it is minimized, or on a workspace that is not shown.
+        minimized: bool,
+        /// Whether it is maximized or full screen.
+        maximized: bool,
+    }
+
+    /// The answer to [`GetTaskbar`].
+    Taskbar {
+        /// The apps pinned to the dock or panel.
+        pinned: Vec<String> [always],
+        /// The apps with windows.
+        running: Vec<RunningApp> [always],
+        /// What could not be found out.
+        note: Option<String>,
+    }
+
+    /// An app with windows.
+    RunningApp {
+        /// Its name.
+        process: String,
+        /// The titles of its windows, topmost first.
+        titles: Vec<String>,
+    }
+}

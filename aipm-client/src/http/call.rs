@@ -1,0 +1,27 @@
+use std::pin::Pin;
+
+use super::Client;
+use crate::{Request, Result};
+
+/// A request that is about to be sent. Set its options, then `await` it.
+#[derive(Debug)]
+#[must_use = "nothing is sent until the call is awaited"]
+pub struct Call<'a, R> {
+    pub(super) client: &'a Client,
+    pub(super) request: R,
+}
+
+impl<R> Call<'_, R> {
+    pub(crate) fn map(self, change: impl FnOnce(R) -> R) -> Self {
+        Self { client: self.client, request: change(self.request) }
+    }
+}
+
+impl<'a, R: Request> IntoFuture for Call<'a, R> {
+    type Output = Result<R::Reply>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + 'a>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(self.client.send(self.request))
+    }
+}

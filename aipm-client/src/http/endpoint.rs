@@ -1,0 +1,133 @@
+//! Where the engine is.
+
+use std::fmt::Debug;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use reqwest::Url;
+
+use crate::{Error, ErrorKind, Result, local};
+
+/// Another way to find the engine, such as starting one. `aipm-engine` has one that embeds it.
+pub trait Locator: Debug + Send + Sync + 'static {
+    /// The engine's base URL. It is asked for before the first call and after a lost engine.
+    fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>>;
+}
+
+#[derive(Debug)]
+pub(super) enum Source {
+    Given { url: String, by: &'static str },
+    Locator(Arc<dyn Locator>),
+    DataFolder,
+}
+
+#[derive(Debug)]
+pub(super) struct Endpoint {
+    source: Source,
+    current: Mutex<Option<Arc<Engine>>>,
+}
+
+/// What is known of the engine that was last found.
+#[derive(Debug)]
+pub(super) struct Engine {
+    pub(super) url: String,
+    pub(super) capabilities: OnceLock<Vec<String>>,
+}
+
+impl Endpoint {
+    pub(super) fn new(source: Source) -> Self {
+        Self { source, current: Mutex::default() }
+    }
+
+    pub(super) async fn engine(&self) -> Result<Arc<Engine>> {
+        let known = self.current().clone();
+        let engine = match known {
+            Some(engine) => engine,
+            None => Arc::new(Engine { url: self.look_up().await?, capabilities: OnceLock::new() }),
+        };
+        *self.current() = Some(engine.clone());
+        if self.can_move() {
+            check_owner(&engine.url).inspect_err(|_| self.forget())?;
+        }
+        Ok(engine)
+    }
+
+    pub(super) fn forget(&self) {
+        *self.current() = None;
+    }
+
+    /// Whether looking again could find another engine.
+    pub(super) fn can_move(&self) -> bool {
+        !matches!(self.source, Source::Given { .. })
+    }
+
+    pub(super) fn refused(&self, cause: String) -> Error {
+        let start = if cfg!(windows) {
+            "Ask the person to start AIProcessManager.exe from the Start menu"
+        } else {
+            "Ask the person to run `aipm serve`"
+        };
+        Error::new(ErrorKind::ConnectionRefused, cause).with_next_action(match self.source {
+            Source::Given { by, .. } => format!("{start}, or to correct or remove {by}."),
+            _ => format!("{start}."),
+        })
+    }
+
+    async fn look_up(&self) -> Result<String> {
+        let (url, by) = match &self.source {
+            Source::Given { url, by } => (url.clone(), *by),
+            Source::Locator(locator) => (locator.locate().await?, local::ENDPOINT_FILE),
+            Source::DataFolder => (self.published()?, local::ENDPOINT_FILE),
+        };
+        let url = url.trim().trim_end_matches('/');
+        let is_base = |url: Url| url.scheme() == "http" && url.query().or(url.fragment()).is_none();
+        if !Url::parse(url).is_ok_and(is_base) {
+            let message = format!("{by} holds {url:?}, which is not a plain http:// URL");
+            return Err(Error::new(ErrorKind::InvalidParams, message).with_next_action(format!(
+                "Ask the person to remove {by} or to make it like http://127.0.0.1:9147."
+            )));
+        }
+        Ok(url.to_owned())
+    }
+
+    fn published(&self) -> Result<String> {
+        match (
+            local::data_dir().and_then(|dir| local::published_endpoint(&dir)),
+            local::chosen_data_dir(),
+        ) {
+            (Some(url), _) => Ok(url),
+            (None, Some(dir)) => Err(self.refused(format!("no engine runs on {}", dir.display()))),
+            (None, None) => Ok(format!("http://127.0.0.1:{}", local::DEFAULT_PORT)),
+        }
+    }
+
+    fn current(&self) -> MutexGuard<'_, Option<Arc<Engine>>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Any user can listen on a loopback port that our engine left, and would be sent typed text.
+#[cfg(target_os = "linux")]
+fn check_owner(url: &str) -> Result<()> {
+    let listener = Url::parse(url).ok().and_then(|url| {
+        let host = url.host_str()?.replace("localhost", "127.0.0.1");
+        Some(std::net::SocketAddrV4::new(host.parse().ok()?, url.port_or_known_default()?))
+    });
+    let problem =
+        match listener.filter(|at| at.ip().is_loopback()).map(|at| local::socket_owner(at, None)) {
+            Some(Ok(Some(uid))) if uid != rustix::process::geteuid().as_raw() => {
+                format!("the listener at {url} belongs to another user (uid {uid})")
+            }
+            Some(Ok(_)) => return Ok(()),
+            Some(Err(error)) => format!("cannot tell whose the listener at {url} is: {error}"),
+            None => format!("cannot tell whose the listener at {url} is: it is not on 127.0.0.1"),
+        };
+    Err(Error::new(ErrorKind::ForbiddenUser, problem).with_next_action(
+        "Ask the person to run `aipm serve`, or to set AIPM_API if they trust that listener.",
+    ))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn check_owner(_url: &str) -> Result<()> {
+    Ok(())
+}

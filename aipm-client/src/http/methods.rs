@@ -1,0 +1,111 @@
+//! A method for each route.
+
+use std::path::PathBuf;
+
+use super::{Call, Client};
+use crate::api::*;
+use crate::{Element, Window};
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ident),*) -> $request:ident;)*) => {
+        impl Client {$(
+            $(#[$doc])*
+            #[doc = concat!("\n\nSee [`", stringify!($request), "`] for the options.")]
+            pub fn $name(&self, $($argument: input!($ty)),*) -> Call<'_, $request> {
+                Call { client: self, request: $request::new($($argument),*) }
+            }
+        )*}
+    };
+}
+
+methods! {
+    /// Whether a process is running.
+    fn check_process() -> CheckProcess;
+    /// The busiest processes.
+    fn list_processes() -> ListProcesses;
+    /// The open windows, topmost first.
+    fn list_windows() -> ListWindows;
+    /// CPU, memory, GPU, disks, network and displays.
+    fn system() -> GetSystem;
+    /// Pinned and running apps.
+    fn taskbar() -> GetTaskbar;
+    /// The text inside a window.
+    fn read_window(window: Window) -> ReadWindow;
+    /// A window's elements, nested.
+    fn tree(window: Window) -> GetTree;
+    /// A window's elements by name and role.
+    fn find(window: Window) -> Find;
+    /// The element at a point of the screen.
+    fn find_at(window: Window, x: i32, y: i32) -> FindAt;
+    /// What happened lately.
+    fn recent_events() -> RecentEvents;
+    /// Whether a file exists, its size, and who is writing it.
+    fn check_file(path: PathBuf) -> CheckFile;
+
+    /// Clicks an element through accessibility only.
+    fn invoke(window: Window, element: Element) -> Invoke;
+    /// Replaces a field's value through accessibility only.
+    fn set_value(window: Window, element: Element, value: String) -> SetValue;
+    /// Picks an option; of several elements with the name, in the first.
+    fn select_option(window: Window, element: Element, option: String) -> SelectOption;
+    /// Types text or presses a key in the window that is in front.
+    fn send_keys(window: Window) -> SendKeys;
+    /// Drags with the real pointer.
+    fn drag(window: Window, ends: DragEnds) -> Drag;
+    /// Brings a window to the front.
+    fn focus(window: Window) -> Focus;
+
+    /// What has worked and failed in an app.
+    fn knowledge(app: String) -> GetKnowledge;
+    /// Records how a task went.
+    fn report_task(app: String) -> ReportTask;
+    /// Records an action done by other means.
+    fn report_action(app: String, action: String) -> ReportAction;
+    /// The tokens saved so far.
+    fn economy() -> GetEconomy;
+    /// How actions have fared.
+    fn action_stats() -> GetActionStats;
+    /// The notes that agents left.
+    fn read_notes() -> ReadNotes;
+    /// Leaves a note for other agents.
+    fn post_note(text: String) -> PostNote;
+
+    /// The routes that already do something.
+    fn find_routes(intent: String) -> FindRoutes;
+    /// The latest requests.
+    fn audit() -> GetAudit;
+    /// The agents that have been calling.
+    fn activity() -> GetActivity;
+    /// Whether the ledger of actions is intact.
+    fn verify_ledger() -> VerifyLedger;
+}
+
+impl Client {
+    /// Clicks an element, with real input if it takes no other click. See [`Act`].
+    pub fn click(&self, window: impl Into<Window>, element: impl Into<Element>) -> Call<'_, Act> {
+        Call { client: self, request: Act::new(window, Intent::Click).element(element) }
+    }
+
+    /// Replaces an element's text, with real input if it takes no other text. See [`Act`].
+    pub fn type_into(
+        &self,
+        window: impl Into<Window>,
+        element: impl Into<Element>,
+        text: impl Into<String>,
+    ) -> Call<'_, Act> {
+        Call { client: self, request: Act::new(window, Intent::Type).element(element).text(text) }
+    }
+
+    /// Picks an option of a combo box or list. See [`Act`].
+    pub fn choose(
+        &self,
+        window: impl Into<Window>,
+        element: impl Into<Element>,
+        option: impl Into<String>,
+    ) -> Call<'_, Act> {
+        Call {
+            client: self,
+            request: Act::new(window, Intent::Select).element(element).option(option),
+        }
+    }
+}

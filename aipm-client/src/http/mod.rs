@@ -1,0 +1,62 @@
+//! The HTTP client.
+
+mod builder;
+mod call;
+mod endpoint;
+mod health;
+mod methods;
+mod send;
+mod wait;
+
+use std::sync::Arc;
+
+pub use builder::ClientBuilder;
+pub use call::Call;
+pub use endpoint::Locator;
+
+use crate::Result;
+
+/// A connection to an engine. Clones share it.
+///
+/// Nothing is sent, and no engine is looked for, until the first call. Dropping a call's future
+/// closes its request.
+///
+/// # Example
+///
+/// ```no_run
+/// # async fn run() -> aipm_client::Result<()> {
+/// let aipm = aipm_client::Client::from_env()?;
+/// for window in aipm.list_windows().await?.windows {
+///     println!("{} {}", window.hwnd, window.title);
+/// }
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Client {
+    http: reqwest::Client,
+    endpoint: Arc<endpoint::Endpoint>,
+    agent_name: String,
+    client_name: String,
+}
+
+impl Client {
+    /// A client with the [defaults](ClientBuilder).
+    ///
+    /// # Errors
+    ///
+    /// As [`ClientBuilder::build`].
+    pub fn from_env() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// A client with other settings than the defaults.
+    pub fn builder() -> ClientBuilder {
+        ClientBuilder::default()
+    }
+
+    /// The same connection, used on behalf of another program. See [`ClientBuilder::client_name`].
+    #[must_use]
+    pub fn on_behalf_of(&self, client_name: &str) -> Self {
+        Self { client_name: builder::client_name(client_name), ..self.clone() }
+    }
+}

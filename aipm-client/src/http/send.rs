@@ -1,0 +1,194 @@
+//! The one path that sends a request.
+
+use std::time::Duration;
+
+use reqwest::header::{CONTENT_LENGTH, USER_AGENT};
+use serde_json::Value;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Client;
+use super::endpoint::Engine;
+use crate::api::GetIndex;
+use crate::param::{Args, Param};
+use crate::request::{capability, checked_args, target};
+use crate::{Error, ErrorKind, Method, Request, Result};
+
+const LARGEST_REPLY: usize = 32 << 20;
+
+/// How long another engine is given to take over from one that was lost.
+const HANDOVER: Duration = Duration::from_secs(2);
+
+impl Client {
+    /// Sends a request and returns its reply.
+    ///
+    /// When the engine goes away and another takes over, a read is sent again. An action is sent
+    /// again only if no connection was made.
+    ///
+    /// # Errors
+    ///
+    /// The engine's own refusal; or the client's, for a bad parameter, an extension that the engine
+    /// lacks, no engine, no reply in time, or a reply that is not JSON, is cut or is over 32 MiB.
+    pub async fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
+        let mut retries = Retries::default();
+        loop {
+            match self.send_once(&request).await {
+                Err(error) => retries.allow(self, R::METHOD, error).await?,
+                reply => return reply,
+            }
+        }
+    }
+
+    pub(super) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
+        let mut args = checked_args(request)?;
+        self.sign::<R>(&mut args);
+        let engine = self.endpoint.engine().await?;
+        let extensions = args.0.iter().filter_map(|(param, _)| capability(R::PATH, param));
+        for needed in extensions.chain(request.needs_capability().map(str::to_owned)) {
+            self.require(&engine, &needed).await?;
+        }
+        let target = target(R::PATH, &args);
+        request.reply(self.exchange(&engine, R::METHOD, &target, request.time_limit()).await?)
+    }
+
+    /// Fills in the author of a note or a report.
+    fn sign<R: Request>(&self, args: &mut Args) {
+        let is_author = |param: &Param| param.name == "agent" && !param.for_tools;
+        if let Some(author) = R::params().into_iter().find(is_author)
+            && !args.0.iter().any(|(param, _)| is_author(param))
+        {
+            args.0.push((author, self.client_name.clone()));
+        }
+    }
+
+    async fn require(&self, engine: &Engine, capability: &str) -> Result<()> {
+        let listed = match engine.capabilities.get() {
+            Some(listed) => listed,
+            None => {
+                let index = GetIndex::new();
+                let body = self.exchange(engine, Method::Get, GetIndex::PATH, index.time_limit());
+                let listed = index.reply(body.await?)?.capabilities;
+                engine.capabilities.get_or_init(|| listed)
+            }
+        };
+        if listed.iter().any(|name| name == capability) {
+            return Ok(());
+        }
+        let message = format!("this engine lacks the extension {capability}, and would ignore it");
+        Err(Error::new(ErrorKind::Unsupported, message).with_next_action("Call again without it."))
+    }
+
+    async fn exchange(
+        &self,
+        engine: &Engine,
+        method: Method,
+        target: &str,
+        limit: Duration,
+    ) -> Result<Value> {
+        let url = format!("{}{target}", engine.url);
+        let request = match method {
+            Method::Get => self.http.get(url),
+            Method::Post => self.http.post(url).header(CONTENT_LENGTH, 0),
+        };
+        let (agent, client) = (&self.agent_name, &self.client_name);
+        let request =
+            request.header(USER_AGENT, format!("AIPM-Agent/{agent} ({client}) mcp:{client}"));
+        let whole = async {
+            // A reqwest error names the URL, whose query may hold typed text, so none is passed on.
+            let response = request.send().await.map_err(|error| self.unsent(engine, &error))?;
+            let status = response.status().as_u16();
+            parse(status, &body(response).await.map_err(|error| error.with_status(status))?)
+        };
+        let outcome = timeout(limit, whole).await.unwrap_or_else(|_| {
+            let message = format!("the engine gave no reply within {} s", limit.as_secs());
+            Err(Error::new(ErrorKind::Timeout, message))
+        });
+        outcome.map_err(|error| match (method, error.kind()) {
+            (
+                Method::Post,
+                ErrorKind::Timeout | ErrorKind::ConnectionLost | ErrorKind::ReplyCutShort,
+            ) => error.with_next_action("It may have happened: look before you do it again."),
+            _ => error,
+        })
+    }
+
+    fn unsent(&self, engine: &Engine, error: &reqwest::Error) -> Error {
+        if error.is_builder() {
+            let message = "the arguments do not fit in a request line of 64 KiB";
+            return Error::new(ErrorKind::InvalidParams, message)
+                .with_next_action("Send less text.");
+        }
+        self.endpoint.forget();
+        if error.is_connect() {
+            return self.endpoint.refused(format!("no engine answers at {}", engine.url));
+        }
+        let message = format!("the connection to {} ended without an HTTP reply", engine.url);
+        Error::new(ErrorKind::ConnectionLost, message)
+    }
+}
+
+async fn body(mut response: reqwest::Response) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|_| cut_short())? {
+        if body.len() + chunk.len() > LARGEST_REPLY {
+            return Err(Error::new(ErrorKind::ReplyTooLarge, "the reply is over 32 MiB"));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+fn parse(status: u16, body: &[u8]) -> Result<Value> {
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let error = match serde_json::from_slice(body) {
+        Ok(Value::Object(fields)) => {
+            let failed = fields.get("error").is_some_and(Value::is_string)
+                && fields.get("ok") != Some(&Value::Bool(true));
+            return match status {
+                200..300 if !failed => Ok(Value::Object(fields)),
+                _ => Err(Error::from_reply(status, fields)),
+            };
+        }
+        Err(error) if error.is_eof() && !body.is_empty() => cut_short(),
+        _ => Error::new(
+            ErrorKind::InvalidReply,
+            format!("the reply ({status}) is not a JSON object"),
+        ),
+    };
+    Err(error.with_status(status))
+}
+
+fn cut_short() -> Error {
+    Error::new(ErrorKind::ReplyCutShort, "the reply was cut short")
+}
+
+/// Decides whether a failed request goes out again.
+#[derive(Default)]
+pub(super) struct Retries {
+    looked_again: bool,
+    lost: u32,
+    handover_ends: Option<Instant>,
+}
+
+impl Retries {
+    /// Returns when the request may be sent again, or with the error when it may not.
+    pub(super) async fn allow(
+        &mut self,
+        client: &Client,
+        method: Method,
+        error: Error,
+    ) -> Result<()> {
+        const MOST_ENGINES_LOST: u32 = 16;
+        let handing_over = self.handover_ends.is_some_and(|end| Instant::now() < end);
+        match error.kind() {
+            _ if !client.endpoint.can_move() => return Err(error),
+            ErrorKind::ConnectionLost if method == Method::Get && self.lost < MOST_ENGINES_LOST => {
+                self.lost += 1;
+                self.handover_ends = Some(Instant::now() + HANDOVER);
+            }
+            ErrorKind::ConnectionRefused if !self.looked_again => self.looked_again = true,
+            ErrorKind::ConnectionRefused if handing_over => sleep(Duration::from_millis(20)).await,
+            _ => return Err(error),
+        }
+        Ok(())
+    }
+}

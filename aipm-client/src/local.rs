@@ -1,0 +1,76 @@
+//! What a client and an engine on one machine agree on: the data folder, and whose a socket is.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+#[cfg(target_os = "linux")]
+mod owner;
+
+#[cfg(target_os = "linux")]
+pub use owner::socket_owner;
+
+/// The port that an engine tries first.
+pub const DEFAULT_PORT: u16 = 9147;
+
+/// The file in the data folder whose first line is the running engine's URL.
+pub const ENDPOINT_FILE: &str = "endpoint.txt";
+
+/// The data folder that `AIPM_DATA_DIR` names, if it names one.
+pub fn chosen_data_dir() -> Option<PathBuf> {
+    folder_in("AIPM_DATA_DIR")
+}
+
+/// The engine's data folder: `AIPM_DATA_DIR`, else `%LOCALAPPDATA%\AIProcessManager` on Windows and
+/// `~/.local/state/aipm` elsewhere. `None` when those variables are unset.
+///
+/// The XDG variables do not count: MCP hosts strip them, and the person's `aipm` command must reach
+/// the same folder as the server.
+pub fn data_dir() -> Option<PathBuf> {
+    chosen_data_dir().or_else(|| {
+        if cfg!(windows) {
+            Some(folder_in("LOCALAPPDATA")?.join("AIProcessManager"))
+        } else {
+            Some(folder_in("HOME")?.join(".local/state/aipm"))
+        }
+    })
+}
+
+/// The URL in a data folder's endpoint file, if it holds one.
+pub fn published_endpoint(data_dir: &Path) -> Option<String> {
+    let text = decode(&std::fs::read(data_dir.join(ENDPOINT_FILE)).ok()?);
+    let url = text.trim_start_matches('\u{feff}').lines().next()?.trim().trim_end_matches('/');
+    (!url.is_empty()).then(|| url.to_owned())
+}
+
+/// Windows PowerShell redirects into UTF-16.
+fn decode(bytes: &[u8]) -> String {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes).into_owned(),
+    };
+    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+}
+
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endpoint_file_reads_the_same_however_it_was_saved() {
+        let utf16: Vec<u8> =
+            "\u{feff}http://127.0.0.1:9\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let dir = tempfile::tempdir().unwrap();
+        assert_eq!(published_endpoint(dir.path()), None);
+        for saved in
+            [b"http://127.0.0.1:9", "\u{feff} http://127.0.0.1:9/ \r\nmore".as_bytes(), &utf16]
+        {
+            std::fs::write(dir.path().join(ENDPOINT_FILE), saved).unwrap();
+            assert_eq!(published_endpoint(dir.path()).as_deref(), Some("http://127.0.0.1:9"));
+        }
+    }
+}

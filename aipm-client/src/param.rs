@@ -1,0 +1,234 @@
+//! One definition of a parameter, from which its query form, its checks and its schema follow.
+//!
+//! These items are `pub` only because they appear in the bounds of the sealed `Request` trait.
+
+#![allow(unreachable_pub, missing_debug_implementations)]
+
+use crate::{Error, ErrorKind, Result};
+
+/// The JSON type of a parameter.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Text,
+    Integer,
+    Number,
+    Flag,
+    OneOf(&'static [&'static str]),
+}
+
+/// How a `Duration` is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Seconds,
+    Millis,
+    /// A number with a suffix, such as `2h`.
+    Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct Param {
+    /// The name as a tool argument.
+    pub name: &'static str,
+    /// The name in the query, or `None` for what the client applies itself.
+    pub wire: Option<&'static str>,
+    pub kind: Kind,
+    pub unit: Unit,
+    /// Bounds of a number, or of a text's length in characters.
+    pub range: Option<(u32, u32)>,
+    pub default: Option<u32>,
+    pub required: bool,
+    pub extension: bool,
+    pub may_be_empty: bool,
+    pub for_tools: bool,
+    pub accepts: Option<&'static str>,
+    pub refusal: ErrorKind,
+}
+
+impl Param {
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            wire: Some(name),
+            kind: Kind::Text,
+            unit: Unit::Seconds,
+            range: None,
+            default: None,
+            required: false,
+            extension: false,
+            may_be_empty: false,
+            for_tools: true,
+            accepts: None,
+            refusal: ErrorKind::InvalidParams,
+        }
+    }
+
+    /// Another name than the Rust field's, for tools and the query alike.
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, wire: Some(name), ..self }
+    }
+
+    pub const fn sent_as(self, wire: &'static str) -> Self {
+        Self { wire: Some(wire), ..self }
+    }
+
+    pub const fn not_sent(self) -> Self {
+        Self { wire: None, ..self }
+    }
+
+    pub const fn not_for_tools(self) -> Self {
+        Self { for_tools: false, ..self }
+    }
+
+    pub const fn unit(self, unit: Unit) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub const fn range(self, min: u32, max: u32) -> Self {
+        Self { range: Some((min, max)), ..self }
+    }
+
+    pub const fn default(self, value: u32) -> Self {
+        Self { default: Some(value), ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub const fn extension(self) -> Self {
+        Self { extension: true, ..self }
+    }
+
+    /// Models send `""` for what they mean to leave out, so empty text counts only where asked.
+    pub const fn may_be_empty(self) -> Self {
+        Self { may_be_empty: true, ..self }
+    }
+
+    pub const fn accepts(self, words: &'static str) -> Self {
+        Self { accepts: Some(words), ..self }
+    }
+
+    pub const fn refused_as(self, refusal: ErrorKind) -> Self {
+        Self { refusal, ..self }
+    }
+
+    pub fn allows(&self, text: &str) -> bool {
+        let Some((min, max)) = self.range else { return true };
+        let size = match self.kind {
+            Kind::Text => text.chars().count() as f64,
+            _ => text.trim().parse().unwrap_or(f64::NAN),
+        };
+        (f64::from(min)..=f64::from(max)).contains(&size)
+    }
+
+    /// The error for a bad value. It never repeats the value, which may be typed text.
+    pub fn refuse(&self, name: &str) -> Error {
+        let accepted = match (self.accepts, self.kind, self.range) {
+            (Some(words), ..) => words.to_owned(),
+            (_, Kind::OneOf(words), _) => format!("one of {}", words.join(", ")),
+            (_, Kind::Flag, _) => "true or false".to_owned(),
+            (_, Kind::Text, Some((_, max))) => format!("text of at most {max} characters"),
+            (_, Kind::Text, None) => "Unicode text".to_owned(),
+            (_, Kind::Integer, Some((min, max))) => format!("a whole number from {min} to {max}"),
+            (_, Kind::Integer, None) => "a whole number in its range".to_owned(),
+            (_, Kind::Number, Some((min, max))) => format!("a number from {min} to {max}"),
+            (_, Kind::Number, None) => "a number of 0 or more".to_owned(),
+        };
+        Error::new(self.refusal, format!("`{name}` must be {accepted}"))
+            .with_next_action(format!("Correct `{name}` and call again."))
+    }
+}
+
+/// A request's fields. `request!` implements it, and it seals `Request`.
+pub trait Fields: Sized {
+    fn write(&self, args: &mut Args) -> Result<()>;
+    fn read(source: &Source<'_>) -> Result<Self>;
+    fn params() -> Vec<Param>;
+}
+
+/// A value that travels as one parameter or, like a window, as a choice among several.
+pub trait Field: Sized {
+    fn write(&self, param: Param, args: &mut Args) -> Result<()>;
+    fn read(param: Param, source: &Source<'_>) -> Result<Option<Self>>;
+    fn params(param: Param) -> Vec<Param>;
+
+    fn missing(param: Param, source: &Source<'_>) -> Error {
+        let name = source.name_of(&param).unwrap_or(param.name);
+        Error::new(param.refusal, format!("`{name}` is required"))
+            .with_next_action(format!("Call again with `{name}`."))
+    }
+}
+
+/// The checked values of a request, as text.
+#[derive(Default)]
+pub struct Args(pub Vec<(Param, String)>);
+
+impl Args {
+    pub fn put<T: Field>(&mut self, param: Param, value: Option<&T>) -> Result<()> {
+        value.map_or(Ok(()), |value| value.write(param, self))
+    }
+}
+
+/// Named values to read a request from.
+pub enum Source<'a> {
+    Query(&'a [(String, String)]),
+    Arguments(&'a [(String, String)]),
+}
+
+impl Source<'_> {
+    pub fn name_of(&self, param: &Param) -> Option<&'static str> {
+        match self {
+            Self::Query(_) => param.wire,
+            Self::Arguments(_) => param.for_tools.then_some(param.name),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let (Self::Query(pairs) | Self::Arguments(pairs)) = self;
+        pairs.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get<T: Field>(&self, param: Param) -> Result<Option<T>> {
+        T::read(param, self)
+    }
+
+    pub fn require<T: Field>(&self, param: Param) -> Result<T> {
+        self.get(param)?.ok_or_else(|| T::missing(param, self))
+    }
+}
+
+#[cfg(feature = "schemars")]
+pub fn schema(params: &[Param]) -> schemars::Schema {
+    use serde_json::{Map, Value, json};
+
+    let property = |param: &Param| {
+        let mut schema = match param.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Integer => json!({"type": "integer"}),
+            Kind::Number => json!({"type": "number"}),
+            Kind::Flag => json!({"type": "boolean"}),
+            Kind::OneOf(words) => json!({"type": "string", "enum": words}),
+        };
+        match (param.kind, param.range) {
+            (_, None) => {}
+            (Kind::Text, Some((_, max))) => schema["maxLength"] = max.into(),
+            (_, Some((min, max))) => {
+                schema["minimum"] = min.into();
+                schema["maximum"] = max.into();
+            }
+        }
+        if let Some(default) = param.default {
+            schema["default"] = default.into();
+        }
+        (param.name.to_owned(), schema)
+    };
+    let offered = || params.iter().filter(|param| param.for_tools);
+    let properties: Map<String, Value> = offered().map(property).collect();
+    let required: Vec<_> = offered().filter(|p| p.required).map(|p| p.name).collect();
+
+    let mut schema = schemars::json_schema!({"type": "object", "properties": properties});
+    if !required.is_empty() {
+        schema.insert("required".to_owned(), required.into());
+    }
+    schema
+}

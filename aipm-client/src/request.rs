@@ -1,0 +1,147 @@
+//! What every request can do without I/O.
+
+use std::time::Duration;
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::param::{Args, Fields, Param, Source};
+use crate::{Error, ErrorKind, Result};
+
+/// The HTTP method of a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Reads, and is safe to send again.
+    Get,
+    /// Acts or records, and is never sent twice.
+    Post,
+}
+
+impl Method {
+    /// The method as HTTP spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Get => "GET",
+            Self::Post => "POST",
+        }
+    }
+}
+
+/// A call to one route. The types in [`api`](crate::api) implement it, and no others can.
+///
+/// Each also deserializes from the JSON arguments of the MCP tool of the same purpose.
+pub trait Request: Fields + Clone + Send + Sync + 'static {
+    /// What the engine answers.
+    type Reply: DeserializeOwned + Serialize + Send;
+
+    /// The route's method.
+    const METHOD: Method;
+
+    /// The route's path.
+    const PATH: &'static str;
+
+    /// How long the client waits for the reply.
+    fn time_limit(&self) -> Duration {
+        Duration::from_secs(match Self::METHOD {
+            Method::Get => 5,
+            Method::Post => 15,
+        })
+    }
+
+    /// The request target, percent-encoded.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidParams`] names a parameter that is missing or out of range.
+    fn path_and_query(&self) -> Result<String> {
+        Ok(target(Self::PATH, &checked_args(self)?))
+    }
+
+    /// Parses a percent-encoded query, as an engine does. Unknown parameters are ignored.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidParams`] names a parameter that is missing or out of range.
+    fn from_query(query: &str) -> Result<Self> {
+        let pairs: Vec<_> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        read(&Source::Query(&pairs))
+    }
+
+    /// The names that the query may hold.
+    fn parameters() -> Vec<&'static str> {
+        Self::params().iter().filter_map(|param| param.wire).collect()
+    }
+
+    /// What an engine lists in its `capabilities` to be sent this request's extensions.
+    fn capabilities() -> Vec<String> {
+        Self::params().iter().filter_map(|param| capability(Self::PATH, param)).collect()
+    }
+
+    /// Checks what no single parameter can.
+    #[doc(hidden)]
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// A capability that one of the values needs, although its parameter is no extension.
+    #[doc(hidden)]
+    fn needs_capability(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Turns the body into the reply, applying the options that are not sent.
+    #[doc(hidden)]
+    fn reply(&self, body: Value) -> Result<Self::Reply> {
+        parse_reply(body)
+    }
+}
+
+pub(crate) fn parse_reply<T: DeserializeOwned>(body: Value) -> Result<T> {
+    serde_json::from_value(body).map_err(|error| {
+        Error::new(ErrorKind::InvalidReply, format!("the reply has an unexpected shape: {error}"))
+    })
+}
+
+pub(crate) fn capability(path: &str, param: &Param) -> Option<String> {
+    param.wire.filter(|_| param.extension).map(|name| format!("{path}?{name}"))
+}
+
+/// A request's values, once they are known to read back as a valid request.
+pub(crate) fn checked_args<R: Request>(request: &R) -> Result<Args> {
+    let mut args = Args::default();
+    request.write(&mut args)?;
+    let pairs: Vec<_> = args.0.iter().map(|(p, text)| (p.name.to_owned(), text.clone())).collect();
+    read::<R>(&Source::Arguments(&pairs))?;
+    Ok(args)
+}
+
+pub(crate) fn target(path: &str, args: &Args) -> String {
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    query.extend_pairs(args.0.iter().filter_map(|(param, text)| Some((param.wire?, text))));
+    match query.finish() {
+        query if query.is_empty() => path.to_owned(),
+        // Every decoder reads %20 as a space; only form decoders read + as one.
+        query => format!("{path}?{}", query.replace('+', "%20")),
+    }
+}
+
+pub(crate) fn from_arguments<'de, R: Request, D: Deserializer<'de>>(
+    json: D,
+) -> Result<R, D::Error> {
+    let pairs: Vec<_> = Map::deserialize(json)?
+        .into_iter()
+        .filter_map(|(name, value)| match value {
+            Value::Null => None,
+            Value::String(text) => Some((name, text)),
+            other => Some((name, other.to_string())),
+        })
+        .collect();
+    read(&Source::Arguments(&pairs)).map_err(|error| D::Error::custom(error.message()))
+}
+
+fn read<R: Request>(source: &Source<'_>) -> Result<R> {
+    let request = R::read(source)?;
+    request.check()?;
+    Ok(request)
+}
