@@ -1,0 +1,66 @@
+//! The data folder, which only its owner may read.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use aipm_client::{Error, ErrorKind};
+
+/// A running engine holds an exclusive lock on this file.
+pub(crate) const LOCK_FILE: &str = "engine.lock";
+
+pub(crate) fn create(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
+}
+
+/// Whether an engine is running on the folder.
+pub(crate) fn is_served(dir: &Path) -> bool {
+    File::open(dir.join(LOCK_FILE))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Options that create a missing file for its owner alone.
+pub(crate) fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    options.create(true).write(true).mode(0o600);
+    options
+}
+
+/// Replaces a file so that a reader, or a crash, sees either the old one or the new one.
+pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let draft = with_suffix(path, ".new");
+    let written = private_file().truncate(true).open(&draft).and_then(|mut file| {
+        file.write_all(contents)?;
+        file.sync_data()?;
+        fs::rename(&draft, path)
+    });
+    written.inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Turns "no such file" into `None`.
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The error for a file of the data folder that cannot be used.
+pub(crate) fn failure(path: &Path, error: &io::Error) -> Error {
+    let remedy = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "free some space on that disk"
+        }
+        io::ErrorKind::InvalidData => "upgrade aipm, or to move that file away",
+        _ => "check that file and its permissions",
+    };
+    Error::new(ErrorKind::Storage, format!("cannot use {}: {error}", path.display()))
+        .with_next_action(format!("Ask the person to {remedy}."))
+}

@@ -1,0 +1,138 @@
+//! An append-only file of JSON lines that survives being cut off in mid-write.
+//!
+//! The first line states the format and its version. A record is written with one system call and
+//! is not synced: it survives the death of the process, though not of the machine.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use crate::folder;
+
+/// Names a file's format.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Header {
+    format: String,
+    version: u32,
+}
+
+impl Header {
+    const VERSION: u32 = 1;
+
+    pub(super) fn new(format: &str) -> Self {
+        Self { format: format!("aipm-{format}"), version: Self::VERSION }
+    }
+
+    /// Refuses a file that a later release wrote, so that it stays whole for that release.
+    pub(super) fn check(json: &[u8]) -> io::Result<()> {
+        match serde_json::from_slice(json) {
+            Ok(Self { version, .. }) if version > Self::VERSION => Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("its format has version {version}, and this aipm reads {}", Self::VERSION),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Journal {
+    path: PathBuf,
+    format: &'static str,
+    /// The file's inode and length as this process left them.
+    left: Option<(u64, u64)>,
+}
+
+impl Journal {
+    /// Returns the journal and the whole lines among its last `reach` bytes. A torn last line is
+    /// moved to a file beside it. Nothing is created until the first record.
+    pub(super) fn open(
+        path: PathBuf,
+        format: &'static str,
+        reach: u64,
+    ) -> io::Result<(Self, Lines)> {
+        let mut tail = Vec::new();
+        if let Some(mut file) = folder::if_present(File::open(&path))? {
+            BufReader::new(&file).take(1024).read_until(b'\n', &mut tail)?;
+            Header::check(&tail)?;
+            tail.clear();
+
+            let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(reach)))?;
+            file.read_to_end(&mut tail)?;
+            mend_end(&path, start, &mut tail)?;
+        }
+        Ok((Self { left: identity(&path), path, format }, Lines(tail)))
+    }
+
+    /// Whether nobody else has deleted, replaced or resized the file.
+    pub(super) fn is_untouched(&self) -> bool {
+        identity(&self.path) == self.left
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.left.map_or(0, |(_, len)| len)
+    }
+
+    pub(super) fn append(&mut self, record: &impl Serialize) -> io::Result<()> {
+        self.append_line(&serde_json::to_string(record)?)
+    }
+
+    pub(super) fn append_line(&mut self, line: &str) -> io::Result<()> {
+        let mut text = format!("{line}\n");
+        if self.len() == 0 {
+            self.path.parent().map_or(Ok(()), folder::create)?;
+            text = format!("{}\n{text}", serde_json::to_string(&Header::new(self.format))?);
+        }
+        let mut file = folder::private_file().append(true).open(&self.path)?;
+        let before = file.metadata()?;
+        // A full disk may take half a line.
+        file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(before.len()))?;
+        self.left = Some((before.ino(), self.len() + text.len() as u64));
+        Ok(())
+    }
+
+    /// Starts afresh. The records so far replace those of the `.old.jsonl` file.
+    pub(super) fn rotate(&mut self) -> io::Result<()> {
+        fs::rename(&self.path, self.path.with_extension("old.jsonl"))?;
+        self.left = None;
+        Ok(())
+    }
+}
+
+/// What [`Journal::open`] read.
+pub(super) struct Lines(Vec<u8>);
+
+impl Lines {
+    /// Skips the header, a first line read in part, and lines damaged by hand.
+    pub(super) fn records<T: DeserializeOwned>(&self) -> impl DoubleEndedIterator<Item = T> {
+        self.0.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    }
+}
+
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|metadata| (metadata.ino(), metadata.len()))
+}
+
+/// Makes the file end in a whole line. `tail` is the file from `start` on.
+fn mend_end(path: &Path, start: u64, tail: &mut Vec<u8>) -> io::Result<()> {
+    let whole = tail.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+    if whole == tail.len() {
+        return Ok(());
+    }
+    let mut file = File::options().append(true).open(path)?;
+    if serde_json::from_slice::<IgnoredAny>(&tail[whole..]).is_ok() {
+        return file.write_all(b"\n");
+    }
+    tail.push(b'\n');
+    let aside = folder::private_file().append(true).open(folder::with_suffix(path, ".torn"));
+    // The disk may be full. The line was never acknowledged, and the others must still open.
+    if let Err(error) = aside.and_then(|mut aside| aside.write_all(&tail[whole..])) {
+        tracing::warn!(path = %path.display(), %error, "dropped a torn line");
+    }
+    tail.truncate(whole);
+    file.set_len(start + whole as u64)
+}

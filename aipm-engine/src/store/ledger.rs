@@ -1,0 +1,213 @@
+//! Every action run, denied or reported, in a SHA-256 chain.
+//!
+//! An entry's last member is `hash`: the digest of the previous hash followed by the entry's line
+//! up to that member. A chain cannot show that its end was cut, so `ledger.head` repeats the last
+//! entry's place and hash.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use aipm_client::api::LedgerCheck;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::journal::{Header, Journal};
+use super::record::{Action, Reason};
+use super::{Part, now};
+use crate::folder;
+
+const HEAD_FILE: &str = "ledger.head";
+const HASH_MEMBER: &str = r#","hash":""#;
+/// Far more than any entry takes.
+const LONGEST_LINE: u64 = 64 * 1024;
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(super) enum Event<'a> {
+    /// Written before the action runs. Its outcome names it in `of`.
+    Started(&'a Action),
+    Succeeded {
+        of: u64,
+        ms: u64,
+    },
+    Failed {
+        of: u64,
+        ms: u64,
+        reason: &'a Reason,
+    },
+    Cancelled {
+        of: u64,
+    },
+    Denied {
+        #[serde(flatten)]
+        action: &'a Action,
+        reason: &'a Reason,
+    },
+    Reported {
+        #[serde(flatten)]
+        action: &'a Action,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<&'a Reason>,
+    },
+    /// Keeps a new head from vouching for what went before it.
+    HeadLost,
+}
+
+/// The end of a chain.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Link {
+    seq: u64,
+    hash: String,
+}
+
+#[derive(Debug)]
+pub(super) struct Ledger {
+    journal: Journal,
+    head: PathBuf,
+    last: Link,
+}
+
+impl Part for Ledger {
+    const PATH: &str = "ledger.jsonl";
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let (journal, lines) = Journal::open(path.into(), "ledger", LONGEST_LINE)?;
+        let written: Link = lines.records().next_back().unwrap_or_default();
+        let mut ledger = Self { journal, head: path.with_file_name(HEAD_FILE), last: written };
+        match read_head(&ledger.head)? {
+            // A crash leaves the head behind. If it is ahead, go on from it so that the gap stays.
+            Some(head) if head.seq >= ledger.last.seq => ledger.last = head,
+            Some(_) => {}
+            None if ledger.last.seq > 0 => _ = ledger.record(&Event::HeadLost)?,
+            None => ledger.write_head()?,
+        }
+        Ok(ledger)
+    }
+
+    fn is_untouched(&self) -> bool {
+        self.journal.is_untouched() && self.head.exists()
+    }
+}
+
+impl Ledger {
+    /// Returns the entry's `seq`.
+    pub(super) fn record(&mut self, event: &Event<'_>) -> io::Result<u64> {
+        #[derive(Serialize)]
+        struct Entry<'a> {
+            seq: u64,
+            at: Timestamp,
+            #[serde(flatten)]
+            event: &'a Event<'a>,
+        }
+        let seq = self.last.seq.saturating_add(1);
+        let mut body = serde_json::to_string(&Entry { seq, at: now(), event })?;
+        body.pop();
+        let hash = chain(&self.last.hash, &body);
+        self.journal.append_line(&format!("{body}{HASH_MEMBER}{hash}\"}}"))?;
+        self.last = Link { seq, hash };
+        self.write_head()?;
+        Ok(seq)
+    }
+
+    /// Overwrites in place, at a fixed length, which needs no free space and no rename.
+    fn write_head(&self) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Head<'a> {
+            #[serde(flatten)]
+            header: Header,
+            #[serde(flatten)]
+            last: &'a Link,
+        }
+        let head =
+            serde_json::to_string(&Head { header: Header::new("ledger-head"), last: &self.last })?;
+        self.head.parent().map_or(Ok(()), folder::create)?;
+        let file = folder::private_file().open(&self.head)?;
+        file.lock()?;
+        file.write_all_at(format!("{head:159}\n").as_bytes(), 0)
+    }
+}
+
+fn read_head(path: &Path) -> io::Result<Option<Link>> {
+    let Some(file) = folder::if_present(File::open(path))? else { return Ok(None) };
+    file.lock_shared()?;
+    let mut json = Vec::new();
+    file.take(LONGEST_LINE).read_to_end(&mut json)?;
+    Header::check(&json)?;
+    Ok(serde_json::from_slice(&json).ok())
+}
+
+fn chain(previous: &str, body: &str) -> String {
+    let digest = Sha256::new().chain_update(previous).chain_update(body).finalize();
+    digest
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|n| char::from_digit(n.into(), 16))
+        .collect()
+}
+
+/// Checks the ledger of a data folder. It only reads, so an engine may be writing.
+pub(crate) fn verify(dir: &Path) -> aipm_client::Result<LedgerCheck> {
+    let path = dir.join(Ledger::PATH);
+    let mut sound = Link::default();
+    let flaw = first_flaw(&path, &mut sound).map_err(|error| folder::failure(&path, &error))?;
+    let (first_altered_line, problem) = flaw.unzip();
+    Ok(make!(LedgerCheck {
+        intact: problem.is_none(),
+        entries: sound.seq,
+        first_altered_line,
+        problem
+    }))
+}
+
+/// Advances `sound` along the chain. Returns the number of the line where it breaks, and how.
+fn first_flaw(path: &Path, sound: &mut Link) -> io::Result<Option<(u64, String)>> {
+    // The head is older than the ledger, and is written after each entry. Taken in this order,
+    // the two agree even while an engine writes.
+    let existed = path.exists();
+    let head = read_head(&path.with_file_name(HEAD_FILE))?;
+    let file = folder::if_present(File::open(path))?;
+    // The header is line 1, so the entry after `sound` belongs on this line.
+    let flaw = |sound: &Link, problem: &str| Ok(Some((sound.seq + 2, problem.to_owned())));
+
+    if let Some(mut file) = file.map(BufReader::new) {
+        let mut line = Vec::new();
+        if next_line(&mut file, &mut line)? && line != serde_json::to_vec(&Header::new("ledger"))? {
+            Header::check(&line)?;
+            return Ok(Some((1, "the header was altered".into())));
+        }
+        while next_line(&mut file, &mut line)? {
+            let line = str::from_utf8(&line).unwrap_or_default();
+            let (body, rest) = line.rsplit_once(HASH_MEMBER).unwrap_or_default();
+            let link = Link { seq: sound.seq + 1, hash: chain(&sound.hash, body) };
+            if rest.strip_suffix("\"}") != Some(&link.hash) {
+                return flaw(sound, "this line was altered, or lines before it were removed");
+            }
+            if head.as_ref().is_some_and(|head| head.seq == link.seq && *head != link) {
+                return flaw(sound, "the chain was rewritten at or before this line");
+            }
+            if body.ends_with(r#""event":"head_lost""#) {
+                return flaw(sound, "ledger.head went missing here, so entries may have been cut");
+            }
+            *sound = link;
+        }
+    }
+    match head {
+        Some(head) if head.seq > sound.seq => {
+            flaw(sound, &format!("the end was cut: there were {} entries", head.seq))
+        }
+        None if existed && sound.seq > 0 => {
+            flaw(sound, "ledger.head is missing, so the end may have been cut")
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Reads a line, without its end. A torn last line counts as none: the head tells if it mattered.
+fn next_line(file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    let length = file.take(LONGEST_LINE).read_until(b'\n', line)?;
+    Ok(line.pop_if(|end| *end == b'\n').is_some() || length as u64 == LONGEST_LINE)
+}

@@ -1,0 +1,125 @@
+//! What may be remembered of an action. None of these types has room for screen or typed text.
+
+use aipm_client::ErrorKind;
+use serde::{Deserialize, Serialize};
+
+const LONGEST_NAME: usize = 100;
+
+/// An action as the agent asked for it, never as it was found on screen.
+#[derive(Clone, Debug)]
+pub(crate) struct Attempt {
+    pub(crate) agent: String,
+    pub(crate) app: Option<String>,
+    pub(crate) action: &'static str,
+    pub(crate) role: Option<String>,
+    pub(crate) name: Option<String>,
+}
+
+/// An [`Attempt`] or a reported action, cut to a bounded size.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Action {
+    pub(super) agent: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) app: Option<String>,
+    #[serde(flatten)]
+    pub(super) target: Target,
+}
+
+/// What was done to what.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Target {
+    pub(super) action: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) role: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) name: Option<String>,
+}
+
+impl From<&Attempt> for Action {
+    fn from(Attempt { agent, app, action, role, name }: &Attempt) -> Self {
+        Self::new(agent, app.as_deref(), action, role.as_deref(), name.as_deref())
+    }
+}
+
+impl Action {
+    pub(super) fn new(
+        agent: &str,
+        app: Option<&str>,
+        action: &str,
+        role: Option<&str>,
+        name: Option<&str>,
+    ) -> Self {
+        let target = Target { action: short(action), role: role.map(short), name: name.map(short) };
+        Self { agent: short(agent), app: app.map(short), target }
+    }
+}
+
+/// Why an action failed: an error code, `acao_bloqueada` or `outro`, and never free text.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Reason(String);
+
+impl Reason {
+    const BLOCKED: &str = "acao_bloqueada";
+    const OTHER: &str = "outro";
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let code = text.trim().to_lowercase();
+        let listed = [Self::BLOCKED, Self::OTHER].contains(&&*code);
+        (listed || ErrorKind::from_code(&code) != ErrorKind::Other).then_some(Self(code))
+    }
+
+    pub(super) fn blocked() -> Self {
+        Self(Self::BLOCKED.into())
+    }
+
+    pub(super) fn other() -> Self {
+        Self(Self::OTHER.into())
+    }
+
+    /// The reasons that an agent is likely to need.
+    pub(super) fn vocabulary() -> Vec<String> {
+        use ErrorKind::*;
+        let kinds = [
+            WindowNotFound,
+            ElementNotFound,
+            OptionNotFound,
+            Ambiguous,
+            ReadOnly,
+            ElementDisabled,
+            AppTimeout,
+            NotInForeground,
+            TargetCovered,
+            FocusNotApplied,
+            WriteNotVerified,
+            Accessibility,
+            CannotInvoke,
+            CannotSetValue,
+            CannotSelect,
+            ValueNotApplied,
+            SelectionNotApplied,
+        ];
+        let codes = kinds.into_iter().map(ErrorKind::code).chain([Self::BLOCKED, Self::OTHER]);
+        codes.map(str::to_owned).collect()
+    }
+
+    pub(super) fn code(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<ErrorKind> for Reason {
+    fn from(kind: ErrorKind) -> Self {
+        Self::parse(kind.code()).unwrap_or_else(Self::other)
+    }
+}
+
+pub(super) fn short(name: &str) -> String {
+    clip(name, LONGEST_NAME)
+}
+
+/// The first `max` characters, with `…` if there were more.
+pub(crate) fn clip(text: &str, max: usize) -> String {
+    text.char_indices()
+        .nth(max)
+        .map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
