@@ -1,1 +1,35 @@
-//! Benchmarks.
+//! What the benchmarks share: timing, a process's costs, and rows of the one table.
+//!
+//! Each binary in `src/bin` prints rows of Markdown as it goes, and panics on a wrong answer.
+
+mod process;
+mod table;
+
+use std::time::{Duration, Instant};
+
+pub use process::{cpu_time, descriptors, resident_mib};
+pub use table::{Row, show};
+
+/// Runs the sections whose names contain a command-line argument, or all if there is none.
+pub fn run(sections: &[(&str, fn())]) {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    for (name, section) in sections {
+        if wanted.is_empty() || wanted.iter().any(|part| name.contains(part)) {
+            section();
+        }
+    }
+}
+
+/// How long `work` takes, and what it returns.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+    let started = Instant::now();
+    let result = work();
+    (started.elapsed(), result)
+}
+
+/// The median of `runs` measurements.
+pub fn median(runs: usize, measure: impl FnMut() -> Duration) -> Duration {
+    let mut times: Vec<_> = std::iter::repeat_with(measure).take(runs).collect();
+    times.sort_unstable();
+    times[runs / 2]
+}
