@@ -1,1 +1,125 @@
-//! A motion sensor for the screen: it says that a region changed, never what is in it.
+//! A motion sensor for the screen. It says that a region changed, or stopped changing, and never
+//! what is in it.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//! use pir_core::{Rect, Region, Sensor, Wait};
+//!
+//! #[tokio::main]
+//! async fn main() -> pir_core::Result<()> {
+//!     let sensor = Sensor::from_env()?;
+//!     let clock = Rect::new(700, 0, 100, 20);
+//!     sensor.define("build", Region::rect(0, 0, 800, 600).mask(clock))?;
+//!
+//!     let wait = Wait::default().settle(Duration::from_millis(300));
+//!     let outcome = sensor.wait_for_change("build", wait).await?;
+//!     println!("changed: {}, after {:?}", outcome.changed, outcome.report.elapsed);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Regions
+//!
+//! A [`Sensor`] holds named [`Region`]s. One is a fixed rectangle, or a window that it follows,
+//! less any masks for parts that move for no reason. The person at the screen can choose one with
+//! [`Sensor::pick_region`] or [`Sensor::pick_window`].
+//!
+//! # Questions
+//!
+//! | to learn | call |
+//! |---|---|
+//! | whether it differs from the last look | [`Sensor::sample`] |
+//! | when it next changes | [`Sensor::wait_for_change`] |
+//! | when it has stopped, or that it is frozen | [`Sensor::wait_for_stillness`] |
+//!
+//! A [`Wait`] holds the options of both waits. Running out of time is an answer and not an error.
+//! An answer's [`Warning`]s name the usual causes of a wrong one.
+//!
+//! To see the effect of your own action, take the baseline before it. A wait that takes its own may
+//! start after the screen has already changed.
+//!
+//! ```no_run
+//! # use pir_core::{Since, Wait};
+//! # fn press_enter() {}
+//! # async fn run(sensor: pir_core::Sensor) -> pir_core::Result<()> {
+//! sensor.sample("form").await?;
+//! press_enter();
+//! let outcome = sensor.wait_for_change("form", Wait::default().since(Since::Last)).await?;
+//! # Ok(()) }
+//! ```
+//!
+//! # The measure
+//!
+//! Each frame is at once reduced to the mean colours of at most 64 cells a side. Two such grids give
+//! a [`Score`] of two numbers from 0 to 1: `rmse` over all cells, and the `peak` in any one. A
+//! dialog that opens passes the default threshold of 0.05 on both. A digit that ticks in a wide
+//! status bar passes only on [`Metric::Peak`].
+//!
+//! # Promises
+//!
+//! 1. **No pixels leave.** No function, error, log line or `Debug` output gives an image or a
+//!    cell's value, and a score always compares two captures of one region under the same masks.
+//!    Many tiny regions together do tell the shape of what changed, and any change tells that
+//!    something, or someone, is there.
+//! 2. **No frame reaches the disk.** A frame lives until it is reduced.
+//! 3. **Nothing is captured or observed outside a call.**
+//! 4. **What cannot be seen is never called still.** A region on no output, a closed window and a
+//!    failing capture are errors. A lock screen can look like a steady picture, so a verdict on one
+//!    flat colour carries [`Warning::FlatFrame`].
+//!
+//! # Desktops and features
+//!
+//! | desktop | feature | capture | woken by | windows |
+//! |---|---|---|---|---|
+//! | X11 | `x11` | MIT-SHM, or `GetImage` if remote | DAMAGE | native |
+//! | Sway, Hyprland, other wlroots | `wayland` | `wlr-screencopy` | its damage | Sway's IPC, `hyprctl` |
+//! | Windows | `gdi` | GDI | polling | native |
+//! | macOS, or any | none | [a command](Settings::capture_command) | polling | by command |
+//!
+//! All three features are on by default, do nothing on other systems, and need no C library. The
+//! feature `schemars` derives JSON schemas for the option enums. For frames from anywhere else, see
+//! [`backend`].
+//!
+//! On Linux, if none of `DISPLAY`, `WAYLAND_DISPLAY` and `DBUS_SESSION_BUS_ADDRESS` is set, the
+//! sensor looks for the calling user's own desktop. Set one to the empty string to forbid that.
+
+// The back ends share helpers, some of which a build without one of them does not use.
+#![cfg_attr(not(all(target_os = "linux", feature = "x11", feature = "wayland")), allow(dead_code))]
+
+pub mod backend;
+mod desktop;
+mod error;
+mod judge;
+mod measure;
+mod outcome;
+mod rect;
+mod region;
+mod sensor;
+mod settings;
+mod shell;
+#[cfg(test)]
+mod testing;
+mod wait;
+mod window;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use crate::{
+    desktop::{Abilities, Setup},
+    error::{Error, ErrorKind, Result},
+    measure::{Metric, Score},
+    outcome::{Change, Occlusion, Report, Sample, Size, Stillness, Visibility, Warning},
+    rect::Rect,
+    region::{Region, RegionInfo},
+    sensor::Sensor,
+    settings::Settings,
+    wait::{OnOcclusion, Since, Wait},
+    window::WindowId,
+};
+
+type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Locks without regard to poison: what this crate keeps under a lock is whole after every step.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,314 @@
+//! The connection to the compositor, and what it has said about its outputs.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    os::{
+        fd::{AsFd, BorrowedFd},
+        unix::net::UnixStream,
+    },
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use rustix::event::PollFlags;
+use wayland_client::{
+    Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum,
+    backend::WaylandError,
+    delegate_noop,
+    protocol::{
+        wl_buffer::WlBuffer,
+        wl_callback::WlCallback,
+        wl_output::{self, Transform, WlOutput},
+        wl_registry::{self, WlRegistry},
+        wl_shm::WlShm,
+        wl_shm_pool::WlShmPool,
+    },
+};
+use wayland_protocols::xdg::xdg_output::zv1::client::{
+    zxdg_output_manager_v1::ZxdgOutputManagerV1,
+    zxdg_output_v1::{self, ZxdgOutputV1},
+};
+use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
+
+use super::layout::{Orientation, Output};
+use crate::{Error, ErrorKind, Result, backend::worker};
+
+pub(super) struct Address {
+    pub(super) socket: PathBuf,
+    pub(super) patience: Duration,
+}
+
+pub(super) struct Client {
+    connection: Connection,
+    queue: EventQueue<State>,
+    state: State,
+    patience: Duration,
+    pub(super) shm: WlShm,
+    pub(super) screencopy: ZwlrScreencopyManagerV1,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    shm: Option<WlShm>,
+    screencopy: Option<ZwlrScreencopyManagerV1>,
+    layout: Option<ZxdgOutputManagerV1>,
+    outputs: BTreeMap<u32, Bound>,
+    rearranged: bool,
+    pending_syncs: u32,
+}
+
+struct Bound {
+    proxy: WlOutput,
+    logical: Option<ZxdgOutputV1>,
+    output: Output,
+}
+
+impl Client {
+    pub(super) fn connect(address: &Address) -> Result<Self> {
+        let Address { socket, patience } = address;
+        let unreachable =
+            |error| worker::lost(&format!("the compositor at {}", socket.display()), &error);
+        let stream = UnixStream::connect(socket).map_err(unreachable)?;
+        let connection =
+            Connection::from_socket(stream).map_err(|e| unreachable(io::Error::other(e)))?;
+        let (mut queue, mut state) = (connection.new_event_queue(), State::default());
+        connection.display().get_registry(&queue.handle(), ());
+        sync(&connection, &mut queue, &mut state, *patience).map_err(unreachable)?;
+
+        let (Some(shm), Some(screencopy), Some(_)) =
+            (state.shm.clone(), state.screencopy.clone(), &state.layout)
+        else {
+            let message = "this Wayland compositor does not offer wlr-screencopy (GNOME and KDE \
+                           do not), so capture needs PIR_CAPTURE_CMD";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        };
+        let mut client = Self { connection, queue, state, patience: *patience, shm, screencopy };
+        client.refresh()?;
+        Ok(client)
+    }
+
+    pub(super) fn socket(&self) -> BorrowedFd<'_> {
+        self.connection.as_fd()
+    }
+
+    pub(super) fn handle(&self) -> QueueHandle<State> {
+        self.queue.handle()
+    }
+
+    pub(super) fn outputs(&self) -> Vec<Output> {
+        self.state.outputs.values().map(|bound| bound.output).filter(Output::is_placed).collect()
+    }
+
+    pub(super) fn proxy(&self, output: Output) -> Option<&WlOutput> {
+        Some(&self.state.outputs.get(&output.name)?.proxy)
+    }
+
+    /// Whether an output has come, gone or changed since this was last asked.
+    pub(super) fn take_rearranged(&mut self) -> bool {
+        std::mem::take(&mut self.state.rearranged)
+    }
+
+    /// Brings the outputs up to date.
+    pub(super) fn refresh(&mut self) -> Result<()> {
+        self.sync()?;
+        let (handle, mut asked) = (self.handle(), false);
+        for (&name, bound) in &mut self.state.outputs {
+            if let (None, Some(layout)) = (&bound.logical, &self.state.layout) {
+                bound.logical = Some(layout.get_xdg_output(&bound.proxy, &handle, name));
+                asked = true;
+            }
+        }
+        if asked { self.sync() } else { Ok(()) }
+    }
+
+    /// Waits until the compositor has handled everything that was sent.
+    pub(super) fn sync(&mut self) -> Result<()> {
+        sync(&self.connection, &mut self.queue, &mut self.state, self.patience).map_err(lost)
+    }
+
+    pub(super) fn wait_until(&mut self, done: impl Fn() -> bool) -> Result<()> {
+        dispatch_until(&mut self.queue, &mut self.state, self.patience, |_| done()).map_err(lost)
+    }
+
+    /// Sends what is queued and takes in what has come, without waiting.
+    pub(super) fn exchange(&mut self) -> Result<()> {
+        exchange(&mut self.queue, &mut self.state).map_err(lost)
+    }
+
+    pub(super) fn flush(&self) -> Result<()> {
+        would_block_is_fine(self.queue.flush()).map_err(lost)
+    }
+}
+
+fn lost(error: io::Error) -> Error {
+    worker::lost("the compositor", &error)
+}
+
+/// A round trip, but with a time limit, which the library's own lacks.
+fn sync(
+    connection: &Connection,
+    queue: &mut EventQueue<State>,
+    state: &mut State,
+    patience: Duration,
+) -> io::Result<()> {
+    connection.display().sync(&queue.handle(), ());
+    state.pending_syncs += 1;
+    dispatch_until(queue, state, patience, |state| state.pending_syncs == 0)
+}
+
+fn dispatch_until(
+    queue: &mut EventQueue<State>,
+    state: &mut State,
+    patience: Duration,
+    done: impl Fn(&State) -> bool,
+) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        exchange(queue, state)?;
+        if done(state) {
+            return Ok(());
+        }
+        worker::ready(queue.as_fd(), PollFlags::IN, patience.saturating_sub(started.elapsed()))?;
+    }
+}
+
+fn exchange(queue: &mut EventQueue<State>, state: &mut State) -> io::Result<()> {
+    would_block_is_fine(queue.flush())?;
+    if let Some(reader) = queue.prepare_read() {
+        would_block_is_fine(reader.read().map(drop))?;
+    }
+    queue.dispatch_pending(state).map(drop).map_err(io::Error::other)
+}
+
+fn would_block_is_fine(result: Result<(), WaylandError>) -> io::Result<()> {
+    match result {
+        Err(WaylandError::Io(error)) if error.kind() == io::ErrorKind::WouldBlock => Ok(()),
+        result => result.map_err(io::Error::other),
+    }
+}
+
+impl State {
+    fn update(&mut self, name: u32, change: impl FnOnce(&mut Output)) {
+        if let Some(Bound { output, .. }) = self.outputs.get_mut(&name) {
+            let before = *output;
+            change(output);
+            self.rearranged |= before != *output;
+        }
+    }
+}
+
+impl Dispatch<WlRegistry, ()> for State {
+    fn event(
+        state: &mut Self,
+        registry: &WlRegistry,
+        event: wl_registry::Event,
+        (): &(),
+        _: &Connection,
+        handle: &QueueHandle<Self>,
+    ) {
+        match event {
+            wl_registry::Event::Global { name, interface, version } => match &*interface {
+                "wl_shm" => state.shm = Some(registry.bind(name, 1, handle, ())),
+                "zwlr_screencopy_manager_v1" => {
+                    state.screencopy = Some(registry.bind(name, version.min(2), handle, ()));
+                }
+                "zxdg_output_manager_v1" => {
+                    state.layout = Some(registry.bind(name, version.min(2), handle, ()));
+                }
+                "wl_output" => {
+                    let proxy = registry.bind(name, version.min(3), handle, name);
+                    let output = Output::unplaced(name);
+                    state.outputs.insert(name, Bound { proxy, logical: None, output });
+                    state.rearranged = true;
+                }
+                _ => {}
+            },
+            wl_registry::Event::GlobalRemove { name } => {
+                if let Some(Bound { proxy, logical, .. }) = state.outputs.remove(&name) {
+                    logical.inspect(ZxdgOutputV1::destroy);
+                    if proxy.version() >= 3 {
+                        proxy.release();
+                    }
+                    state.rearranged = true;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<WlOutput, u32> for State {
+    fn event(
+        state: &mut Self,
+        _: &WlOutput,
+        event: wl_output::Event,
+        &name: &u32,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        state.update(name, |output| match event {
+            wl_output::Event::Geometry { transform: WEnum::Value(transform), .. } => {
+                output.orientation = orientation(transform);
+            }
+            wl_output::Event::Mode { flags: WEnum::Value(flags), width, height, .. }
+                if flags.contains(wl_output::Mode::Current) =>
+            {
+                output.mode = (width.unsigned_abs(), height.unsigned_abs());
+            }
+            _ => {}
+        });
+    }
+}
+
+fn orientation(transform: Transform) -> Orientation {
+    let (transposed, mirrored, inverted) = match transform {
+        Transform::_90 => (true, false, true),
+        Transform::_180 => (false, true, true),
+        Transform::_270 => (true, true, false),
+        Transform::Flipped => (false, true, false),
+        Transform::Flipped90 => (true, false, false),
+        Transform::Flipped180 => (false, false, true),
+        Transform::Flipped270 => (true, true, true),
+        _ => (false, false, false),
+    };
+    Orientation { transposed, mirrored, inverted }
+}
+
+impl Dispatch<ZxdgOutputV1, u32> for State {
+    fn event(
+        state: &mut Self,
+        _: &ZxdgOutputV1,
+        event: zxdg_output_v1::Event,
+        &name: &u32,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        state.update(name, |Output { rect, .. }| match event {
+            zxdg_output_v1::Event::LogicalPosition { x, y } => (rect.x, rect.y) = (x, y),
+            zxdg_output_v1::Event::LogicalSize { width, height } => {
+                (rect.w, rect.h) = (width.unsigned_abs(), height.unsigned_abs());
+            }
+            _ => {}
+        });
+    }
+}
+
+impl Dispatch<WlCallback, ()> for State {
+    fn event(
+        state: &mut Self,
+        _: &WlCallback,
+        _: <WlCallback as Proxy>::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        state.pending_syncs = state.pending_syncs.saturating_sub(1);
+    }
+}
+
+delegate_noop!(State: ignore WlShm);
+delegate_noop!(State: ignore WlBuffer);
+delegate_noop!(State: WlShmPool);
+delegate_noop!(State: ZxdgOutputManagerV1);
+delegate_noop!(State: ZwlrScreencopyManagerV1);

@@ -1,0 +1,252 @@
+//! One `wlr-screencopy` request, and the shared memory that such requests use.
+
+use std::{
+    os::fd::AsFd,
+    sync::{Arc, Mutex},
+};
+
+use wayland_client::{
+    Connection, Dispatch, QueueHandle, WEnum,
+    protocol::{wl_buffer::WlBuffer, wl_shm::Format, wl_shm_pool::WlShmPool},
+};
+use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
+    Event, Flags, ZwlrScreencopyFrameV1,
+};
+
+use super::{
+    client::{Client, State},
+    layout::{Output, Shot},
+};
+use crate::{
+    Error, ErrorKind, Rect, Result,
+    backend::{Frame, PixelFormat, shm::SharedMemory},
+    lock,
+};
+
+const MAX_SPARE_POOLS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum When {
+    NextFrame,
+    /// At the first frame after something was drawn on the output.
+    Damaged,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Status {
+    #[default]
+    Pending,
+    Ready,
+    Failed,
+}
+
+/// What the compositor has said about a request.
+#[derive(Default)]
+pub(super) struct Progress {
+    offer: Option<Offer>,
+    inverted: bool,
+    damage: Vec<Rect>,
+    status: Status,
+}
+
+#[derive(Clone, Copy)]
+struct Offer {
+    format: WEnum<Format>,
+    width: u32,
+    height: u32,
+    stride: u32,
+}
+
+/// Destroys the compositor's side of a request when it is dropped.
+struct Ticket(ZwlrScreencopyFrameV1, Arc<Mutex<Progress>>);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.destroy();
+    }
+}
+
+pub(super) struct Screencopy {
+    pub(super) output: Output,
+    pub(super) extent: Rect,
+    ticket: Ticket,
+    offer: Offer,
+    format: PixelFormat,
+    buffer: WlBuffer,
+    pool: Pool,
+}
+
+impl Screencopy {
+    /// Asks for at least `wanted` of `output`. `None` if the output is off or has just gone.
+    pub(super) fn start(
+        client: &mut Client,
+        pools: &mut Pools,
+        output: Output,
+        wanted: Rect,
+        when: When,
+    ) -> Result<Option<Self>> {
+        let Some(proxy) = client.proxy(output) else { return Ok(None) };
+        let (extent, handle, progress) =
+            (output.extent_for(wanted), client.handle(), Arc::default());
+        let (manager, data) = (&client.screencopy, Arc::clone(&progress));
+        let frame = if extent == output.rect {
+            manager.capture_output(0, proxy, &handle, data)
+        } else {
+            let Rect { x, y, w, h } = extent.relative_to(output.rect);
+            manager.capture_output_region(0, proxy, x, y, w as i32, h as i32, &handle, data)
+        };
+        let ticket = Ticket(frame, progress);
+        client.wait_until(|| {
+            let progress = lock(&ticket.1);
+            progress.offer.is_some() || progress.status == Status::Failed
+        })?;
+        let Some(offer) = lock(&ticket.1).offer else { return Ok(None) };
+
+        let (wire_format, format) = pixel_format(offer.format)?;
+        let Offer { width, height, stride, .. } = offer;
+        let pool = pools.take(client, stride as usize * height as usize)?;
+        let [width, height, stride] = [width, height, stride].map(u32::cast_signed);
+        let buffer = pool.proxy.create_buffer(0, width, height, stride, wire_format, &handle, ());
+        match when {
+            When::NextFrame => ticket.0.copy(&buffer),
+            When::Damaged => ticket.0.copy_with_damage(&buffer),
+        }
+        Ok(Some(Self { output, extent, ticket, offer, format, buffer, pool }))
+    }
+
+    pub(super) fn status(&self) -> Status {
+        lock(&self.ticket.1).status
+    }
+
+    pub(super) fn shows(&self, output: Output, part: Rect) -> bool {
+        self.output == output && self.extent.contains(part)
+    }
+
+    /// Whether the damage that came with this copy may touch `area`.
+    pub(super) fn is_damaged_in(&self, area: Rect) -> bool {
+        let Some(part) = area.intersect(self.output.rect) else { return false };
+        let (pixels, copied) = (self.output.pixels_of(part), self.output.pixels_of(self.extent));
+        let buffer = Rect { x: 0, y: 0, ..copied };
+        // wlroots measures damage from the output's corner, and others from the copy's.
+        let touches = |&damage: &Rect| {
+            damage.overlaps(pixels)
+                || buffer.contains(damage) && damage.placed_in(copied).overlaps(pixels)
+        };
+        let damage = &lock(&self.ticket.1).damage;
+        damage.is_empty() || damage.iter().any(touches)
+    }
+
+    pub(super) fn shot(&self) -> Result<Shot<'_>> {
+        let Offer { width, height, stride, .. } = self.offer;
+        let pixels = self.pool.memory.bytes();
+        let frame = Frame::with_stride(pixels, self.format, width, height, stride as usize)?;
+        let mut orientation = self.output.orientation;
+        orientation.inverted ^= lock(&self.ticket.1).inverted;
+        Ok(Shot { extent: self.extent, frame, orientation })
+    }
+}
+
+fn pixel_format(offered: WEnum<Format>) -> Result<(Format, PixelFormat)> {
+    let known = |format| {
+        Some(match format {
+            Format::Xrgb8888 | Format::Argb8888 => PixelFormat::Bgrx,
+            Format::Xbgr8888 | Format::Abgr8888 => PixelFormat::Rgbx,
+            Format::Bgr888 => PixelFormat::Rgb,
+            Format::Rgb888 => PixelFormat::Bgr,
+            Format::Xrgb2101010 | Format::Argb2101010 => PixelFormat::Xrgb2101010,
+            Format::Xbgr2101010 | Format::Abgr2101010 => PixelFormat::Xbgr2101010,
+            Format::Rgb565 => PixelFormat::Rgb565,
+            _ => return None,
+        })
+    };
+    offered.into_result().ok().and_then(|format| Some((format, known(format)?))).ok_or_else(|| {
+        let message = format!("the compositor's pixel format is not supported: {offered:?}");
+        Error::new(ErrorKind::Unsupported, message)
+    })
+}
+
+struct Pool {
+    memory: SharedMemory,
+    proxy: WlShmPool,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.proxy.destroy();
+    }
+}
+
+/// Shared memory is reused, because faulting in new pages costs more than the copy.
+#[derive(Default)]
+pub(super) struct Pools {
+    spare: Vec<Pool>,
+    used: Vec<Pool>,
+    /// The compositor may still write to one of the used pools.
+    interrupted: bool,
+}
+
+impl Pools {
+    fn take(&mut self, client: &Client, size: usize) -> Result<Pool> {
+        let mut pool = match self.spare.iter().position(|pool| pool.memory.size() >= size) {
+            Some(index) => self.spare.remove(index),
+            None => {
+                let memory = SharedMemory::new(size).map_err(|error| {
+                    let message = format!("no shared memory for a frame: {error}");
+                    Error::new(ErrorKind::CaptureFailed, message)
+                })?;
+                let proxy =
+                    client.shm.create_pool(memory.as_fd(), size as i32, &client.handle(), ());
+                Pool { memory, proxy }
+            }
+        };
+        pool.memory.lend(size);
+        Ok(pool)
+    }
+
+    pub(super) fn give_back(&mut self, copy: Screencopy) {
+        self.interrupted |= copy.status() == Status::Pending;
+        drop(copy.ticket);
+        copy.buffer.destroy();
+        self.used.push(copy.pool);
+    }
+
+    /// Erases the frames in the pools that were given back.
+    pub(super) fn wipe(&mut self, client: &mut Client) -> Result<()> {
+        if std::mem::take(&mut self.interrupted) {
+            client.sync()?;
+        }
+        self.used.iter_mut().for_each(|pool| pool.memory.wipe());
+        self.spare.append(&mut self.used);
+        // The smallest that fits is taken, and the smallest are the first to go.
+        self.spare.sort_by_key(|pool| pool.memory.size());
+        self.spare.drain(..self.spare.len().saturating_sub(MAX_SPARE_POOLS));
+        Ok(())
+    }
+}
+
+impl Dispatch<ZwlrScreencopyFrameV1, Arc<Mutex<Progress>>> for State {
+    fn event(
+        _: &mut Self,
+        _: &ZwlrScreencopyFrameV1,
+        event: Event,
+        progress: &Arc<Mutex<Progress>>,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        let mut progress = lock(progress);
+        match event {
+            Event::Buffer { format, width, height, stride } => {
+                progress.offer.get_or_insert(Offer { format, width, height, stride });
+            }
+            Event::Flags { flags: WEnum::Value(flags) } => {
+                progress.inverted = flags.contains(Flags::YInvert);
+            }
+            Event::Damage { x, y, width, height } => {
+                progress.damage.push(Rect::new(x.cast_signed(), y.cast_signed(), width, height));
+            }
+            Event::Ready { .. } => progress.status = Status::Ready,
+            Event::Failed => progress.status = Status::Failed,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The thread that owns the connection to a display server.
+//!
+//! It connects when there is a job, connects again after a loss, and reads from the server only
+//! while somebody is watching. It ends when the last handle to it is dropped.
+
+use std::{
+    io::{self, Read, Write},
+    os::{fd::BorrowedFd, unix::net::UnixStream},
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use tokio::sync::oneshot;
+
+use super::{Damage, Watch};
+use crate::{Error, ErrorKind, Rect, Result};
+
+/// A blocking connection, none of whose calls blocks for ever.
+pub(super) trait Display: Sized + 'static {
+    type Address: Send + 'static;
+
+    fn connect(address: &Self::Address) -> Result<Self>;
+
+    fn socket(&self) -> BorrowedFd<'_>;
+
+    fn reports_damage(&self) -> bool;
+
+    /// Passes on the server's events, subscribes to what `watchers` need and to nothing more, and
+    /// wipes used frames. Returns when to be called again, should nothing happen before.
+    fn tend(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>>;
+}
+
+pub(super) struct Watcher {
+    pub(super) area: Rect,
+    pub(super) damage: Damage,
+    token: Arc<()>,
+}
+
+type Job<D> = Box<dyn FnOnce(&mut Link<D>) + Send>;
+
+pub(super) struct Worker<D: Display> {
+    jobs: mpsc::Sender<Job<D>>,
+    /// Wakes the thread, which sleeps on descriptors and so cannot sleep on the channel.
+    bell: UnixStream,
+}
+
+impl<D: Display> Worker<D> {
+    pub(super) fn spawn(address: D::Address) -> Result<Arc<Self>> {
+        let start = || {
+            let (jobs, inbox) = mpsc::channel();
+            let (bell, door) = UnixStream::pair()?;
+            bell.set_nonblocking(true)?;
+            door.set_nonblocking(true)?;
+            let serve =
+                move || Link { address, display: None, watchers: vec![] }.serve(inbox, door);
+            std::thread::Builder::new().name("pir-display".into()).spawn(serve)?;
+            io::Result::Ok(Arc::new(Self { jobs, bell }))
+        };
+        start().map_err(|error| stopped(&error.to_string()))
+    }
+
+    /// Runs `job` on the connection, unless the caller has gone by its turn.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        job: impl Fn(&mut D, &[Watcher]) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.ask(move |link| link.with_display(job)).await
+    }
+
+    pub(super) async fn watch(
+        self: &Arc<Self>,
+        area: Rect,
+        damage: Damage,
+    ) -> Result<Option<Watch>> {
+        let token = Arc::new(());
+        // Made first, so that it cleans up even if this future is dropped half-way.
+        let guard = Unwatch { worker: self.clone(), token: token.clone() };
+        let subscribe = move |link: &mut Link<D>| {
+            let reports = link.with_display(|display, _| Ok(display.reports_damage()))?;
+            link.watchers.extend(reports.then_some(Watcher { area, damage, token }));
+            Ok(reports)
+        };
+        Ok(self.ask(subscribe).await?.then(|| Watch::new(guard)))
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Link<D>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.post(move |link| {
+            if !reply.is_closed() {
+                let _ = reply.send(job(link));
+            }
+        });
+        answer.await.map_err(|_| stopped("it ended unexpectedly"))?
+    }
+
+    fn post(&self, job: impl FnOnce(&mut Link<D>) + Send + 'static) {
+        // If the thread is gone the job is dropped, and its reply channel says so. If the bell is
+        // full, it is ringing already.
+        if self.jobs.send(Box::new(job)).is_ok() {
+            let _ = (&self.bell).write(&[0]);
+        }
+    }
+}
+
+fn stopped(why: &str) -> Error {
+    Error::new(ErrorKind::NoDisplay, format!("the display thread is not running: {why}"))
+        .with_next_action("Try again.")
+}
+
+struct Unwatch<D: Display> {
+    worker: Arc<Worker<D>>,
+    token: Arc<()>,
+}
+
+impl<D: Display> Drop for Unwatch<D> {
+    fn drop(&mut self) {
+        let token = self.token.clone();
+        self.worker.post(move |link| link.watchers.retain(|w| !Arc::ptr_eq(&w.token, &token)));
+    }
+}
+
+/// The thread's side.
+struct Link<D: Display> {
+    address: D::Address,
+    display: Option<D>,
+    watchers: Vec<Watcher>,
+}
+
+impl<D: Display> Link<D> {
+    fn serve(mut self, inbox: mpsc::Receiver<Job<D>>, mut door: UnixStream) {
+        while !matches!(door.read(&mut [0; 256]), Ok(0)) {
+            let mut due = self.tend();
+            for job in inbox.try_iter() {
+                job(&mut self);
+                due = self.tend();
+            }
+            let mut sources = vec![PollFd::new(&door, PollFlags::IN)];
+            if let Some(display) = self.display.as_ref().filter(|_| !self.watchers.is_empty()) {
+                sources.push(PollFd::from_borrowed_fd(display.socket(), PollFlags::IN));
+            }
+            let timeout = due.map(|due| due.saturating_duration_since(Instant::now()));
+            // Whatever ends the sleep, a signal included, the loop looks at everything.
+            let _ = poll(&mut sources, timeout.and_then(|t| t.try_into().ok()).as_ref());
+        }
+    }
+
+    fn tend(&mut self) -> Option<Instant> {
+        let tended = self.display.as_mut()?.tend(&self.watchers);
+        tended.inspect_err(|_| self.disconnect()).ok()?
+    }
+
+    fn with_display<T>(&mut self, job: impl Fn(&mut D, &[Watcher]) -> Result<T>) -> Result<T> {
+        if let Some(display) = &mut self.display {
+            let result = job(display, &self.watchers);
+            match result.as_ref().map_err(Error::kind) {
+                // The server may have been restarted since the last call.
+                Err(ErrorKind::NoDisplay) => self.disconnect(),
+                Err(ErrorKind::TimedOut) => return result.inspect_err(|_| self.disconnect()),
+                _ => return result,
+            }
+        }
+        let mut display = D::connect(&self.address)?;
+        display.tend(&self.watchers)?;
+        let result = job(&mut display, &self.watchers);
+        let kind = result.as_ref().err().map(Error::kind);
+        self.display = Some(display);
+        if matches!(kind, Some(ErrorKind::NoDisplay | ErrorKind::TimedOut)) {
+            self.disconnect();
+        }
+        result
+    }
+
+    /// Wakes every wait, whose next capture connects again or fails with the reason.
+    fn disconnect(&mut self) {
+        self.display = None;
+        self.watchers.iter().for_each(|watcher| watcher.damage.report());
+    }
+}
+
+/// Blocks until `socket` is ready, or fails with [`io::ErrorKind::TimedOut`].
+pub(super) fn ready(socket: BorrowedFd<'_>, flags: PollFlags, limit: Duration) -> io::Result<()> {
+    let limit = Timespec::try_from(limit).ok();
+    let mut sources = [PollFd::from_borrowed_fd(socket, flags)];
+    match rustix::io::retry_on_intr(|| poll(&mut sources, limit.as_ref()))? {
+        0 => Err(io::ErrorKind::TimedOut.into()),
+        _ => Ok(()),
+    }
+}
+
+/// The error for a connection that failed.
+pub(super) fn lost(server: &str, error: &io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::TimedOut => {
+            Error::new(ErrorKind::TimedOut, format!("{server} does not answer"))
+        }
+        _ => Error::new(ErrorKind::NoDisplay, format!("cannot reach {server}: {error}")),
+    }
+}

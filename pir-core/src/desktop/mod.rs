@@ -1,0 +1,136 @@
+//! Finds the desktop, and puts together the back end, window source and selectors that suit it.
+
+mod native;
+#[cfg(target_os = "linux")]
+mod search;
+mod session;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::Serialize;
+pub(crate) use session::Session;
+
+use crate::{
+    Error, ErrorKind, Result, Settings,
+    backend::{CommandBackend, DynBackend},
+    settings::Choice,
+    shell::Shell,
+    window::Windows,
+};
+
+const MACOS_CAPTURE: &str =
+    "screencapture -x -R{x},{y},{w},{h} -t png /dev/stdout | magick png:- ppm:-";
+
+/// What a [`Sensor`](crate::Sensor) works with on this desktop. A command is `None` where the job
+/// is done natively or not at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Setup {
+    /// `x11`, `wlroots`, `gdi`, `command`, or the name of your own back end. `None` if there is no
+    /// desktop to look at.
+    pub backend: Option<String>,
+    /// Why that back end was chosen, or why none could be.
+    #[serde(skip)]
+    pub reason: String,
+    /// The variables that lead another process to the same desktop.
+    #[serde(skip)]
+    pub desktop: BTreeMap<String, String>,
+    /// Captures a rectangle.
+    pub capture_command: Option<String>,
+    /// Lets the person draw a rectangle.
+    pub select_command: Option<String>,
+    /// Locates a window.
+    pub window_geometry_command: Option<String>,
+    /// Lets the person choose a window.
+    pub pick_window_command: Option<String>,
+    /// Captures a window itself.
+    pub window_capture_command: Option<String>,
+    /// Lists the visible windows.
+    pub stack_command: Option<String>,
+}
+
+/// Everything through which a sensor reaches one desktop. Making it connects to nothing.
+pub(crate) struct Desktop {
+    pub(crate) backend: Result<Arc<dyn DynBackend>>,
+    pub(crate) windows: Windows,
+    pub(crate) shell: Shell,
+    pub(crate) setup: Setup,
+    /// Why there is no desktop, which commands may be able to do without.
+    absence: Option<Error>,
+}
+
+impl Desktop {
+    pub(crate) async fn find(settings: &Settings, own: Option<Arc<dyn DynBackend>>) -> Self {
+        let given = settings.session.clone();
+        #[cfg(target_os = "linux")]
+        let found = search::Places::conventional(&given).complete(given.clone()).await;
+        #[cfg(not(target_os = "linux"))]
+        let found: Result<_> = Ok(given.clone());
+
+        let session = found.clone().unwrap_or(given);
+        let shell = Shell::new(session.clone(), settings.capture_timeout);
+        let native = found.and_then(|session| native::choose(&session, settings, &shell));
+        let absence = native.as_ref().err().cloned();
+        let native = native.unwrap_or_else(native::Native::absent);
+
+        let default_command = cfg!(target_os = "macos").then_some(MACOS_CAPTURE);
+        let configured = settings.capture.or(None);
+        let capture_command =
+            configured.clone().or(default_command.map(String::from)).filter(|_| own.is_none());
+        let (backend, reason) = match (own, &capture_command) {
+            (Some(own), _) => (Ok(own), "the program brought its own"),
+            (None, Some(template)) => (
+                Ok(Arc::new(CommandBackend::new(shell.clone(), template.clone())) as _),
+                if configured.is_some() { "PIR_CAPTURE_CMD is set" } else { native.reason },
+            ),
+            (None, None) => (native.backend, native.reason),
+        };
+
+        let windows = Windows::new(settings, shell.clone(), native.windows);
+        let text = |(name, value): (&str, &std::ffi::OsStr)| {
+            (name.to_owned(), value.to_string_lossy().into_owned())
+        };
+        let setup = Setup {
+            backend: backend.as_ref().ok().map(|backend| backend.name().to_owned()),
+            reason: backend.as_ref().map_or_else(ToString::to_string, |_| reason.to_owned()),
+            desktop: session.vars().map(text).collect(),
+            capture_command,
+            select_command: settings.select.or(native.select),
+            window_geometry_command: settings.window_geometry.or(windows.native_command()),
+            pick_window_command: settings.pick_window.or(native.pick_window),
+            window_capture_command: settings.window_capture.or(None),
+            stack_command: settings.stack.or(windows.native_command()),
+        };
+        Self { backend, windows, shell, setup, absence }
+    }
+
+    /// Where something is unsupported only because there is no desktop, says that instead.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        self.absence.clone().filter(|_| error.kind() == ErrorKind::Unsupported).unwrap_or(error)
+    }
+}
+
+/// What a sensor can be asked to do, judged by its settings and the operating system alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// Whether the person can draw a region or a mask.
+    pub pick_region: bool,
+    /// Whether a region can follow a window.
+    pub windows: bool,
+    /// Whether the person can choose a window.
+    pub pick_window: bool,
+}
+
+impl Abilities {
+    pub(crate) fn of(settings: &Settings) -> Self {
+        let has = |choice: &Choice, by_default: bool| choice.or(by_default.then_some("")).is_some();
+        let linux = cfg!(target_os = "linux");
+        let windows = has(&settings.window_geometry, linux || cfg!(all(windows, feature = "gdi")));
+        Self {
+            pick_region: has(&settings.select, linux || cfg!(target_os = "macos")),
+            windows,
+            pick_window: windows && has(&settings.pick_window, linux),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! From pixels to two numbers: a frame is reduced to a grid, and two grids give a score.
+
+mod frame;
+mod grid;
+mod kernel;
+mod ppm;
+mod reduce;
+mod score;
+#[cfg(test)]
+mod tests;
+
+pub use frame::{Frame, PixelFormat};
+pub use grid::Grid;
+pub(crate) use grid::Masking;
+pub(crate) use ppm::{Crop, PpmReader};
+pub(crate) use reduce::Reducer;
+pub use score::{Metric, Score};

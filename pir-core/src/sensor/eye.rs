@@ -1,0 +1,205 @@
+//! Takes one look at a region: finds it, captures it, and says what was in the way.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::{Instant, sleep, timeout};
+
+use super::slot::Slot;
+use crate::{
+    Error, ErrorKind, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
+    backend::{Damage, Request, Watch, read_ppm},
+    desktop::Desktop,
+    measure::{Crop, Grid, Masking, PpmReader},
+    region::{Target, check_size},
+    shell::{with_id, with_rect},
+    window::{Exposure, Placement},
+};
+
+/// How long a window that was moved or uncovered gets to appear where it is said to be.
+const REDRAW: Duration = Duration::from_millis(150);
+/// Lets a back end's own timeout, whose message says more, come first.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub(super) struct Eye<'a> {
+    settings: &'a Settings,
+    desktop: &'a Desktop,
+    slot: &'a Slot,
+    /// Set for a wait.
+    damage: Option<Damage>,
+    watching: Option<(Rect, Option<Watch>)>,
+}
+
+/// Where a region is, and what is in the way.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub(super) area: Rect,
+    /// The whole window, of which the area may be a part.
+    window: Rect,
+    pub(super) occlusion: Option<Occlusion>,
+}
+
+impl View {
+    pub(super) fn is_blocked(&self) -> bool {
+        self.occlusion.is_some_and(|occlusion| occlusion.affects_score)
+    }
+
+    pub(super) fn pose(&self) -> (Rect, bool) {
+        (self.area, self.is_blocked())
+    }
+}
+
+impl<'a> Eye<'a> {
+    pub(super) fn new(settings: &'a Settings, desktop: &'a Desktop, slot: &'a Slot) -> Self {
+        Self { settings, desktop, slot, damage: None, watching: None }
+    }
+
+    /// Has the back end report drawing, wherever the region goes.
+    pub(super) fn watchful(self) -> Self {
+        Self { damage: Some(Damage::new()), ..self }
+    }
+
+    /// Where drawing is reported, if it is.
+    pub(super) fn damage(&self) -> Option<&Damage> {
+        self.damage.as_ref().filter(|_| matches!(self.watching, Some((_, Some(_)))))
+    }
+
+    /// Captures the region, or leaves the grid out if its window is blocked and `skip_blocked`.
+    pub(super) async fn look(&mut self, skip_blocked: bool) -> Result<(View, Option<Arc<Grid>>)> {
+        let mut view = self.locate().await?;
+        if matches!(self.slot.region.target, Target::Screen(_)) {
+            return Ok((view, Some(self.capture(view).await?)));
+        }
+        let give_up = Instant::now() + self.settings.capture_timeout;
+        while Instant::now() < give_up {
+            let before = self.slot.memory().pose.replace(view.pose());
+            if skip_blocked && view.is_blocked() {
+                self.watching = None;
+                return Ok((view, None));
+            }
+            if before.is_some_and(|before| before != view.pose()) {
+                sleep(REDRAW).await;
+                view = self.locate().await?;
+                continue;
+            }
+            let grid = self.capture(view).await?;
+            // A difference may only mean that the window left between the look-up and the capture.
+            let latest = self.slot.memory().latest.clone();
+            if latest.is_none_or(|(latest, _)| latest.score(&grid).peak > 0.0) {
+                let captured = std::mem::replace(&mut view, self.locate().await?);
+                if view.pose() != captured.pose() {
+                    continue;
+                }
+            }
+            if grid.off_screen > 0.0 && !view.is_blocked() {
+                view.occlusion = Some(Occlusion {
+                    state: Visibility::Covered,
+                    covered_fraction: grid.off_screen,
+                    affects_score: true,
+                });
+            }
+            return Ok((view, Some(grid)));
+        }
+        Err(Error::new(ErrorKind::TimedOut, "the window does not stay in one place")
+            .with_next_action("Try again when it is no longer being moved."))
+    }
+
+    pub(super) async fn locate(&self) -> Result<View> {
+        let id = match &self.slot.region.target {
+            &Target::Screen(area) => return Ok(View { area, window: area, occlusion: None }),
+            Target::Window(id) => id,
+        };
+        let Placement { rect: window, exposure } =
+            in_time(self.settings, self.desktop.windows.locate(id))
+                .await
+                .map_err(|e| self.desktop.explain(e))?;
+        let area = match self.slot.region.anchor {
+            None => window,
+            Some(anchor) => anchor.placed_in(window).intersect(window).ok_or_else(|| {
+                let Rect { w, h, .. } = window;
+                let message = format!("the anchor {anchor} lies outside the {w}x{h} window");
+                Error::new(ErrorKind::NotVisible, message)
+                    .with_next_action("Measure the anchor from the window's top left corner.")
+            })?,
+        };
+        let occlusion = self.occlusion(area, exposure);
+        Ok(View { area, window, occlusion })
+    }
+
+    fn occlusion(&self, area: Rect, exposure: Exposure) -> Option<Occlusion> {
+        let (state, covered_fraction, shows) = match exposure {
+            Exposure::Unknown => return None,
+            Exposure::Hidden => (Visibility::Hidden, 1.0, true),
+            Exposure::Below(covers) => {
+                let covered = area.size_under(covers.iter().copied());
+                let masks = || self.slot.region.masks.iter().map(|mask| mask.placed_in(area));
+                let shows = area.size_under(masks().chain(covers)) > area.size_under(masks());
+                let state = if covered > 0 { Visibility::Covered } else { Visibility::Visible };
+                (state, covered as f64 / area.size().max(1) as f64, shows)
+            }
+        };
+        let affects_score = shows && self.window_capture().is_none();
+        Some(Occlusion { state, covered_fraction, affects_score })
+    }
+
+    fn window_capture(&self) -> Option<(&'a str, &'a WindowId)> {
+        match (&self.desktop.setup.window_capture_command, &self.slot.region.target) {
+            (Some(template), Target::Window(id)) => Some((template, id)),
+            _ => None,
+        }
+    }
+
+    async fn capture(&mut self, View { area, window, .. }: View) -> Result<Arc<Grid>> {
+        check_size("the window", area)?;
+        let max_cells = self.settings.max_cells;
+        let grid = if let Some((template, id)) = self.window_capture() {
+            let line = with_rect(&with_id(template, id), window);
+            let shell = &self.desktop.shell;
+            let command =
+                shell.command("the window capture command", "PIR_WINDOW_CAPTURE_CMD", &line);
+            let crop = Crop { part: area.relative_to(window), whole: (window.w, window.h) };
+            read_ppm(command, PpmReader::new(max_cells, Some(crop))).await?
+        } else {
+            let backend = self.desktop.backend.as_ref().map_err(Error::clone)?;
+            if let Some(damage) = &self.damage {
+                // Before the capture, so that no drawing falls between the two.
+                if self.watching.as_ref().is_none_or(|&(watched, _)| watched != area) {
+                    let watch = in_time(self.settings, backend.watch(area, damage.clone())).await?;
+                    self.watching = Some((area, watch));
+                }
+                damage.clear();
+            }
+            in_time(self.settings, backend.capture(Request { area, max_cells })).await?
+        };
+        Ok(Arc::new(grid.masked(&self.slot.region.masks, area)))
+    }
+
+    /// What is doubtful about a look, whatever is made of it.
+    pub(super) fn warnings(&self, view: &View, grid: &Grid) -> Vec<Warning> {
+        let is_window = matches!(self.slot.region.target, Target::Window(_));
+        let unknown = is_window && view.occlusion.is_none() && self.window_capture().is_none();
+        let masking = match grid.masking {
+            Masking::Sound => None,
+            Masking::MissesEveryCell(mask) => Some(Warning::MaskCoversNoCell(mask)),
+            Masking::HidesEveryCell => Some(Warning::MasksCoverEveryCell),
+        };
+        let warnings = [
+            grid.flat.then_some(Warning::FlatFrame),
+            masking,
+            (grid.off_screen > 0.0).then_some(Warning::PartlyOffScreen),
+            unknown.then_some(Warning::OcclusionUnknown),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
+
+/// Bounds a question to the desktop.
+pub(super) async fn in_time<T>(
+    settings: &Settings,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let limit = settings.capture_timeout;
+    timeout(limit + GRACE, work).await.unwrap_or_else(|_| {
+        let message = format!("the desktop did not answer in {} ms", limit.as_millis());
+        Err(Error::new(ErrorKind::TimedOut, message))
+    })
+}

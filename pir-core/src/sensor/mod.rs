@@ -1,0 +1,194 @@
+mod eye;
+mod observe;
+mod pick;
+mod slot;
+mod vigil;
+
+use std::{
+    fmt,
+    sync::{Arc, Mutex},
+};
+
+use self::{eye::Eye, slot::Slot};
+use crate::{
+    Abilities, Error, ErrorKind, Region, RegionInfo, Result, Settings, Setup,
+    backend::{Backend, DynBackend},
+    desktop::Desktop,
+    lock,
+};
+
+pub(crate) const MAX_REGIONS: usize = 1024;
+
+/// Named regions of one desktop, and the questions that can be asked about them.
+///
+/// Making a sensor touches no desktop: it is found at the first call that needs it, and again after
+/// it was lost. Nothing is captured or observed between calls. Clones share their regions, and any
+/// number of calls may run side by side, on one region or on many.
+///
+/// The async methods need a Tokio runtime with its time and I/O drivers, and stop their work when
+/// they are dropped.
+#[derive(Clone)]
+pub struct Sensor(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    own_backend: Option<Arc<dyn DynBackend>>,
+    desktop: Mutex<Option<Arc<Desktop>>>,
+    /// In the order of their definition.
+    slots: Mutex<Vec<Arc<Slot>>>,
+}
+
+impl Sensor {
+    /// A sensor with the [`Settings`] that the `PIR_*` variables give.
+    ///
+    /// # Errors
+    ///
+    /// If a variable or the regions file is wrong. A missing desktop is not an error yet.
+    pub fn from_env() -> Result<Self> {
+        Self::new(Settings::from_env()?)
+    }
+
+    /// A sensor for the desktop, with the native back end unless a capture command is set.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range.
+    pub fn new(settings: Settings) -> Result<Self> {
+        Self::build(settings, None)
+    }
+
+    /// A sensor that takes its frames from `backend`. The [`backend`](crate::backend) module has an
+    /// example.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range.
+    pub fn with_backend(settings: Settings, backend: impl Backend) -> Result<Self> {
+        Self::build(settings, Some(Arc::new(backend)))
+    }
+
+    fn build(mut settings: Settings, own_backend: Option<Arc<dyn DynBackend>>) -> Result<Self> {
+        settings.check()?;
+        let regions = std::mem::take(&mut settings.regions);
+        let (desktop, slots) = Default::default();
+        let sensor = Self(Arc::new(Shared { settings, own_backend, desktop, slots }));
+        for (name, region) in regions {
+            sensor.define(&name, region)?;
+        }
+        Ok(sensor)
+    }
+
+    /// Gives a region a name of 1 to 64 characters, without touching the desktop.
+    ///
+    /// Defining a name again forgets its samples, and ends the calls that are using it with
+    /// [`ErrorKind::RegionReplaced`].
+    ///
+    /// # Errors
+    ///
+    /// If the name or the region is outside its limits, or the sensor has 1,024 regions already.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use pir_core::{Rect, Region, Sensor};
+    ///
+    /// let sensor = Sensor::from_env()?;
+    /// let clock = Rect::new(1690, 0, 110, 26);
+    /// sensor.define("bar", Region::rect(0, 0, 1920, 26).mask(clock))?;
+    /// assert_eq!(sensor.regions()[0].masks, [clock]);
+    /// # Ok::<(), pir_core::Error>(())
+    /// ```
+    pub fn define(&self, name: &str, region: impl Into<Region>) -> Result<RegionInfo> {
+        self.insert(Slot::new(name.to_owned(), region.into())?)
+    }
+
+    /// Like [`Self::define`], but looks the region's window up first, so that a wrong id fails here
+    /// and replaces nothing, and the answer says where the window is.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::define`], and if the window cannot be found.
+    pub async fn define_and_locate(&self, name: &str, region: Region) -> Result<RegionInfo> {
+        let (slot, desktop) = (Slot::new(name.to_owned(), region)?, self.desktop().await);
+        let view = self.noting_loss(Eye::new(self.settings(), &desktop, &slot).locate().await)?;
+        slot.memory().pose = Some(view.pose());
+        self.insert(slot)
+    }
+
+    /// Forgets a region, and says whether there was one.
+    pub fn remove(&self, name: &str) -> bool {
+        let mut slots = lock(&self.0.slots);
+        let removed = slots.extract_if(.., |slot| slot.name == name).next();
+        removed.inspect(|slot| slot.retire("removed")).is_some()
+    }
+
+    /// The regions, in the order in which they were first defined.
+    pub fn regions(&self) -> Vec<RegionInfo> {
+        lock(&self.0.slots).iter().map(|slot| slot.info()).collect()
+    }
+
+    /// Which of the picking and window calls can work. It does not touch the desktop.
+    pub fn abilities(&self) -> Abilities {
+        Abilities::of(self.settings())
+    }
+
+    /// Finds the desktop, and says which back end and commands will be used for it. It captures
+    /// nothing, so it does not prove that they work.
+    pub async fn setup(&self) -> Setup {
+        self.desktop().await.setup.clone()
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    fn insert(&self, slot: Arc<Slot>) -> Result<RegionInfo> {
+        let (info, mut slots) = (slot.info(), lock(&self.0.slots));
+        match slots.iter().position(|old| old.name == slot.name) {
+            Some(index) => std::mem::replace(&mut slots[index], slot).retire("defined again"),
+            None if slots.len() < MAX_REGIONS => slots.push(slot),
+            None => {
+                return Err(Error::invalid(format!("there are {MAX_REGIONS} regions already"))
+                    .with_next_action("Remove a region first."));
+            }
+        }
+        Ok(info)
+    }
+
+    fn slot(&self, name: &str) -> Result<Arc<Slot>> {
+        const SHOWN: usize = 8;
+
+        let slots = lock(&self.0.slots);
+        slots.iter().find(|slot| slot.name == name).cloned().ok_or_else(|| {
+            let known: Vec<_> = slots.iter().take(SHOWN).map(|slot| &slot.name).collect();
+            let more = if slots.len() > SHOWN { " and more" } else { "" };
+            let message = format!("no region is named {name:.64?}; there are {known:?}{more}");
+            Error::new(ErrorKind::UnknownRegion, message)
+        })
+    }
+
+    async fn desktop(&self) -> Arc<Desktop> {
+        if let Some(desktop) = &*lock(&self.0.desktop) {
+            return desktop.clone();
+        }
+        let desktop = Arc::new(Desktop::find(self.settings(), self.0.own_backend.clone()).await);
+        if desktop.backend.is_err() {
+            return desktop;
+        }
+        lock(&self.0.desktop).get_or_insert(desktop).clone()
+    }
+
+    /// Has the next call look for the desktop again if this one lost it: it may come back elsewhere.
+    fn noting_loss<T>(&self, result: Result<T>) -> Result<T> {
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoDisplay) {
+            *lock(&self.0.desktop) = None;
+        }
+        result
+    }
+}
+
+impl fmt::Debug for Sensor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sensor").field("regions", &self.regions()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,113 @@
+//! Regions that the person at the screen chooses.
+
+use std::fmt::Write;
+
+use super::{
+    Sensor,
+    eye::{Eye, in_time},
+    slot::Slot,
+};
+use crate::{
+    Error, ErrorKind, Rect, Region, RegionInfo, Result, WindowId, desktop::Desktop,
+    region::check_name, settings::Choice,
+};
+
+impl Sensor {
+    /// Lets the person draw a rectangle, and defines it as `name`.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Cancelled`] if they press Escape, [`ErrorKind::TimedOut`] if they do nothing,
+    /// and others if there is no selector or it fails. A region of that name is then left as it was.
+    pub async fn pick_region(&self, name: &str) -> Result<RegionInfo> {
+        check_name(name)?;
+        self.define(name, self.draw(&*self.desktop().await).await?)
+    }
+
+    /// Lets the person draw a rectangle, and defines it as that part of the window under its
+    /// centre, so that it follows the window.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::pick_region`], and if no window is there.
+    pub async fn pick_window_part(&self, name: &str) -> Result<RegionInfo> {
+        check_name(name)?;
+        let desktop = self.desktop().await;
+        let drawn = self.draw(&desktop).await?;
+        let centre = Rect::new((drawn.w / 2) as i32, (drawn.h / 2) as i32, 1, 1).placed_in(drawn);
+        let mut windows = in_time(self.settings(), desktop.windows.visible()).await?.into_iter();
+        let window = windows.find(|window| window.rect.contains(centre)).ok_or_else(|| {
+            Error::new(ErrorKind::WindowGone, format!("there is no window under {drawn}"))
+                .with_next_action("Ask the person to draw inside a window, or follow none.")
+        })?;
+        // Measured as later looks will measure it, which a geometry command may do in its own way.
+        let outer = in_time(self.settings(), desktop.windows.locate(&window.id)).await?.rect;
+        let anchor = drawn.intersect(outer).unwrap_or(drawn).relative_to(outer);
+        self.define_and_locate(name, Region::window(window.id).anchor(anchor)).await
+    }
+
+    /// Lets the person click a window, and defines it as `name`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::pick_region`].
+    pub async fn pick_window(&self, name: &str) -> Result<RegionInfo> {
+        const VARIABLE: &str = "PIR_PICK_WINDOW_CMD";
+
+        check_name(name)?;
+        let desktop = self.desktop().await;
+        let line = selector(&desktop, &desktop.setup.pick_window_command, VARIABLE)?;
+        let mut boxes = String::new();
+        let is_default = self.settings().pick_window == Choice::Default;
+        if is_default {
+            // From the bottom up: of the boxes under the pointer, `slurp` takes the smallest or last.
+            for window in in_time(self.settings(), desktop.windows.visible()).await?.iter().rev() {
+                let _ = writeln!(boxes, "{} {}", window.rect, window.id);
+            }
+        }
+        let id: WindowId = (desktop.shell.command("the window picker", VARIABLE, line))
+            .selector(&boxes, self.settings().select_timeout)
+            .parse("a window id", |text| text.parse().ok())
+            .await?;
+        self.define_and_locate(name, Region::window(id)).await
+    }
+
+    /// Lets the person draw over a region, and adds that as a mask. The region's samples are
+    /// forgotten.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::pick_region`], and if the region is unknown or the rectangle misses it.
+    pub async fn pick_mask(&self, name: &str) -> Result<RegionInfo> {
+        let (slot, desktop) = (self.slot(name)?, self.desktop().await);
+        let drawn = slot.while_defined(self.draw(&desktop)).await?;
+        let view = slot.while_defined(Eye::new(self.settings(), &desktop, &slot).locate()).await?;
+        if !drawn.overlaps(view.area) {
+            let message = format!("the mask {drawn} does not overlap the region at {}", view.area);
+            return Err(Error::invalid(message)
+                .with_next_action("Ask the person to draw inside the region."));
+        }
+        let masked = slot.region.clone().mask(drawn.relative_to(view.area));
+        let masked = Slot::new(slot.name.clone(), masked)?;
+        masked.memory().pose = Some(view.pose());
+        self.insert(masked)
+    }
+
+    async fn draw(&self, desktop: &Desktop) -> Result<Rect> {
+        const VARIABLE: &str = "PIR_SELECT_CMD";
+
+        let line = selector(desktop, &desktop.setup.select_command, VARIABLE)?;
+        (desktop.shell.command("the selector", VARIABLE, line))
+            .selector("", self.settings().select_timeout)
+            .parse("`x,y wxh`", |text| text.parse().ok())
+            .await
+    }
+}
+
+fn selector<'a>(desktop: &Desktop, line: &'a Option<String>, variable: &str) -> Result<&'a str> {
+    line.as_deref().ok_or_else(|| {
+        let error = Error::new(ErrorKind::Unsupported, "there is no selector here")
+            .with_next_action(format!("Define the region by its numbers, or set {variable}."));
+        desktop.explain(error)
+    })
+}

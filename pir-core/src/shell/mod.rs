@@ -1,0 +1,221 @@
+//! The one place that runs a child process: it bounds it, drains it, and ends its whole tree.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+
+use std::{
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
+
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+
+use crate::{Error, ErrorKind, Rect, Result, WindowId, desktop::Session};
+
+const MAX_TEXT: usize = 8 << 20;
+const STDERR_TAIL: usize = 400;
+
+/// Replaces `{x}`, `{y}`, `{w}` and `{h}`, and leaves every other brace alone.
+pub(crate) fn with_rect(template: &str, Rect { x, y, w, h }: Rect) -> String {
+    let values: [(_, i64); 4] =
+        [("{x}", x.into()), ("{y}", y.into()), ("{w}", w.into()), ("{h}", h.into())];
+    values.iter().fold(template.into(), |line, (key, value)| line.replace(key, &value.to_string()))
+}
+
+/// Replaces `{id}`. An id holds nothing that a shell would interpret.
+pub(crate) fn with_id(template: &str, id: &WindowId) -> String {
+    template.replace("{id}", id.as_str())
+}
+
+/// Runs commands on one desktop.
+#[derive(Clone)]
+pub(crate) struct Shell {
+    session: Session,
+    limit: Duration,
+}
+
+impl Shell {
+    pub(crate) fn new(session: Session, limit: Duration) -> Self {
+        Self { session, limit }
+    }
+
+    /// Prepares `line`. Errors call it `role`, and name the `variable` that replaces it.
+    pub(crate) fn command<'a>(
+        &'a self,
+        role: &'static str,
+        variable: &'static str,
+        line: &'a str,
+    ) -> Command<'a> {
+        Command { shell: self, role, variable, line, input: "", patience: None }
+    }
+}
+
+pub(crate) struct Command<'a> {
+    shell: &'a Shell,
+    role: &'static str,
+    variable: &'static str,
+    line: &'a str,
+    input: &'a str,
+    /// Set if a person has to act.
+    patience: Option<Duration>,
+}
+
+/// The end of a command's standard error, as a clause to append to a message.
+#[derive(Default)]
+pub(crate) struct Complaint(Vec<u8>);
+
+impl<'a> Command<'a> {
+    /// Marks this as a selector, which is given `choices`, waits for a person, and can be dismissed.
+    pub(crate) fn selector(self, choices: &'a str, patience: Duration) -> Self {
+        Self { input: choices, patience: Some(patience), ..self }
+    }
+
+    /// Runs the command and parses what it prints, trimmed. `None` means that it is not `expected`.
+    pub(crate) async fn parse<T>(
+        self,
+        expected: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T> {
+        let mut output = Vec::new();
+        let collect = |bytes: &[u8]| {
+            output.extend_from_slice(bytes);
+            if output.len() > MAX_TEXT { Err(self.failed("prints without end")) } else { Ok(()) }
+        };
+        let complaint = self.stream(collect).await?;
+        let text = String::from_utf8_lossy(&output);
+        match text.trim() {
+            "" if self.patience.is_some() && complaint.is_dismissal() => Err(cancelled()),
+            // The output is not quoted: from the wrong command, it could be pixels or a title.
+            text => parse(text)
+                .ok_or_else(|| self.failed(&format!("did not print {expected}{complaint}"))),
+        }
+    }
+
+    /// Runs the command, and hands its output to `sink` as it comes.
+    pub(crate) async fn stream(&self, sink: impl FnMut(&[u8]) -> Result<()>) -> Result<Complaint> {
+        let limit = self.patience.unwrap_or(self.shell.limit);
+        let mut complaint = Complaint::default();
+        let Ok(status) = tokio::time::timeout(limit, self.run(sink, &mut complaint)).await else {
+            return Err(self.timed_out(limit, &complaint));
+        };
+        match status? {
+            status if status.success() => Ok(complaint),
+            status
+                if self.patience.is_some()
+                    && status.code() == Some(1)
+                    && complaint.is_dismissal() =>
+            {
+                Err(cancelled())
+            }
+            status => Err(self.failed(&format!("failed ({status}){complaint}"))),
+        }
+    }
+
+    async fn run(
+        &self,
+        sink: impl FnMut(&[u8]) -> Result<()>,
+        complaint: &mut Complaint,
+    ) -> Result<ExitStatus> {
+        let broke = |error| self.failed(&format!("could not be run: {error}"));
+        let mut command = platform::command(self.line);
+        self.shell.session.export(&mut command);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tree = platform::Tree::spawn(command.kill_on_drop(true)).map_err(broke)?;
+
+        let child = &mut tree.child;
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // A command is free not to read its input.
+                let _ = stdin.write_all(self.input.as_bytes()).await;
+            }
+            Ok(())
+        };
+        let note = |bytes: &[u8]| {
+            complaint.push(bytes);
+            Ok(())
+        };
+        tokio::try_join!(
+            feed,
+            self.drain(stdout, 256 << 10, sink),
+            self.drain(stderr, 4096, note)
+        )?;
+        child.wait().await.map_err(broke)
+    }
+
+    async fn drain(
+        &self,
+        pipe: Option<impl AsyncRead + Unpin>,
+        chunk: usize,
+        mut sink: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(mut pipe) = pipe else { return Ok(()) };
+        let mut buffer = Vec::with_capacity(chunk);
+        let broke = |error| self.failed(&format!("could not be read: {error}"));
+        while pipe.read_buf(&mut buffer).await.map_err(broke)? > 0 {
+            sink(&buffer)?;
+            buffer.clear();
+        }
+        Ok(())
+    }
+
+    fn failed(&self, how: &str) -> Error {
+        let Self { role, variable, line, .. } = self;
+        Error::new(ErrorKind::CommandFailed, format!("{role} {how}")).with_next_action(format!(
+            "Check that `{line}` is installed and works in a terminal, or set {variable}."
+        ))
+    }
+
+    fn timed_out(&self, limit: Duration, complaint: &Complaint) -> Error {
+        let (role, ms) = (self.role, limit.as_millis());
+        let message = format!("{role} was stopped after {ms} ms{complaint}");
+        Error::new(ErrorKind::TimedOut, message).with_next_action(match self.patience {
+            Some(_) => "Nothing was selected. Ask whether the person is at the screen.",
+            None => "Find out why the command hangs, or raise PIR_CAPTURE_TIMEOUT_MS.",
+        })
+    }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the person cancelled the selection")
+}
+
+impl Complaint {
+    fn push(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+        self.0.drain(..self.0.len().saturating_sub(STDERR_TAIL));
+    }
+
+    /// Selectors exit with 1 for Escape and for failure alike, so only their words tell which.
+    fn is_dismissal(&self) -> bool {
+        let words = self.to_string().to_lowercase();
+        words.is_empty() || words.contains("cancel")
+    }
+}
+
+impl std::fmt::Display for Complaint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Binary here may be an image sent down the wrong pipe.
+        let text = String::from_utf8_lossy(&self.0);
+        let is_binary = |c: char| c.is_control() && !"\n\r\t\x1b".contains(c);
+        match text.trim() {
+            "" => Ok(()),
+            text if text.contains(is_binary) => f.write_str(", and wrote binary to standard error"),
+            text => write!(f, ": {}", text.replace(char::is_control, " ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_named_braces_are_replaced() {
+        let line = with_rect("awk '{x=$2}' {x},{y} {w}x{h} ${HOME} {{x}}", Rect::new(-1, 2, 3, 4));
+        assert_eq!(line, "awk '{x=$2}' -1,2 3x4 ${HOME} {-1}");
+        assert_eq!(with_id("{id}{ID}", &7.into()), "7{ID}");
+    }
+}

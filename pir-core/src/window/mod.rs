@@ -1,0 +1,181 @@
+//! Where windows are and what covers them, from the desktop itself or from commands.
+
+#[cfg(target_os = "linux")]
+mod hyprland;
+mod id;
+#[cfg(all(target_os = "linux", feature = "wayland"))]
+mod sway;
+#[cfg(all(windows, feature = "gdi"))]
+mod win32;
+
+use std::sync::Arc;
+
+#[cfg(target_os = "linux")]
+pub(crate) use hyprland::Hyprland;
+pub use id::WindowId;
+#[cfg(all(target_os = "linux", feature = "wayland"))]
+pub(crate) use sway::Sway;
+#[cfg(all(windows, feature = "gdi"))]
+pub(crate) use win32::Win32;
+
+use crate::{
+    BoxFuture, Error, ErrorKind, Rect, Result, Settings,
+    settings::Choice,
+    shell::{Shell, with_id},
+};
+
+/// A desktop's own knowledge of its windows.
+pub(crate) trait WindowSource: Send + Sync {
+    /// Every window, topmost first.
+    fn stack(&self) -> BoxFuture<'_, Result<Vec<Stacked>>>;
+
+    fn locate<'a>(&'a self, id: &'a WindowId) -> BoxFuture<'a, Result<Placement>> {
+        Box::pin(
+            async move { Placement::in_stack(id, &self.stack().await?).ok_or_else(|| gone(id)) },
+        )
+    }
+
+    /// The command through which it asks, if it does.
+    fn command(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stacked {
+    pub(crate) id: WindowId,
+    pub(crate) rect: Rect,
+    /// What it hides of the windows below, decorations included. `None` if it is not shown.
+    pub(crate) footprint: Option<Rect>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub(crate) rect: Rect,
+    pub(crate) exposure: Exposure,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Exposure {
+    Unknown,
+    Hidden,
+    /// Shown, with these higher in the stack.
+    Below(Vec<Rect>),
+}
+
+impl Placement {
+    fn in_stack(id: &WindowId, stack: &[Stacked]) -> Option<Self> {
+        let depth = stack.iter().position(|window| window.id.is(id))?;
+        let exposure = match stack[depth].footprint {
+            Some(_) => Exposure::Below(stack[..depth].iter().filter_map(|w| w.footprint).collect()),
+            None => Exposure::Hidden,
+        };
+        Some(Self { rect: stack[depth].rect, exposure })
+    }
+}
+
+pub(crate) fn gone(id: &WindowId) -> Error {
+    Error::new(ErrorKind::WindowGone, format!("there is no window {id}"))
+}
+
+/// The configured commands, with the desktop's own source for what they leave open.
+pub(crate) struct Windows {
+    geometry: Choice,
+    stack: Choice,
+    shell: Shell,
+    native: Option<Arc<dyn WindowSource>>,
+}
+
+impl Windows {
+    pub(crate) fn new(
+        settings: &Settings,
+        shell: Shell,
+        native: Option<Arc<dyn WindowSource>>,
+    ) -> Self {
+        let (geometry, stack) = (settings.window_geometry.clone(), settings.stack.clone());
+        Self { geometry, stack, shell, native }
+    }
+
+    pub(crate) fn native_command(&self) -> Option<&'static str> {
+        self.native.as_ref()?.command()
+    }
+
+    pub(crate) async fn locate(&self, id: &WindowId) -> Result<Placement> {
+        let mut placement = match (&self.geometry, &self.native) {
+            (Choice::Command(template), native) => {
+                let rect = self.run_geometry(template, id).await?;
+                // The command's ids need not be the desktop's, so not finding one is no error.
+                let own = match native.as_ref().filter(|_| self.stack == Choice::Default) {
+                    Some(native) => native.locate(id).await.ok(),
+                    None => None,
+                };
+                Placement { rect, exposure: own.map_or(Exposure::Unknown, |own| own.exposure) }
+            }
+            (Choice::Default, Some(native)) => native.locate(id).await?,
+            _ => return Err(unsupported("locate", "PIR_WINDOW_GEOMETRY_CMD")),
+        };
+        match self.stack {
+            Choice::Default => {}
+            Choice::Off => placement.exposure = Exposure::Unknown,
+            Choice::Command(_) => {
+                let listed = Placement::in_stack(id, &self.visible().await?);
+                placement.exposure = listed.map_or(Exposure::Hidden, |listed| listed.exposure);
+            }
+        }
+        Ok(placement)
+    }
+
+    /// The windows that are shown, topmost first.
+    pub(crate) async fn visible(&self) -> Result<Vec<Stacked>> {
+        let mut stack = match (&self.stack, &self.native) {
+            (Choice::Command(line), _) => {
+                let command = self.shell.command("the stack command", "PIR_STACK_CMD", line);
+                command.parse("lines of `id x,y wxh`", parse_stack).await?
+            }
+            (_, Some(native)) => native.stack().await?,
+            (_, None) => return Err(unsupported("list", "PIR_STACK_CMD")),
+        };
+        stack.retain(|window| window.footprint.is_some());
+        Ok(stack)
+    }
+
+    async fn run_geometry(&self, template: &str, id: &WindowId) -> Result<Rect> {
+        // What `jq` and `awk` pipelines print for a window that is not there.
+        let parse = |text: &str| match text.lines().next() {
+            None | Some(", x") => Some(None),
+            Some(line) => line.parse().ok().map(Some),
+        };
+        let line = with_id(template, id);
+        let command = self.shell.command("the geometry command", "PIR_WINDOW_GEOMETRY_CMD", &line);
+        command.parse("`x,y wxh`", parse).await?.ok_or_else(|| gone(id))
+    }
+}
+
+fn parse_stack(text: &str) -> Option<Vec<Stacked>> {
+    let window = |line: &str| {
+        let (id, rect) = line.split_once(char::is_whitespace)?;
+        let rect = rect.parse().ok()?;
+        Some(Stacked { id: id.parse().ok()?, rect, footprint: Some(rect) })
+    };
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(window).collect()
+}
+
+fn unsupported(verb: &str, variable: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("nothing here can {verb} windows"))
+        .with_next_action(format!("Watch a fixed rectangle, or set {variable}."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stack_says_what_lies_above_a_window_in_either_base() {
+        let stack = parse_stack("0x0a 0,0 5x5\r\n\n11 -3,4 20x10\n12 0,0 99x99\n").unwrap();
+        let above = Exposure::Below(vec![Rect::new(0, 0, 5, 5)]);
+        let expected = Placement { rect: Rect::new(-3, 4, 20, 10), exposure: above };
+        assert_eq!(Placement::in_stack(&"0xB".parse().unwrap(), &stack), Some(expected));
+        assert_eq!(Placement::in_stack(&13.into(), &stack), None);
+        assert_eq!(parse_stack("11 somewhere"), None);
+    }
+}
