@@ -27,8 +27,16 @@ impl Row {
 
     /// Prints the row with its target, and whether that was met.
     pub fn target(self, target: impl Display, met: bool) {
+        self.finish(target, if met { "yes" } else { "**no**" });
+    }
+
+    /// Prints a row that has no target of its own.
+    pub fn print(self) {
+        self.finish("", "");
+    }
+
+    fn finish(self, target: impl Display, met: &str) {
         let Self { measure, ours, reference, ratio } = self;
-        let met = if met { "yes" } else { "**no**" };
         println!("| {measure} | {ours} | {reference} | {ratio} | {target} | {met} |");
     }
 

@@ -1,0 +1,56 @@
+//! The apps that are measured, each given time to finish starting.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use e2e::{App, Desktop};
+
+/// A desktop on which actions are allowed in the workbench and in Chromium.
+pub(crate) fn desktop() -> Desktop {
+    let desktop = Desktop::x11();
+    let python = std::fs::canonicalize("/usr/bin/python3").expect("Python is installed");
+    let python = python.file_name().expect("it is a file").display();
+    desktop.write("aipm/actions.cfg", format!("actions = on\nallow = {python}, chromium"));
+    desktop
+}
+
+fn settled(app: App, seconds: u64) -> App {
+    sleep(Duration::from_secs(seconds));
+    app
+}
+
+pub(crate) fn workbench(desktop: &Desktop, arguments: &[&str], title: &str) -> App {
+    let script = e2e::app("workbench.py");
+    settled(desktop.open(&[&["/usr/bin/python3", &script], arguments].concat(), title), 1)
+}
+
+pub(crate) fn widget_factory(desktop: &Desktop) -> App {
+    settled(desktop.open(&["gtk3-widget-factory"], "widget-factory"), 2)
+}
+
+/// A terminal that runs `script` and then stays open.
+pub(crate) fn terminal(desktop: &Desktop, script: &str) -> App {
+    let script = format!("{script}\nsleep infinity");
+    let argv = ["xfce4-terminal", "--disable-server", "-T", "console", "-x", "bash", "-c", &script];
+    settled(desktop.open(&argv, "console"), 1)
+}
+
+/// Chromium with a table of `rows` rows, and below it a button whose name counts its clicks.
+pub(crate) fn chromium(desktop: &Desktop, rows: usize) -> App {
+    let row = |n| format!("<tr><td>Item {n}<td>{n} EUR<td><button>Open {n}</button>");
+    let page = format!(
+        "<table>{}</table>\
+         <button onclick=\"document.title = this.textContent = 'Needle ' + ++clicks\">Needle 0</button>\
+         <script>let clicks = 0; document.title = 'Needle 0'</script>",
+        (0..rows).map(row).collect::<String>()
+    );
+    let page = desktop.write("page.html", page).display().to_string();
+    let profile = desktop.run(&["mktemp", "--directory"]);
+    let mut argv =
+        vec!["env", "ACCESSIBILITY_ENABLED=1", "chromium", "--force-renderer-accessibility"];
+    argv.extend(["--disable-gpu", "--no-first-run", "--disable-background-networking"]);
+    argv.extend(["--disable-component-update", "--disable-sync"]);
+    argv.extend((desktop.run(&["id", "-u"]) == "0").then_some("--no-sandbox"));
+    let profile = format!("--user-data-dir={profile}");
+    settled(desktop.open(&[&argv[..], &[&profile, &page]].concat(), "Needle 0"), 5)
+}

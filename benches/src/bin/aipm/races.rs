@@ -1,0 +1,144 @@
+//! The same question put to us and to each peer.
+
+use std::cell::RefCell;
+use std::thread::sleep;
+use std::time::Duration;
+
+use benches::{Row, median, timed};
+use e2e::{Sandbox, json};
+
+use crate::apps;
+use crate::peers::{Racer, ask, best};
+
+/// Rows that give Chromium 1,747 nodes.
+pub(crate) const PAGE_ROWS: usize = 215;
+
+fn race(what: &str, times: f64, measure: impl Fn(Racer) -> Duration) {
+    let (ours, (peer, theirs)) = (measure(Racer::Ours), best(&measure));
+    Row::race(what, ours, (&peer, theirs), times);
+}
+
+pub(crate) fn list_windows() {
+    let desktop = apps::desktop();
+    let _windows = apps::workbench(&desktop, &["windows", "4"], "window 3.");
+    let _terminal = apps::terminal(&desktop, "");
+    race("list five windows", 5.0, |racer| {
+        let server = racer.start(&desktop);
+        median(51, || ask(&server, racer.windows(), "window 3.").0)
+    });
+}
+
+pub(crate) fn tree() {
+    let desktop = apps::desktop();
+    let answers = RefCell::new(Vec::new());
+    race("whole tree of `gtk3-widget-factory`, first read", 10.0, |racer| {
+        let mut answer = String::new();
+        let time = median(5, || {
+            let app = apps::widget_factory(&desktop);
+            let time;
+            (time, answer) = ask(&racer.start(&desktop), racer.tree(&app), "togglebutton");
+            time
+        });
+        answers.borrow_mut().push((racer, answer));
+        time
+    });
+
+    let answers = answers.into_inner();
+    let answer = |racer| answers.iter().find(|(whose, _)| *whose == racer).map_or("", |(_, it)| it);
+    let ours = answer(Racer::Ours);
+    // cua-driver lists what is showing, with a number for each control and its name in quotes.
+    let controls = answer(Racer::Cua).lines().filter(|line| line.trim_start().starts_with("- ["));
+    let names = controls.filter_map(|line| line.split_once(" [actions")?.0.split('"').nth(1));
+    let lost: Vec<_> = names.filter(|name| !ours.contains(name.trim())).collect();
+    assert!(lost.is_empty() && ours.contains(r#""truncated":false"#), "lost {lost:?}: {ours}");
+
+    let (peer, theirs) = best(|peer| answer(peer).len());
+    Row::new("that tree as an outline", format!("{} bytes", ours.len()))
+        .beside(format!("{peer} {theirs} bytes"), theirs as f64 / ours.len() as f64)
+        .target("2×", theirs >= 2 * ours.len());
+}
+
+pub(crate) fn find() {
+    let desktop = apps::desktop();
+    race("find one button among 1,747 Chromium nodes, first read", 15.0, |racer| {
+        median(3, || {
+            let app = apps::chromium(&desktop, PAGE_ROWS);
+            ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
+        })
+    });
+
+    let app = apps::chromium(&desktop, PAGE_ROWS);
+    race("the same, later", 100.0, |racer| {
+        let server = racer.start(&desktop);
+        let runs = if racer == Racer::Ours { 51 } else { 3 };
+        median(runs, || ask(&server, racer.find_button(&app, "Needle"), "Needle 0").0)
+    });
+
+    let (server, mut clicks) = (Racer::Ours.start(&desktop), 0);
+    let after_change = median(11, || {
+        ask(&server, Racer::Ours.click(&server, &app, "Needle"), "");
+        clicks += 1;
+        let name = format!("Needle {clicks}");
+        desktop.window(&name);
+        // Chromium itself holds changes back from accessibility for up to 350 ms.
+        sleep(Duration::from_millis(500));
+        ask(&server, Racer::Ours.find_button(&app, "Needle"), &name).0
+    });
+    Row::new("the same, after the button was renamed", benches::show(after_change))
+        .target("never stale", true);
+}
+
+pub(crate) fn terminal() {
+    let desktop = apps::desktop();
+    let app = apps::terminal(&desktop, "seq -f 'line %g of the log' 200");
+    let measure = |racer: Racer, question: &dyn Fn() -> _| {
+        let server = racer.start(&desktop);
+        median(31, || ask(&server, question(), "line 200 of the log").0)
+    };
+    let ours = measure(Racer::Ours, &|| ("read_window", json!({ "hwnd": app.window })));
+    // cua-driver gives no terminal text.
+    let find = json!({ "pid": app.pid(), "selector": "terminal", "limit": 1 });
+    let theirs = measure(Racer::Xa11y, &|| ("find", find.clone()));
+    Row::race("terminal text", ours, ("xa11y", theirs), 10.0);
+}
+
+pub(crate) fn click() {
+    let desktop = apps::desktop();
+    race("click in a background window", 5.0, |racer| {
+        let app = apps::workbench(&desktop, &["counter"], "counter 0");
+        let _in_front = apps::terminal(&desktop, "");
+        let (server, mut clicks) = (racer.start(&desktop), 0);
+        median(21, || {
+            let (time, _) = ask(&server, racer.click(&server, &app, "Count"), "");
+            clicks += 1;
+            desktop.window(&format!("counter {clicks}"));
+            time
+        })
+    });
+}
+
+/// Starts `count` idle processes, and one called `the-needle`. They end with the sandbox.
+pub(crate) fn crowd(sandbox: &Sandbox, count: usize) -> e2e::Process {
+    let script = format!(
+        "cp /bin/sleep the-needle; ./the-needle infinity &
+         for _ in $(seq {count}); do sleep infinity & done; echo ready; wait"
+    );
+    let shell = sandbox.spawn(&["sh", "-c", &script]);
+    e2e::until("the processes", || shell.output().contains("ready"));
+    sleep(Duration::from_secs(2));
+    shell
+}
+
+pub(crate) fn check_process(sandbox: &Sandbox) -> Duration {
+    let server = sandbox.aipm();
+    let question = || ("check_process", json!({ "name_contains": "the-needle" }));
+    median(31, || ask(&server, question(), r#""running":true,"matches":1,"#).0)
+}
+
+pub(crate) fn processes() {
+    let sandbox = Sandbox::new();
+    let _crowd = crowd(&sandbox, 2000);
+    let ours = check_process(&sandbox);
+    let pgrep = median(31, || timed(|| sandbox.run(&["pgrep", "the-needle"])).0);
+    Row::race("`check_process` among 2,000 processes", ours, ("pgrep", pgrep), 1.0);
+}

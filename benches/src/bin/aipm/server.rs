@@ -1,0 +1,114 @@
+//! What a server costs by being there.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use benches::{Row, cpu_time, median, resident_mib, show, timed};
+use e2e::{Desktop, Mcp, Sandbox, Signal, children, eventually, is_running, json, until};
+
+use crate::agent::count_tokens;
+use crate::apps;
+use crate::peers::{Racer, ask, best};
+
+pub(crate) fn idle() {
+    const WATCHED: Duration = Duration::from_secs(60);
+    let desktop = apps::desktop();
+    let app = apps::terminal(&desktop, "echo hello");
+    let server = Racer::Ours.start(&desktop);
+    ask(&server, ("read_window", json!({ "hwnd": app.window })), "hello");
+    let before = cpu_time(server.pid());
+    sleep(WATCHED);
+    let percent = 100.0 * (cpu_time(server.pid()) - before).div_duration_f64(WATCHED);
+    Row::new("idle engine", format!("{percent:.2}% of a core")).target("under 0.3%", percent < 0.3);
+}
+
+pub(crate) fn start() {
+    let desktop = Desktop::x11();
+    let start = |racer: Racer| {
+        median(15, || {
+            let mut command = racer.command(&desktop);
+            let (time, (_server, tools)) = timed(|| {
+                let server = desktop.mcp(&mut command);
+                let tools = server.tools();
+                (server, tools)
+            });
+            assert!(tools.iter().any(|tool| tool["name"] == racer.windows().0));
+            time
+        })
+    };
+    let (peer, theirs) = best(start);
+    Row::race("start to tool list", start(Racer::Ours), (&peer, theirs), 10.0);
+
+    let memory = |racer: Racer| resident_mib(racer.start(&desktop).pid());
+    let (ours, (peer, theirs)) = (memory(Racer::Ours), best(memory));
+    Row::new("idle memory, after one call", format!("{ours:.1} MiB"))
+        .beside(format!("{peer} {theirs:.1} MiB"), theirs / ours)
+        .target("1×", ours <= theirs);
+
+    for (name, server, budget) in [("aipm", desktop.aipm(), 20_000), ("pir", desktop.pir(), 7000)] {
+        let list = json!(server.tools()).to_string();
+        let size = format!("{} bytes, {} tokens", list.len(), count_tokens(&list));
+        Row::new(format!("{name}'s tool list"), size)
+            .target(format!("{budget} bytes"), list.len() <= budget);
+    }
+}
+
+pub(crate) fn tokens() {
+    let desktop = apps::desktop();
+    let app = apps::terminal(&desktop, "seq -f '   Compiling part-%g v1.4.2' 30");
+    desktop.run(&["cp", "/bin/sleep", "ffmpeg"]);
+    let _job = desktop.spawn(&["sh", "-c", "exec ./ffmpeg 3"]);
+    let server = desktop.aipm();
+    for (what, tool, arguments, expected, budget) in [
+        (
+            "one process",
+            "check_process",
+            json!({ "name_contains": "ffmpeg" }),
+            r#""matches":1"#,
+            60,
+        ),
+        (
+            "five lines of console",
+            "read_window",
+            json!({ "hwnd": app.window, "tail_lines": 5 }),
+            "part-26",
+            80,
+        ),
+        (
+            "a finished wait",
+            "wait_for",
+            json!({ "process_ended": "ffmpeg" }),
+            r#""was_running":true"#,
+            30,
+        ),
+    ] {
+        let tokens = count_tokens(&ask(&server, (tool, arguments), expected).1);
+        Row::new(format!("tokens for {what}"), tokens).target(budget, tokens <= budget);
+    }
+}
+
+/// How soon a call's child is gone once it is no longer wanted.
+pub(crate) fn stop() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("PIR_CAPTURE_CMD", "exec sleep 1000");
+    let measure = |what, limit, stop: fn(&Mcp, &e2e::Pending<'_>)| {
+        let time = median(5, || {
+            let server = sandbox.pir();
+            server
+                .call("pir_define_region", json!({ "name": "r", "x": 0, "y": 0, "w": 8, "h": 8 }));
+            let call = server.begin("pir_sample", json!({ "name": "r" }));
+            let child = eventually("the capture command", || children(server.pid()).pop());
+            let stopped = || {
+                stop(&server, &call);
+                until("the child to end", || !is_running(child));
+            };
+            timed(stopped).0
+        });
+        Row::new(what, show(time)).target(format!("under {limit} ms"), time.as_millis() < limit);
+    };
+    measure("from a cancel to the call's child being gone", 100, |_, call| call.cancel());
+    measure("from end of input, in mid-call, to the exit", 1000, |server, _| _ = server.close());
+    measure("from SIGTERM, in mid-call, to the exit", 1000, |server, _| {
+        _ = server.stop(Signal::TERM)
+    });
+}

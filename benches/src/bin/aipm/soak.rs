@@ -1,0 +1,68 @@
+//! Ten minutes of mixed calls on both servers.
+
+use std::time::{Duration, Instant};
+
+use benches::{Row, descriptors, resident_mib};
+use e2e::{Desktop, Mcp, json};
+
+use crate::apps;
+
+const WARM_UP: Duration = Duration::from_secs(120);
+const WHOLE: Duration = Duration::from_secs(600);
+
+pub(crate) fn both_servers() {
+    let desktop = apps::desktop();
+    let counter = apps::workbench(&desktop, &["counter"], "counter").window;
+    let console = apps::terminal(&desktop, "while date +%s.%N; do sleep 0.05; done").window;
+    let (aipm, pir) = (desktop.aipm(), desktop.pir());
+
+    let (started, mut rounds) = (Instant::now(), 0);
+    let mut run_until = |end| {
+        while started.elapsed() < end {
+            aipm_round(&desktop, &aipm, counter, console);
+            pir_round(&pir, console);
+            rounds += 1;
+        }
+        // Lets cancelled calls finish closing.
+        std::thread::sleep(Duration::from_secs(2));
+        [&aipm, &pir].map(|server| (resident_mib(server.pid()), descriptors(server.pid())))
+    };
+    let (warm, last) = (run_until(WARM_UP), run_until(WHOLE));
+
+    for (name, (warm, last)) in ["aipm", "pir"].into_iter().zip(warm.into_iter().zip(last)) {
+        let figures =
+            format!("{:.1} to {:.1} MiB, {} to {} descriptors", warm.0, last.0, warm.1, last.1);
+        Row::new(format!("{name}, minute 2 to 10 of {rounds} rounds of mixed calls"), figures)
+            .target("within 10%, no more descriptors", last.0 <= warm.0 * 1.1 && last.1 <= warm.1);
+    }
+}
+
+fn aipm_round(desktop: &Desktop, aipm: &Mcp, counter: u64, console: u64) {
+    let abandoned = aipm.begin("wait_for", json!({ "hwnd": console, "text_contains": "never" }));
+    let cursor = aipm.call("read_window", json!({ "hwnd": console }))["cursor"].clone();
+    for (tool, arguments) in [
+        ("list_windows", json!({})),
+        ("list_processes", json!({})),
+        ("get_ui_tree", json!({ "hwnd": counter })),
+        ("ui_invoke", json!({ "hwnd": counter, "name_contains": "Count", "observe": true })),
+        ("wait_for", json!({ "hwnd": console, "text_matches": "\\d", "since": cursor })),
+        ("check_file", json!({ "path": desktop.write("touched", "") })),
+        ("get_recent_events", json!({})),
+        ("get_app_knowledge", json!({ "name": "python3" })),
+    ] {
+        aipm.call(tool, arguments);
+    }
+    aipm.fail("read_window", json!({ "title_contains": "no such window" }));
+    abandoned.cancel();
+}
+
+fn pir_round(pir: &Mcp, console: u64) {
+    pir.call("pir_define_window", json!({ "name": "console", "window": console }));
+    let abandoned =
+        pir.begin("pir_wait_for_stillness", json!({ "name": "console", "still_for_ms": 9000 }));
+    pir.call("pir_sample", json!({ "name": "console" }));
+    let change = json!({ "name": "console", "threshold": 0.0001, "on_occlusion": "count" });
+    assert_eq!(pir.call("pir_wait_for_change", change)["result"]["changed"], true);
+    pir.fail("pir_sample", json!({ "name": "no such region" }));
+    abandoned.cancel();
+}

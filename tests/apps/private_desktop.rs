@@ -1,0 +1,20 @@
+//! Runs a command on a throwaway desktop: `private-desktop x11|sway COMMAND [ARG...]`.
+
+use std::env;
+use std::process::ExitCode;
+
+use e2e::Desktop;
+
+fn main() -> std::io::Result<ExitCode> {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let (desktop, program, rest) = match &arguments[..] {
+        [kind, program, rest @ ..] if kind == "x11" => (Desktop::x11(), program, rest),
+        [kind, program, rest @ ..] if kind == "sway" => (Desktop::sway(), program, rest),
+        _ => {
+            eprintln!("usage: private-desktop x11|sway COMMAND [ARG...]");
+            return Ok(ExitCode::from(2));
+        }
+    };
+    let status = desktop.command(program).args(rest).current_dir(env::current_dir()?).status()?;
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
