@@ -53,7 +53,7 @@
 //! Each frame is at once reduced to the mean colours of at most 64 cells a side. Two such grids give
 //! a [`Score`] of two numbers from 0 to 1: `rmse` over all cells, and the `peak` in any one. A
 //! dialog that opens passes the default threshold of 0.05 on both. A digit that ticks in a wide
-//! status bar passes only on [`Metric::Peak`].
+//! status bar shows only on [`Metric::Peak`], where a small one needs a threshold of about 0.01.
 //!
 //! # Promises
 //!

@@ -21,7 +21,7 @@ pub(crate) fn server(sensor: &'static Sensor) -> Server {
         .instructions(INSTRUCTIONS)
         .hint("masks", "Parts to ignore (a clock, a caret), from the region's corner")
         .hint("purpose", "Why you want to watch it, for the person to read")
-        .hint("threshold", "Score that is a change. Usually 0.05; a caret is 0.02, a dialog 0.1+")
+        .hint("threshold", "Score that is a change. Usually 0.05; for small text try 0.01")
         .hint("metric", "rmse (default): the whole moved. peak: any small part did")
         .hint("timeout_ms", "Usually 55000")
         .hint("on_occlusion", "If the window is covered. report (default) returns at once")

@@ -57,7 +57,7 @@ pub(super) fn choose(session: &Session, settings: &Settings, shell: &Shell) -> R
             reason: "DISPLAY names an X server, and WAYLAND_DISPLAY is not set",
             select: Some(r#"slop -f "%x,%y %wx%h""#),
             // With a tolerance this large, every drag is a click on a window.
-            pick_window: Some("slop -t 999999 -n 1 -f %i"),
+            pick_window: Some("slop -t 999999 -f %i"),
             ..Native::not_built("x11")
         };
         #[cfg(feature = "x11")]

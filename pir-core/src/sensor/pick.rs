@@ -65,10 +65,14 @@ impl Sensor {
                 let _ = writeln!(boxes, "{} {}", window.rect, window.id);
             }
         }
-        let id: WindowId = (desktop.shell.command("the window picker", VARIABLE, line))
+        let mut id: WindowId = (desktop.shell.command("the window picker", VARIABLE, line))
             .selector(&boxes, self.settings().select_timeout)
             .parse("a window id", |text| text.parse().ok())
             .await?;
+        // Two commands of the user's own agree on their ids, whatever the desktop makes of them.
+        if is_default || self.settings().window_geometry == Choice::Default {
+            id = in_time(self.settings(), desktop.windows.inside(id)).await?;
+        }
         self.define_and_locate(name, Region::window(id)).await
     }
 

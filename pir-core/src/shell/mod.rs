@@ -9,7 +9,10 @@ use std::{
     time::Duration,
 };
 
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::Child,
+};
 
 use crate::{Error, ErrorKind, Rect, Result, WindowId, desktop::Session};
 
@@ -121,9 +124,10 @@ impl<'a> Command<'a> {
         let mut command = platform::command(self.line);
         self.shell.session.export(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut tree = platform::Tree::spawn(command.kill_on_drop(true)).map_err(broke)?;
+        let (child, tree) = platform::Tree::spawn(command.kill_on_drop(true)).map_err(broke)?;
+        let mut running = Running { child: None, tree };
+        let child = running.child.insert(child);
 
-        let child = &mut tree.child;
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let feed = async {
@@ -175,6 +179,24 @@ impl<'a> Command<'a> {
             Some(_) => "Nothing was selected. Ask whether the person is at the screen.",
             None => "Find out why the command hangs, or raise PIR_CAPTURE_TIMEOUT_MS.",
         })
+    }
+}
+
+/// Ends a command that is dropped unfinished, with all that it started.
+struct Running {
+    child: Option<Child>,
+    tree: platform::Tree,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.child.take().filter(|child| child.id().is_some()) {
+            self.tree.kill();
+            // Left to itself, Tokio reaps it only when the runtime next has something to do.
+            if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+                runtime.spawn(async move { child.wait().await });
+            }
+        }
     }
 }
 

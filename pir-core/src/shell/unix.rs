@@ -9,21 +9,19 @@ pub(super) fn command(line: &str) -> Command {
     command
 }
 
-/// A child and its process group, which is killed if the child is dropped unfinished.
-pub(super) struct Tree {
-    pub(super) child: Child,
-}
+/// A child's process group.
+pub(super) struct Tree(Option<Pid>);
 
 impl Tree {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
-        Ok(Self { child: command.process_group(0).spawn()? })
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
+        let child = command.process_group(0).spawn()?;
+        let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        Ok((child, Self(group)))
     }
-}
 
-impl Drop for Tree {
-    fn drop(&mut self) {
-        // The child has an id until it is reaped, and until then nobody else can have it.
-        if let Some(group) = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+    /// Only for a child that has not been reaped: until then, nobody else can have its id.
+    pub(super) fn kill(&self) {
+        if let Some(group) = self.0 {
             let _ = kill_process_group(group, Signal::KILL);
         }
     }

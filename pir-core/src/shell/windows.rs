@@ -27,14 +27,11 @@ pub(super) fn command(line: &str) -> Command {
     command
 }
 
-/// A child in a job of its own, which is ended if the child is dropped unfinished.
-pub(super) struct Tree {
-    pub(super) child: Child,
-    job: OwnedHandle,
-}
+/// The job that a child and all that it starts are in.
+pub(super) struct Tree(OwnedHandle);
 
 impl Tree {
-    pub(super) fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(super) fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         // SAFETY: both arguments may be null, and the handle is new.
         let job = unsafe { own(CreateJobObjectW(ptr::null(), ptr::null())) }?;
         // Suspended, so that it starts nothing before it is in the job.
@@ -45,16 +42,12 @@ impl Tree {
             return Err(io::Error::last_os_error());
         }
         resume(id)?;
-        Ok(Self { child, job })
+        Ok((child, Self(job)))
     }
-}
 
-impl Drop for Tree {
-    fn drop(&mut self) {
-        if self.child.id().is_some() {
-            // SAFETY: the handle is open.
-            unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
-        }
+    pub(super) fn kill(&self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
     }
 }
 

@@ -35,6 +35,11 @@ pub(crate) trait WindowSource: Send + Sync {
         )
     }
 
+    /// The window that a picker meant, which may have named the frame around it.
+    fn inside(&self, picked: WindowId) -> BoxFuture<'_, Result<WindowId>> {
+        Box::pin(async { Ok(picked) })
+    }
+
     /// The command through which it asks, if it does.
     fn command(&self) -> Option<&'static str> {
         None
@@ -123,6 +128,13 @@ impl Windows {
             }
         }
         Ok(placement)
+    }
+
+    pub(crate) async fn inside(&self, picked: WindowId) -> Result<WindowId> {
+        match &self.native {
+            Some(native) => native.inside(picked).await,
+            None => Ok(picked),
+        }
     }
 
     /// The windows that are shown, topmost first.

@@ -4,7 +4,7 @@ use x11rb::{
     connection::Connection as _,
     protocol::{
         dpms::{ConnectionExt as _, DPMSMode},
-        randr::ConnectionExt as _,
+        randr::{self, ConnectionExt as _},
         shm::{ConnectionExt as _, Seg},
         xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Setup},
     },
@@ -124,16 +124,19 @@ impl Server {
 
         let geometry = geometry.reply()?;
         let screen = Rect::new(0, 0, geometry.width.into(), geometry.height.into());
-        if let Some(power) = power {
-            let power = power?.reply()?;
-            if power.state && power.power_level != DPMSMode::ON {
-                return Err(Error::new(ErrorKind::NotVisible, "the screen is switched off").into());
-            }
-        }
         let monitors = match monitors {
             Some(monitors) => monitors?.reply()?.monitors,
             None => Vec::new(),
         };
+        let asleep = match power {
+            Some(power) => {
+                power?.reply().map(|power| power.state && power.power_level != DPMSMode::ON)?
+            }
+            None => false,
+        };
+        if asleep || monitors.is_empty() && self.has_connected_output()? {
+            return Err(Error::new(ErrorKind::NotVisible, "the screen is switched off").into());
+        }
         // A virtual server may have no monitor at all.
         if monitors.is_empty() {
             return Ok(vec![screen]);
@@ -142,5 +145,19 @@ impl Server {
             .iter()
             .map(|m| Rect::new(m.x.into(), m.y.into(), m.width.into(), m.height.into()));
         Ok(rects.filter_map(|monitor| monitor.intersect(screen)).collect())
+    }
+
+    fn has_connected_output(&self) -> Result<bool, Fault> {
+        if !self.extensions.monitors {
+            return Ok(false);
+        }
+        let resources = self.connection.randr_get_screen_resources_current(self.root)?.reply()?;
+        for output in resources.outputs {
+            let info = self.connection.randr_get_output_info(output, resources.config_timestamp)?;
+            if info.reply()?.connection == randr::Connection::CONNECTED {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -68,6 +68,10 @@ impl WindowSource for X11 {
         let id = id.clone();
         Box::pin(self.0.run(move |server, _| server.locate(&id)))
     }
+
+    fn inside(&self, picked: WindowId) -> BoxFuture<'_, Result<WindowId>> {
+        Box::pin(self.0.run(move |server, _| server.inside(&picked)))
+    }
 }
 
 struct Server {

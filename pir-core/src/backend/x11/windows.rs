@@ -4,20 +4,22 @@ use x11rb::protocol::xproto::{
 
 use super::{Fault, Server};
 use crate::{
-    Rect, Result, WindowId,
+    Error, ErrorKind, Rect, Result, WindowId,
     window::{Exposure, Placement, Stacked, gone},
 };
 
 impl Server {
-    /// The window manager's clients, topmost first.
-    pub(super) fn stack(&self) -> Result<Vec<Stacked>, Fault> {
+    /// The window manager's clients, from the bottom up.
+    fn clients(&self) -> Result<Vec<Window>, Fault> {
         let list = self.connection.intern_atom(false, b"_NET_CLIENT_LIST_STACKING")?.reply()?.atom;
         let list =
             self.connection.get_property(false, self.root, list, AtomEnum::WINDOW, 0, 1 << 16);
-        let list = list?.reply()?;
-        let clients: Vec<_> = list.value32().into_iter().flatten().collect();
+        Ok(list?.reply()?.value32().into_iter().flatten().collect())
+    }
+
+    pub(super) fn stack(&self) -> Result<Vec<Stacked>, Fault> {
         let mut stack = Vec::new();
-        for window in clients.into_iter().rev() {
+        for window in self.clients()?.into_iter().rev() {
             if let Some((rect, shown)) = unless_closed(self.client_area(window))? {
                 let footprint = shown.then_some(rect);
                 stack.push(Stacked { id: u64::from(window).into(), rect, footprint });
@@ -27,14 +29,37 @@ impl Server {
     }
 
     pub(super) fn locate(&self, id: &WindowId) -> Result<Placement> {
-        let window =
-            id.number().and_then(|number| number.try_into().ok()).ok_or_else(|| gone(id))?;
+        let window = window_of(id)?;
         let placement = self.client_area(window).and_then(|(rect, shown)| {
             let exposure =
                 if shown { Exposure::Below(self.above(window)?) } else { Exposure::Hidden };
             Ok(Placement { rect, exposure })
         });
         unless_closed(placement)?.ok_or_else(|| gone(id))
+    }
+
+    pub(super) fn inside(&self, picked: &WindowId) -> Result<WindowId> {
+        let frame = window_of(picked)?;
+        if frame == self.root {
+            return Err(Error::new(ErrorKind::WindowGone, "the click was on no window")
+                .with_next_action("Ask the person to click inside a window."));
+        }
+        for client in self.clients()? {
+            if unless_closed(self.frame_of(client))? == Some(frame) {
+                return Ok(u64::from(client).into());
+            }
+        }
+        Ok(picked.clone())
+    }
+
+    /// The child of the root window that holds `window`.
+    fn frame_of(&self, mut window: Window) -> Result<Window, Fault> {
+        loop {
+            match self.connection.query_tree(window)?.reply()?.parent {
+                parent if parent == self.root || parent == x11rb::NONE => return Ok(window),
+                parent => window = parent,
+            }
+        }
     }
 
     /// A window's inside on the screen, and whether it is shown.
@@ -67,13 +92,7 @@ impl Server {
     /// What is drawn over a window. The server's own tree is asked and not the window manager's
     /// list, which lacks frames, menus and tooltips.
     fn above(&self, window: Window) -> Result<Vec<Rect>, Fault> {
-        let mut frame = window;
-        loop {
-            match self.connection.query_tree(frame)?.reply()?.parent {
-                parent if parent == self.root || parent == x11rb::NONE => break,
-                parent => frame = parent,
-            }
-        }
+        let frame = self.frame_of(window)?;
         let siblings = self.connection.query_tree(self.root)?.reply()?.children;
         let mut asked = Vec::new();
         for &sibling in siblings.iter().skip_while(|&&sibling| sibling != frame).skip(1) {
@@ -93,6 +112,10 @@ impl Server {
         }
         Ok(covers)
     }
+}
+
+fn window_of(id: &WindowId) -> Result<Window> {
+    id.number().and_then(|number| number.try_into().ok()).ok_or_else(|| gone(id))
 }
 
 fn with_border(geometry: GetGeometryReply) -> Rect {
