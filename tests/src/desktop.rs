@@ -37,7 +37,7 @@ pub struct Desktop {
 #[derive(Debug)]
 enum Kind {
     X11 { options: Vec<String> },
-    Sway { folder: TempDir },
+    Sway { folder: TempDir, host: Option<String> },
 }
 
 /// A program whose window has appeared. Dropping it ends it.
@@ -80,14 +80,23 @@ impl Desktop {
     /// Headless sway. `HEADLESS-1` is 1920×1080 at 0,0 and has the focus. `HEADLESS-2` is
     /// 2560×1440 at scale 2, and covers x from -1280 to 0.
     pub fn sway() -> Self {
+        Self::sway_with(None)
+    }
+
+    /// Sway whose two outputs, `X11-1` and `X11-2`, are windows on an X11 desktop.
+    pub fn sway_inside(host: &Desktop) -> Self {
+        Self::sway_with(Some(host.vars()["DISPLAY"].clone()))
+    }
+
+    fn sway_with(host: Option<String>) -> Self {
         let folder = TempDir::with_prefix("e2e-sway-").unwrap();
         let mut sandbox = Sandbox::new();
         fs::write(folder.path().join("config"), SWAY_CONFIG).unwrap();
         symlink(folder.path().join("wayland-1"), sandbox.path("run/wayland-1")).unwrap();
         sandbox.set("XDG_SESSION_TYPE", "wayland").set("WAYLAND_DISPLAY", "wayland-1");
         sandbox.set("SWAYSOCK", folder.path().join("sway.sock"));
-        let display = start_sway(&sandbox, folder.path());
-        Self::with_buses(sandbox, Kind::Sway { folder }, display)
+        let display = start_sway(&sandbox, folder.path(), host.as_deref());
+        Self::with_buses(sandbox, Kind::Sway { folder, host }, display)
     }
 
     fn with_buses(mut sandbox: Sandbox, kind: Kind, display: Vec<Process>) -> Self {
@@ -153,7 +162,9 @@ impl Desktop {
         self.stop_display();
         self.display = match &self.kind {
             Kind::X11 { options } => start_x11(&self.sandbox, options).expect("Xvfb starts"),
-            Kind::Sway { folder } => start_sway(&self.sandbox, folder.path()),
+            Kind::Sway { folder, host } => {
+                start_sway(&self.sandbox, folder.path(), host.as_deref())
+            }
         };
     }
 }
@@ -191,11 +202,16 @@ fn start_x11(sandbox: &Sandbox, options: &[String]) -> Option<Vec<Process>> {
     Some(vec![openbox, xvfb])
 }
 
-fn start_sway(sandbox: &Sandbox, folder: &Path) -> Vec<Process> {
+fn start_sway(sandbox: &Sandbox, folder: &Path, host: Option<&str>) -> Vec<Process> {
     let mut sway = sandbox.command("sway");
     sway.args(["--config", "config"]).current_dir(folder);
     sway.env("HOME", folder).env("XDG_RUNTIME_DIR", folder).env_remove("WAYLAND_DISPLAY");
-    sway.env("WLR_BACKENDS", "headless").env("WLR_HEADLESS_OUTPUTS", "2");
+    match host {
+        Some(host) => {
+            sway.env("WLR_BACKENDS", "x11").env("WLR_X11_OUTPUTS", "2").env("DISPLAY", host)
+        }
+        None => sway.env("WLR_BACKENDS", "headless").env("WLR_HEADLESS_OUTPUTS", "2"),
+    };
     sway.env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
     // Sway refuses to run as root.
     if rustix::process::geteuid().is_root() {

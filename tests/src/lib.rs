@@ -14,15 +14,19 @@
 #![allow(clippy::unwrap_used, reason = "a harness fails the test that uses it")]
 
 mod binaries;
+mod canvas;
 mod desktop;
 mod mcp;
+mod pir;
 mod process;
 mod sandbox;
 mod wait;
 
 pub use binaries::{app, binary, example, workspace};
+pub use canvas::{BACKDROP, Canvas, Pointer};
 pub use desktop::{App, Desktop};
 pub use mcp::{Mcp, Pending, Reply};
+pub use pir::{Pir, assert_has, assert_says};
 pub use process::{Process, children, is_running};
 pub use rustix::process::Signal;
 pub use sandbox::Sandbox;

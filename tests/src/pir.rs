@@ -1,0 +1,94 @@
+//! `pir-mcp`, with its envelope taken off.
+
+use pir_core::Rect;
+use serde_json::{Value, json};
+
+use crate::{Mcp, Pending, Sandbox, binary};
+
+/// A running `pir-mcp`. Tools are named without their `pir_`.
+#[derive(Debug)]
+pub struct Pir(pub Mcp);
+
+impl Pir {
+    /// Starts it in `sandbox`.
+    pub fn start(sandbox: &Sandbox) -> Self {
+        Self::with(sandbox, &[])
+    }
+
+    /// Starts it in `sandbox`, with more variables.
+    pub fn with(sandbox: &Sandbox, vars: &[(&str, &str)]) -> Self {
+        Self(sandbox.mcp(sandbox.command(binary("pir-mcp")).envs(vars.iter().copied())))
+    }
+
+    /// The `result` of a call that must succeed.
+    #[track_caller]
+    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+        self.begin(tool, arguments).result()
+    }
+
+    /// The `error` of a call that must fail.
+    #[track_caller]
+    pub fn fail(&self, tool: &str, arguments: Value) -> Value {
+        self.begin(tool, arguments).error()
+    }
+
+    /// Calls a tool without waiting for it.
+    pub fn begin(&self, tool: &str, arguments: Value) -> Pending<'_> {
+        self.0.begin(&format!("pir_{tool}"), arguments)
+    }
+
+    /// Defines a fixed region.
+    #[track_caller]
+    pub fn define(&self, name: &str, Rect { x, y, w, h }: Rect) {
+        self.call("define_region", json!({ "name": name, "x": x, "y": y, "w": w, "h": h }));
+    }
+
+    /// Samples a region.
+    #[track_caller]
+    pub fn sample(&self, name: &str) -> Value {
+        self.call("sample", json!({ "name": name }))
+    }
+
+    /// The `peak` of a new sample against the last.
+    #[track_caller]
+    pub fn peak(&self, name: &str) -> f64 {
+        self.sample(name)["vs_previous"]["peak"].as_f64().expect("there is an earlier sample")
+    }
+}
+
+impl Pending<'_> {
+    /// Waits for the `result` in an envelope.
+    #[track_caller]
+    pub fn result(self) -> Value {
+        let mut body = self.reply().ok();
+        assert_eq!(body["ok"], true);
+        body["result"].take()
+    }
+
+    /// Waits for the `error` in an envelope.
+    #[track_caller]
+    pub fn error(self) -> Value {
+        let mut body = self.reply().err();
+        assert!(body["ok"] == false && body["error"]["next_action"].is_string(), "{body}");
+        body["error"].take()
+    }
+}
+
+/// Asserts that `value` has the fields of `expected`, at any depth, whatever else it has.
+#[track_caller]
+pub fn assert_has(value: &Value, expected: Value) {
+    fn has(value: &Value, expected: &Value) -> bool {
+        match expected {
+            Value::Object(fields) => fields.iter().all(|(key, field)| has(&value[key], field)),
+            Value::Number(number) => value.as_f64() == number.as_f64(),
+            _ => value == expected,
+        }
+    }
+    assert!(has(value, &expected), "expected {expected}\n      in {value}");
+}
+
+/// Asserts that `value` is a string with `part` in it.
+#[track_caller]
+pub fn assert_says(value: &Value, part: &str) {
+    assert!(value.as_str().is_some_and(|text| text.contains(part)), "no {part:?} in {value}");
+}

@@ -1,0 +1,61 @@
+//! Hyprland's defaults, against stand-ins for `hyprctl` and `slurp`: it needs a GPU to run.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use e2e::{Pir, assert_has, json};
+
+use crate::Screen;
+
+#[test]
+fn windows_are_found_stacked_and_offered_through_hyprctl() {
+    let screen = Screen::new();
+    for (name, script) in [
+        ("hyprctl", r#"test "$1" = -j && cat "$2.json""#),
+        ("slurp", r#"test "$*" = '-r -f %l' && cat > boxes && echo 0xf10a7"#),
+    ] {
+        let path = screen.0.write(&format!("bin/{name}.sh"), format!("#!/bin/sh\n{script}\n"));
+        // Copied by another process: a file that this one wrote may be held open by a fork of it.
+        screen.0.run(&["cp", path.to_str().unwrap(), &format!("bin/{name}")]);
+        fs::set_permissions(path.with_extension(""), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let client = |address, at: [i32; 2], workspace, floating, focus| {
+        json!({
+            "address": address, "mapped": true, "hidden": false, "at": at, "size": [8, 4],
+            "workspace": { "id": workspace, "name": "any" }, "floating": floating, "pinned": false,
+            "fullscreen": 0, "title": "any", "focusHistoryID": focus,
+        })
+    };
+    let clients = json!([
+        client("0x711ed", [-8, 0], 1, false, 0),
+        client("0xf10a7", [-2, 0], 1, true, 1),
+        client("0xa3a7", [-8, 0], 2, true, 2),
+    ]);
+    screen.replace("clients.json", clients.to_string());
+    let monitors = json!([{ "activeWorkspace": { "id": 1 }, "specialWorkspace": { "id": 0 } }]);
+    screen.replace("monitors.json", monitors.to_string());
+
+    let path = format!("{}:{}", screen.0.path("bin").display(), screen.0.vars()["PATH"]);
+    let vars =
+        [("PATH", &*path), ("WAYLAND_DISPLAY", "wayland-9"), ("HYPRLAND_INSTANCE_SIGNATURE", "x")];
+    let pir = Pir::with(&screen.0, &vars);
+    for (id, x, state, fraction) in [
+        ("0x711ed", -8, "covered", 0.25),
+        ("0xf10a7", -2, "visible", 0.0),
+        ("0xa3a7", -8, "hidden", 1.0),
+    ] {
+        pir.call("define_window", json!({ "name": "w", "window": id }));
+        let occlusion = json!({ "state": state, "covered_fraction": fraction });
+        assert_has(
+            &pir.sample("w"),
+            json!({ "geometry": { "x": x, "w": 8 }, "occlusion": occlusion }),
+        );
+    }
+    let gone = pir.fail("define_window", json!({ "name": "w", "window": "0x1" }));
+    assert_has(&gone, json!({ "code": "window_gone" }));
+
+    assert_has(
+        &pir.call("pick_window", json!({ "name": "p" })),
+        json!({ "window": "0xf10a7", "x": -2 }),
+    );
+    assert_eq!(screen.lines("boxes"), ["-8,0 8x4 0x711ed", "-2,0 8x4 0xf10a7"]);
+}

@@ -1,0 +1,46 @@
+//! `pir-mcp` on a real X server and a real compositor.
+
+#![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
+
+/// Makes a test for X11 and one for Sway of each function that takes a `Desktop`.
+macro_rules! on_both {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn x11() {
+                super::$test(e2e::Desktop::x11());
+            }
+
+            #[test]
+            fn sway() {
+                super::$test(e2e::Desktop::sway());
+            }
+        }
+    )*};
+}
+
+mod capture;
+mod displays;
+mod frozen_bar;
+mod pickers;
+mod promises;
+mod waits;
+mod windows;
+
+use e2e::Canvas;
+use pir_core::Rect;
+
+const WINDOW: Rect = Rect::new(200, 100, 400, 300);
+const WHITE: u32 = 0xff_ff_ff;
+
+/// Paints something that looks different under any rotation, flip or shift.
+fn paint_pattern(canvas: &mut Canvas<'_>) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let Rect { w, h, .. } = canvas.rect();
+    let patch = |_| {
+        let (x, y) = (random.u32(..w - 40), random.u32(..h - 40));
+        let patch = Rect::new(x as i32, y as i32, random.u32(5..40), random.u32(5..40));
+        (patch, random.u32(..=WHITE))
+    };
+    canvas.fill_all(&(0..60).map(patch).collect::<Vec<_>>());
+}
