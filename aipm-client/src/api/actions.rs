@@ -248,6 +248,8 @@ reply! {
         changed: Option<bool>,
         /// The window's new title.
         title: Option<String>,
+        /// Whether the window came to the front.
+        focused: bool,
         /// New elements, with all they hold.
         added: Vec<Node>,
         /// The topmost of the elements that are gone.

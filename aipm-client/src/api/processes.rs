@@ -27,12 +27,13 @@ route!(CheckProcess: Get "/processes" -> ProcessCheck {
         }
         list.extra.remove("processes");
         list.extra.remove("count");
-        let ProcessList { mut processes, extra, .. } = list;
+        let ProcessList { mut processes, note, extra, .. } = list;
         let matches = processes.len();
         processes.sort_by_key(|process| process.title.as_deref().is_none_or(str::is_empty));
         processes.truncate(MOST_MATCHES);
         let note = (matches > MOST_MATCHES)
-            .then(|| format!("Showing {MOST_MATCHES} of {matches}: narrow the filter for the rest."));
+            .then(|| format!("Showing {MOST_MATCHES} of {matches}: narrow the filter for the rest."))
+            .or(note);
         let extra = extra.with_answer();
         Ok(ProcessCheck { running: matches > 0, matches: matches as u64, processes, note, extra })
     }
@@ -88,6 +89,8 @@ reply! {
         count: u64 [always],
         /// By CPU, busiest first.
         processes: Vec<Process> [always],
+        /// What the list cannot show.
+        note: Option<String>,
         /// Whether some were left out.
         truncated: bool,
         /// How to see the rest.

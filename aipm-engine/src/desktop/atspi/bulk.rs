@@ -1,0 +1,89 @@
+//! An app's objects in one call, where it offers that.
+//!
+//! The list may lack objects, so it only saves the walk some questions: it never decides what is
+//! in the tree.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use aipm_client::Result;
+use zbus::Message;
+use zbus::zvariant::ObjectPath;
+
+use super::app::{App, optional};
+use super::raw::{Object, Raw, Toolkit};
+use crate::sync::blocking;
+
+/// The app has just answered a short call, and a page of 50,000 nodes takes it seconds.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Debug, Default)]
+pub(super) struct Bulk(HashMap<Object, Listed>);
+
+#[derive(Debug)]
+pub(super) struct Listed {
+    pub(super) raw: Raw,
+    /// `None` unless every child is in the list too.
+    pub(super) children: Option<Vec<Object>>,
+}
+
+type Reference<'a> = (&'a str, ObjectPath<'a>);
+
+/// Itself, its app, its parent, its place there, how many children it has, its interfaces, name,
+/// role, description and states.
+type Item<'a> = (
+    Reference<'a>,
+    Reference<'a>,
+    Reference<'a>,
+    i32,
+    i32,
+    Vec<&'a str>,
+    &'a str,
+    u32,
+    &'a str,
+    Vec<u32>,
+);
+
+impl Bulk {
+    pub(super) async fn of(app: &App) -> Result<Self> {
+        let toolkit = app.toolkit();
+        if toolkit == Toolkit::Qt {
+            return Ok(Self::default());
+        }
+        let cache = Object { path: "/org/a11y/atspi/cache".into(), ..app.root.clone() };
+        match optional(app.send(&cache, "org.a11y.atspi.Cache", "GetItems", &(), PATIENCE).await)? {
+            // GTK 4 miscounts children in this list.
+            Some(reply) => {
+                blocking(move || Ok(Self::parse(&reply, toolkit != Toolkit::Gtk4))).await
+            }
+            None => Ok(Self::default()),
+        }
+    }
+
+    pub(super) fn take(&mut self, object: &Object) -> Option<Listed> {
+        self.0.remove(object)
+    }
+
+    fn parse(reply: &Message, counts_children: bool) -> Self {
+        let body = reply.body();
+        let items: Vec<Item<'_>> = body.deserialize().unwrap_or_default();
+        let mut families: HashMap<(&str, &str), Vec<(i32, Object)>> = HashMap::new();
+        let objects: Vec<_> =
+            items.iter().map(|((bus, path), ..)| Object::new(bus, path)).collect();
+        for ((_, _, (bus, path), place, ..), object) in items.iter().zip(&objects) {
+            families.entry((bus, path)).or_default().extend(object.clone().map(|it| (*place, it)));
+        }
+        let listed = items.iter().zip(objects).filter_map(|(item, object)| {
+            let ((bus, path), _, _, _, count, interfaces, name, role, _, states) = item;
+            let mut family = families.remove(&(*bus, path.as_str())).unwrap_or_default();
+            family.sort_unstable_by_key(|(place, _)| *place);
+            let whole = counts_children
+                && *count >= 0
+                && family.iter().map(|(place, _)| *place).eq(0..*count);
+            let children = whole.then(|| family.into_iter().map(|(_, child)| child).collect());
+            let raw = Raw::new(object?, *role, (*name).to_owned(), states, interfaces);
+            Some((raw.object.clone(), Listed { raw, children }))
+        });
+        Self(listed.collect())
+    }
+}

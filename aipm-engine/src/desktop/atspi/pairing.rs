@@ -1,0 +1,162 @@
+//! Finds the accessible frame of a window. No protocol links the two, so it goes by evidence.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use aipm_client::{Error, ErrorKind, Rect, Result};
+use atspi::State;
+
+use super::Bus;
+use super::app::{App, pipelined};
+use super::raw::{Object, Raw, Toolkit};
+use super::surface::Surface;
+use crate::desktop::Window;
+use crate::sync::lock;
+
+/// A window can be on the screen before its app is on the bus.
+const TIME_TO_JOIN: Duration = Duration::from_millis(1500);
+/// How far, in pixels, a title bar or a shadow can put a frame from its window.
+const DECORATIONS: u32 = 120;
+/// Differences of distance below this tell nothing.
+const SLACK: u32 = 6;
+
+struct Candidate {
+    frame: Raw,
+    extents: Option<Rect>,
+}
+
+impl Bus {
+    pub(in crate::desktop) async fn surface(
+        &self,
+        window: &Window,
+        all: &[Window],
+        on_x11: bool,
+    ) -> Result<Surface> {
+        let started = Instant::now();
+        let surface = |app, frame, guessed| Surface {
+            app,
+            frame,
+            guessed,
+            on_x11,
+            window: window.clone(),
+            registration: self.registration.clone(),
+        };
+        if let Some((app, frame)) = self.remembered(window) {
+            app.prepare().await?;
+            if app
+                .read(&frame)
+                .await?
+                .is_some_and(|it| it.is(State::Visible) || it.is(State::Showing))
+            {
+                return Ok(surface(app, frame, false));
+            }
+            lock(&app.frames).paired.remove(&window.hwnd);
+        }
+        loop {
+            for app in self.apps_of(window).await? {
+                app.prepare().await?;
+                if let Some((frame, guessed)) = pair(&app, window, all, on_x11).await? {
+                    return Ok(surface(app, frame, guessed));
+                }
+            }
+            if started.elapsed() > TIME_TO_JOIN {
+                return Err(inaccessible(window));
+            }
+            self.announced.get_or_init(|| self.announce()).await;
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    fn remembered(&self, window: &Window) -> Option<(Arc<App>, Object)> {
+        let apps = lock(&self.apps);
+        let mut of_owner = apps.values().filter(|app| Some(app.owner.pid) == window.pid());
+        of_owner.find_map(|app| {
+            Some((app.clone(), lock(&app.frames).paired.get(&window.hwnd)?.clone()))
+        })
+    }
+
+    async fn apps_of(&self, window: &Window) -> Result<Vec<Arc<App>>> {
+        let Some(owner) = &window.owner else { return Ok(Vec::new()) };
+        // A Flatpak reaches the bus through a proxy, which has its id but not its pid.
+        let same = |app: &App| {
+            app.owner.pid == owner.pid || owner.is_flatpak && app.owner.app == owner.app
+        };
+        Ok(self.apps().await?.into_iter().filter(|app| same(app)).collect())
+    }
+}
+
+/// The window's frame, and whether only the order of opening told it from its twins.
+async fn pair(
+    app: &App,
+    window: &Window,
+    all: &[Window],
+    on_x11: bool,
+) -> Result<Option<(Object, bool)>> {
+    let mut frames = app.frames().await?;
+    let mut rivals: Vec<_> =
+        all.iter().filter(|it| it.pid() == window.pid() && it.hwnd != window.hwnd).collect();
+    {
+        let paired = &mut lock(&app.frames).paired;
+        paired.retain(|hwnd, _| rivals.iter().any(|rival| rival.hwnd == *hwnd));
+        frames.retain(|frame| !paired.values().any(|taken| *taken == frame.object));
+        rivals.retain(|rival| !paired.contains_key(&rival.hwnd));
+    }
+    let extents = pipelined(&frames, |frame| app.extents(&frame.object)).await?;
+    let mut fitting: Vec<_> = frames
+        .into_iter()
+        .zip(extents)
+        .map(|(frame, extents)| Candidate { frame, extents })
+        .collect();
+
+    let knows_place = on_x11 && app.toolkit() != Toolkit::Gtk4;
+    let distance = |it: &Candidate| Some(distance(window.rect?, it.extents?, knows_place));
+    // Chromium adds the profile's name to its frame's.
+    let titled =
+        |it: &Candidate| !window.title.is_empty() && it.frame.name.starts_with(&window.title);
+    if fitting.len() > 1 || !rivals.is_empty() {
+        fitting.retain(|it| titled(it) || distance(it).is_some_and(|far| far <= DECORATIONS));
+    }
+    narrow(&mut fitting, |it| it.frame.name == window.title);
+    narrow(&mut fitting, titled);
+    let nearest = fitting.iter().filter_map(distance).min().unwrap_or_default();
+    narrow(&mut fitting, |it| distance(it).is_some_and(|far| far <= nearest.saturating_add(SLACK)));
+    if window.focused || rivals.iter().any(|rival| rival.focused) {
+        narrow(&mut fitting, |it| it.frame.is(State::Active) == window.focused);
+    }
+
+    if let [only] = &fitting[..] {
+        lock(&app.frames).paired.insert(window.hwnd, only.frame.object.clone());
+        return Ok(Some((only.frame.object.clone(), false)));
+    }
+    let older_twins = rivals.iter().filter(|it| it.title == window.title && it.hwnd < window.hwnd);
+    Ok(fitting
+        .get(older_twins.count())
+        .or(fitting.last())
+        .map(|it| (it.frame.object.clone(), true)))
+}
+
+/// Keeps the candidates that pass, unless none does.
+fn narrow(candidates: &mut Vec<Candidate>, passes: impl Fn(&Candidate) -> bool) {
+    if candidates.iter().any(&passes) {
+        candidates.retain(passes);
+    }
+}
+
+fn distance(window: Rect, frame: Rect, knows_place: bool) -> u32 {
+    let (a, b) = (window.center(), frame.center());
+    let apart = if knows_place { a.x.abs_diff(b.x).saturating_add(a.y.abs_diff(b.y)) } else { 0 };
+    apart.saturating_add(window.w.abs_diff(frame.w)).saturating_add(window.h.abs_diff(frame.h))
+}
+
+fn inaccessible(window: &Window) -> Error {
+    let app = window.app().unwrap_or("its unknown owner");
+    Error::new(
+        ErrorKind::NoAccessibility,
+        format!("{app:?} exposes nothing of this window to accessibility"),
+    )
+    .with_next_action(
+        "Chromium and Electron apps do once restarted, or with ACCESSIBILITY_ENABLED=1. xterm, \
+             foot, kitty and Alacritty never do: use a VTE terminal such as xfce4-terminal, or \
+             have the job write a log file.",
+    )
+}

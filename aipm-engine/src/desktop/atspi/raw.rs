@@ -1,0 +1,96 @@
+//! AT-SPI's own terms.
+
+use std::sync::Arc;
+
+use atspi::{Role, State};
+
+pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub(super) const ACTION: &str = "org.a11y.atspi.Action";
+pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
+pub(super) const COMPONENT: &str = "org.a11y.atspi.Component";
+pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
+pub(super) const TABLE: &str = "org.a11y.atspi.Table";
+pub(super) const TEXT: &str = "org.a11y.atspi.Text";
+pub(super) const VALUE: &str = "org.a11y.atspi.Value";
+
+const OF_INTEREST: [&str; 6] = [ACTION, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE];
+
+/// An accessible object. Its bus name differs from its app's when another process draws it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Object {
+    pub(super) bus: Arc<str>,
+    pub(super) path: Arc<str>,
+}
+
+impl Object {
+    /// `None` for AT-SPI's null reference.
+    pub(super) fn new(bus: &str, path: &str) -> Option<Self> {
+        let is_null = bus.is_empty() || path.ends_with("/null");
+        (!is_null).then(|| Self { bus: bus.into(), path: path.into() })
+    }
+}
+
+/// What an app says of an object. The `atspi` crate's own sets refuse a state or an interface that
+/// is newer than they are, which would lose the object.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Raw {
+    pub(super) object: Object,
+    pub(super) role: Role,
+    pub(super) name: String,
+    states: u64,
+    interfaces: u8,
+}
+
+impl Raw {
+    pub(super) fn new(
+        object: Object,
+        role: u32,
+        name: String,
+        states: &[u32],
+        interfaces: &[impl AsRef<str>],
+    ) -> Self {
+        const SWITCH: u32 = 130;
+        let unlisted = if role == SWITCH { Role::ToggleButton } else { Role::Unknown };
+        Self {
+            object,
+            role: Role::try_from(role).unwrap_or(unlisted),
+            name,
+            states: states.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word)),
+            interfaces: interfaces.iter().fold(0, |all, name| all | bit(name.as_ref())),
+        }
+    }
+
+    pub(super) fn is(&self, state: State) -> bool {
+        self.states & state as u64 != 0
+    }
+
+    pub(super) fn has(&self, interface: &str) -> bool {
+        self.interfaces & bit(interface) != 0
+    }
+}
+
+fn bit(interface: &str) -> u8 {
+    OF_INTEREST.iter().position(|&name| name == interface).map_or(0, |at| 1 << at)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Qt,
+    Chromium,
+    Other,
+}
+
+impl Toolkit {
+    pub(super) fn named(name: &str) -> Self {
+        match name {
+            "gtk" | "GAIL" => Self::Gtk3,
+            "GTK" => Self::Gtk4,
+            "Qt" => Self::Qt,
+            "Chromium" => Self::Chromium,
+            _ => Self::Other,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Windows on X11, from EWMH properties and the X-Resource extension.
+
+use std::collections::HashSet;
+use std::os::fd::AsFd;
+
+use aipm_client::api::Display;
+use aipm_client::{Error, ErrorKind, Hwnd, Pid, Point, Result};
+use tokio::sync::watch;
+use x11rb::connection::Connection;
+use x11rb::errors::{ConnectionError, ReplyError};
+use x11rb::protocol::Event;
+use x11rb::protocol::randr::ConnectionExt as _;
+use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
+use x11rb::protocol::xproto::{
+    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
+    MapState,
+};
+
+use super::{EventThread, Window, WindowSystem, display, rect};
+use crate::desktop::processes::Owner;
+use crate::desktop::session::Session;
+use crate::desktop::x11::{LONGEST_PROPERTY, Server, lost, numbers};
+
+#[derive(Debug)]
+pub(super) struct X11 {
+    server: Server,
+    _events: EventThread,
+}
+
+impl X11 {
+    pub(super) fn connect(session: &Session, changed: watch::Sender<()>) -> Result<Self> {
+        let mut events = Events { server: Server::connect(session)?, followed: HashSet::new() };
+        events.follow(events.server.root).map_err(lost)?;
+        events.follow_clients().map_err(lost)?;
+        let socket =
+            events.server.connection.stream().as_fd().try_clone_to_owned().map_err(lost)?;
+        let thread = EventThread::spawn(socket, changed, move || events.next().is_ok());
+        Ok(Self { server: Server::connect(session)?, _events: thread.map_err(lost)? })
+    }
+
+    /// Sends all the requests about a window, and returns what reads their replies, so that any
+    /// number of windows costs one round trip. Docks and wallpapers read as `None`.
+    fn ask(
+        &self,
+        id: u32,
+    ) -> Result<impl FnOnce() -> Result<Option<Window>, ReplyError>, ConnectionError> {
+        let Server { connection, root, atoms } = &self.server;
+        let property =
+            |name| connection.get_property(false, id, name, AtomEnum::ANY, 0, LONGEST_PROPERTY);
+        let (name, old_name) = (property(atoms._NET_WM_NAME)?, property(AtomEnum::WM_NAME.into())?);
+        let (state, kind) = (property(atoms._NET_WM_STATE)?, property(atoms._NET_WM_WINDOW_TYPE)?);
+        let shadow = property(atoms._GTK_FRAME_EXTENTS)?;
+        let attributes = connection.get_window_attributes(id)?;
+        let size = connection.get_geometry(id)?;
+        let origin = connection.translate_coordinates(id, *root, 0, 0)?;
+        let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        let pid = connection.res_query_client_ids(&[client]).ok();
+
+        Ok(move || {
+            let furniture = [atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP];
+            if numbers(&kind.reply()?).unwrap_or_default().iter().any(|it| furniture.contains(it)) {
+                return Ok(None);
+            }
+            let title = match name.reply()?.value {
+                name if name.is_empty() => String::from_utf8(old_name.reply()?.value)
+                    .unwrap_or_else(|latin1| {
+                        latin1.as_bytes().iter().map(|&b| char::from(b)).collect()
+                    }),
+                name => String::from_utf8_lossy(&name).into_owned(),
+            };
+            let state = numbers(&state.reply()?).unwrap_or_default();
+            let (size, origin) = (size.reply()?, origin.reply()?);
+            let shadow =
+                numbers(&shadow.reply()?).and_then(|sides| <[u32; 4]>::try_from(sides).ok());
+            let [left, right, top, bottom] =
+                shadow.unwrap_or_default().map(|side| i32::from(side as u16));
+            let pid = pid.and_then(|pid| pid.reply().ok()?.ids.first()?.value.first().copied());
+            Ok(Some(Window {
+                hwnd: Hwnd(id.into()),
+                title,
+                owner: pid.and_then(|pid| Owner::of(Pid(pid))),
+                rect: Some(rect(
+                    i32::from(origin.dst_x) + left,
+                    i32::from(origin.dst_y) + top,
+                    i32::from(size.width) - left - right,
+                    i32::from(size.height) - top - bottom,
+                )),
+                focused: false,
+                minimized: attributes.reply()?.map_state != MapState::VIEWABLE,
+                maximized: state.contains(&atoms._NET_WM_STATE_FULLSCREEN)
+                    || state.contains(&atoms._NET_WM_STATE_MAXIMIZED_HORZ)
+                        && state.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT),
+            }))
+        })
+    }
+}
+
+impl WindowSystem for X11 {
+    fn name(&self) -> &'static str {
+        "X11"
+    }
+
+    fn is_x11(&self) -> bool {
+        true
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        let Server { root, atoms, .. } = &self.server;
+        let ids = clients(&self.server).map_err(lost)?.ok_or_else(|| {
+            Error::new(
+                ErrorKind::NoDesktop,
+                "no window manager lists the windows of this X display",
+            )
+            .with_next_action("Ask the person to run a window manager that supports EWMH.")
+        })?;
+        let asked = ids.iter().rev().map(|&id| self.ask(id)).collect::<Result<Vec<_>, _>>();
+        let active = self.server.numbers(*root, atoms._NET_ACTIVE_WINDOW).map_err(lost)?;
+        let active = active.and_then(|ids| Some(Hwnd((*ids.first()?).into())));
+
+        let mut windows = Vec::new();
+        for read in asked.map_err(lost)? {
+            match read() {
+                Ok(Some(window)) => {
+                    windows.push(Window { focused: Some(window.hwnd) == active, ..window })
+                }
+                // An X error means that the window closed meanwhile.
+                Ok(None) | Err(ReplyError::X11Error(_)) => {}
+                Err(error) => return Err(lost(error)),
+            }
+        }
+        Ok(windows)
+    }
+
+    fn displays(&self) -> Result<Vec<Display>> {
+        let connection = &self.server.connection;
+        let monitors = connection.randr_get_monitors(self.server.root, true).map_err(lost)?;
+        let monitors = monitors.reply().map_err(lost)?.monitors.into_iter().map(|it| {
+            let name = connection.get_atom_name(it.name).map_err(lost)?.reply().map_err(lost)?.name;
+            let rect = rect(it.x.into(), it.y.into(), it.width.into(), it.height.into());
+            Ok(display(String::from_utf8_lossy(&name).into_owned(), rect, 1.0))
+        });
+        monitors.collect()
+    }
+
+    fn activate(&self, window: Hwnd) -> Result<()> {
+        // Window managers obey a pager, where they would suspect an app of stealing the focus.
+        const FROM_PAGER: u32 = 2;
+        let Server { connection, root, atoms } = &self.server;
+        let data = [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
+        let request = ClientMessageEvent::new(32, window.0 as u32, atoms._NET_ACTIVE_WINDOW, data);
+        let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+        connection
+            .send_event(false, *root, to_manager, request)
+            .map_err(lost)?
+            .check()
+            .map_err(lost)
+    }
+
+    fn has_keyboard(&self, window: Hwnd) -> Result<bool> {
+        self.server.has_keyboard(window.0 as u32)
+    }
+
+    /// Asks the server, which also knows of menus, docks and shaped windows.
+    fn window_at(&self, point: Point) -> Result<Option<Hwnd>> {
+        let Server { connection, root, .. } = &self.server;
+        let (Ok(x), Ok(y)) = (point.x.try_into(), point.y.try_into()) else { return Ok(None) };
+        let managed = clients(&self.server).map_err(lost)?.unwrap_or_default();
+        let mut window = *root;
+        while window != x11rb::NONE && !managed.contains(&window) {
+            let inside = connection.translate_coordinates(*root, window, x, y).map_err(lost)?;
+            window = inside.reply().map_or(x11rb::NONE, |inside| inside.child);
+        }
+        Ok((window != x11rb::NONE).then_some(Hwnd(window.into())))
+    }
+}
+
+/// The managed windows, bottom first, or `None` without a window manager.
+fn clients(server: &Server) -> Result<Option<Vec<u32>>, ReplyError> {
+    match server.numbers(server.root, server.atoms._NET_CLIENT_LIST_STACKING)? {
+        None => server.numbers(server.root, server.atoms._NET_CLIENT_LIST),
+        stacked => Ok(stacked),
+    }
+}
+
+/// A connection that hears of changes to the list of windows and to their titles.
+struct Events {
+    server: Server,
+    followed: HashSet<u32>,
+}
+
+impl Events {
+    fn next(&mut self) -> Result<(), ReplyError> {
+        let atoms = self.server.atoms;
+        let lists = [atoms._NET_CLIENT_LIST, atoms._NET_CLIENT_LIST_STACKING];
+        let others = [atoms._NET_ACTIVE_WINDOW, atoms._NET_WM_NAME, AtomEnum::WM_NAME.into()];
+        loop {
+            match self.server.connection.wait_for_event()? {
+                Event::PropertyNotify(it) if lists.contains(&it.atom) => {
+                    return self.follow_clients();
+                }
+                Event::PropertyNotify(it) if others.contains(&it.atom) => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+
+    fn follow_clients(&mut self) -> Result<(), ReplyError> {
+        let now: HashSet<u32> = clients(&self.server)?.into_iter().flatten().collect();
+        for &new in now.difference(&self.followed) {
+            self.follow(new)?;
+        }
+        self.followed = now;
+        // A round trip, so that no title set after the caller's next look goes unheard.
+        self.server.connection.get_input_focus()?.reply().map(drop)
+    }
+
+    fn follow(&self, window: u32) -> Result<(), ConnectionError> {
+        let properties = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
+        self.server.connection.change_window_attributes(window, &properties).map(drop)
+    }
+}

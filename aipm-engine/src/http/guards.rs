@@ -1,0 +1,52 @@
+//! Loopback is reachable by web pages and by other users. These keep both out.
+
+use std::net::SocketAddr;
+
+use aipm_client::{Error, ErrorKind, Result};
+use axum::http::{header, request::Parts};
+
+pub(super) fn check(request: &Parts, local: SocketAddr, peer: SocketAddr) -> Result<()> {
+    let values =
+        |name| request.headers.get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
+
+    // A page on a name that its owner points at 127.0.0.1 sends that name.
+    let mut hosts = values(header::HOST.as_str())
+        .chain(request.uri.authority().map(|it| it.as_str()))
+        .peekable();
+    if hosts.peek().is_none() || !hosts.all(is_loopback) {
+        return Err(Error::new(
+            ErrorKind::ForbiddenHost,
+            "the request is not addressed to this machine's loopback",
+        ));
+    }
+    if request.headers.contains_key(header::ORIGIN)
+        || values("sec-fetch-site").any(|site| site != "none")
+    {
+        return Err(Error::new(ErrorKind::ForbiddenOrigin, "the request comes from a web page")
+            .with_next_action("Call from a program, without Origin and Sec-Fetch-Site."));
+    }
+    if !is_this_user(local, peer) {
+        return Err(Error::new(ErrorKind::ForbiddenUser, "this engine belongs to another user")
+            .with_next_action("Run your own with `aipm serve`."));
+    }
+    Ok(())
+}
+
+fn is_loopback(host: &str) -> bool {
+    let (name, port) = host.split_once(':').unwrap_or((host, ""));
+    (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
+        && port.bytes().all(|b| b.is_ascii_digit())
+}
+
+#[cfg(target_os = "linux")]
+fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool {
+    let (SocketAddr::V4(local), SocketAddr::V4(peer)) = (local, peer) else { return false };
+    let owner = aipm_client::local::socket_owner(peer, Some(local));
+    owner.is_ok_and(|uid| uid == Some(rustix::process::geteuid().as_raw()))
+}
+
+/// Other systems do not say whose a TCP socket is.
+#[cfg(not(target_os = "linux"))]
+fn is_this_user(_: SocketAddr, _: SocketAddr) -> bool {
+    true
+}

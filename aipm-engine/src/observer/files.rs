@@ -1,0 +1,201 @@
+//! Paths that an agent has asked about, and when they last changed.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use aipm_client::api::{Event, EventKind};
+use aipm_client::{Error, ErrorKind, Result};
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::watch;
+
+use super::Events;
+use crate::state::State;
+use crate::sync::{blocking, lock};
+
+const MOST: usize = 1024;
+/// At the limit, a path that nobody has asked about for this long makes room.
+const UNWANTED_AFTER: Duration = Duration::from_secs(600);
+/// For file systems that send no notice, such as NFS.
+const SWEEP: Duration = Duration::from_secs(30);
+const PACE: Duration = Duration::from_millis(20);
+
+#[derive(Debug, Default)]
+pub(crate) struct Files {
+    paths: Arc<Mutex<HashMap<PathBuf, Watched>>>,
+    /// Never locked while `paths` is: a call to the watcher waits for the thread that locks `paths`.
+    watcher: Mutex<Option<(RecommendedWatcher, HashSet<PathBuf>)>>,
+    noticed: watch::Sender<()>,
+}
+
+#[derive(Debug)]
+struct Watched {
+    version: Option<Version>,
+    changed_at: Instant,
+    asked_at: Instant,
+    /// Whether a notice has come since the last look.
+    noticed: bool,
+    through: Vec<PathBuf>,
+}
+
+/// Inode, size, and the time of the last change, which unlike the modification time cannot be set.
+type Version = (u64, u64, i64, i64);
+
+#[derive(Debug)]
+pub(crate) struct Sight {
+    pub(crate) metadata: Option<Metadata>,
+    /// For how long it has been seen not to change.
+    pub(crate) unchanged_for: Duration,
+}
+
+impl Files {
+    /// Signals when a watched path may have changed.
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        self.noticed.subscribe()
+    }
+
+    /// Looks at a path, and watches it from now on. It blocks.
+    pub(crate) fn ask(&self, path: &Path, events: &Events) -> Result<Sight> {
+        let metadata = examine(path)?;
+        let now = Instant::now();
+        let mut paths = lock(&self.paths);
+        if paths.len() >= MOST && !paths.contains_key(path) {
+            let unwanted = paths.iter().min_by_key(|(_, it)| it.asked_at);
+            let unwanted = unwanted.filter(|(_, it)| it.asked_at.elapsed() > UNWANTED_AFTER);
+            let unwanted = unwanted.map(|(path, _)| path.clone()).ok_or_else(too_many)?;
+            paths.remove(&unwanted);
+        }
+        let version = metadata.as_ref().map(version);
+        let new = || Watched {
+            version,
+            changed_at: now,
+            asked_at: now,
+            noticed: false,
+            through: Vec::new(),
+        };
+        paths.entry(path.to_owned()).or_insert_with(new).asked_at = now;
+        drop(paths);
+        self.look(path, events)
+    }
+
+    fn look(&self, path: &Path, events: &Events) -> Result<Sight> {
+        let (noticed, is_armed) = lock(&self.paths)
+            .get_mut(path)
+            .map_or((false, true), |it| (std::mem::take(&mut it.noticed), !it.through.is_empty()));
+        // A folder on the way may have come or gone. Arming first leaves no change unnoticed.
+        if noticed || !is_armed {
+            self.arm(path);
+        }
+        let metadata = examine(path)?;
+        let mut paths = lock(&self.paths);
+        let Some(watched) = paths.get_mut(path) else {
+            return Ok(Sight { metadata, unchanged_for: Duration::ZERO });
+        };
+        let version = metadata.as_ref().map(version);
+        // Writing to a file inside a folder leaves the folder's own times alone.
+        if version != watched.version || noticed && metadata.as_ref().is_some_and(Metadata::is_dir)
+        {
+            (watched.version, watched.changed_at) = (version, Instant::now());
+            events
+                .record(make!(Event { kind: EventKind::FileChanged, path: path.to_owned() }), None);
+        }
+        Ok(Sight { metadata, unchanged_for: watched.changed_at.elapsed() })
+    }
+
+    /// Without notices, for lack of inotify watches say, waits and the sweep still look by themselves.
+    fn arm(&self, path: &Path) {
+        let nearest_folder = path.ancestors().skip(1).find(|folder| folder.is_dir());
+        let itself = (path.is_dir() || path.is_symlink()).then_some(path);
+        let through: Vec<_> =
+            nearest_folder.into_iter().chain(itself).map(Path::to_owned).collect();
+        let mut watcher = lock(&self.watcher);
+        let needed: HashSet<PathBuf> = {
+            let mut paths = lock(&self.paths);
+            let moved = paths
+                .get_mut(path)
+                .is_some_and(|it| std::mem::replace(&mut it.through, through.clone()) != through);
+            if moved {
+                paths.values().flat_map(|it| it.through.clone()).collect()
+            } else {
+                HashSet::new()
+            }
+        };
+        if watcher.is_none() {
+            *watcher = self.new_watcher().ok().map(|watcher| (watcher, HashSet::new()));
+        }
+        let Some((watcher, armed)) = &mut *watcher else { return };
+        for folder in &through {
+            let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+        }
+        if !needed.is_empty() {
+            armed.difference(&needed).for_each(|folder| _ = watcher.unwatch(folder));
+            *armed = needed;
+        }
+    }
+
+    fn new_watcher(&self) -> notify::Result<RecommendedWatcher> {
+        let (paths, noticed) = (self.paths.clone(), self.noticed.clone());
+        let on_notice = move |notice: notify::Result<notify::Event>| {
+            let Ok(notice) = notice else { return };
+            let concerns = |path: &Path| {
+                notice.need_rescan()
+                    || notice
+                        .paths
+                        .iter()
+                        .any(|it| path.starts_with(it) || it.parent() == Some(path))
+            };
+            for (_, watched) in lock(&paths).iter_mut().filter(|(path, _)| concerns(path)) {
+                watched.noticed = true;
+                noticed.send_replace(());
+            }
+        };
+        RecommendedWatcher::new(on_notice, Config::default().with_event_kinds(EventKindMask::CORE))
+    }
+}
+
+pub(super) async fn follow(state: &Arc<State>) {
+    let mut changes = state.files.changes();
+    loop {
+        let sweep = tokio::time::timeout(SWEEP, changes.changed()).await.is_err();
+        let due = |(path, it): (&PathBuf, &Watched)| (sweep || it.noticed).then(|| path.clone());
+        let due: Vec<_> = lock(&state.files.paths).iter().filter_map(due).collect();
+        if !due.is_empty() && state.controls.current().check_running().is_ok() {
+            let state = state.clone();
+            let look = move || {
+                due.iter().for_each(|path| _ = state.files.look(path, &state.events));
+                Ok(())
+            };
+            let _ = blocking(look).await;
+        }
+        tokio::time::sleep(PACE).await;
+    }
+}
+
+/// `None` only when nothing is there: a path that may not be looked at is an error.
+fn examine(path: &Path) -> Result<Option<Metadata>> {
+    match fs::metadata(path) {
+        Ok(metadata) => Ok(Some(metadata)),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            Ok(None)
+        }
+        Err(error) => {
+            Err(Error::new(ErrorKind::FileUnreadable, format!("cannot examine {path:?}: {error}"))
+                .with_next_action("Check the path, or ask the person about its permissions."))
+        }
+    }
+}
+
+fn version(file: &Metadata) -> Version {
+    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+}
+
+fn too_many() -> Error {
+    Error::new(ErrorKind::LimitReached, format!("{MOST} paths are being watched already"))
+        .with_next_action("Ask about their folder instead. A path makes room after ten minutes without a question.")
+}

@@ -1,0 +1,246 @@
+//! What an action changed.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use aipm_client::api::{Node, Observed, OpenedWindow};
+use aipm_client::{ElementIndex, ErrorKind, Result};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+
+use super::stage::Stage;
+use crate::desktop::{Activity, Keep, Surface, Window, Windows};
+use crate::routes::text::cut;
+use crate::routes::tree::nodes;
+use crate::ui::{self, Fingerprint, Limits, View};
+
+/// The app has settled when it has been silent for this long.
+const QUIET: Duration = Duration::from_millis(120);
+/// "Nothing changed" is said only after this long: browsers report a change late.
+const SHORTEST_NOTHING: Duration = Duration::from_millis(800);
+const LONGEST: Duration = Duration::from_secs(3);
+
+const COMPARED: Limits = Limits { depth: 30, nodes: 5000 };
+const OUTLINED: Limits = Limits { depth: 30, nodes: 40 };
+const MOST_REPORTED: usize = 40;
+const LONGEST_TEXT: usize = 2000;
+
+/// The desktop just before an action, already being listened to.
+pub(super) struct Before {
+    window_changes: watch::Receiver<()>,
+    activity: Option<Activity>,
+    contents: Option<Contents>,
+}
+
+struct Contents {
+    root: Node,
+    lines: Vec<String>,
+    app_windows: usize,
+    is_whole: bool,
+}
+
+impl Contents {
+    async fn of(surface: &Surface) -> Result<Self> {
+        let snapshot = surface.snapshot().await?;
+        let view = View::of(&snapshot.tree, COMPARED, false);
+        let ids = view.ids();
+        let (nodes, text, app_windows) = tokio::try_join!(
+            nodes(surface, &snapshot, &ids),
+            surface.text(&snapshot, Keep::End),
+            surface.app_windows()
+        )?;
+        let is_whole = !view.too_many && !view.too_deep && text.incomplete.is_none();
+        Ok(Self { root: view.nest(nodes), lines: text.lines, app_windows, is_whole })
+    }
+}
+
+impl Before {
+    pub(super) async fn look(stage: &Stage) -> Result<Self> {
+        let window_changes = stage.call.desktop.window_changes();
+        Ok(match stage.surface_if_any().await? {
+            Some(surface) => {
+                let activity = Some(surface.activity().await?);
+                Self { window_changes, activity, contents: Some(Contents::of(surface).await?) }
+            }
+            None => Self { window_changes, activity: None, contents: None },
+        })
+    }
+
+    /// The action has happened by now, so failing to see its effect is no failure of the call.
+    pub(super) async fn changes(mut self, stage: &Stage) -> Observed {
+        let started = Instant::now();
+        loop {
+            let settled = self.quiet(started + LONGEST).await;
+            let (mut observed, more_to_come) = match self.compare(stage).await {
+                Ok(compared) => compared,
+                Err(error) => {
+                    return make!(Observed {
+                        next_action: format!("The effect could not be seen: {}.", error.message())
+                    });
+                }
+            };
+            let waited = started.elapsed();
+            let is_answer =
+                !more_to_come && (observed.changed == Some(true) || waited >= SHORTEST_NOTHING);
+            if is_answer || waited >= LONGEST {
+                observed.unsettled = !settled;
+                self.outline_opened(stage, &mut observed).await;
+                return observed;
+            }
+        }
+    }
+
+    /// Whether silence came before the deadline.
+    async fn quiet(&mut self, deadline: Instant) -> bool {
+        while Instant::now() < deadline {
+            let stirred = async {
+                match &mut self.activity {
+                    Some(activity) => {
+                        tokio::select! { () = activity.next() => {}, _ = self.window_changes.changed() => {} }
+                    }
+                    None => _ = self.window_changes.changed().await,
+                }
+            };
+            if timeout_at(Instant::now() + QUIET, stirred).await.is_err() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The changes so far, and whether the app has windows that the window system has yet to show.
+    async fn compare(&self, stage: &Stage) -> Result<(Observed, bool)> {
+        let (window, then) = (stage.permit.window(), stage.permit.windows());
+        let mut observed = Observed::default();
+        let mut expected_windows = None;
+        let mut is_gone = false;
+        if let Some(before) = &self.contents {
+            match Contents::of(stage.surface().await?).await {
+                Ok(now) => {
+                    compare_contents(before, &now, &mut observed);
+                    expected_windows = Some(now.app_windows.cmp(&before.app_windows));
+                }
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited) =>
+                {
+                    is_gone = true
+                }
+                Err(error) => return Err(error),
+            }
+        }
+
+        let now = stage.call.windows().await?;
+        let only_in = |these: &Windows, those: &Windows| -> Vec<Window> {
+            let is_missing =
+                |it: &&Window| those.get(it.hwnd).is_none() && those.hidden_as(it.hwnd).is_none();
+            these.open.iter().filter(is_missing).cloned().collect()
+        };
+        let (opened, closed) = (only_in(&now, then), only_in(then, &now));
+        let current = now.get(window.hwnd);
+        let more_to_come = is_gone && current.is_some()
+            || expected_windows
+                .is_some_and(|it| it.is_ne() && it != opened.len().cmp(&closed.len()));
+        if current.is_none() {
+            observed = Observed::default();
+        }
+        observed.title = current.map(|it| it.title.clone()).filter(|title| *title != window.title);
+        observed.focused = current.is_some_and(|it| it.focused && !window.focused);
+        observed.windows_opened = opened
+            .into_iter()
+            .map(|it| make!(OpenedWindow { hwnd: it.hwnd, title: it.title }))
+            .collect();
+        observed.windows_closed = closed
+            .into_iter()
+            .map(|it| make!(aipm_client::api::WindowInfo { hwnd: it.hwnd, title: it.title }))
+            .collect();
+
+        let mut bare = observed.clone();
+        (bare.truncated, bare.next_action) = (false, None);
+        let changed = bare != Observed::default();
+        // Of a window that was not all seen, no change seen is not "no change".
+        observed.changed =
+            Some(changed).filter(|_| changed || self.contents.is_some() && !observed.truncated);
+        if self.contents.is_none() {
+            observed.next_action = Some(
+                "Only titles and windows were watched: this window cannot be read.".to_owned(),
+            );
+        }
+        Ok((observed, more_to_come))
+    }
+
+    /// A small dialog's controls are what the agent would ask for next.
+    async fn outline_opened(&self, stage: &Stage, observed: &mut Observed) {
+        let outline = async |hwnd| {
+            let windows = stage.call.windows().await.ok()?;
+            let window = windows.get(hwnd).filter(|it| it.pid() == stage.permit.window().pid())?;
+            let surface = stage.call.desktop.surface(window, &windows).await.ok()?;
+            let snapshot = surface.snapshot().await.ok()?;
+            let view =
+                Some(View::of(&snapshot.tree, OUTLINED, false)).filter(|view| !view.too_many)?;
+            Some(ui::outline(&view.nest(nodes(&surface, &snapshot, &view.ids()).await.ok()?)))
+        };
+        if let [only] = &mut observed.windows_opened[..] {
+            only.outline = outline(only.hwnd).await;
+        }
+    }
+}
+
+fn compare_contents(before: &Contents, now: &Contents, observed: &mut Observed) {
+    let changes = ui::tree_changes(&before.root, &now.root);
+    let old: HashMap<ElementIndex, &Node> =
+        flatten(&before.root).into_iter().map(|it| (it.element_index, it)).collect();
+    let brief = |index: ElementIndex| {
+        make!(Node {
+            element_index: index,
+            role: old[&index].role.clone(),
+            name: old[&index].name.clone()
+        })
+    };
+    observed.removed = changes.removed.into_iter().map(brief).collect();
+    observed.added = changes.added;
+    observed.added.iter_mut().for_each(|node| (node.parent, node.after) = (None, None));
+    // The root's name is the title, which is reported by itself.
+    observed.updated = changes
+        .changed
+        .into_iter()
+        .filter(|it| it.element_index != now.root.element_index)
+        .collect();
+
+    let mut is_cut = !before.is_whole || !now.is_whole;
+    for nodes in [&mut observed.updated, &mut observed.added, &mut observed.removed] {
+        is_cut |= prune(nodes, &mut MOST_REPORTED.clone());
+    }
+    let reported = observed.added.iter().chain(&observed.updated).flat_map(flatten);
+    let said: HashSet<&str> = reported
+        .flat_map(|it| [it.name.as_str(), it.value.as_deref().unwrap_or_default()])
+        .collect();
+    let change = Fingerprint::of(&before.lines).change_to(&Fingerprint::of(&now.lines));
+    let fresh = change.map_or(&now.lines[..], |change| &now.lines[change.fresh]);
+    // Outside a document all text is in elements, and their changes have been told.
+    let has_document = flatten(&now.root).iter().any(|it| {
+        it.role == "Document" && it.children.is_empty()
+            || it.value.as_ref().is_some_and(|value| value.ends_with('…'))
+    });
+    let unsaid = fresh.iter().filter(|line| has_document && !said.contains(line.trim()));
+    let mut text = unsaid.cloned().collect::<Vec<_>>().join("\n");
+    is_cut |= cut(&mut text, LONGEST_TEXT, Keep::End).is_some();
+    observed.text = Some(text).filter(|text| !text.is_empty());
+    observed.truncated = is_cut;
+    observed.next_action =
+        is_cut.then(|| "Not all is here: look with ui_find or read_window.".to_owned());
+}
+
+fn flatten(node: &Node) -> Vec<&Node> {
+    std::iter::once(node).chain(node.children.iter().flat_map(flatten)).collect()
+}
+
+/// Keeps the first `room` nodes, and says whether there were more.
+fn prune(nodes: &mut Vec<Node>, room: &mut usize) -> bool {
+    let mut is_cut = nodes.len() > *room;
+    nodes.truncate(*room);
+    *room -= nodes.len();
+    for node in nodes {
+        is_cut |= prune(&mut node.children, room);
+    }
+    is_cut
+}

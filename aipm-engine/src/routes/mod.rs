@@ -1,0 +1,15 @@
+//! The routes: each takes one of the client's requests and gives its reply.
+
+mod act;
+mod files;
+mod find;
+mod index;
+mod processes;
+mod records;
+mod table;
+mod text;
+mod tree;
+mod wait;
+mod windows;
+
+pub(crate) use table::{Route, TABLE};

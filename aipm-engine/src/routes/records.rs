@@ -1,0 +1,79 @@
+//! Routes that read and write the engine's own records.
+
+use aipm_client::Result;
+use aipm_client::api::*;
+
+use crate::observer::ProcessWatch;
+use crate::state::{Call, MOST_WAITS};
+
+pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
+    ProcessWatch::look(&call.state).await;
+    Ok(call.events.list(&request, &call.settings()))
+}
+
+pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {
+    call.settings().check_visible(&request.name)?;
+    call.off_thread(|call| call.store.knowledge(request)).await
+}
+
+pub(super) async fn read_notes(call: Call, request: ReadNotes) -> Result<NoteList> {
+    call.off_thread(|call| call.store.read_notes(request)).await
+}
+
+pub(super) async fn post_note(call: Call, mut request: PostNote) -> Result<Posted> {
+    request.agent.get_or_insert_with(|| call.agent.clone());
+    let posted = call.off_thread(|call| call.store.post_note(request)).await?;
+    call.events.record(make!(Event { kind: EventKind::NotePosted, note_seq: posted.seq }), None);
+    Ok(posted)
+}
+
+pub(super) async fn report_task(call: Call, request: ReportTask) -> Result<Recorded> {
+    call.off_thread(|call| call.store.report_task(request)).await
+}
+
+pub(super) async fn report_action(call: Call, request: ReportAction) -> Result<Recorded> {
+    call.off_thread(|call| call.store.report_action(request)).await
+}
+
+pub(super) async fn economy(call: Call, _: GetEconomy) -> Result<Economy> {
+    call.off_thread(|call| call.store.economy()).await
+}
+
+pub(super) async fn action_stats(call: Call, _: GetActionStats) -> Result<ActionStats> {
+    let mut stats = call.off_thread(|call| call.store.action_stats()).await?;
+    let settings = call.settings();
+    stats.actions.retain(|stat| !settings.hides(&stat.app));
+    Ok(stats)
+}
+
+pub(super) async fn audit(call: Call, request: GetAudit) -> Result<Audit> {
+    let mut audit = call.audit.entries(request);
+    // An earlier request may have named a hidden app's window by its title.
+    if call.hidden_note().is_some() {
+        for entry in &mut audit.entries {
+            let parts =
+                entry.request.split_inclusive(['?', '&']).map(|part| match part.split_once('=') {
+                    Some(("title_contains", rest)) => {
+                        if rest.ends_with('&') {
+                            "title_contains=***&"
+                        } else {
+                            "title_contains=***"
+                        }
+                    }
+                    _ => part,
+                });
+            entry.request = parts.collect();
+        }
+    }
+    Ok(audit)
+}
+
+pub(super) async fn activity(call: Call, _: GetActivity) -> Result<Activity> {
+    let mut activity = call.audit.activity();
+    activity.open_waits = (MOST_WAITS - call.waits.available_permits()) as u64;
+    Ok(activity)
+}
+
+pub(super) async fn verify_ledger(call: Call, _: VerifyLedger) -> Result<LedgerCheck> {
+    call.off_thread(|call| call.store.verify_ledger()).await
+}

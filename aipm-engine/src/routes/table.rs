@@ -1,0 +1,141 @@
+//! The one list of routes, from which the router, the catalogue and the route finder are made.
+
+use std::sync::LazyLock;
+
+use aipm_client::{Method, Request, Result};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+
+use super::{act, files, find, index, processes, records, text, tree, wait, windows};
+use crate::state::Call;
+use crate::sync::bug;
+
+type Handler = Box<dyn Fn(Call, String) -> BoxFuture<'static, Result<Vec<u8>>> + Send + Sync>;
+
+pub(crate) struct Route {
+    pub(crate) method: Method,
+    pub(crate) path: &'static str,
+    pub(super) tool: &'static str,
+    pub(super) does: &'static str,
+    /// More words to find it by, in English and Portuguese.
+    pub(super) words: &'static str,
+    pub(super) parameters: Vec<&'static str>,
+    pub(super) capabilities: Vec<String>,
+    handler: Handler,
+}
+
+impl Route {
+    fn new<R, T, F>(
+        handler: fn(Call, R) -> F,
+        tool: &'static str,
+        does: &'static str,
+        words: &'static str,
+    ) -> Self
+    where
+        R: Request,
+        T: Serialize,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let handler: Handler = Box::new(move |call, query| {
+            async move {
+                serde_json::to_vec(&handler(call, R::from_query(&query)?).await?).map_err(|_| bug())
+            }
+            .boxed()
+        });
+        Self {
+            method: R::METHOD,
+            path: R::PATH,
+            tool,
+            does,
+            words,
+            parameters: R::parameters(),
+            capabilities: R::capabilities(),
+            handler,
+        }
+    }
+
+    /// `GET /` is two requests: with `q` it finds routes, and without it describes the engine.
+    fn root() -> Self {
+        let finder = Self::new(
+            index::find_routes,
+            "aipm_ja_faz",
+            "Finds routes by words; without q, says what works here",
+            "health help version saúde ajuda rota versão",
+        );
+        let plain = Self::new(index::describe, "", "", "").handler;
+        let with_words = finder.handler;
+        let handler: Handler =
+            Box::new(move |call, query| match aipm_client::api::FindRoutes::from_query(&query) {
+                Ok(_) => with_words(call, query),
+                Err(_) => plain(call, query),
+            });
+        Self { handler, ..finder }
+    }
+
+    pub(crate) fn answer(&self, call: Call, query: &str) -> BoxFuture<'static, Result<Vec<u8>>> {
+        (self.handler)(call, query.to_owned())
+    }
+}
+
+#[rustfmt::skip]
+pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
+    Route::root(),
+    Route::new(processes::list, "check_process", "Lists running processes with CPU and memory",
+        "program job alive processo programa rodando executando memória"),
+    Route::new(windows::list, "list_windows", "Lists open windows with title, place and focus",
+        "foreground minimized janela aberta listar título foco"),
+    Route::new(windows::system, "get_system_status", "Gives CPU, RAM, GPU, disks, network and displays",
+        "machine monitor space uptime sistema máquina disco rede memória tela"),
+    Route::new(windows::taskbar, "get_taskbar", "Lists pinned and running apps",
+        "taskbar dock panel barra tarefas fixado aplicativo"),
+    Route::new(text::read, "read_window", "Reads the text inside a window, or only what is new",
+        "read console terminal output log ler leia texto janela saída conteúdo"),
+    Route::new(tree::get, "get_ui_tree", "Gives a window's elements and how they nest",
+        "tree structure outline accessibility árvore estrutura elementos janela"),
+    Route::new(find::by_name, "ui_find", "Finds elements by name and role",
+        "find search button field control achar buscar procurar encontrar botão campo elemento"),
+    Route::new(find::at_point, "ui_find_at", "Finds the element at a point of the screen",
+        "find pixel coordinates under ponto coordenada posição"),
+    Route::new(wait::until, "wait_for", "Waits for a process, file, window, text, element, note or event",
+        "wait until finish ended appear poll esperar aguardar terminar acabar aparecer arquivo processo"),
+    Route::new(records::events, "get_recent_events", "Lists recent events",
+        "history happened eventos histórico aconteceu"),
+    Route::new(files::check, "check_file", "Says whether a file or folder exists, its size and who writes it",
+        "locked download watch arquivo pasta existe tamanho bloqueado"),
+    Route::new(act::by_intent, "ui_act", "Clicks, types or selects, with real input if need be",
+        "click type write fill press button clicar clique escrever digitar preencher escolher botão"),
+    Route::new(act::invoke, "ui_invoke", "Clicks an element behind other windows",
+        "click invoke button menu clicar clique botão"),
+    Route::new(act::set_value, "ui_set_value", "Sets a field's value behind other windows",
+        "type write fill text escrever digitar preencher valor campo"),
+    Route::new(act::select_option, "ui_select_option", "Picks an option of a combo box or list",
+        "select choose pick dropdown escolher selecionar opção lista"),
+    Route::new(act::send_keys, "ui_send_keys", "Types text and presses a key in the front window",
+        "keyboard keys shortcut enter type tecla teclado atalho digitar"),
+    Route::new(act::drag, "ui_drag", "Drags and drops with the real pointer",
+        "drag drop move mouse arrastar soltar mover"),
+    Route::new(act::focus, "focus_window", "Brings a window to the front",
+        "focus raise activate foco focar frente ativar janela"),
+    Route::new(records::knowledge, "get_app_knowledge", "Gives what has worked and failed in an app",
+        "recipes learned receita conhecimento aprendido falha"),
+    Route::new(records::read_notes, "read_notes", "Reads the notes that agents left",
+        "read note noticeboard message ler nota notas mural mensagem recado"),
+    Route::new(records::post_note, "post_note", "Leaves a note for other agents",
+        "post write notes message handoff nota notas mural mensagem recado avisar"),
+    Route::new(records::report_task, "report_task_outcome", "Records how a task went",
+        "report outcome telemetry relatar tarefa resultado telemetria"),
+    Route::new(records::report_action, "report_action_outcome", "Records an action done by other means",
+        "report outcome telemetry relatar ação resultado telemetria"),
+    Route::new(records::economy, "get_economy_stats", "Gives the tokens saved over screenshots",
+        "economy savings statistics economia estatísticas"),
+    Route::new(records::action_stats, "", "Gives successes and failures by app and action",
+        "analytics statistics estatísticas ações sucesso"),
+    Route::new(records::audit, "get_audit_log", "Lists the latest requests",
+        "audit log auditoria registro chamadas"),
+    Route::new(records::activity, "", "Lists the agents that have been calling",
+        "activity who atividade agentes quem"),
+    Route::new(records::verify_ledger, "", "Checks that the ledger of actions is unaltered",
+        "verify integrity hash verificar integridade"),
+    Route::new(index::forgepilot, "", "Says that ForgePilot is absent: real input is built in", ""),
+]);

@@ -1,0 +1,67 @@
+use aipm_client::Result;
+use aipm_client::api::{ReadWindow, WindowText};
+
+use crate::cursors::Seen;
+use crate::desktop::Keep;
+use crate::state::Call;
+use crate::ui::{Fingerprint, join_lines};
+use crate::window_choice::{Reading, to_read};
+
+pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> {
+    let Reading { window, surface, doubtful, note } = to_read(&call, &request.window).await?;
+    let wants_end = request.tail.is_some() || request.since.is_some();
+    let read = surface
+        .text(&*surface.snapshot().await?, if wants_end { Keep::End } else { Keep::Start })
+        .await?;
+    let fingerprint = Fingerprint::of(&read.lines);
+
+    let earlier =
+        request.since.as_ref().and_then(|cursor| call.cursors.recall_text(window.hwnd, cursor));
+    let change = earlier.and_then(|earlier| earlier.change_to(&fingerprint));
+    let lines = change.as_ref().map_or(&read.lines[..], |change| &read.lines[change.fresh.clone()]);
+    let tail = &lines[request.tail.map_or(0, |tail| lines.len().saturating_sub(tail as usize))..];
+
+    let mut text = join_lines(tail);
+    let most = request.max_chars.unwrap_or(ReadWindow::DEFAULT_MAX_CHARS) as usize;
+    let keep = if wants_end || read.is_terminal { Keep::End } else { Keep::Start };
+    let next_action = match (cut(&mut text, most, keep), keep) {
+        (Some(all), Keep::Start) => Some(format!(
+            "These are the first of {all} characters: raise `max_chars`, or use `tail_lines`."
+        )),
+        (Some(all), Keep::End) => {
+            Some(format!("These are the last of {all} characters: raise `max_chars`."))
+        }
+        _ if change.is_some() && tail.len() < lines.len() => Some(format!(
+            "{} lines are new: use the same `since` without `tail_lines`.",
+            lines.len()
+        )),
+        _ => read.incomplete.map(|why| format!("Some text is missing: {why}.")),
+    };
+    let count =
+        |lines: fn(&crate::ui::TextChange) -> usize| change.as_ref().map_or(0, lines) as u64;
+    Ok(make!(WindowText {
+        chars: text.chars().count() as u64,
+        text,
+        cursor: call.cursors.keep(window.hwnd, Seen::Text(fingerprint)),
+        reset: request.since.is_some() && change.is_none(),
+        scrolled: count(|change| change.scrolled),
+        replaced: count(|change| change.replaced),
+        below: count(|change| change.below),
+        hwnd: doubtful,
+        note,
+        truncated: next_action.is_some(),
+        next_action,
+    }))
+}
+
+/// Cuts a text to `most` characters, and says how many it had if that was more.
+pub(super) fn cut(text: &mut String, most: usize, keep: Keep) -> Option<usize> {
+    let all = text.chars().count();
+    let excess = all.checked_sub(most).filter(|&excess| excess > 0)?;
+    let byte = |chars| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
+    match keep {
+        Keep::Start => text.truncate(byte(most)),
+        Keep::End => text.replace_range(..byte(excess), ""),
+    }
+    Some(all)
+}

@@ -1,0 +1,209 @@
+//! Waiting for text and elements inside a window.
+
+use std::time::Duration;
+
+use aipm_client::api::{Condition, Waited};
+use aipm_client::{Error, ErrorKind, Hwnd, Result, Until, Window};
+use regex::{Regex, RegexBuilder};
+use tokio::time::{Instant, sleep_until, timeout};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Wait, met, next_signal, windows};
+use crate::cursors::Seen;
+use crate::desktop::{Keep, Snapshot, Surface};
+use crate::matching::Needle;
+use crate::routes::find::placed;
+use crate::routes::text::cut;
+use crate::ui::{Filter, Fingerprint, Presence};
+use crate::window_choice::to_read;
+
+/// For the changes that a toolkit sends no event for.
+const POLL: Duration = Duration::from_millis(500);
+const LONGEST_LINE: usize = 1000;
+
+const OUTRUN: &str =
+    "The text changed faster than it could be read, so lines may have passed unseen.";
+
+/// The conditions on a window's contents, and what has been seen of them.
+pub(super) struct Wanted {
+    contains: Option<Needle>,
+    matches: Option<Regex>,
+    appears: Option<Filter>,
+    gone: Option<Filter>,
+    was_present: bool,
+    /// The text at the last look.
+    seen: Option<Fingerprint>,
+    reset: bool,
+}
+
+pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> Result<Waited> {
+    let mut windows = wait.call.desktop.window_changes();
+    let mut window = window.clone();
+    let say = |note: &str| wait.report(|waited| waited.note = Some(note.to_owned()));
+    say("The window could not be read in time.");
+    loop {
+        let looked = async {
+            let reading = to_read(&wait.call, &window).await?;
+            window = reading.window.hwnd.into();
+            let activity = reading.surface.activity().await?;
+            let began = Instant::now();
+            let outcome = wanted.look(wait, &reading.surface, reading.window.hwnd).await?;
+            Ok::<_, Error>((outcome, activity, began.elapsed()))
+        };
+        match looked.await {
+            Ok((Some(waited), ..)) => return Ok(waited),
+            Ok((None, mut activity, cost)) => {
+                // An app that never rests is read for at most a third of the time.
+                let rested = Instant::now() + cost * 2;
+                let _ = timeout(POLL.max(cost * 10), activity.next()).await;
+                sleep_until(rested).await;
+            }
+            Err(error)
+                if !matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited) =>
+            {
+                return Err(error);
+            }
+            Err(_) if wanted.gone.is_some() => {
+                return met(
+                    Condition::ElementGone,
+                    make!(Waited { was_present: wanted.was_present }),
+                );
+            }
+            // The dialog that is waited in may be yet to open.
+            Err(_) if matches!(window, Window::Titled(_)) => {
+                say("No window had that title.");
+                next_signal(&mut windows, windows::POLL).await;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+impl Wanted {
+    pub(super) fn of(until: &Until) -> Result<Option<Self>> {
+        let filter = |name: &String| Filter::new(Some(name), until.role.as_deref());
+        let wanted = Self {
+            contains: until.text_contains.as_deref().map(Needle::new),
+            matches: until.text_matches.as_deref().map(pattern).transpose()?,
+            appears: until.element_appears.as_ref().map(filter).transpose()?,
+            gone: until.element_gone.as_ref().map(filter).transpose()?,
+            was_present: false,
+            seen: None,
+            reset: false,
+        };
+        Ok((wanted.reads_text() || wanted.appears.is_some() || wanted.gone.is_some())
+            .then_some(wanted))
+    }
+
+    fn reads_text(&self) -> bool {
+        self.contains.is_some() || self.matches.is_some()
+    }
+
+    async fn look(
+        &mut self,
+        wait: &Wait,
+        surface: &Surface,
+        window: Hwnd,
+    ) -> Result<Option<Waited>> {
+        let snapshot = surface.snapshot().await?;
+        wait.report(|waited| {
+            waited.note.take_if(|note| note != OUTRUN);
+            waited.note = waited
+                .note
+                .take()
+                .or(snapshot.incomplete.map(|why| format!("Not all was seen: {why}.")));
+        });
+        if self.reads_text()
+            && let Some(waited) = self.look_at_text(wait, surface, &snapshot, window).await?
+        {
+            return Ok(Some(waited));
+        }
+        let first = |filter: &Filter| {
+            filter
+                .find(&snapshot.tree)
+                .into_iter()
+                .find(|&id| snapshot.tree[id].presence != Presence::Closed)
+        };
+        if let Some(id) = self.appears.as_ref().and_then(first) {
+            let element = placed(surface, &snapshot, &[id]).await?.pop();
+            return met(Condition::ElementAppears, make!(Waited { element })).map(Some);
+        }
+        match self.gone.as_ref().map(first) {
+            Some(None) if snapshot.incomplete.is_none() => {
+                return met(
+                    Condition::ElementGone,
+                    make!(Waited { was_present: self.was_present }),
+                )
+                .map(Some);
+            }
+            Some(Some(_)) => {
+                self.was_present = true;
+                wait.report(|waited| waited.was_present = Some(true));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    async fn look_at_text(
+        &mut self,
+        wait: &Wait,
+        surface: &Surface,
+        snapshot: &Snapshot,
+        window: Hwnd,
+    ) -> Result<Option<Waited>> {
+        let text = surface.text(snapshot, Keep::End).await?;
+        let now = Fingerprint::of(&text.lines);
+        let is_first = self.seen.is_none();
+        let since = wait.until.since.as_ref();
+        let earlier = self
+            .seen
+            .replace(now.clone())
+            .or_else(|| wait.call.cursors.recall_text(window, since?));
+        let change = earlier.and_then(|earlier| earlier.change_to(&now));
+        self.reset |= change.is_none() && is_first && since.is_some();
+        let outrun = change.is_none() && !is_first && text.is_terminal;
+        wait.report(|waited| {
+            waited.reset = self.reset;
+            waited.note = outrun.then(|| OUTRUN.to_owned()).or(waited.note.take());
+        });
+
+        let fresh = change.map_or(0..text.lines.len(), |change| change.fresh);
+        let Some((at, condition)) =
+            fresh.clone().find_map(|at| Some((at, self.condition_met_by(&text.lines[at])?)))
+        else {
+            return Ok(None);
+        };
+        let mut line = text.lines[at].clone();
+        let truncated = cut(&mut line, LONGEST_LINE, Keep::Start).is_some();
+        let cursor = wait.call.cursors.keep(window, Seen::Text(now.without(at + 1..fresh.end)));
+        let note = crate::sync::lock(&wait.so_far).note.clone();
+        met(condition, make!(Waited { line, truncated, cursor, reset: self.reset, note })).map(Some)
+    }
+
+    fn condition_met_by(&self, line: &str) -> Option<Condition> {
+        if self.contains.as_ref().is_some_and(|text| text.is_in(line)) {
+            return Some(Condition::TextContains);
+        }
+        let matches = self.matches.as_ref()?.is_match(&line.nfc().collect::<String>());
+        matches.then_some(Condition::TextMatches)
+    }
+}
+
+fn pattern(text: &str) -> Result<Regex> {
+    RegexBuilder::new(&text.nfc().collect::<String>())
+        .case_insensitive(true)
+        .size_limit(4 << 20)
+        .build()
+        .map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            Error::new(
+                ErrorKind::InvalidParams,
+                format!("`text_matches` is not a valid regular expression: {cause}"),
+            )
+            .with_next_action(
+                "Correct it (there is no look-around or backreference), or use `text_contains`.",
+            )
+        })
+}

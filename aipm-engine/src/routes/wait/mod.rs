@@ -1,0 +1,98 @@
+//! Waits. Each condition is a future that returns once it holds, and the first to return wins.
+
+mod contents;
+mod files;
+mod processes;
+mod records;
+mod windows;
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use aipm_client::api::{Condition, NoteMark, Waited};
+use aipm_client::{Error, ErrorKind, Result, Until};
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::state::{Call, MOST_WAITS};
+use crate::sync::lock;
+
+/// A terminal that closes fails a wait for its text just before the wait for its job succeeds.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// One wait, as its conditions see it.
+struct Wait {
+    call: Call,
+    until: Until,
+    /// What the reply says if no condition comes to hold.
+    so_far: Mutex<Waited>,
+}
+
+impl Wait {
+    fn report(&self, update: impl FnOnce(&mut Waited)) {
+        update(&mut lock(&self.so_far));
+    }
+
+    fn conditions(&self) -> Result<FuturesUnordered<BoxFuture<'_, Result<Waited>>>> {
+        let until = &self.until;
+        let window = until.window.as_ref();
+        let contents = contents::Wanted::of(until)?;
+        let all = [
+            until.process_ended.as_deref().map(|name| processes::ended(self, name).boxed()),
+            until.process_started.as_deref().map(|name| processes::started(self, name).boxed()),
+            until.pid_ended.map(|pid| processes::pid_ended(self, pid).boxed()),
+            until.file_exists.as_deref().map(|path| files::exists(self, path).boxed()),
+            until.file_stable.as_deref().map(|path| files::stable(self, path).boxed()),
+            until.window_titled.as_deref().map(|text| windows::titled(self, text).boxed()),
+            window
+                .filter(|_| until.window_closed == Some(true))
+                .map(|it| windows::closed(self, it).boxed()),
+            window
+                .zip(contents)
+                .map(|(window, wanted)| contents::shown(self, window, wanted).boxed()),
+            until.note_after.map(|mark| records::note_after(self, mark).boxed()),
+            until.event_after.map(|seq| records::event_after(self, seq).boxed()),
+        ];
+        Ok(all.into_iter().flatten().collect())
+    }
+}
+
+pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
+    let started = Instant::now();
+    let deadline = started + until.timeout.unwrap_or(Until::LONGEST_CALL);
+    let wait = Wait { call, until, so_far: Mutex::default() };
+    let _place = wait.call.waits.try_acquire().map_err(|_| {
+        Error::new(ErrorKind::LimitReached, format!("{MOST_WAITS} waits are open already"))
+            .with_next_action(
+                "Put several conditions in one wait, or try again when one has ended.",
+            )
+    })?;
+    if wait.until.note_after == Some(NoteMark::Now) {
+        return records::note_after(&wait, NoteMark::Now).await;
+    }
+
+    let mut conditions = wait.conditions()?;
+    let mut waited = match timeout_at(deadline, conditions.next()).await {
+        Ok(Some(Ok(waited))) => waited,
+        Ok(Some(Err(error))) => match timeout(GRACE, conditions.next()).await {
+            Ok(Some(Ok(waited))) if error.kind() != ErrorKind::InvalidParams => waited,
+            _ => return Err(error),
+        },
+        Ok(None) | Err(_) => lock(&wait.so_far).clone(),
+    };
+    waited.waited = Some(started.elapsed().into());
+    Ok(waited)
+}
+
+fn met(condition: Condition, mut waited: Waited) -> Result<Waited> {
+    (waited.satisfied, waited.condition) = (true, Some(condition));
+    Ok(waited)
+}
+
+/// Returns at the next signal, or after `at_most` for the changes that send none.
+async fn next_signal<T>(signals: &mut watch::Receiver<T>, at_most: Duration) {
+    let _ = timeout(at_most, signals.changed()).await;
+}

@@ -1,0 +1,93 @@
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use aipm_client::api::{Condition, Waited};
+use aipm_client::{Pid, Result};
+use tokio::time::{sleep, timeout};
+
+use super::{Wait, met};
+use crate::desktop::processes::{self, Process, exit_of};
+use crate::matching::Needle;
+use crate::routes::processes::is_visible;
+
+/// A process can also take or lose a name by running another program, which nothing signals.
+const FULL_LOOK: Duration = Duration::from_secs(2);
+/// Nothing signals a start to anyone but root.
+const START_POLL: Duration = Duration::from_millis(40);
+/// For how long a new process is looked at again, since it starts under its parent's name.
+const YOUNG: Duration = Duration::from_millis(500);
+
+pub(super) async fn ended(wait: &Wait, name: &str) -> Result<Waited> {
+    let mut running = find(wait, name, None).await?;
+    let was_running = !running.is_empty();
+    wait.report(|waited| waited.was_running = Some(was_running));
+    while !running.is_empty() {
+        let all_exit = async {
+            for process in &running {
+                exit_of(process.pid).await;
+            }
+        };
+        let _ = timeout(FULL_LOOK, all_exit).await;
+        running = find(wait, name, None).await?;
+    }
+    met(Condition::ProcessEnded, ending(wait, was_running))
+}
+
+pub(super) async fn pid_ended(wait: &Wait, pid: Pid) -> Result<Waited> {
+    let look = async || {
+        Ok::<_, aipm_client::Error>(
+            find(wait, "", Some(vec![pid])).await?.pop().map(|it| it.started),
+        )
+    };
+    let started = look().await?;
+    wait.report(|waited| waited.was_running = Some(started.is_some()));
+    let mut now = started;
+    // Another start time means that the pid has gone to another process.
+    while now.is_some() && now == started {
+        exit_of(pid).await;
+        now = look().await?;
+    }
+    met(Condition::PidEnded, ending(wait, started.is_some()))
+}
+
+pub(super) async fn started(wait: &Wait, name: &str) -> Result<Waited> {
+    let mut first_seen: HashMap<Pid, Option<Instant>> = HashMap::new();
+    let mut looked_at_all: Option<Instant> = None;
+    loop {
+        let pids = wait.call.off_thread(|_| processes::pids()).await?;
+        let born = looked_at_all.map(|_| Instant::now());
+        first_seen = pids
+            .into_iter()
+            .map(|pid| (pid, first_seen.get(&pid).copied().unwrap_or(born)))
+            .collect();
+        let young =
+            first_seen.iter().filter(|(_, seen)| seen.is_some_and(|at| at.elapsed() < YOUNG));
+        let among = looked_at_all
+            .is_some_and(|at| at.elapsed() < FULL_LOOK)
+            .then(|| young.map(|(&pid, _)| pid).collect());
+        if among.is_none() {
+            looked_at_all = Some(Instant::now());
+        }
+        if let Some(process) =
+            find(wait, name, among).await?.into_iter().max_by_key(|it| (it.started, it.pid))
+        {
+            return met(Condition::ProcessStarted, make!(Waited { pid: process.pid }));
+        }
+        sleep(START_POLL).await;
+    }
+}
+
+fn ending(wait: &Wait, was_running: bool) -> Waited {
+    make!(Waited { was_running, note: wait.call.hidden_note() })
+}
+
+async fn find(wait: &Wait, name: &str, among: Option<Vec<Pid>>) -> Result<Vec<Process>> {
+    let name = Needle::new(name);
+    let look = move |call: &crate::state::Call| {
+        let mut found = among.map_or_else(processes::all, |pids| processes::among(&pids))?;
+        let settings = call.settings();
+        found.retain(|process| name.is_in(&process.name) && is_visible(process, &settings));
+        Ok(found)
+    };
+    wait.call.off_thread(look).await
+}

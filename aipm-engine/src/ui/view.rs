@@ -1,0 +1,185 @@
+//! The part of a tree that is worth an agent's tokens.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use aipm_client::ElementIndex;
+use aipm_client::api::{Node, UiShape};
+
+use super::{Element, Presence, Role, Tree};
+
+const LONGEST_NAME: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Limits {
+    pub(crate) depth: u32,
+    pub(crate) nodes: u32,
+}
+
+/// A tree without its wrappers, its repeats and what is closed, within limits.
+#[derive(Debug, Default)]
+pub(crate) struct View {
+    children: HashMap<usize, Vec<usize>>,
+    pub(crate) depth: u32,
+    pub(crate) too_deep: bool,
+    pub(crate) too_many: bool,
+}
+
+impl View {
+    /// Takes level after level, so that a cut tree still shows the whole window's layout.
+    /// `open` also shows what is closed.
+    pub(crate) fn of(tree: &Tree, limits: Limits, open: bool) -> Self {
+        let mut view = Self::default();
+        let mut room = limits.nodes.saturating_sub(1) as usize;
+        let mut pending = VecDeque::from([(0, 0)]);
+        while let Some((id, depth)) = pending.pop_front() {
+            view.depth = depth;
+            let mut children = Vec::new();
+            gather(tree, id, open, &mut children);
+            if depth == limits.depth {
+                view.too_deep |= !children.is_empty();
+                continue;
+            }
+            view.too_many |= children.len() > room;
+            children.truncate(room);
+            room -= children.len();
+            pending.extend(children.iter().map(|&child| (child, depth + 1)));
+            view.children.insert(id, children);
+        }
+        view
+    }
+
+    /// Its elements in reading order.
+    pub(crate) fn ids(&self) -> Vec<usize> {
+        let (mut ids, mut pending) = (Vec::new(), vec![0]);
+        while let Some(id) = pending.pop() {
+            ids.push(id);
+            pending.extend(self.children.get(&id).into_iter().flatten().rev());
+        }
+        ids
+    }
+
+    /// Nests nodes that are in the order of [`ids`](Self::ids).
+    pub(crate) fn nest(&self, nodes: Vec<Node>) -> Node {
+        fn take(view: &View, id: usize, nodes: &mut impl Iterator<Item = Node>) -> Node {
+            let mut node = nodes.next().unwrap_or_default();
+            node.children = view
+                .children
+                .get(&id)
+                .into_iter()
+                .flatten()
+                .map(|&child| take(view, child, nodes))
+                .collect();
+            node
+        }
+        take(self, 0, &mut nodes.into_iter())
+    }
+}
+
+fn gather(tree: &Tree, parent: usize, open: bool, kept: &mut Vec<usize>) {
+    for &id in
+        tree[parent].children.iter().filter(|&&id| open || tree[id].presence != Presence::Closed)
+    {
+        if tells_something(tree, id) {
+            kept.push(id);
+        } else {
+            gather(tree, id, open, kept);
+        }
+    }
+}
+
+/// False for a wrapper, for trim, and for text that only repeats what holds it.
+pub(super) fn tells_something(tree: &Tree, id: usize) -> bool {
+    let element = &tree[id];
+    match element.role {
+        Role::ScrollBar | Role::Separator => false,
+        _ if element.name.is_empty() => is_more_than_its_name(element),
+        Role::Text | Role::Image | Role::Group | Role::Pane => {
+            let holder = tree
+                .above(id)
+                .map(|it| &tree[it])
+                .find(|it| !it.name.is_empty() || it.role == Role::Edit);
+            !holder.is_some_and(|it| {
+                matches!(it.role, Role::Edit | Role::ComboBox)
+                    || (it.role.is_control() || it.role == Role::Text)
+                        && it.name.contains(&element.name)
+                        && it.role != Role::TabItem
+            })
+        }
+        _ => true,
+    }
+}
+
+fn is_more_than_its_name(element: &Element) -> bool {
+    match element.role {
+        Role::Group | Role::Pane | Role::Text | Role::Image | Role::Menu | Role::Window => false,
+        Role::Custom | Role::ProgressBar | Role::Document => true,
+        role => role.is_control() || !element.children.is_empty(),
+    }
+}
+
+pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option<String>) -> Node {
+    let mut name = element.name.clone();
+    if let Some((end, _)) = name.char_indices().nth(LONGEST_NAME) {
+        name.replace_range(end.., "…");
+    }
+    make!(Node {
+        element_index,
+        role: element.role.name(),
+        name,
+        value,
+        states: element.state_words()
+    })
+}
+
+/// Counts, and none of the text.
+pub(crate) fn shape(tree: &Tree) -> UiShape {
+    let view = View::of(tree, Limits { depth: u32::MAX, nodes: u32::MAX }, false);
+    let ids = view.ids();
+    let elements = || ids.iter().map(|&id| &tree[id]);
+    let mut roles = BTreeMap::new();
+    elements().for_each(|it| *roles.entry(it.role.name()).or_insert(0) += 1);
+    make!(UiShape {
+        nodes: ids.len() as u64,
+        depth: view.depth,
+        roles: roles
+            .into_iter()
+            .map(|(role, count)| (role.to_owned(), count))
+            .collect::<BTreeMap<_, u64>>(),
+        exposes_text: elements()
+            .any(|it| matches!(it.role, Role::Text | Role::Edit | Role::Document)),
+        named_controls: elements().filter(|it| it.role.is_control() && !it.name.is_empty()).count()
+            as u64,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WINDOW: &str = "\
+Window App
+ Group
+  Pane
+   Button Save
+    Text Save
+   ScrollBar
+  MenuItem File
+   MenuItem Quit~
+ Group Options
+  Text Size";
+
+    fn names(depth: u32, nodes: u32, open: bool) -> (String, bool, bool) {
+        let tree = Tree::sketch(WINDOW);
+        let view = View::of(&tree, Limits { depth, nodes }, open);
+        let names: Vec<_> = view.ids().into_iter().map(|id| tree[id].name.as_str()).collect();
+        (names.join(" "), view.too_deep, view.too_many)
+    }
+
+    #[test]
+    fn wrappers_cost_no_depth_and_every_cut_is_known() {
+        assert_eq!(names(2, 5, false), ("App Save File Options Size".into(), false, false));
+        assert_eq!(names(1, 9, false), ("App Save File Options".into(), true, false));
+        assert_eq!(names(9, 3, false), ("App Save File".into(), false, true));
+        assert_eq!(names(9, 9, true).0, "App Save File Quit Options Size");
+    }
+}

@@ -1,0 +1,59 @@
+//! From tool calls to the client, and from its errors to tool errors.
+
+use aipm_client::api::Health;
+use aipm_client::{Client, Error, Request, Until};
+use mcp_stdio::{Call, Failure, Tool, ToolBuilder};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Gives tools their handlers.
+#[derive(Clone, Copy)]
+pub(crate) struct Aipm(pub(crate) &'static Client);
+
+#[derive(Deserialize, JsonSchema)]
+struct NoArguments {}
+
+#[derive(Serialize)]
+struct ServerHealth {
+    #[serde(flatten)]
+    health: Health,
+    mcp_version: &'static str,
+}
+
+impl Aipm {
+    /// A tool whose arguments are the request `R`, and whose result is its reply.
+    pub(crate) fn sends<R: Request + DeserializeOwned + JsonSchema>(
+        self,
+        tool: ToolBuilder,
+    ) -> Tool {
+        tool.run(move |request: R, call| async move {
+            self.client(&call).send(request).await.map_err(failure)
+        })
+    }
+
+    pub(crate) fn waits(self, tool: ToolBuilder) -> Tool {
+        tool.run(move |mut until: Until, call| async move {
+            // Many hosts cut a call at 60 s.
+            until.timeout.get_or_insert(Until::LONGEST_CALL);
+            self.client(&call).wait(until).await.map_err(failure)
+        })
+    }
+
+    pub(crate) fn checks_health(self, tool: ToolBuilder) -> Tool {
+        tool.run(move |NoArguments {}, call| async move {
+            let health = self.client(&call).health_check().await.map_err(failure)?;
+            Ok(ServerHealth { health, mcp_version: env!("CARGO_PKG_VERSION") })
+        })
+    }
+
+    fn client(self, call: &Call) -> Client {
+        self.0.on_behalf_of(call.client().unwrap_or_default())
+    }
+}
+
+fn failure(error: Error) -> Failure {
+    Failure::new(error.code(), error.message(), error.next_action())
+        .with_all(error.http_status().map(|status| ("http_status".to_owned(), status.into())))
+        .with_all(error.details().clone())
+}
