@@ -115,7 +115,7 @@ proptest! {
         let bytes = image.encode(Rgb);
         let frame = Frame::new(&bytes, Rgb, image.width, image.height).unwrap();
         let frame = frame.part(skip.min(image.width - 1), 0, u32::MAX, u32::MAX);
-        let column = |i| (0..frame.height).map(|y| u16::from(frame.row(y)[i])).sum();
+        let column = |i| (0..frame.height).map(|y| u16::from(frame.row(y)[i])).sum::<u16>();
         let expected: Vec<u16> = (0..frame.row(0).len()).map(column).collect();
         for kernel in [kernel::sum_rows, kernel::portable] {
             let mut sums = vec![7; expected.len()];
