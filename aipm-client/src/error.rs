@@ -138,8 +138,9 @@ impl Error {
             http_status: Some(status),
             details: body,
         }));
+        let error_kind = error.kind();
         if error.is_mechanism() && !error.0.details.contains_key("try_instead") {
-            return error.with_detail("try_instead", USE_UI_ACT);
+            return error.with_detail("try_instead", error_kind.advice());
         }
         error
     }

@@ -118,7 +118,7 @@ impl Bus {
         Ok(apps)
     }
 
-    /// Qt joins the bus only once this is set, and Chromium only if it was set when it started.
+    /// Chromium and Qt join the bus only if this was set when they started.
     /// Its neighbour `ScreenReaderEnabled` would start Orca.
     async fn announce(&self) {
         if let Some(bus) = &self.session_bus {

@@ -155,7 +155,7 @@ fn inaccessible(window: &Window) -> Error {
         format!("{app:?} exposes nothing of this window to accessibility"),
     )
     .with_next_action(
-        "Chromium and Electron apps do once restarted, or with ACCESSIBILITY_ENABLED=1. xterm, \
+        "Chromium, Electron and Qt apps do once the person has restarted them. xterm, \
              foot, kitty and Alacritty never do: use a VTE terminal such as xfce4-terminal, or \
              have the job write a log file.",
     )

@@ -116,7 +116,8 @@ impl Snapshot {
         Some(self.tree.push(element))
     }
 
-    /// Names fields after the label beside them. GTK and Qt name a combo box after its value.
+    /// Names a control after its label, its placeholder or its tool tip. GTK and Qt name a combo box
+    /// after its value.
     async fn name_by_labels(&mut self, app: &App) -> Result<()> {
         const LABELLED_BY: u32 = 2;
         if app.toolkit() == Toolkit::Chromium {
@@ -124,10 +125,8 @@ impl Snapshot {
         }
         let wants_label = |element: &Element| match element.role {
             Role::ComboBox => true,
-            Role::Edit | Role::Slider | Role::Spinner | Role::ProgressBar => {
-                element.name.is_empty()
-            }
-            _ => false,
+            Role::ProgressBar => element.name.is_empty(),
+            role => role.is_control() && role != Role::DataItem && element.name.is_empty(),
         };
         let unnamed: Vec<usize> =
             self.tree.ids().filter(|&id| wants_label(&self.tree[id])).collect();
@@ -144,7 +143,12 @@ impl Snapshot {
                 None => {
                     let attributes: Option<HashMap<String, String>> =
                         optional(app.call(object, ACCESSIBLE, "GetAttributes", &()).await)?;
-                    Ok(attributes.and_then(|mut all| all.remove("placeholder-text")))
+                    match attributes.and_then(|mut all| all.remove("placeholder-text")) {
+                        None if raws[id].name.is_empty() => {
+                            optional(app.property(object, ACCESSIBLE, "Description").await)
+                        }
+                        placeholder => Ok(placeholder),
+                    }
                 }
             }
         });

@@ -100,7 +100,8 @@ impl Seat {
             let Some(code) = chord.evdev_code().or_else(|| free.next()) else { break };
             codes.insert(chord.keysym, code);
         }
-        let (mut keycodes, mut symbols) = (String::new(), String::new());
+        // GTK 3 leaves the highest key out of its shortcuts, so the highest is a spare.
+        let (mut keycodes, mut symbols) = (String::from("<END> = 255;"), String::new());
         for (keysym, code) in &codes {
             let _ = write!(keycodes, "<K{code}> = {};", code + 8);
             let _ = write!(symbols, "key <K{code}> {{ [{keysym:#x}] }};");

@@ -143,6 +143,7 @@ async fn on_element(
     };
     let act = move |stage: Arc<Stage>| async move {
         let (target, matches) = stage.aim(aim, purpose).await?;
+        let target = stage.once_enabled(target).await?;
         let (surface, permit) = (stage.surface().await?, &stage.permit);
         let by_element = match deed {
             Deed::Click => surface.invoke(permit, &target).await,

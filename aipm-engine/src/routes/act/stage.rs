@@ -1,5 +1,7 @@
 //! A window that may be acted on, and the element in it that is meant.
 
+use std::time::Duration;
+
 use aipm_client::api::Candidate;
 use aipm_client::{Element, Error, ErrorKind, Result};
 use tokio::sync::OnceCell;
@@ -8,8 +10,11 @@ use crate::desktop::{Surface, Target};
 use crate::gate::Permit;
 use crate::routes::find::placed;
 use crate::state::Call;
+use crate::sync::holds_within;
 use crate::ui::{Filter, Purpose};
 use crate::window_choice::MOST_CANDIDATES;
+
+const TIME_TO_ENABLE: Duration = Duration::from_millis(700);
 
 pub(super) struct Stage {
     pub(super) call: Call,
@@ -59,6 +64,18 @@ impl Stage {
             }
             found => found.map(Some),
         }
+    }
+
+    /// A form often enables its button a moment after the last field is filled.
+    pub(super) async fn once_enabled(&self, target: Target) -> Result<Target> {
+        if !target.element.states.disabled {
+            return Ok(target);
+        }
+        let surface = self.surface().await?;
+        let enabled =
+            || async { Ok(surface.refresh(&target).await?.is_none_or(|now| !now.states.disabled)) };
+        holds_within(TIME_TO_ENABLE, enabled).await?;
+        surface.target_at(target.index).await
     }
 
     /// The element that is meant, and how many fitted as well as it.
