@@ -106,7 +106,12 @@ impl Desktop {
         sandbox.set("GSETTINGS_BACKEND", "memory").set("GIO_USE_VFS", "local");
         sandbox.set("GTK_USE_PORTAL", "0");
 
-        let bus = sandbox.spawn(&["dbus-daemon", "--session", "--nofork", "--address", &address]);
+        let mut bus = sandbox.command("dbus-daemon");
+        // Even an empty one keeps the accessibility bus from publishing itself on X11, where Qt 5 looks.
+        if matches!(kind, Kind::X11 { .. }) {
+            bus.env_remove("WAYLAND_DISPLAY");
+        }
+        let bus = sandbox.start(bus.args(["--session", "--nofork", "--address", &address]));
         let ask =
             "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress";
         let ask: Vec<_> = ask.split(' ').collect();

@@ -1,0 +1,117 @@
+//! An app that the person hid.
+
+use e2e::{App, Process, Value, binary, json, until};
+
+use crate::scene::{Scene, aimed, each};
+
+const TITLE: &str = "Vault of Zebulon";
+
+fn hide(scene: &Scene, app: &App) {
+    scene.run(&[binary("aipm").to_str().unwrap(), "hide", &scene.name_of(app)]);
+}
+
+/// Every call on the accessibility bus, with its destination.
+fn monitor(scene: &Scene) -> Process {
+    let ask =
+        "dbus-send --print-reply=literal --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress";
+    let address = scene.run(&ask.split(' ').collect::<Vec<_>>());
+    let monitor = scene.spawn(&["dbus-monitor", "--address", &address, "type=method_call"]);
+    until("the monitor", || monitor.output().contains("NameLost"));
+    monitor
+}
+
+/// What the monitor saw go to the apps, as against the registry and the bus itself.
+fn calls_to_apps(monitor: &Process) -> usize {
+    let output = monitor.output();
+    output
+        .lines()
+        .filter(|line| line.starts_with("method call") && line.contains("destination=:"))
+        .count()
+}
+
+fn has_direct_connection(app: &App) -> bool {
+    let sockets = std::fs::read_to_string("/proc/net/unix").unwrap();
+    sockets.lines().filter(|line| line.ends_with(&format!("at-spi2-socket-{}", app.pid()))).count()
+        > 1
+}
+
+fn everything(scene: &Scene, app: &App) -> Vec<Value> {
+    let by_title = json!({"title_contains": "Vault"});
+    let calls = [
+        ("health_check", json!({})),
+        ("list_windows", json!({})),
+        ("get_taskbar", json!({})),
+        ("list_processes", json!({"top": 200, "full_command_line": true})),
+        ("check_process", json!({"name_contains": "python", "full_command_line": true})),
+        ("check_process", by_title.clone()),
+        ("get_recent_events", json!({"limit": 1000})),
+        ("wait_for", json!({"window_title_contains": "Vault", "timeout": 1})),
+        ("wait_for", json!({"title_contains": "Vault", "text_contains": "Ready", "timeout": 1})),
+        ("read_window", by_title),
+        ("read_window", aimed(app, json!({}))),
+        ("get_ui_tree", aimed(app, json!({}))),
+        ("ui_find", aimed(app, json!({}))),
+        ("ui_invoke", aimed(app, json!({"name_contains": "Submit"}))),
+        ("get_audit_log", json!({"limit": 1000})),
+    ];
+    calls
+        .into_iter()
+        .map(|(tool, arguments)| scene.aipm.begin(tool, arguments).reply().body)
+        .collect()
+}
+
+#[test]
+fn a_hidden_app_is_in_no_answer_and_neither_is_its_past() {
+    let scene = Scene::x11();
+    let (_other, vault) = (scene.bystander(), scene.script("form.py", TITLE, &[]));
+    scene.allow(&[&vault]);
+    let shows_it = |reply: &Value| reply.to_string().contains("Zebulon") && mentions(reply, &vault);
+    assert!(everything(&scene, &vault).iter().filter(|reply| shows_it(reply)).count() >= 4);
+
+    hide(&scene, &vault);
+    let replies = everything(&scene, &vault);
+    assert_eq!(replies.iter().find(|reply| reply.to_string().contains("Zebulon")), None);
+    assert_eq!(each(&replies[1]["windows"], "title"), ["Other"]);
+    assert_eq!((&replies[5]["running"], &replies[7]["satisfied"]), (&json!(false), &json!(false)));
+    assert!(
+        replies[10..14]
+            .iter()
+            .all(|reply| reply["code"] == "app_hidden" && reply["http_status"] == 403)
+    );
+}
+
+fn mentions(reply: &Value, app: &App) -> bool {
+    let text = reply.to_string();
+    text.contains(&app.pid().to_string()) || text.contains(&app.window.to_string())
+}
+
+#[test]
+fn a_hidden_app_gets_no_accessibility_call() {
+    for scene in [Scene::x11(), Scene::closed_compositor()] {
+        let script = e2e::app("form.py");
+        let vault = scene.open(&[crate::scene::PYTHON, &script, "Vault"], "Vault");
+        until("its socket", || scene.path(&format!("run/at-spi2-socket-{}", vault.pid())).exists());
+        hide(&scene, &vault);
+        let monitor = monitor(&scene);
+        everything(&scene, &vault);
+        assert_eq!(calls_to_apps(&monitor), 0, "{}", monitor.output());
+        assert!(!has_direct_connection(&vault));
+
+        // The same instruments do see the calls to an app that is not hidden.
+        std::fs::remove_file(scene.path("aipm/hidden.cfg")).unwrap();
+        until("a read", || {
+            !scene.aipm.begin("read_window", json!({"title_contains": "Vault"})).reply().is_error
+        });
+        until("the calls", || calls_to_apps(&monitor) > 0);
+        assert!(has_direct_connection(&vault));
+    }
+}
+
+#[test]
+fn hiding_an_app_ends_the_waits_on_it() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    let wait = scene.begin_wait(aimed(&form, json!({"text_contains": "never"})));
+    hide(&scene, &form);
+    assert_eq!(wait.reply().err()["code"], "app_hidden");
+}

@@ -1,0 +1,16 @@
+//! aipm on real desktops, with real apps, through the built server.
+
+#![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
+
+mod acting;
+mod differences;
+mod hiding;
+mod limits;
+mod observing;
+mod reading;
+mod real_input;
+mod refusals;
+mod scene;
+mod toolkits;
+mod waiting;
+mod windows;
