@@ -20,6 +20,7 @@
 mod make;
 
 mod audit;
+mod cli;
 mod controls;
 mod cursors;
 mod desktop;
@@ -40,6 +41,7 @@ mod system;
 mod ui;
 mod window_choice;
 
+pub use cli::main as command;
 pub use embedded::Embedded;
 pub use engine::{Engine, EngineBuilder};
 

@@ -8,10 +8,9 @@ use super::syntax::{self, Line};
 use super::{ACTIONS_FILE, Files, HIDDEN_FILE};
 use crate::matching::fold;
 
-#[derive(Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Settings {
-    pub(crate) paused: bool,
-    #[serde(rename = "actions")]
+    paused: bool,
     actions_on: bool,
     /// Folded, as is `hidden`.
     pub(crate) allowed: BTreeSet<String>,
@@ -19,7 +18,6 @@ pub(crate) struct Settings {
     /// Each names a file, and a line where there is one.
     pub(crate) problems: Vec<String>,
     /// Why it is not known what to hide.
-    #[serde(skip)]
     hidden_unknown: Option<String>,
 }
 

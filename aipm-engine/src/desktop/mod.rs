@@ -18,7 +18,7 @@ use tokio::sync::{Mutex, watch};
 
 use self::atspi::Bus;
 pub(crate) use self::atspi::{Activity, Keep, Snapshot, Surface, Target};
-pub(crate) use self::diagnosis::{diagnose, variables};
+pub(crate) use self::diagnosis::{Check, diagnose, variables};
 pub(crate) use self::input::{Chord, Hands};
 use self::session::Session;
 pub(crate) use self::windows::Window;

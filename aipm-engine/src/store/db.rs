@@ -4,13 +4,14 @@
 //! any point neither loses a record nor counts one twice.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
-use aipm_client::api::StoreInfo;
+use aipm_client::api::{AuditEntry, StoreInfo};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Header, Journal};
+use super::journal::{Header, Journal, Lines};
 use super::totals::{Record, Totals};
 use super::{Part, now};
 use crate::folder;
@@ -98,6 +99,22 @@ impl Db {
         let bytes: u64 = files.filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum();
         make!(StoreInfo { path: self.dir.display().to_string(), bytes })
     }
+}
+
+/// The end of the query log, oldest first. It only reads, so an engine may be writing.
+pub(crate) fn logged_queries(dir: &Path, limit: usize) -> aipm_client::Result<Vec<AuditEntry>> {
+    let mut entries = Vec::new();
+    for name in ["queries.old.jsonl", "queries.jsonl"] {
+        let path = dir.join(Db::PATH).join(name);
+        let text = folder::if_present(fs::read(&path)).map_err(|e| folder::failure(&path, &e))?;
+        for Numbered { at, record, .. } in Lines(text.unwrap_or_default()).records() {
+            let Record::Query { agent, path, query, status } = record else { continue };
+            let request = if query.is_empty() { path } else { format!("{path}?{query}") };
+            let at = SystemTime::try_from(at).ok().map(aipm_client::Timestamp::from);
+            entries.push(make!(AuditEntry { at, agent, request, status }));
+        }
+    }
+    Ok(entries.split_off(entries.len().saturating_sub(limit)))
 }
 
 fn read_rollup(path: &Path) -> io::Result<Option<Totals>> {

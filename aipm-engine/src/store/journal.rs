@@ -103,8 +103,8 @@ impl Journal {
     }
 }
 
-/// What [`Journal::open`] read.
-pub(super) struct Lines(Vec<u8>);
+/// The text of a journal, or of its end.
+pub(super) struct Lines(pub(super) Vec<u8>);
 
 impl Lines {
     /// Skips the header, a first line read in part, and lines damaged by hand.

@@ -24,6 +24,7 @@ use aipm_client::{Error, ErrorKind, Result, Seq};
 use jiff::{Timestamp, Unit};
 use tokio::sync::watch;
 
+pub(crate) use self::db::logged_queries;
 use self::learner::Learner;
 pub(crate) use self::ledger::verify;
 use self::ledger::{Event, Ledger};

@@ -1,0 +1,37 @@
+//! Access is widened only by someone at a terminal, so that an agent with a shell does not simply
+//! run the command it was told to ask for.
+
+use std::io::{self, IsTerminal};
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use crate::controls::{Change, shell_word};
+
+pub(super) fn obtain(change: Change<'_>) -> Result<()> {
+    let question = match change {
+        Change::Actions(true) => "Let agents click and type in the apps that you allow?".into(),
+        Change::Allow(app) => format!(
+            "An agent can do in an app whatever you can. A terminal, or an interpreter such as \
+             python3 or java,\ngrants far more than one app: every command, or every program that \
+             it runs.\nLet agents act in {}?",
+            shell_word(app)
+        ),
+        Change::Unhide(app) => format!("Let agents see {} again?", shell_word(app)),
+        Change::Resume => "Let agents see the desktop again?".into(),
+        Change::Actions(false) | Change::Deny(_) | Change::Hide(_) | Change::Pause => return Ok(()),
+    };
+    let refusal =
+        |cause, step| Err(Error::new(ErrorKind::ActionDenied, cause).with_next_action(step));
+    if !io::stdin().is_terminal() {
+        return refusal(
+            "this command widens what agents may do, so it asks first, and there is no terminal",
+            "The person must run it themselves, in a terminal.",
+        );
+    }
+    eprint!("{question} [y/N] ");
+    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    match &*answer.trim().to_lowercase() {
+        "y" | "yes" => Ok(()),
+        _ => refusal("nothing was changed", "Answer y to go ahead."),
+    }
+}

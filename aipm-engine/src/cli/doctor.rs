@@ -1,0 +1,92 @@
+//! `aipm doctor`.
+
+use std::env;
+use std::path::Path;
+
+use aipm_client::{Error, ErrorKind, Result, local};
+use serde_json::{Map, json};
+
+use super::table::Table;
+use super::{Report, remedy, reports};
+use crate::controls::Controls;
+use crate::desktop::{self, Check};
+use crate::{folder, store};
+
+pub(super) async fn examine(dir: &Path) -> Result<Report> {
+    let engine = reports::describe_engine(reports::engine_url(dir).as_deref());
+    let mut checks = vec![
+        Check { what: "folder", outcome: check_folder(dir) },
+        Check { what: "engine", outcome: Ok(engine) },
+        Check { what: "settings", outcome: check_settings(dir) },
+        Check { what: "ledger", outcome: check_ledger(dir) },
+    ];
+    checks.extend(desktop::diagnose().await);
+
+    let (mut table, mut listed) = (Table::default(), Vec::new());
+    for Check { what, outcome } in &checks {
+        match outcome {
+            Ok(found) => {
+                table.row(["ok", what, found]);
+                listed.push(json!({ "what": what, "ok": true, "message": found }));
+            }
+            Err(error) => {
+                let (message, remedy) = (error.message(), remedy(error));
+                table.row(["FAULT", what, message]).row(["", "", &remedy]);
+                listed.push(
+                    json!({ "what": what, "ok": false, "message": message, "next_action": remedy }),
+                );
+            }
+        }
+    }
+    let configuration = client_configuration().await;
+    Ok(Report {
+        text: format!("{}\nFor your MCP client:\n{configuration:#}", table.render()),
+        json: json!({ "checks": listed, "configuration": configuration }),
+        passed: checks.iter().all(|check| check.outcome.is_ok()),
+    })
+}
+
+fn check_folder(dir: &Path) -> Result<String> {
+    let probe = dir.join("doctor.probe");
+    let written = folder::create(dir).and_then(|()| folder::replace(&probe, b"probe"));
+    written
+        .and_then(|()| std::fs::remove_file(&probe))
+        .map_err(|error| folder::failure(dir, &error))?;
+    Ok(dir.display().to_string())
+}
+
+fn check_settings(dir: &Path) -> Result<String> {
+    let settings = Controls::new(dir).current();
+    if let Some(problem) = settings.problems.first() {
+        return Err(
+            Error::new(ErrorKind::InvalidParams, problem).with_next_action("Correct the file.")
+        );
+    }
+    settings.check_running()?;
+    let tier = if settings.actions_on() { "on" } else { "off" };
+    Ok(format!(
+        "actions {tier}, {} allowed, {} hidden",
+        settings.allowed.len(),
+        settings.hidden.len()
+    ))
+}
+
+fn check_ledger(dir: &Path) -> Result<String> {
+    let check = store::verify(dir)?;
+    match check.problem {
+        Some(problem) => {
+            Err(Error::new(ErrorKind::Storage, problem).with_next_action("Run `aipm verify`."))
+        }
+        None => Ok(format!("intact, {} entries", check.entries.unwrap_or(0))),
+    }
+}
+
+/// With the variables that hosts strip filled in.
+async fn client_configuration() -> serde_json::Value {
+    let beside_us = env::current_exe().ok().map(|aipm| aipm.with_file_name("aipm-mcp"));
+    let command = beside_us.filter(|server| server.exists()).unwrap_or_else(|| "aipm-mcp".into());
+    let folder = local::chosen_data_dir().map(|dir| ("AIPM_DATA_DIR", dir.display().to_string()));
+    let variables = desktop::variables().await.into_iter().chain(folder);
+    let env: Map<_, _> = variables.map(|(name, value)| (name.into(), value.into())).collect();
+    json!({ "mcpServers": { "ai-process-manager": { "command": command.to_string_lossy(), "env": env } } })
+}

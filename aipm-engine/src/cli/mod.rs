@@ -1,0 +1,167 @@
+//! The `aipm` command: the person's side of the engine.
+
+mod consent;
+mod doctor;
+mod reports;
+mod serve;
+mod table;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use aipm_client::{Error, ErrorKind, Result, local};
+use clap::{Parser, Subcommand, ValueEnum};
+use serde_json::{Value, json};
+
+use crate::controls::{Change, Controls, check_app_name};
+
+/// Runs the AIPM engine, and decides what agents may see and do through it.
+#[derive(Parser)]
+#[command(name = "aipm", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+const AFTER_HELP: &str = "\
+APP is the name that list_windows shows as `process`.
+The data folder is AIPM_DATA_DIR, or else ~/.local/state/aipm.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the settings, and whether an engine is running
+    Status,
+    /// Turn all actions on or off
+    Actions { switch: Switch },
+    /// Let agents act in an app
+    Allow(App),
+    /// Stop agents from acting in an app
+    Deny(App),
+    /// Keep an app's titles, text and command line from agents
+    Hide(App),
+    /// Let agents see a hidden app again
+    Unhide(App),
+    /// Refuse every request and observe nothing
+    Pause,
+    /// End the pause
+    Resume,
+    /// List the latest requests
+    Audit {
+        /// How many
+        #[arg(long, short = 'n', default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
+        limit: u32,
+    },
+    /// Check the ledger of actions; exit with 1 if it was altered
+    Verify,
+    /// Say what works on this desktop, and how to mend the rest
+    Doctor,
+    /// Run the engine until stopped
+    Serve(serve::Options),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Switch {
+    On,
+    Off,
+}
+
+#[derive(clap::Args)]
+struct App {
+    /// The name that list_windows shows as `process`
+    #[arg(value_name = "APP", value_parser = |name: &str| check_app_name(name).map(|()| name.trim().to_owned()))]
+    name: String,
+}
+
+/// What a command has to say, in both forms.
+struct Report {
+    text: String,
+    json: Value,
+    /// False exits with 1.
+    passed: bool,
+}
+
+/// Runs the `aipm` command with this process's arguments.
+///
+/// The exit status is 0, 1 when `verify` or `doctor` finds a fault, and 2 when the command failed.
+pub fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    match data_dir().and_then(|dir| run(command, &dir, json)) {
+        Ok(report) => {
+            report.print(json);
+            ExitCode::from(u8::from(!report.passed))
+        }
+        Err(error) => {
+            let (message, next_action) = (error.message(), remedy(&error));
+            if json {
+                let code = error.code();
+                print(&json!({ "ok": false, "code": code, "message": message, "next_action": next_action }).to_string());
+            }
+            eprintln!("aipm: {}. {next_action}", message.trim_end_matches('.'));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command, dir: &Path, json: bool) -> Result<Report> {
+    let change = match &command {
+        Command::Status => return Ok(reports::status(dir)),
+        Command::Audit { limit } => return block_on(reports::audit(dir, *limit)),
+        Command::Verify => return reports::verify(dir),
+        Command::Doctor => return block_on(doctor::examine(dir)),
+        Command::Serve(options) => return serve::run(dir, options, json),
+        Command::Actions { switch } => Change::Actions(*switch == Switch::On),
+        Command::Allow(app) => Change::Allow(&app.name),
+        Command::Deny(app) => Change::Deny(&app.name),
+        Command::Hide(app) => Change::Hide(&app.name),
+        Command::Unhide(app) => Change::Unhide(&app.name),
+        Command::Pause => Change::Pause,
+        Command::Resume => Change::Resume,
+    };
+    consent::obtain(change)?;
+    Controls::new(dir).apply(change)?;
+    Ok(reports::status(dir))
+}
+
+fn data_dir() -> Result<std::path::PathBuf> {
+    local::data_dir().ok_or_else(|| {
+        Error::new(ErrorKind::Storage, "there is no data folder")
+            .with_next_action("Set HOME or AIPM_DATA_DIR.")
+    })
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(system_refused)?.block_on(work)
+}
+
+fn system_refused(error: io::Error) -> Error {
+    Error::new(ErrorKind::Other, error.to_string())
+        .with_next_action("Check the limits in `ulimit -a`.")
+}
+
+/// An error's next step, which is worded for an agent, as said to the person.
+fn remedy(error: &Error) -> String {
+    match error.kind() {
+        ErrorKind::NoDesktop => "Run this in a terminal on your desktop.".into(),
+        _ => error.next_action().replace("Ask the person to", "You need to"),
+    }
+}
+
+impl Report {
+    fn print(&self, as_json: bool) {
+        match &self.json {
+            Value::Null => {}
+            json if as_json => print(&json.to_string()),
+            _ => print(self.text.trim_end()),
+        }
+    }
+}
+
+/// Unlike `println!`, survives `aipm audit | head -1`.
+fn print(line: &str) {
+    let _ = writeln!(io::stdout(), "{line}");
+}

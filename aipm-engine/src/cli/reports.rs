@@ -1,0 +1,90 @@
+//! `aipm status`, `audit` and `verify`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use aipm_client::api::AuditEntry;
+use aipm_client::{Client, Result, local};
+use jiff::tz::TimeZone;
+use serde_json::json;
+
+use super::Report;
+use super::table::Table;
+use crate::controls::Controls;
+use crate::{folder, store};
+
+/// The URL of the engine that runs on the folder, if one does.
+pub(super) fn engine_url(dir: &Path) -> Option<String> {
+    local::published_endpoint(dir).filter(|_| folder::is_served(dir))
+}
+
+pub(super) fn describe_engine(url: Option<&str>) -> String {
+    url.map_or("not running (aipm-mcp starts one when needed)".into(), |url| {
+        format!("running at {url}")
+    })
+}
+
+pub(super) fn status(dir: &Path) -> Report {
+    let (settings, engine) = (Controls::new(dir).current(), engine_url(dir));
+    let (folder, paused) = (dir.display().to_string(), settings.check_running().is_err());
+    let list = |apps: &BTreeSet<String>| match Vec::from_iter(apps.iter().cloned()).join(", ") {
+        none if none.is_empty() => "none".into(),
+        some => some,
+    };
+
+    let mut table = Table::default();
+    table
+        .row(["folder", &folder])
+        .row(["engine", &describe_engine(engine.as_deref())])
+        .row(["paused", if paused { "yes" } else { "no" }])
+        .row(["actions", if settings.actions_on() { "on" } else { "off" }])
+        .row(["allowed", &list(&settings.allowed)])
+        .row(["hidden", &list(&settings.hidden)]);
+    for problem in &settings.problems {
+        table.row(["problem", problem]);
+    }
+    let json = json!({
+        "folder": folder,
+        "engine": engine,
+        "paused": paused,
+        "actions": settings.actions_on(),
+        "allowed": settings.allowed,
+        "hidden": settings.hidden,
+        "problems": settings.problems,
+    });
+    Report { text: table.render(), json, passed: true }
+}
+
+/// From the running engine's memory, or else from the query log.
+pub(super) async fn audit(dir: &Path, limit: u32) -> Result<Report> {
+    let entries = match engine_url(dir) {
+        Some(url) => {
+            let client =
+                Client::builder().url(url).agent_name("aipm").client_name("aipm").build()?;
+            client.audit().limit(limit).await?.entries
+        }
+        None => store::logged_queries(dir, limit as usize)?,
+    };
+    let mut table = Table::default();
+    table.row(["time", "agent", "status", "request"]);
+    for AuditEntry { at, agent, status, request, .. } in &entries {
+        let at = at.as_ref().and_then(|at| at.to_string().parse::<jiff::Timestamp>().ok());
+        let time = at.map(|at| TimeZone::system().to_datetime(at).strftime("%F %T").to_string());
+        let status = status.map_or("-".into(), |status| status.to_string());
+        table.row([&time.unwrap_or_default(), agent.as_deref().unwrap_or("-"), &status, request]);
+    }
+    Ok(Report { text: table.render(), json: json!({ "entries": entries }), passed: true })
+}
+
+pub(super) fn verify(dir: &Path) -> Result<Report> {
+    let check = store::verify(dir)?;
+    let ledger = dir.join("ledger.jsonl");
+    let text = match check.first_altered_line.zip(check.problem.as_ref()) {
+        None => format!("{} is intact: {} entries.", ledger.display(), check.entries.unwrap_or(0)),
+        Some((line, problem)) => format!(
+            "{}, line {line}: {problem}.\nTo start a new ledger, move it and ledger.head away.",
+            ledger.display()
+        ),
+    };
+    Ok(Report { text, passed: check.intact, json: json!(check) })
+}

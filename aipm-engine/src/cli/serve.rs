@@ -1,0 +1,77 @@
+//! `aipm serve`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use aipm_client::Result;
+use serde_json::{Value, json};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+use tracing_subscriber::filter::{Targets, filter_fn};
+use tracing_subscriber::{fmt, prelude::*};
+
+use super::{Report, block_on, system_refused};
+use crate::{Engine, folder};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The port to try first [default: 9147, or any free one when AIPM_DATA_DIR is set]
+    #[arg(long)]
+    port: Option<u16>,
+    /// If another engine is running, take over when it stops instead of failing
+    #[arg(long)]
+    wait: bool,
+}
+
+pub(super) fn run(dir: &Path, options: &Options, as_json: bool) -> Result<Report> {
+    start_logging(dir.join("log.txt"));
+    let builder = match options.port {
+        Some(port) => Engine::builder().port(port),
+        None => Engine::builder(),
+    };
+    let engine = if options.wait { builder.start_when_free() } else { builder.start() }?;
+
+    block_on(async {
+        let mut terminate = signal(SignalKind::terminate()).map_err(system_refused)?;
+        let mut interrupt = signal(SignalKind::interrupt()).map_err(system_refused)?;
+        let (url, folder) = (engine.url(), dir.display().to_string());
+        let text = format!("Serving {folder} at {url}");
+        Report { text, json: json!({ "folder": folder, "engine": url }), passed: true }
+            .print(as_json);
+        tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "started");
+        tokio::select! {
+            _ = terminate.recv() => tracing::info!("stopped by SIGTERM"),
+            _ = interrupt.recv() => tracing::info!("stopped by SIGINT"),
+        }
+        Ok(Report { text: String::new(), json: Value::Null, passed: true })
+    })
+}
+
+/// Only our own events are logged: libraries quote the messages that they carry.
+fn start_logging(path: PathBuf) {
+    let asked = env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
+    let asked = asked.and_then(|filter| filter.parse().ok());
+    let on_screen = asked.unwrap_or_else(|| Targets::new().with_default(Level::WARN));
+    let on_disk = Targets::new().with_default(Level::INFO);
+    let _ = tracing_subscriber::registry()
+        .with(filter_fn(|event| event.target().starts_with("aipm")))
+        .with(fmt::layer().with_writer(io::stderr).with_filter(on_screen))
+        .with(fmt::layer().with_writer(move || log_file(&path)).with_filter(on_disk))
+        .try_init();
+    // A panic's message can quote the text that caused it.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(at = panic.location().map(tracing::field::display), "panicked");
+    }));
+}
+
+fn log_file(path: &Path) -> Box<dyn Write> {
+    const LARGEST: u64 = 1 << 20;
+    if fs::metadata(path).is_ok_and(|log| log.len() > LARGEST) {
+        let _ = fs::rename(path, path.with_extension("old.txt"));
+    }
+    match folder::private_file().append(true).open(path) {
+        Ok(file) => Box::new(file),
+        Err(_) => Box::new(io::sink()),
+    }
+}
