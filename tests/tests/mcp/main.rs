@@ -6,6 +6,7 @@ mod errors;
 mod long_calls;
 mod protocol;
 mod schemas;
+mod servers;
 
 use std::process::Command;
 

@@ -1,0 +1,107 @@
+//! Marked text goes on screen and into every typed argument, and must be found nowhere else.
+
+use std::collections::BTreeSet;
+
+use e2e::{Desktop, Value, json, until};
+
+#[test]
+fn no_tool_stores_or_logs_screen_text_or_typed_text() {
+    let mut desktop = Desktop::x11();
+    desktop.set("RUST_LOG", "trace");
+    desktop.write("aipm/actions.cfg", "actions = on\nallow = zenity");
+    let form = [
+        "zenity",
+        "--forms",
+        "--title=Form CANARY",
+        "--text=CANARY text",
+        "--ok-label=Send CANARY",
+        "--add-entry=Name CANARY",
+        "--add-combo=Colour CANARY",
+        "--combo-values=CANARY red|CANARY blue",
+    ];
+    let mut app = desktop.open(&form, "Form");
+    let (server, hwnd) = (desktop.aipm(), app.window);
+    let find = |role| {
+        server.begin("ui_find", json!({ "hwnd": hwnd, "role": role })).reply().body["elements"][0]
+            .take()
+    };
+    until("the form", || find("ComboBox").is_object());
+    let (field, combo) = (find("Edit"), find("ComboBox"));
+    let (edit, list) = (&field["element_index"], &combo["element_index"]);
+    let [x, y] = ["x", "y"].map(|axis| field["rect"][axis].as_i64().unwrap() + 5);
+
+    let (mut used, mut seen) = (BTreeSet::new(), String::new());
+    let mut call = |tool: &'static str, arguments: Value| {
+        used.insert(tool);
+        seen += &server.call(tool, arguments).to_string();
+    };
+    for tool in
+        ["health_check", "list_processes", "list_windows", "get_system_status", "get_taskbar"]
+    {
+        call(tool, json!({}));
+    }
+    call("aipm_ja_faz", json!({ "intent": "read a window" }));
+    call("check_process", json!({ "name_contains": "zenity" }));
+    call("check_file", json!({ "path": "/" }));
+    call("read_window", json!({ "hwnd": hwnd }));
+    call("get_ui_tree", json!({ "hwnd": hwnd }));
+    call("ui_find", json!({ "hwnd": hwnd }));
+    call("ui_find_at", json!({ "hwnd": hwnd, "x": x, "y": y }));
+    for condition in ["window_title_contains", "text_contains", "text_matches", "element_appears"] {
+        call("wait_for", json!({ "hwnd": hwnd, condition: "CANARY" }));
+    }
+    call("wait_for", json!({ "hwnd": hwnd, "element_gone": "CANARY gone" }));
+    call(
+        "ui_set_value",
+        json!({ "hwnd": hwnd, "element_index": edit, "value": "CANARY 1", "observe": true }),
+    );
+    call(
+        "ui_act",
+        json!({ "hwnd": hwnd, "element_index": edit, "intent": "type", "text": "CANARY 2" }),
+    );
+    call(
+        "ui_select_option",
+        json!({ "hwnd": hwnd, "element_index": list, "option": "CANARY red" }),
+    );
+    call(
+        "ui_act",
+        json!({ "hwnd": hwnd, "element_index": list, "intent": "select", "option": "CANARY blue" }),
+    );
+    call("focus_window", json!({ "hwnd": hwnd }));
+    call("ui_drag", json!({ "hwnd": hwnd, "from_x": x, "from_y": y, "to_x": x + 20, "to_y": y }));
+    call("ui_send_keys", json!({ "hwnd": hwnd, "text": "CANARY 3", "key": "z" }));
+    call(
+        "report_action_outcome",
+        json!({ "app": "zenity", "action": "invoke", "reason": "CANARY" }),
+    );
+    call("report_task_outcome", json!({ "app": "zenity" }));
+    // A note is stored on purpose, so its mark is another.
+    call("post_note", json!({ "text": "PIGEON" }));
+    for tool in ["read_notes", "get_recent_events", "get_economy_stats"] {
+        call(tool, json!({}));
+    }
+    server.fail(
+        "ui_select_option",
+        json!({ "hwnd": hwnd, "element_index": list, "option": "CANARY green" }),
+    );
+    server.fail("ui_send_keys", json!({ "hwnd": hwnd, "key": "CANARY" }));
+    call("ui_invoke", json!({ "hwnd": hwnd, "name_contains": "Send" }));
+    call("get_app_knowledge", json!({ "name": "zenity", "include_shape": true }));
+    call("get_audit_log", json!({}));
+
+    assert_eq!(used.len(), 28);
+    assert!(app.process.wait().success() && app.process.output().contains("CANARY blue"));
+    assert!(seen.contains("Send CANARY"));
+
+    let audit = server.call("get_audit_log", json!({ "limit": 1000 })).to_string();
+    server.close();
+    for text in [audit, server.stderr()].map(|text| text.to_uppercase()) {
+        assert!(text.contains("UI_SEND_KEYS") || text.contains("/UI/SEND_KEYS"));
+        assert!(
+            !text.contains("CANARY") && !text.contains("PIGEON") && !text.contains("KEY=Z"),
+            "{text}"
+        );
+    }
+    let holding = |mark| desktop.try_run(&["grep", "-ril", mark, "aipm"]).unwrap_or_default();
+    assert_eq!([holding("CANARY"), holding("PIGEON")], ["", "aipm/notes.jsonl"]);
+}
