@@ -29,21 +29,27 @@ impl View {
     /// `open` also shows what is closed.
     pub(crate) fn of(tree: &Tree, limits: Limits, open: bool) -> Self {
         let mut view = Self::default();
-        let mut room = limits.nodes.saturating_sub(1) as usize;
-        let mut pending = VecDeque::from([(0, 0)]);
-        while let Some((id, depth)) = pending.pop_front() {
-            view.depth = depth;
+        let mut room = limits.nodes.saturating_sub(1);
+        let mut pending = VecDeque::from([(None, 0, 0)]);
+        while let Some((parent, id, depth)) = pending.pop_front() {
+            if let Some(parent) = parent {
+                if room == 0 {
+                    view.too_many = true;
+                    break;
+                }
+                room -= 1;
+                view.children.entry(parent).or_default().push(id);
+            }
+            view.depth = view.depth.max(depth);
             let mut children = Vec::new();
             gather(tree, id, open, &mut children);
-            if depth == limits.depth {
-                view.too_deep |= !children.is_empty();
-                continue;
+            let children = children.into_iter().map(|child| (Some(id), child, depth + 1));
+            match tree[id].role {
+                _ if depth == limits.depth => view.too_deep |= children.len() > 0,
+                // A few whole rows say more than many empty ones.
+                Role::Row => children.rev().for_each(|cell| pending.push_front(cell)),
+                _ => pending.extend(children),
             }
-            view.too_many |= children.len() > room;
-            children.truncate(room);
-            room -= children.len();
-            pending.extend(children.iter().map(|&child| (child, depth + 1)));
-            view.children.insert(id, children);
         }
         view
     }
@@ -100,6 +106,7 @@ pub(super) fn tells_something(tree: &Tree, id: usize) -> bool {
                 .find(|it| !it.name.is_empty() || it.role == Role::Edit);
             !holder.is_some_and(|it| {
                 matches!(it.role, Role::Edit | Role::ComboBox)
+                    || it.role == Role::Group && it.name == element.name
                     || (it.role.is_control() || it.role == Role::Text)
                         && it.name.contains(&element.name)
                         && it.role != Role::TabItem

@@ -22,6 +22,12 @@ fn a_pages_fields_are_filled_by_falling_to_real_input() {
     );
     assert_says(&error["try_instead"], "ui_act");
 
+    scene.refused(
+        "campo_somente_leitura",
+        "ui_act",
+        &page,
+        json!({"intent": "type", "name_contains": "Serial", "text": "x"}),
+    );
     for field in ["Name", "Message"] {
         assert_eq!(scene.fill(&page, field, "Zoë 日本 😀")["mecanismo"], "fisico");
     }

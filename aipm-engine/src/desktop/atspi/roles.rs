@@ -7,7 +7,10 @@ use crate::ui::{Element, Presence, Role, States};
 
 pub(super) fn element(raw: &Raw, presence: Presence, toolkit: Toolkit) -> Element {
     let role = role(raw);
-    let disabled = role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled);
+    // Chromium calls a read-only field neither sensitive nor enabled, but lets it take the focus.
+    let only_read = role.holds_text() && raw.is(State::ReadOnly) && raw.is(State::Focusable);
+    let disabled =
+        role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled) && !only_read;
     let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !raw.is(State::Editable));
     let selected_on_click =
         matches!(role, Role::TabItem | Role::ListItem | Role::TreeItem | Role::DataItem)

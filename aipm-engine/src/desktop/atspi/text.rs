@@ -41,6 +41,8 @@ impl Surface {
         let mut page = Page {
             snapshot,
             by_names: self.app.toolkit() == Toolkit::Chromium,
+            has_page: snapshot.raws.iter().any(|raw| raw.role == At::DocumentWeb)
+                && self.app.toolkit() == Toolkit::Chromium,
             texts: HashMap::new(),
             columns: HashMap::new(),
             lines: Vec::new(),
@@ -113,6 +115,7 @@ struct Page<'a> {
     snapshot: &'a Snapshot,
     /// Chromium has every run of text as a named leaf, which saves asking for it.
     by_names: bool,
+    has_page: bool,
     texts: HashMap<usize, String>,
     columns: HashMap<usize, usize>,
     lines: Vec<String>,
@@ -123,8 +126,12 @@ struct Page<'a> {
 impl Page<'_> {
     fn is_skipped(&self, id: usize) -> bool {
         let element = &self.snapshot.tree[id];
+        let tree = &self.snapshot.tree;
+        let is_browsers_own =
+            || self.has_page && tree.above(id).all(|it| tree[it].role != Role::Document);
         element.presence == Presence::Closed
             || matches!(element.role, Role::MenuBar | Role::ToolBar | Role::ScrollBar | Role::Image)
+            || matches!(element.role, Role::Button | Role::Tab) && is_browsers_own()
     }
 
     /// A control speaks for all that is inside it.

@@ -144,10 +144,11 @@ impl Surface {
                 return optional(self.app.property(&item, ACCESSIBLE, "Name").await);
             }
         }
-        if raw.is(State::Editable) && raw.has(TEXT) {
+        let mut fields = std::iter::once(id).chain(tree.below(id)).map(|it| &snapshot.raws[it]);
+        if let Some(field) = fields.find(|it| it.is(State::Editable) && it.has(TEXT)) {
             return Ok(self
                 .app
-                .content(raw, 1000, Keep::Start)
+                .content(field, 1000, Keep::Start)
                 .await?
                 .and_then(Content::into_text));
         }

@@ -58,7 +58,7 @@ pub(crate) struct Hands {
     /// Shared with the thread at work, so the next action waits until that has let go of all keys.
     devices: Arc<Mutex<OwnedMutexGuard<Devices>>>,
     turn: Turn,
-    /// Whether the device was only just made, so that apps may not have noticed it yet.
+    /// Whether devices were only just added to the desktop, so that apps may not have noticed yet.
     pub(crate) are_new: bool,
 }
 
@@ -70,11 +70,12 @@ impl Hands {
         window: Hwnd,
     ) -> Result<Self> {
         let current = Arc::downgrade(&system);
-        let are_new = !devices.0.as_ref().is_some_and(|(_, of)| of.ptr_eq(&current));
-        if are_new {
+        let must_open = !devices.0.as_ref().is_some_and(|(_, of)| of.ptr_eq(&current));
+        if must_open {
             let system = system.clone();
             devices.0 = Some((super::in_time(move || open(&session, &*system)).await?, current));
         }
+        let are_new = must_open && !system.is_x11();
         let turn = Turn { system, window, cancelled: Arc::default() };
         Ok(Self { devices: Arc::new(Mutex::new(devices)), turn, are_new })
     }
