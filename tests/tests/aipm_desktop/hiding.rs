@@ -10,11 +10,21 @@ fn hide(scene: &Scene, app: &App) {
     scene.run(&[binary("aipm").to_str().unwrap(), "hide", &scene.name_of(app)]);
 }
 
-/// Every call on the accessibility bus, with its destination.
+/// Every call on the accessibility bus from the moment that an app has joined it.
 fn monitor(scene: &Scene) -> Process {
     let ask =
         "dbus-send --print-reply=literal --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress";
     let address = scene.run(&ask.split(' ').collect::<Vec<_>>());
+    let (bus, root) = (format!("--bus={address}"), "/org/a11y/atspi/accessible/root");
+    let apps = [
+        "dbus-send",
+        &bus,
+        "--print-reply",
+        "--dest=org.a11y.atspi.Registry",
+        root,
+        "org.a11y.atspi.Accessible.GetChildren",
+    ];
+    until("the app to join", || scene.run(&apps).contains(root));
     let monitor = scene.spawn(&["dbus-monitor", "--address", &address, "type=method_call"]);
     until("the monitor", || monitor.output().contains("NameLost"));
     monitor
@@ -90,7 +100,6 @@ fn a_hidden_app_gets_no_accessibility_call() {
     for scene in [Scene::x11(), Scene::closed_compositor()] {
         let script = e2e::app("form.py");
         let vault = scene.open(&[crate::scene::PYTHON, &script, "Vault"], "Vault");
-        until("its socket", || scene.path(&format!("run/at-spi2-socket-{}", vault.pid())).exists());
         hide(&scene, &vault);
         let monitor = monitor(&scene);
         everything(&scene, &vault);

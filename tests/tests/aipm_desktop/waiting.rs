@@ -35,6 +35,23 @@ fn a_wait_returns_each_matching_line_of_a_terminal_once() {
 }
 
 #[test]
+fn a_line_that_comes_with_the_end_of_its_process_is_not_lost() {
+    let scene = Scene::x11();
+    let terminal = scene.terminal();
+    terminal.print("error: the last words\n");
+    scene.shows(&terminal.app, "last words");
+    let either = |text| json!({"text_contains": text, "process_ended": "no-such-build"});
+    assert_eq!(
+        scene.call("wait_for", &terminal.app, either("error"))["line"],
+        "error: the last words"
+    );
+    assert_eq!(
+        scene.call("wait_for", &terminal.app, either("warning"))["condition"],
+        "process_ended"
+    );
+}
+
+#[test]
 fn a_wait_says_when_output_may_have_passed_unseen() {
     let scene = Scene::x11();
     let terminal = scene.terminal();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Error, ErrorKind, Hwnd, Result, Until, Window};
 use regex::{Regex, RegexBuilder};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Wait, met, next_signal, windows};
@@ -19,6 +19,8 @@ use crate::window_choice::to_read;
 
 /// For the changes that a toolkit sends no event for.
 const POLL: Duration = Duration::from_millis(500);
+/// From a program's last write to its terminal showing it.
+const TIME_TO_DRAW: Duration = Duration::from_millis(100);
 const LONGEST_LINE: usize = 1000;
 
 const OUTRUN: &str =
@@ -41,7 +43,12 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
     let mut window = window.clone();
     let say = |note: &str| wait.report(|waited| waited.note = Some(note.to_owned()));
     say("The window could not be read in time.");
+    let mut ending = wait.ending.subscribe();
     loop {
+        let is_last = *ending.borrow_and_update();
+        if is_last {
+            sleep(TIME_TO_DRAW).await;
+        }
         let looked = async {
             let reading = to_read(&wait.call, &window).await?;
             window = reading.window.hwnd.into();
@@ -52,11 +59,15 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
         };
         match looked.await {
             Ok((Some(waited), ..)) => return Ok(waited),
+            Ok((None, ..)) if is_last => return Ok(Waited::default()),
             Ok((None, mut activity, cost)) => {
                 // An app that never rests is read for at most a third of the time.
                 let rested = Instant::now() + cost * 2;
-                let _ = timeout(POLL.max(cost * 10), activity.next()).await;
-                sleep_until(rested).await;
+                let stirred = async {
+                    let _ = timeout(POLL.max(cost * 10), activity.next()).await;
+                    sleep_until(rested).await;
+                };
+                tokio::select! { () = stirred => {} _ = ending.changed() => {} }
             }
             Err(error)
                 if !matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited) =>
@@ -70,11 +81,14 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
                 );
             }
             // The dialog that is waited in may be yet to open.
-            Err(_) if matches!(window, Window::Titled(_)) => {
+            Err(_) if matches!(window, Window::Titled(_)) && !is_last => {
                 say("No window had that title.");
                 next_signal(&mut windows, windows::POLL).await;
             }
-            Err(error) => return Err(error),
+            Err(error) => {
+                say("The window closed, so its last contents went unseen.");
+                return Err(error);
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use aipm_client::api::{Condition, NoteMark, Waited};
 use aipm_client::{Error, ErrorKind, Result, Until};
-use futures_util::future::BoxFuture;
+
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::watch;
@@ -22,6 +22,7 @@ use crate::sync::lock;
 
 /// A terminal that closes fails a wait for its text just before the wait for its job succeeds.
 const GRACE: Duration = Duration::from_millis(500);
+const LAST_LOOK: Duration = Duration::from_secs(3);
 
 /// One wait, as its conditions see it.
 struct Wait {
@@ -29,6 +30,8 @@ struct Wait {
     until: Until,
     /// What the reply says if no condition comes to hold.
     so_far: Mutex<Waited>,
+    /// Set when another condition holds, and the window is to be read one last time.
+    ending: watch::Sender<bool>,
 }
 
 impl Wait {
@@ -36,10 +39,37 @@ impl Wait {
         update(&mut lock(&self.so_far));
     }
 
-    fn conditions(&self) -> Result<FuturesUnordered<BoxFuture<'_, Result<Waited>>>> {
+    /// Returns when a condition holds.
+    async fn outcome(&self) -> Result<Waited> {
+        let mut others = self.others().boxed();
+        let Some((window, wanted)) =
+            self.until.window.as_ref().zip(contents::Wanted::of(&self.until)?)
+        else {
+            return others.await;
+        };
+        let mut contents = contents::shown(self, window, wanted).boxed();
+        tokio::select! {
+          found = &mut contents => match found {
+             Err(error) => timeout(GRACE, others).await.unwrap_or(Err(error)),
+             found => found,
+          },
+          other = &mut others => {
+             // A build prints its error and ends in one breath, and the error must not be lost.
+             let mut other = other?;
+             self.ending.send_replace(true);
+             if let Ok(Ok(found)) = timeout(LAST_LOOK, contents).await && found.satisfied { return Ok(found) }
+             let so_far = lock(&self.so_far);
+             (other.reset, other.note) = (so_far.reset, so_far.note.clone().or(other.note));
+             Ok(other)
+          }
+        }
+    }
+
+    /// The first to hold of the conditions that are not about a window's contents.
+    async fn others(&self) -> Result<Waited> {
         let until = &self.until;
         let window = until.window.as_ref();
-        let contents = contents::Wanted::of(until)?;
+
         let all = [
             until.process_ended.as_deref().map(|name| processes::ended(self, name).boxed()),
             until.process_started.as_deref().map(|name| processes::started(self, name).boxed()),
@@ -50,20 +80,21 @@ impl Wait {
             window
                 .filter(|_| until.window_closed == Some(true))
                 .map(|it| windows::closed(self, it).boxed()),
-            window
-                .zip(contents)
-                .map(|(window, wanted)| contents::shown(self, window, wanted).boxed()),
             until.note_after.map(|mark| records::note_after(self, mark).boxed()),
             until.event_after.map(|seq| records::event_after(self, seq).boxed()),
         ];
-        Ok(all.into_iter().flatten().collect())
+        let mut all: FuturesUnordered<_> = all.into_iter().flatten().collect();
+        match all.next().await {
+            Some(first) => first,
+            None => std::future::pending().await,
+        }
     }
 }
 
 pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
     let started = Instant::now();
     let deadline = started + until.timeout.unwrap_or(Until::LONGEST_CALL);
-    let wait = Wait { call, until, so_far: Mutex::default() };
+    let wait = Wait { call, until, so_far: Mutex::default(), ending: watch::Sender::new(false) };
     let _place = wait.call.waits.try_acquire().map_err(|_| {
         Error::new(ErrorKind::LimitReached, format!("{MOST_WAITS} waits are open already"))
             .with_next_action(
@@ -74,15 +105,8 @@ pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
         return records::note_after(&wait, NoteMark::Now).await;
     }
 
-    let mut conditions = wait.conditions()?;
-    let mut waited = match timeout_at(deadline, conditions.next()).await {
-        Ok(Some(Ok(waited))) => waited,
-        Ok(Some(Err(error))) => match timeout(GRACE, conditions.next()).await {
-            Ok(Some(Ok(waited))) if error.kind() != ErrorKind::InvalidParams => waited,
-            _ => return Err(error),
-        },
-        Ok(None) | Err(_) => lock(&wait.so_far).clone(),
-    };
+    let outcome = timeout_at(deadline, wait.outcome()).await;
+    let mut waited = outcome.unwrap_or_else(|_| Ok(lock(&wait.so_far).clone()))?;
     waited.waited = Some(started.elapsed().into());
     Ok(waited)
 }
