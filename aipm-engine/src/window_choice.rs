@@ -79,6 +79,11 @@ pub(crate) fn choose(call: &Call, wanted: &api::Window, all: Windows) -> Result<
     }
 }
 
+/// Whether a read failed because its window is no more.
+pub(crate) fn is_gone(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited)
+}
+
 pub(crate) fn unanswered_note(windows: &Windows) -> Option<String> {
     let count = windows.unanswered;
     (count > 0).then(|| {

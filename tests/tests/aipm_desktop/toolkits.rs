@@ -105,6 +105,21 @@ fn vte() {
 }
 
 #[test]
+fn a_shadow_does_not_shift_places() {
+    let scene = Scene::sway();
+    scene.run(&["swaymsg", "for_window [title=widget-factory] floating enable"]);
+    let factory = scene.launch(&["gtk3-widget-factory"], "widget-factory");
+    until("Close to sit in the window's corner", || {
+        let window = scene.aipm.call("list_windows", json!({}))["windows"][0].take();
+        let close = scene.element(&factory, "Close");
+        let side = |of: &e2e::Value, name| of["rect"][name].as_i64().unwrap();
+        let right = |of| side(of, "x") + side(of, "w");
+        let gaps = [right(&window) - right(&close), side(&close, "y") - side(&window, "y")];
+        side(&window, "x") > 0 && gaps.iter().all(|gap| (0..12).contains(gap))
+    });
+}
+
+#[test]
 fn places_are_right_on_sway_too() {
     let scene = Scene::sway();
     scene.run(&["swaymsg", "for_window [title=Form] floating enable"]);

@@ -13,7 +13,7 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use zbus::{Connection, Message, connection::Builder};
 
 use super::raw::{ACCESSIBLE, APPLICATION, Object, Raw, Toolkit};
-use super::{PATIENCE, PROPERTIES, events, frames, indexes, surface};
+use super::{PATIENCE, PROPERTIES, chromium, events, frames, indexes};
 use crate::desktop::processes::{self, Owner};
 use crate::ids::Counter;
 use crate::sync::lock;
@@ -34,8 +34,7 @@ pub(super) struct App {
     pub(super) indexes: Mutex<indexes::Indexes>,
     pub(super) frames: Mutex<frames::Frames>,
     pub(super) listener: tokio::sync::Mutex<Option<events::Listener>>,
-    pub(super) recent: Mutex<Option<surface::Recent>>,
-    pub(super) woken: OnceLock<()>,
+    pub(super) chromium: Mutex<chromium::Memory>,
 }
 
 #[derive(Debug)]
@@ -46,10 +45,10 @@ struct Profile {
 
 impl App {
     pub(super) fn new(bus: Connection, root: Object, owner: Owner, ids: Arc<Counter>) -> Self {
-        let (profile, direct, listener, recent, woken) = Default::default();
+        let (profile, direct, listener, chromium) = Default::default();
         let indexes = Mutex::new(indexes::Indexes::new(ids.clone()));
         let frames = Mutex::new(frames::Frames::new(ids));
-        Self { bus, root, owner, profile, direct, indexes, frames, listener, recent, woken }
+        Self { bus, root, owner, profile, direct, indexes, frames, listener, chromium }
     }
 
     /// Learns the toolkit and opens the direct socket, unless that is done.

@@ -180,7 +180,7 @@ impl App {
             return false;
         };
         *listener = None;
-        *crate::sync::lock(&self.recent) = None;
+        crate::sync::lock(&self.chromium).recent = None;
         true
     }
 

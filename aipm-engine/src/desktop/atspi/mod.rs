@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 mod bulk;
+mod chromium;
 mod events;
 mod frames;
 mod geometry;

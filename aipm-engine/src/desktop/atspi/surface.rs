@@ -1,23 +1,20 @@
 //! One window, as accessibility shows it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use aipm_client::{ElementIndex, Error, ErrorKind, Result};
-use atspi::{Role, State};
+use atspi::State;
 
-use super::app::{App, optional};
+use super::app::App;
 use super::bulk::Bulk;
 use super::events::{Activity, Registration};
 use super::indexes::Identity;
-use super::raw::{ACCESSIBLE, Object, Raw, Toolkit};
+use super::raw::{Object, Raw, Toolkit};
 use super::walk::{Snapshot, walk};
 use crate::desktop::Window;
 use crate::sync::lock;
 use crate::ui::{Element, Presence};
-
-/// How long a woken Chromium is given to build its tree.
-const TIME_TO_WAKE: Duration = Duration::from_secs(6);
 
 #[derive(Debug)]
 pub(crate) struct Surface {
@@ -44,14 +41,6 @@ impl Target {
     }
 }
 
-/// An app's last snapshot, and how many events the app had sent before it was begun.
-#[derive(Debug)]
-pub(super) struct Recent {
-    frame: Object,
-    events: u64,
-    snapshot: Arc<Snapshot>,
-}
-
 impl Surface {
     /// Subscribe before reading, so that no change falls between the two.
     pub(crate) async fn activity(&self) -> Result<Activity> {
@@ -70,55 +59,10 @@ impl Surface {
 
     /// Reads the whole window.
     pub(crate) async fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        if self.app.toolkit() != Toolkit::Chromium {
-            return self.read(Instant::now()).await.map(Arc::new);
+        match self.app.toolkit() {
+            Toolkit::Chromium => self.chromium_snapshot().await,
+            _ => self.read(Instant::now()).await.map(Arc::new),
         }
-        let started = Instant::now();
-        let mut activity = self.activity().await?;
-        let waking = self.app.woken.get().is_none();
-        if waking {
-            // Chromium takes this question as the sign of a screen reader.
-            let asked =
-                self.app.send(&self.frame, ACCESSIBLE, "GetAttributes", &(), super::PATIENCE);
-            optional(asked.await)?;
-        }
-        loop {
-            let events = activity.count(&self.app).await?;
-            let mut snapshot = self.read(started).await?;
-            let pages =
-                snapshot.raws.iter().enumerate().filter(|(_, raw)| raw.role == Role::DocumentWeb);
-            let loading = pages.clone().any(|(_, raw)| raw.is(State::Busy));
-            let has_content =
-                pages.into_iter().any(|(id, _)| !snapshot.tree[id].children.is_empty());
-            if waking && (loading || !has_content) && started.elapsed() < TIME_TO_WAKE {
-                let _ = tokio::time::timeout(Duration::from_millis(250), activity.next()).await;
-                continue;
-            }
-            self.app.woken.get_or_init(|| ());
-            if loading || waking && !has_content {
-                snapshot.incomplete = Some("the page is still loading");
-            }
-            let snapshot = Arc::new(snapshot);
-            *lock(&self.app.recent) = events.map(|events| Recent {
-                frame: self.frame.clone(),
-                events,
-                snapshot: snapshot.clone(),
-            });
-            return Ok(snapshot);
-        }
-    }
-
-    /// The last snapshot, if the app has reported no change since. Only Chromium's is kept: its
-    /// trees are the large ones, and the other toolkits leave changes unreported.
-    pub(crate) async fn unchanged_snapshot(&self) -> Result<Option<Arc<Snapshot>>> {
-        if lock(&self.app.recent).is_none() {
-            return Ok(None);
-        }
-        let events = self.activity().await?.count(&self.app).await?;
-        let recent = lock(&self.app.recent);
-        let unchanged =
-            recent.as_ref().filter(|it| it.frame == self.frame && Some(it.events) == events);
-        Ok(unchanged.filter(|it| it.snapshot.incomplete.is_none()).map(|it| it.snapshot.clone()))
     }
 
     /// Whether these elements of a snapshot are still as it has them.
@@ -128,7 +72,7 @@ impl Surface {
         Ok(ids.iter().zip(now).all(|(&id, now)| now.as_ref() == Some(&snapshot.raws[id])))
     }
 
-    async fn read(&self, started: Instant) -> Result<Snapshot> {
+    pub(super) async fn read(&self, started: Instant) -> Result<Snapshot> {
         let snapshot = walk(&self.app, &self.frame, Bulk::of(&self.app).await?, started).await?;
         snapshot.ok_or_else(|| {
             Error::new(ErrorKind::WindowNotFound, "the window closed during the call")

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use aipm_client::api::{Node, Observed, OpenedWindow};
-use aipm_client::{ElementIndex, ErrorKind, Result};
+use aipm_client::{ElementIndex, Result};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
@@ -13,6 +13,7 @@ use crate::desktop::{Activity, Keep, Surface, Window, Windows};
 use crate::routes::text::cut;
 use crate::routes::tree::nodes;
 use crate::ui::{self, Fingerprint, Limits, View};
+use crate::window_choice;
 
 /// The app has settled when it has been silent for this long.
 const QUIET: Duration = Duration::from_millis(120);
@@ -120,11 +121,7 @@ impl Before {
                     compare_contents(before, &now, &mut observed);
                     expected_windows = Some(now.app_windows.cmp(&before.app_windows));
                 }
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited) =>
-                {
-                    is_gone = true
-                }
+                Err(error) if window_choice::is_gone(&error) => is_gone = true,
                 Err(error) => return Err(error),
             }
         }

@@ -15,7 +15,7 @@ use crate::matching::Needle;
 use crate::routes::find::placed;
 use crate::routes::text::cut;
 use crate::ui::{Filter, Fingerprint, Presence};
-use crate::window_choice::to_read;
+use crate::window_choice::{is_gone, to_read};
 
 /// For the changes that a toolkit sends no event for.
 const POLL: Duration = Duration::from_millis(500);
@@ -69,9 +69,7 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
                 };
                 tokio::select! { () = stirred => {} _ = ending.changed() => {} }
             }
-            Err(error)
-                if !matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited) =>
-            {
+            Err(error) if !is_gone(&error) => {
                 return Err(error);
             }
             Err(_) if wanted.gone.is_some() => {

@@ -19,6 +19,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::state::{Call, MOST_WAITS};
 use crate::sync::lock;
+use crate::window_choice::is_gone;
 
 /// A terminal that closes fails a wait for its text just before the wait for its job succeeds.
 const GRACE: Duration = Duration::from_millis(500);
@@ -50,7 +51,7 @@ impl Wait {
         let mut contents = contents::shown(self, window, wanted).boxed();
         tokio::select! {
           found = &mut contents => match found {
-             Err(error) => timeout(GRACE, others).await.unwrap_or(Err(error)),
+             Err(error) if is_gone(&error) => timeout(GRACE, others).await.unwrap_or(Err(error)),
              found => found,
           },
           other = &mut others => {
