@@ -86,11 +86,28 @@ impl<'a> Frame<'a> {
         &self.pixels[y as usize * self.stride..][..self.width as usize * self.format.bytes()]
     }
 
+    /// Where the pixel at `x`, `y` starts. The offsets of a column and of a row add up.
+    pub(crate) fn offset(&self, x: u32, y: u32) -> usize {
+        y as usize * self.stride + x as usize * self.format.bytes()
+    }
+
+    /// Appends the pixel at `row + column` for each of the offsets `columns`.
+    pub(crate) fn gather(&self, row: usize, columns: &[usize], out: &mut Vec<u8>) {
+        let (pixels, bytes, start) = (&self.pixels[row..], self.format.bytes(), out.len());
+        out.resize(start + columns.len() * bytes, 0);
+        let mut copy = |bytes: usize| {
+            for (pixel, &at) in out[start..].chunks_exact_mut(bytes).zip(columns) {
+                pixel.copy_from_slice(&pixels[at..at + bytes]);
+            }
+        };
+        // A copy of a constant length is one move, and of any other a call.
+        if bytes == 4 { copy(4) } else { copy(bytes) }
+    }
+
     /// The part that starts at `x`, `y`, which must lie inside the frame.
     pub(crate) fn part(&self, x: u32, y: u32, width: u32, height: u32) -> Self {
-        let start = y as usize * self.stride + x as usize * self.format.bytes();
         Self {
-            pixels: &self.pixels[start..],
+            pixels: &self.pixels[self.offset(x, y)..],
             width: width.min(self.width - x),
             height: height.min(self.height - y),
             ..*self

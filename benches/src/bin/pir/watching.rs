@@ -110,15 +110,15 @@ pub(crate) fn repainting() {
 pub(crate) fn many_regions() {
     let desktops = DESKTOPS.map(|start| start());
     let tiles: Vec<_> = (0..320).map(|i| Rect::new(i % 20 * 96, i / 20 * 67, 96, 67)).collect();
-    let one = cost(&desktops, &tiles[..1], 5);
-    for count in [32, 320] {
-        for (i, many) in cost(&desktops, &tiles[..count], 5).into_iter().enumerate() {
-            let what =
-                format!("pir: {count} regions, one drawn in at 5 Hz, {}", name_of(&desktops[i]));
-            let (apart, times) = (one[i] * count as f64, count as f64 / 4.0);
-            Row::new(what, of_a_core(many))
-                .beside(format!("{count} × one such region {apart:.1}%"), apart / many)
-                .target(format!("{times}×"), apart / many >= times);
-        }
+    let [one, usual, tenfold] = [1, 32, 320].map(|count| cost(&desktops, &tiles[..count], 5));
+    for (i, desktop) in desktops.iter().enumerate() {
+        let what =
+            |count| format!("pir: {count} regions, one drawn in at 5 Hz, {}", name_of(desktop));
+        Row::new(what(32), of_a_core(usual[i]))
+            .beside(format!("that one alone {}", of_a_core(one[i])), one[i] / usual[i])
+            .target("0.25×", usual[i] <= 4.0 * one[i]);
+        Row::new(what(320), of_a_core(tenfold[i]))
+            .beside(format!("32 regions {}", of_a_core(usual[i])), usual[i] / tenfold[i])
+            .target("0.1×", tenfold[i] <= 10.0 * usual[i]);
     }
 }

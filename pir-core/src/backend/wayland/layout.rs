@@ -8,6 +8,9 @@ use crate::{
     measure::Reducer,
 };
 
+/// Keeps a product that should be whole from rounding the wrong way.
+const SLACK: f64 = 1e-6;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Output {
     /// Its number in the compositor's registry.
@@ -95,7 +98,7 @@ pub(super) fn compose(request: Request, shots: &[Shot<'_>]) -> Result<Grid> {
     let area = request.area;
     let highest = |a: (f64, f64), b: (f64, f64)| (a.0.max(b.0), a.1.max(b.1));
     let scale = shots.iter().map(Shot::scale).fold((0.0, 0.0), highest);
-    let pixels = |units: u32, scale: f64| ((f64::from(units) * scale + 1e-6) as u32).max(1);
+    let pixels = |units: u32, scale: f64| ((f64::from(units) * scale + SLACK) as u32).max(1);
     let (width, height) = (pixels(area.w, scale.0), pixels(area.h, scale.1));
     let mut reducer = request.reducer(width, height)?;
 
@@ -103,8 +106,17 @@ pub(super) fn compose(request: Request, shots: &[Shot<'_>]) -> Result<Grid> {
         let Some(part) = shot.extent.intersect(area) else { continue };
         let (to, from) = (part.relative_to(area), part.relative_to(shot.extent));
         let (own_scale, own_size) = (shot.scale(), shot.upright_size());
-        let columns = Mapping::new(to.x, to.w, scale.0, width, from.x, own_scale.0, own_size.0);
-        let rows = Mapping::new(to.y, to.h, scale.1, height, from.y, own_scale.1, own_size.1);
+        let ruler = |start, scale, pixels| Ruler { start, scale, pixels };
+        let columns = Mapping::new(
+            part.w,
+            ruler(to.x, scale.0, width),
+            ruler(from.x, own_scale.0, own_size.0),
+        );
+        let rows = Mapping::new(
+            part.h,
+            ruler(to.y, scale.1, height),
+            ruler(from.y, own_scale.1, own_size.1),
+        );
         if !columns.target.is_empty() && !rows.target.is_empty() {
             shot.add_to(&mut reducer, &columns, &rows)?;
         }
@@ -133,19 +145,17 @@ impl Shot<'_> {
             return Ok(());
         }
 
-        let (xs, ys): (Vec<_>, Vec<_>) = (columns.sources().collect(), rows.sources().collect());
-        let (bytes, mut strip) = (frame.format.bytes(), Vec::new());
+        // An upright column is a column or a row of the buffer, and an upright row the other.
+        let locate = |pixel| orientation.locate(pixel, (frame.width, frame.height));
+        let along = |(x, y), is_row| if is_row { frame.offset(0, y) } else { frame.offset(x, 0) };
+        let xs: Vec<_> =
+            columns.sources().map(|x| along(locate((x, 0)), orientation.transposed)).collect();
+        let ys: Vec<_> =
+            rows.sources().map(|y| along(locate((0, y)), !orientation.transposed)).collect();
+        let mut strip = Vec::new();
         for (top, ys) in rows.target.clone().step_by(STRIP).zip(ys.chunks(STRIP)) {
             strip.clear();
-            for pixel in ys.iter().flat_map(|&y| xs.iter().map(move |&x| (x, y))) {
-                let (x, y) = orientation.locate(pixel, (frame.width, frame.height));
-                let pixel = &frame.row(y)[x as usize * bytes..][..bytes];
-                // A copy of a known length is a move, and of any other a call.
-                match <&[u8; 4]>::try_from(pixel) {
-                    Ok(word) => strip.extend_from_slice(word),
-                    Err(_) => strip.extend_from_slice(pixel),
-                }
-            }
+            ys.iter().for_each(|&row| frame.gather(row, &xs, &mut strip));
             reducer.add(
                 left,
                 top.into(),
@@ -164,24 +174,28 @@ struct Mapping {
     step: f64,
 }
 
+/// One axis of a picture, and where on it a part starts.
+struct Ruler {
+    start: i32,
+    /// Pixels to a unit.
+    scale: f64,
+    pixels: u32,
+}
+
+impl Ruler {
+    /// The pixel that is `units` into the part.
+    fn at(&self, units: u32) -> u32 {
+        (((f64::from(self.start) + f64::from(units)) * self.scale).round() as u32).min(self.pixels)
+    }
+}
+
 impl Mapping {
-    fn new(
-        to: i32,
-        units: u32,
-        scale: f64,
-        limit: u32,
-        from: i32,
-        own_scale: f64,
-        own_limit: u32,
-    ) -> Self {
-        let at = |unit: f64| ((unit * scale).round() as u32).min(limit);
-        let step = own_scale / scale;
-        let start = at(to.into());
-        let length = (at(f64::from(to) + f64::from(units)) - start)
-            .min((f64::from(own_limit) / step + 1e-6) as u32);
-        let needed = (f64::from(length) * step - 1e-6).ceil() as u32;
-        let source =
-            ((f64::from(from) * own_scale).round() as u32).min(own_limit.saturating_sub(needed));
+    fn new(units: u32, frame: Ruler, shot: Ruler) -> Self {
+        let (start, step) = (frame.at(0), shot.scale / frame.scale);
+        // Rounding must not reach past the shot's edge.
+        let length = (frame.at(units) - start).min((f64::from(shot.pixels) / step + SLACK) as u32);
+        let needed = (f64::from(length) * step - SLACK).ceil() as u32;
+        let source = shot.at(0).min(shot.pixels.saturating_sub(needed));
         Self { target: start..start + length, source, step }
     }
 

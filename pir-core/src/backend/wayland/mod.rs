@@ -122,8 +122,11 @@ impl Compositor {
     fn capture(&mut self, request: Request, watchers: &[Watcher]) -> Result<Grid> {
         let now = Instant::now();
         self.discard(|_, expiry| expiry <= now);
-        for _ in 0..ATTEMPTS {
-            self.client.refresh()?;
+        for attempt in 0..ATTEMPTS {
+            // While a copy is fresh, so is what we know of the outputs.
+            if attempt > 0 || self.fresh.is_empty() {
+                self.client.refresh()?;
+            }
             let outputs = self.client.outputs();
             let part_on = |output: &Output| Some((*output, output.rect.intersect(request.area)?));
             let mut parts: Vec<_> = outputs.iter().filter_map(part_on).collect();
@@ -208,7 +211,7 @@ impl Compositor {
             outputs.into_iter().filter_map(|o| Some((o, watched_box(o, asleep())?))).collect();
 
         // A probe that is withdrawn may have taken damage with it that we never hear of, so one is
-        // withdrawn only when nobody is left to hear. A wait outside its box is woken by it anyway.
+        // withdrawn only when nobody is left to hear.
         let unwanted =
             self.probes.extract_if(.., |probe| watched_box(probe.output, watchers).is_none());
         unwanted.for_each(|probe| self.pools.give_back(probe));
@@ -218,7 +221,9 @@ impl Compositor {
             if is_covered || self.rest_until.is_some() {
                 continue;
             }
-            let all = watched_box(output, watchers).unwrap_or(part);
+            // If the first probe has become too small, a second covers all that can follow.
+            let is_second = self.probes.iter().any(|probe| probe.output == output);
+            let all = watched_box(output, watchers).filter(|_| !is_second).unwrap_or(output.rect);
             let Self { client, pools, .. } = self;
             match Screencopy::start(client, pools, output, all, When::Damaged)? {
                 Some(probe) => self.probes.push(probe),
