@@ -117,6 +117,10 @@ pub use crate::{
     window::WindowId,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// Locks without regard to poison: what this crate keeps under a lock is whole after every step.

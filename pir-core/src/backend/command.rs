@@ -1,7 +1,7 @@
 use super::{Backend, Grid, Request};
 use crate::{
-    Error, Result,
-    measure::PpmReader,
+    Error, ErrorKind, Result,
+    measure::{Crop, PpmReader},
     shell::{Command, Shell, with_rect},
 };
 
@@ -25,15 +25,26 @@ impl Backend for CommandBackend {
     async fn capture(&self, request: Request) -> Result<Grid> {
         let line = with_rect(&self.template, request.area);
         let command = self.shell.command("the capture command", "PIR_CAPTURE_CMD", &line);
-        read_ppm(command, PpmReader::new(request.max_cells, None)).await
+        read_ppm(command, request, None).await
     }
 }
 
-pub(crate) async fn read_ppm(command: Command<'_>, mut reader: PpmReader) -> Result<Grid> {
-    let complaint = command.stream(|bytes| reader.feed(bytes)).await?;
+pub(crate) async fn read_ppm(
+    command: Command<'_>,
+    request: Request,
+    crop: Option<Crop>,
+) -> Result<Grid> {
+    let mut reader = PpmReader::new(request.max_cells, crop);
+    let complaint = command.stream(|bytes| reader.feed(bytes)).await?.to_string();
     // A pipeline succeeds when its last part does, so the cause may be on standard error.
-    reader.finish().map_err(|error| {
+    let grid = reader.finish().map_err(|error| {
         Error::new(error.kind(), format!("{error}{complaint}"))
             .with_next_action(error.next_action().to_owned())
-    })
+    })?;
+    // This is how ImageMagick crops a rectangle that is off the screen, and it would be still.
+    if grid.pixels == (1, 1) && request.area.size() > 1 && !complaint.is_empty() {
+        let message = format!("the command gave a single pixel for {}{complaint}", request.area);
+        return Err(Error::new(ErrorKind::NotVisible, message));
+    }
+    Ok(grid)
 }

@@ -2,21 +2,19 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::slot::Slot;
 use crate::{
     Error, ErrorKind, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
     backend::{Damage, Request, Watch, read_ppm},
     desktop::Desktop,
-    measure::{Crop, Grid, Masking, PpmReader},
+    measure::{Crop, Grid, Masking},
     region::{Target, check_size},
     shell::{with_id, with_rect},
     window::{Exposure, Placement},
 };
 
-/// How long a window that was moved or uncovered gets to appear where it is said to be.
-const REDRAW: Duration = Duration::from_millis(150);
 /// Lets a back end's own timeout, whose message says more, come first.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -43,7 +41,7 @@ impl View {
         self.occlusion.is_some_and(|occlusion| occlusion.affects_score)
     }
 
-    pub(super) fn pose(&self) -> (Rect, bool) {
+    fn pose(&self) -> (Rect, bool) {
         (self.area, self.is_blocked())
     }
 }
@@ -71,13 +69,13 @@ impl<'a> Eye<'a> {
         }
         let give_up = Instant::now() + self.settings.capture_timeout;
         while Instant::now() < give_up {
-            let before = self.slot.memory().pose.replace(view.pose());
+            let redrawn_at = self.slot.memory().found(view.area, view.is_blocked());
             if skip_blocked && view.is_blocked() {
                 self.watching = None;
                 return Ok((view, None));
             }
-            if before.is_some_and(|before| before != view.pose()) {
-                sleep(REDRAW).await;
+            if redrawn_at > Instant::now() {
+                sleep_until(redrawn_at).await;
                 view = self.locate().await?;
                 continue;
             }
@@ -150,14 +148,14 @@ impl<'a> Eye<'a> {
 
     async fn capture(&mut self, View { area, window, .. }: View) -> Result<Arc<Grid>> {
         check_size("the window", area)?;
-        let max_cells = self.settings.max_cells;
+        let request = Request { area, max_cells: self.settings.max_cells };
         let grid = if let Some((template, id)) = self.window_capture() {
             let line = with_rect(&with_id(template, id), window);
             let shell = &self.desktop.shell;
             let command =
                 shell.command("the window capture command", "PIR_WINDOW_CAPTURE_CMD", &line);
             let crop = Crop { part: area.relative_to(window), whole: (window.w, window.h) };
-            read_ppm(command, PpmReader::new(max_cells, Some(crop))).await?
+            read_ppm(command, request, Some(crop)).await?
         } else {
             let backend = self.desktop.backend.as_ref().map_err(Error::clone)?;
             if let Some(damage) = &self.damage {
@@ -168,7 +166,7 @@ impl<'a> Eye<'a> {
                 }
                 damage.clear();
             }
-            in_time(self.settings, backend.capture(Request { area, max_cells })).await?
+            in_time(self.settings, backend.capture(request)).await?
         };
         Ok(Arc::new(grid.masked(&self.slot.region.masks, area)))
     }

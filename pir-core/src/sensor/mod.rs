@@ -111,7 +111,7 @@ impl Sensor {
     pub async fn define_and_locate(&self, name: &str, region: Region) -> Result<RegionInfo> {
         let (slot, desktop) = (Slot::new(name.to_owned(), region)?, self.desktop().await);
         let view = self.noting_loss(Eye::new(self.settings(), &desktop, &slot).locate().await)?;
-        slot.memory().pose = Some(view.pose());
+        slot.memory().found(view.area, view.is_blocked());
         self.insert(slot)
     }
 
@@ -162,7 +162,8 @@ impl Sensor {
         slots.iter().find(|slot| slot.name == name).cloned().ok_or_else(|| {
             let known: Vec<_> = slots.iter().take(SHOWN).map(|slot| &slot.name).collect();
             let more = if slots.len() > SHOWN { " and more" } else { "" };
-            let message = format!("no region is named {name:.64?}; there are {known:?}{more}");
+            let name = format!("{name:.64}");
+            let message = format!("no region is named {name:?}; there are {known:?}{more}");
             Error::new(ErrorKind::UnknownRegion, message)
         })
     }

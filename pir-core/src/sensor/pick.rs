@@ -93,7 +93,7 @@ impl Sensor {
         }
         let masked = slot.region.clone().mask(drawn.relative_to(view.area));
         let masked = Slot::new(slot.name.clone(), masked)?;
-        masked.memory().pose = Some(view.pose());
+        masked.memory().found(view.area, view.is_blocked());
         self.insert(masked)
     }
 

@@ -1,4 +1,7 @@
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::{
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
 
 use tokio::{sync::SetOnce, time::Instant};
 
@@ -6,6 +9,10 @@ use crate::{
     Error, ErrorKind, Rect, Region, RegionInfo, Result, judge::StillRun, lock, measure::Grid,
     region::Target,
 };
+
+/// How long a window that was moved or uncovered gets to appear where it is said to be. Sway reports
+/// a new layout up to 200 ms before it shows it.
+const REDRAW: Duration = Duration::from_millis(250);
 
 /// One definition of a region. Defining its name again makes a new slot, so a grid can never meet
 /// a grid that was taken under other masks.
@@ -25,11 +32,28 @@ pub(super) struct Memory {
     pub(super) reported: Option<Arc<Grid>>,
     /// With when it was last confirmed.
     pub(super) still: Option<(StillRun, Instant)>,
-    /// Where a window region was last found, and whether it was blocked.
-    pub(super) pose: Option<(Rect, bool)>,
+    pose: Option<Pose>,
+}
+
+/// How a window region was last found.
+struct Pose {
+    area: Rect,
+    blocked: bool,
+    redrawn_at: Instant,
 }
 
 impl Memory {
+    /// Notes where the window is, and returns from when on the screen can be trusted to show that.
+    pub(super) fn found(&mut self, area: Rect, blocked: bool) -> Instant {
+        let redrawn_at = match &self.pose {
+            Some(pose) if (pose.area, pose.blocked) == (area, blocked) => pose.redrawn_at,
+            Some(_) => Instant::now() + REDRAW,
+            None => Instant::now(),
+        };
+        self.pose = Some(Pose { area, blocked, redrawn_at });
+        redrawn_at
+    }
+
     pub(super) fn record(&mut self, grid: &Arc<Grid>, at: Instant) {
         self.still.take_if(|(run, _)| run.is_broken_by(grid));
         self.latest = Some((grid.clone(), at));
@@ -50,7 +74,9 @@ impl Slot {
     pub(super) fn info(&self) -> RegionInfo {
         let (area, window) = match &self.region.target {
             Target::Screen(rect) => (Some(*rect), None),
-            Target::Window(id) => (self.memory().pose.map(|(area, _)| area), Some(id.clone())),
+            Target::Window(id) => {
+                (self.memory().pose.as_ref().map(|pose| pose.area), Some(id.clone()))
+            }
         };
         let Region { masks, anchor, .. } = self.region.clone();
         RegionInfo { name: self.name.clone(), area, masks, window, anchor }

@@ -58,6 +58,16 @@ fn x11_scores_as_import_and_maim_do() {
 }
 
 #[test]
+fn off_the_screen_is_an_error_by_command_too() {
+    let (x11, sway) = (Desktop::x11(), Desktop::sway());
+    for (desktop, command) in [(&x11, IMPORT), (&x11, MAIM), (&sway, GRIM)] {
+        let pir = Pir::with(desktop, &[("PIR_CAPTURE_CMD", command)]);
+        pir.define("far", Rect::new(5000, 0, 50, 50));
+        pir.fail("wait_for_stillness", json!({ "name": "far", "still_for_ms": 100 }));
+    }
+}
+
+#[test]
 fn x11_without_shared_memory_or_damage_still_sees_a_change() {
     let desktop = Desktop::x11_with(&["-extension", "MIT-SHM", "-extension", "DAMAGE"]);
     let mut canvas = Canvas::open(&desktop, WINDOW);

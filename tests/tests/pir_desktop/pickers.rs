@@ -36,10 +36,11 @@ impl<'a> Person<'a> {
                 false
             }
         });
-        call.result()
+        call.reply().body
     }
 
-    /// Asks until the answer is `expected`: a selector that starts mid-gesture sees half of it.
+    /// Asks until the answer is `expected`: a selector that starts mid-gesture sees half of it, or
+    /// fails to grab the pointer.
     #[track_caller]
     fn answers(
         &mut self,
@@ -49,16 +50,16 @@ impl<'a> Person<'a> {
         expected: Value,
     ) {
         let is_expected = |reply: &Value| {
-            expected.as_object().unwrap().iter().all(|(key, value)| reply[key] == *value)
+            expected.as_object().unwrap().iter().all(|(key, value)| reply["result"][key] == *value)
         };
         let mut reply = Value::Null;
-        for _ in 0..5 {
+        for _ in 0..10 {
             reply = self.drags(ask(), from, to);
             if is_expected(&reply) {
                 return;
             }
         }
-        assert_has(&reply, expected);
+        panic!("expected {expected}, and the last reply was {reply}");
     }
 
     #[track_caller]

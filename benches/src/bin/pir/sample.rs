@@ -24,6 +24,11 @@ pub(crate) fn run() {
         let bare = by_bare_grab(&x11, &mut lamp, screen, runs);
         Row::race(&what, ours, ("bare MIT-SHM grab", bare), 0.5);
 
+        if screen == SCREEN {
+            let (floor, _) = by_pir(&x11, &mut lamp, Rect::new(0, 0, 8, 8), runs);
+            Row::new("pir: 8×8 sample, X11, which is all overhead", show(floor)).print();
+        }
+
         let sway = Desktop::sway();
         sway.run(&["swaymsg", &format!("output HEADLESS-1 mode {w}x{h}")]);
         let mut lamp = Lamp::new(&sway);
