@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
@@ -53,7 +53,8 @@ impl Session {
         Path::new(self.get("XDG_RUNTIME_DIR").unwrap_or_default())
     }
 
-    pub(crate) fn wayland_socket(&self) -> Option<PathBuf> {
+    #[cfg(target_os = "linux")]
+    pub(crate) fn wayland_socket(&self) -> Option<std::path::PathBuf> {
         Some(self.runtime_dir().join(self.get("WAYLAND_DISPLAY")?))
     }
 

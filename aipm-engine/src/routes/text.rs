@@ -11,7 +11,7 @@ pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> 
     let Reading { window, surface, doubtful, note } = to_read(&call, &request.window).await?;
     let wants_end = request.tail.is_some() || request.since.is_some();
     let read = surface
-        .text(&*surface.snapshot().await?, if wants_end { Keep::End } else { Keep::Start })
+        .text(&*surface.text_snapshot().await?, if wants_end { Keep::End } else { Keep::Start })
         .await?;
     let fingerprint = Fingerprint::of(&read.lines);
 

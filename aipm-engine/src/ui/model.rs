@@ -42,6 +42,11 @@ impl Role {
         )
     }
 
+    /// Whether it surrounds a window's text without being part of it.
+    pub(crate) fn is_trim(self) -> bool {
+        matches!(self, Self::MenuBar | Self::ToolBar | Self::ScrollBar | Self::Image)
+    }
+
     pub(crate) fn holds_text(self) -> bool {
         matches!(self, Self::Edit | Self::Spinner)
     }

@@ -191,10 +191,18 @@ impl App {
 
     /// An object's children, and whether there were too many to ask for.
     pub(super) async fn children(&self, object: &Object) -> Result<(Vec<Object>, bool)> {
+        let count = optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0);
+        self.counted_children(object, count).await
+    }
+
+    pub(super) async fn counted_children(
+        &self,
+        object: &Object,
+        count: i32,
+    ) -> Result<(Vec<Object>, bool)> {
         // A spreadsheet claims billions, and would try to make them all.
         const MOST_AT_ONCE: i32 = 50_000;
         const SAMPLE: i32 = 1000;
-        let count = optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0);
         let listed: Vec<Reference> = match count {
             ..=0 => Vec::new(),
             1..=MOST_AT_ONCE => optional(self.call(object, ACCESSIBLE, "GetChildren", &()).await)?

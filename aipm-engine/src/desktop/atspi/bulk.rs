@@ -23,8 +23,15 @@ pub(super) struct Bulk(HashMap<Object, Listed>);
 #[derive(Debug)]
 pub(super) struct Listed {
     pub(super) raw: Raw,
-    /// `None` unless every child is in the list too.
-    pub(super) children: Option<Vec<Object>>,
+    pub(super) children: Children,
+}
+
+#[derive(Debug)]
+pub(super) enum Children {
+    All(Vec<Object>),
+    /// Some of them are not in the list.
+    Counted(i32),
+    Unknown,
 }
 
 type Reference<'a> = (&'a str, ObjectPath<'a>);
@@ -77,10 +84,13 @@ impl Bulk {
             let ((bus, path), _, _, _, count, interfaces, name, role, _, states) = item;
             let mut family = families.remove(&(*bus, path.as_str())).unwrap_or_default();
             family.sort_unstable_by_key(|(place, _)| *place);
-            let whole = counts_children
-                && *count >= 0
-                && family.iter().map(|(place, _)| *place).eq(0..*count);
-            let children = whole.then(|| family.into_iter().map(|(_, child)| child).collect());
+            let children = if !counts_children || *count < 0 {
+                Children::Unknown
+            } else if family.iter().map(|(place, _)| *place).eq(0..*count) {
+                Children::All(family.into_iter().map(|(_, child)| child).collect())
+            } else {
+                Children::Counted(*count)
+            };
             let raw = Raw::new(object?, *role, (*name).to_owned(), states, interfaces);
             Some((raw.object.clone(), Listed { raw, children }))
         });

@@ -11,7 +11,7 @@ use super::PATIENCE;
 use super::app::optional;
 use super::raw::{ACCESSIBLE, Object};
 use super::surface::Surface;
-use super::walk::Snapshot;
+use super::walk::{Scope, Snapshot};
 use crate::sync::lock;
 
 /// How long a read waits for the app's first page, and for the page of a later window.
@@ -55,7 +55,7 @@ impl Surface {
         let (_, mut activity) = (optional(woken)?, activity?);
         loop {
             let events = activity.count(&self.app).await?;
-            let mut snapshot = self.read(started).await?;
+            let mut snapshot = self.read(Scope::Window, started).await?;
             let (has_page, is_loading) = pages(&snapshot);
             if (!has_page || is_loading && !was_awake) && started.elapsed() < patience {
                 let _ = tokio::time::timeout(Duration::from_millis(250), activity.next()).await;

@@ -8,6 +8,7 @@ mod events;
 mod frames;
 mod geometry;
 mod indexes;
+mod labels;
 mod pairing;
 mod raw;
 mod roles;

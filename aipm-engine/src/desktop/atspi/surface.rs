@@ -7,11 +7,11 @@ use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 use atspi::State;
 
 use super::app::App;
-use super::bulk::Bulk;
+
 use super::events::{Activity, Registration};
 use super::indexes::Identity;
 use super::raw::{Object, Raw, Toolkit};
-use super::walk::{Snapshot, walk};
+use super::walk::{Scope, Snapshot, walk};
 use crate::desktop::Window;
 use crate::sync::lock;
 use crate::ui::{Element, Presence};
@@ -61,7 +61,15 @@ impl Surface {
     pub(crate) async fn snapshot(&self) -> Result<Arc<Snapshot>> {
         match self.app.toolkit() {
             Toolkit::Chromium => self.chromium_snapshot().await,
-            _ => self.read(Instant::now()).await.map(Arc::new),
+            _ => self.read(Scope::Window, Instant::now()).await.map(Arc::new),
+        }
+    }
+
+    /// Reads as much of the window as [`text`](Self::text) needs.
+    pub(crate) async fn text_snapshot(&self) -> Result<Arc<Snapshot>> {
+        match self.app.toolkit() {
+            Toolkit::Chromium => self.chromium_snapshot().await,
+            _ => self.read(Scope::Text, Instant::now()).await.map(Arc::new),
         }
     }
 
@@ -72,8 +80,8 @@ impl Surface {
         Ok(ids.iter().zip(now).all(|(&id, now)| now.as_ref() == Some(&snapshot.raws[id])))
     }
 
-    pub(super) async fn read(&self, started: Instant) -> Result<Snapshot> {
-        let snapshot = walk(&self.app, &self.frame, Bulk::of(&self.app).await?, started).await?;
+    pub(super) async fn read(&self, scope: Scope, started: Instant) -> Result<Snapshot> {
+        let snapshot = walk(&self.app, &self.frame, scope, started).await?;
         snapshot.ok_or_else(|| {
             Error::new(ErrorKind::WindowNotFound, "the window closed during the call")
         })
@@ -81,7 +89,7 @@ impl Surface {
 
     /// Reads an element and all below it, with closed menus and lists.
     pub(crate) async fn subtree(&self, target: &Target) -> Result<Snapshot> {
-        let snapshot = walk(&self.app, &target.raw.object, Bulk::default(), Instant::now()).await?;
+        let snapshot = walk(&self.app, &target.raw.object, Scope::Subtree, Instant::now()).await?;
         snapshot.ok_or_else(|| gone(target.index))
     }
 

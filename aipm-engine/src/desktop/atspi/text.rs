@@ -130,7 +130,7 @@ impl Page<'_> {
         let is_browsers_own =
             || self.has_page && tree.above(id).all(|it| tree[it].role != Role::Document);
         element.presence == Presence::Closed
-            || matches!(element.role, Role::MenuBar | Role::ToolBar | Role::ScrollBar | Role::Image)
+            || element.role.is_trim()
             || matches!(element.role, Role::Button | Role::Tab) && is_browsers_own()
     }
 

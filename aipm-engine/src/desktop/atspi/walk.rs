@@ -1,17 +1,17 @@
 //! Reads a tree of objects.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
 use atspi::State;
 use futures_util::future::try_join_all;
 
-use super::app::{App, IN_FLIGHT, Reference, optional, pipelined};
-use super::bulk::{Bulk, Listed};
-use super::raw::{ACCESSIBLE, Object, Raw, Toolkit};
-use super::roles;
-use crate::ui::{Element, Presence, Role, Tree};
+use super::app::{App, IN_FLIGHT};
+use super::bulk::{Bulk, Children, Listed};
+use super::raw::{Object, Raw, Toolkit};
+use super::{labels, roles};
+use crate::ui::{Element, Presence, Tree};
 
 const MOST_NODES: usize = 50_000;
 const DEEPEST: usize = 200;
@@ -28,6 +28,30 @@ pub(crate) struct Snapshot {
     pub(super) raws: Vec<Raw>,
 }
 
+/// How much of a tree is wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Scope {
+    Window,
+    Subtree,
+    /// Without menus, tool bars and what is closed, which are most of a terminal's objects.
+    Text,
+}
+
+impl Scope {
+    /// After how many objects it pays to fetch all the app's in bulk.
+    fn bulk_after(self) -> usize {
+        match self {
+            Self::Window => 0,
+            Self::Text => 40,
+            Self::Subtree => 200,
+        }
+    }
+
+    fn enters(self, element: &Element) -> bool {
+        self != Self::Text || element.presence != Presence::Closed && !element.role.is_trim()
+    }
+}
+
 struct Pending {
     object: Object,
     parent: Option<usize>,
@@ -39,10 +63,11 @@ struct Pending {
 pub(super) async fn walk(
     app: &App,
     root: &Object,
-    mut bulk: Bulk,
+    scope: Scope,
     started: Instant,
 ) -> Result<Option<Snapshot>> {
     let mut snapshot = Snapshot::default();
+    let mut bulk = None;
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![Pending { object: root.clone(), parent: None, depth: 0 }];
     while !pending.is_empty() {
@@ -50,11 +75,18 @@ pub(super) async fn walk(
             snapshot.incomplete = Some("the window has more elements than one read takes");
             break;
         }
+        if bulk.is_none() && snapshot.raws.len() + pending.len() > scope.bulk_after() {
+            bulk = Some(Bulk::of(app).await?);
+        }
         let size = IN_FLIGHT.min(MOST_NODES - snapshot.raws.len());
         let batch: Vec<_> = pending.drain(pending.len().saturating_sub(size)..).rev().collect();
         let mut asked = Vec::with_capacity(batch.len());
         for it in &batch {
-            asked.push(complete(app, &it.object, bulk.take(&it.object)));
+            asked.push(complete(
+                app,
+                &it.object,
+                bulk.as_mut().and_then(|bulk| bulk.take(&it.object)),
+            ));
         }
         let read = try_join_all(asked).await?;
 
@@ -62,6 +94,9 @@ pub(super) async fn walk(
         for (Pending { parent, depth, .. }, read) in batch.into_iter().zip(read) {
             let Some((raw, children, sampled)) = read else { continue };
             let Some(id) = snapshot.add(raw, parent, app.toolkit()) else { continue };
+            if !scope.enters(&snapshot.tree[id]) {
+                continue;
+            }
             if sampled || depth == DEEPEST && !children.is_empty() {
                 snapshot.incomplete = Some("part of the window is too large or too deep to read");
             }
@@ -77,7 +112,9 @@ pub(super) async fn walk(
         // With a full bulk list nothing above ever waits, and other requests share this thread.
         tokio::task::yield_now().await;
     }
-    snapshot.name_by_labels(app).await?;
+    if scope != Scope::Text {
+        labels::name_controls(app, &mut snapshot).await?;
+    }
     Ok((!snapshot.raws.is_empty()).then_some(snapshot))
 }
 
@@ -88,8 +125,13 @@ async fn complete(
     listed: Option<Listed>,
 ) -> Result<Option<(Raw, Vec<Object>, bool)>> {
     let (raw, (children, sampled)) = match listed {
-        Some(Listed { raw, children: Some(children) }) => (Some(raw), (children, false)),
-        Some(Listed { raw, children: None }) => (Some(raw), Box::pin(app.children(object)).await?),
+        Some(Listed { raw, children: Children::All(children) }) => (Some(raw), (children, false)),
+        Some(Listed { raw, children: Children::Counted(count) }) => {
+            (Some(raw), Box::pin(app.counted_children(object, count)).await?)
+        }
+        Some(Listed { raw, children: Children::Unknown }) => {
+            (Some(raw), Box::pin(app.children(object)).await?)
+        }
         None => {
             Box::pin(async { tokio::try_join!(app.read(object), app.children(object)) }).await?
         }
@@ -102,7 +144,7 @@ impl Snapshot {
     pub(super) async fn of_one(app: &App, raw: Raw) -> Result<Self> {
         let mut snapshot = Self::default();
         snapshot.add(raw, None, app.toolkit());
-        snapshot.name_by_labels(app).await?;
+        labels::name_controls(app, &mut snapshot).await?;
         Ok(snapshot)
     }
 
@@ -114,49 +156,5 @@ impl Snapshot {
         let element = Element { parent, ..roles::element(&raw, presence, toolkit) };
         self.raws.push(raw);
         Some(self.tree.push(element))
-    }
-
-    /// Names a control after its label, its placeholder or its tool tip. GTK and Qt name a combo box
-    /// after its value.
-    async fn name_by_labels(&mut self, app: &App) -> Result<()> {
-        const LABELLED_BY: u32 = 2;
-        if app.toolkit() == Toolkit::Chromium {
-            return Ok(());
-        }
-        let wants_label = |element: &Element| match element.role {
-            Role::ComboBox => true,
-            Role::ProgressBar => element.name.is_empty(),
-            role => role.is_control() && role != Role::DataItem && element.name.is_empty(),
-        };
-        let unnamed: Vec<usize> =
-            self.tree.ids().filter(|&id| wants_label(&self.tree[id])).collect();
-        let raws = &self.raws;
-        let labels = pipelined(&unnamed, async |&id| {
-            let object = &raws[id].object;
-            let relations: Option<Vec<(u32, Vec<Reference>)>> =
-                optional(app.call(object, ACCESSIBLE, "GetRelationSet", &()).await)?;
-            let label = relations.into_iter().flatten().find(|(kind, _)| *kind == LABELLED_BY);
-            match label
-                .and_then(|(_, to)| to.first().and_then(|(bus, path)| Object::new(bus, path)))
-            {
-                Some(label) => optional(app.property::<String>(&label, ACCESSIBLE, "Name").await),
-                None => {
-                    let attributes: Option<HashMap<String, String>> =
-                        optional(app.call(object, ACCESSIBLE, "GetAttributes", &()).await)?;
-                    match attributes.and_then(|mut all| all.remove("placeholder-text")) {
-                        None if raws[id].name.is_empty() => {
-                            optional(app.property(object, ACCESSIBLE, "Description").await)
-                        }
-                        placeholder => Ok(placeholder),
-                    }
-                }
-            }
-        });
-        for (id, label) in unnamed.iter().zip(labels.await?) {
-            if let Some(label) = label.filter(|label| !label.trim().is_empty()) {
-                self.tree[*id].name = label.trim().to_owned();
-            }
-        }
-        Ok(())
     }
 }

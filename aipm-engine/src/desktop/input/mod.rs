@@ -38,6 +38,7 @@ pub(super) struct Devices(Option<(Box<dyn Device>, Weak<dyn WindowSystem>)>);
 /// One action's use of the device.
 #[derive(Clone, Debug)]
 struct Turn {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Wayland asks it"))]
     system: Arc<dyn WindowSystem>,
     window: Hwnd,
     cancelled: Arc<AtomicBool>,

@@ -117,7 +117,10 @@ impl Wanted {
         surface: &Surface,
         window: Hwnd,
     ) -> Result<Option<Waited>> {
-        let snapshot = surface.snapshot().await?;
+        let snapshot = match self.appears.is_some() || self.gone.is_some() {
+            true => surface.snapshot().await?,
+            false => surface.text_snapshot().await?,
+        };
         wait.report(|waited| {
             waited.note.take_if(|note| note != OUTRUN);
             waited.note = waited
