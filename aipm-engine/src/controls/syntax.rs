@@ -42,7 +42,8 @@ pub(super) fn parse(line: &str) -> Option<Line<'_>> {
     })
 }
 
-/// Reads `one, "two, quoted"  # comment`.
+/// Reads `one, "two; quoted"  # comment`. A comma separates even inside quotes, where a list is
+/// far more likely than a name that has one.
 fn values(mut rest: &str) -> Result<Vec<&str>, &'static str> {
     let mut values = Vec::new();
     loop {
@@ -60,7 +61,7 @@ fn values(mut rest: &str) -> Result<Vec<&str>, &'static str> {
         if after.starts_with(['#', ';']) && quoted.is_none() && value.trim_end() == value {
             return Err("put a space before a comment, and commas between names");
         }
-        values.push(value.trim());
+        values.extend(value.split(',').map(str::trim).filter(|value| !value.is_empty()));
         rest = after;
     }
 }
@@ -85,8 +86,8 @@ pub(crate) fn check_app_name(name: &str) -> Result<(), &'static str> {
         _ if name.trim().is_empty() => Err("the app's name is missing"),
         _ if name.contains('/') => Err("give the app's name without its folder"),
         _ if name.contains('*') => Err("there are no wildcards: name each app"),
-        _ if name.contains(|c: char| c == '"' || c.is_control()) => {
-            Err("an app's name cannot hold a double quote or a control character")
+        _ if name.contains(|c: char| c == '"' || c == ',' || c.is_control()) => {
+            Err("an app's name cannot hold a comma, a double quote or a control character")
         }
         _ => Ok(()),
     }

@@ -27,6 +27,7 @@ fn the_file_reads_the_same_however_it_was_saved() {
         "\u{feff}actions = on\r\nallow = mousepad\r\nallow = zoë",
         "actions=TRUE\rallow=Mousepad,zoe\u{308},\r",
         "; mine\n\n\tActions:\u{a0}yes  # for now\nALLOW “mousepad”, 'zoë' ; both\n",
+        "actions = \"on\"\nallow = \"mousepad, zoë\"",
         "version = 1\nactions on\nallow = mousepad, zoë, bash\ndeny = bash\n",
     ];
     for variant in texts.map(Vec::from).into_iter().chain([utf16, latin1]) {
@@ -87,11 +88,11 @@ fn nothing_is_shown_while_it_is_unclear_what_to_hide() {
 fn a_change_leaves_other_lines_alone() {
     let (dir, controls) = saved(ACTIONS_FILE, "# mine\nactions: no\nallow = a, B\nwhat?\ndeny c");
     for change in
-        [Change::Deny("b"), Change::Allow("c"), Change::Allow("d, e"), Change::Actions(true)]
+        [Change::Deny("b"), Change::Allow("c"), Change::Allow("d; e"), Change::Actions(true)]
     {
         controls.apply(change).unwrap();
     }
     let text = fs::read_to_string(dir.path().join(ACTIONS_FILE)).unwrap();
-    assert_eq!(text, "# mine\nallow = a\nwhat?\nallow = c\nallow = \"d, e\"\nactions = on\n");
-    assert_eq!(Vec::from_iter(&controls.current().allowed), ["a", "c", "d, e"]);
+    assert_eq!(text, "# mine\nallow = a\nwhat?\nallow = c\nallow = \"d; e\"\nactions = on\n");
+    assert_eq!(Vec::from_iter(&controls.current().allowed), ["a", "c", "d; e"]);
 }
