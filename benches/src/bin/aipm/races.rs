@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use benches::{Row, median, timed};
-use e2e::{Sandbox, json};
+use e2e::{Sandbox, Value, json};
 
 use crate::apps;
 use crate::peers::{Racer, ask, best};
@@ -46,16 +46,24 @@ pub(crate) fn tree() {
     let answers = answers.into_inner();
     let answer = |racer| answers.iter().find(|(whose, _)| *whose == racer).map_or("", |(_, it)| it);
     let ours = answer(Racer::Ours);
-    // cua-driver lists what is showing, with a number for each control and its name in quotes.
-    let controls = answer(Racer::Cua).lines().filter(|line| line.trim_start().starts_with("- ["));
-    let names = controls.filter_map(|line| line.split_once(" [actions")?.0.split('"').nth(1));
-    let lost: Vec<_> = names.filter(|name| !ours.contains(name.trim())).collect();
+    let xa11y: Value = answer(Racer::Xa11y).parse().expect("xa11y answers in JSON");
+    let mut lost = controls_on_screen(&xa11y["tree"]);
+    assert!(lost.len() > 20, "xa11y found only {lost:?}");
+    lost.retain(|name| !ours.contains(name.trim()));
     assert!(lost.is_empty() && ours.contains(r#""truncated":false"#), "lost {lost:?}: {ours}");
 
     let (peer, theirs) = best(|peer| answer(peer).len());
     Row::new("that tree as an outline", format!("{} bytes", ours.len()))
         .beside(format!("{peer} {theirs} bytes"), theirs as f64 / ours.len() as f64)
         .target("2×", theirs >= 2 * ours.len());
+}
+
+/// The names of the controls in xa11y's tree, but for those in closed menus, which have no place.
+fn controls_on_screen(node: &Value) -> Vec<&str> {
+    let is_control = node["actions"].is_array() && node["role"] != "window";
+    let is_placed = node["bounds"]["x"].as_i64() >= Some(0) && node["states"]["visible"] == true;
+    let below = node["children"].as_array().into_iter().flatten().flat_map(controls_on_screen);
+    node["name"].as_str().filter(|_| is_control && is_placed).into_iter().chain(below).collect()
 }
 
 pub(crate) fn find() {
