@@ -38,6 +38,10 @@ pub fn example(name: &str) -> PathBuf {
 
 fn build(name: &str, selection: &[&str]) -> PathBuf {
     static BUILT: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    // scripts/test has built the whole workspace. A part of it has other features, and would
+    // compile its dependencies again.
+    let whole = ["--workspace", "--all-features", "--bins", "--examples"];
+    let selection = if env::var_os("E2E_WHOLE_WORKSPACE").is_some() { &whole } else { selection };
     let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
     if !built.contains_key(name) {
         built.extend(cargo_build(selection));
