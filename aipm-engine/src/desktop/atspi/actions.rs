@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 use atspi::State;
+use zbus::Connection;
 use zbus::zvariant::Value;
 
 use super::app::{Reference, optional, pipelined};
@@ -202,34 +203,43 @@ impl Surface {
 
     /// Does the action that amounts to a click, and says whether there is one.
     async fn click(&self, raw: &Raw, role: Role) -> Result<bool> {
-        const MOST_ACTIONS: i32 = 32;
         if !raw.has(ACTION) {
             return Ok(false);
         }
-        let count = optional(self.app.property::<i32>(&raw.object, ACTION, "NActions").await)?;
-        let all: Vec<i32> = (0..count.unwrap_or(0).min(MOST_ACTIONS)).collect();
-        // `GetActions` gives translated names, and in Chromium none.
-        let names = pipelined(&all, async |at| {
-            optional(self.app.call::<String>(&raw.object, ACTION, "GetName", at).await)
-        });
-        let names: Vec<_> =
-            names.await?.into_iter().map(|name| name.unwrap_or_default().to_lowercase()).collect();
+        let (names, own) =
+            tokio::try_join!(self.action_names(&raw.object), self.app.open_direct())?;
         // In a GTK field `activate` presses Enter, and on a row it is a double click.
         let activates = self.app.toolkit() == Toolkit::Chromium
             || role.is_clicked() && !raw.is(State::Selectable);
         let mut wanted = CLICKS.iter().chain(activates.then_some(&"activate"));
         match wanted.find_map(|wanted| names.iter().position(|name| name == wanted)) {
-            Some(at) => self.perform(&raw.object, all[at]).await,
+            Some(at) => {
+                self.perform(
+                    &raw.object,
+                    at as i32,
+                    own.filter(|_| raw.object.bus == self.app.root.bus),
+                )
+                .await
+            }
             None => Ok(false),
         }
+    }
+
+    /// In lower case. `GetActions` would give translated names, and in Chromium none.
+    async fn action_names(&self, object: &Object) -> Result<Vec<String>> {
+        const MOST_ACTIONS: i32 = 32;
+        let count = optional(self.app.property::<i32>(object, ACTION, "NActions").await)?;
+        let all: Vec<i32> = (0..count.unwrap_or(0).min(MOST_ACTIONS)).collect();
+        let name =
+            async |at: &i32| optional(self.app.call::<String>(object, ACTION, "GetName", at).await);
+        let names = pipelined(&all, name).await?.into_iter();
+        Ok(names.map(|name| name.unwrap_or_default().to_lowercase()).collect())
     }
 
     /// A click may open a modal dialog, whose loop then runs inside the call. GTK 3 reads nothing
     /// more from that connection meanwhile, so the call gets one of its own; Qt goes on reading but
     /// holds back the reply, so a later call that overtakes it shows that the click was made.
-    async fn perform(&self, object: &Object, action: i32) -> Result<bool> {
-        let own =
-            if object.bus == self.app.root.bus { self.app.open_direct().await? } else { None };
+    async fn perform(&self, object: &Object, action: i32, own: Option<Connection>) -> Result<bool> {
         let reply = self.app.send_on(
             own.as_ref().unwrap_or(&self.app.bus),
             object,

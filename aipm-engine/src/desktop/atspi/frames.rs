@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Bus;
 use super::app::{App, pipelined};
-use super::raw::{Object, Raw};
+use super::raw::{Object, Raw, States};
 use crate::controls::Settings;
 use crate::desktop::{Window, Windows};
 use crate::ids::Counter;
@@ -57,17 +57,21 @@ impl Frames {
     }
 }
 
+pub(super) fn is_open(frame: States) -> bool {
+    frame.has(State::Showing) || frame.has(State::Visible)
+}
+
 impl App {
     /// The top-level objects that are on the screen or minimized, oldest first.
     pub(super) async fn frames(&self) -> Result<Vec<Raw>> {
         let (children, _) = self.children(&self.root).await?;
         let frames = pipelined(&children, |child| self.read(child)).await?.into_iter().flatten();
-        let is_open = |frame: &Raw| frame.is(State::Showing) || frame.is(State::Visible);
+
         let is_popup = |frame: &Raw| {
             matches!(frame.role, Role::ToolTip | Role::Menu | Role::PopupMenu)
                 || frame.role == Role::Window && frame.name.is_empty()
         };
-        Ok(frames.filter(|frame| is_open(frame) && !is_popup(frame)).collect())
+        Ok(frames.filter(|frame| is_open(frame.states) && !is_popup(frame)).collect())
     }
 
     /// The app's windows, and whether they are fresh. A hung app delays one listing by a moment,

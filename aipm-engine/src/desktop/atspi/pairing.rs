@@ -7,8 +7,9 @@ use aipm_client::{Error, ErrorKind, Rect, Result};
 use atspi::State;
 
 use super::Bus;
-use super::app::{App, pipelined};
-use super::raw::{Object, Raw, Toolkit};
+use super::app::{App, optional, pipelined};
+use super::frames::is_open;
+use super::raw::{ACCESSIBLE, Object, Raw, States, Toolkit};
 use super::surface::Surface;
 use crate::desktop::Window;
 use crate::sync::lock;
@@ -43,11 +44,9 @@ impl Bus {
         };
         if let Some((app, frame)) = self.remembered(window) {
             app.prepare().await?;
-            if app
-                .read(&frame)
-                .await?
-                .is_some_and(|it| it.is(State::Visible) || it.is(State::Showing))
-            {
+            let states: Option<Vec<u32>> =
+                optional(app.call(&frame, ACCESSIBLE, "GetState", &()).await)?;
+            if states.is_some_and(|states| is_open(States::of(&states))) {
                 return Ok(surface(app, frame, false));
             }
             lock(&app.frames).paired.remove(&window.hwnd);

@@ -38,7 +38,7 @@ pub(super) struct Raw {
     pub(super) object: Object,
     pub(super) role: Role,
     pub(super) name: String,
-    states: u64,
+    pub(super) states: States,
     interfaces: u8,
 }
 
@@ -56,17 +56,30 @@ impl Raw {
             object,
             role: Role::try_from(role).unwrap_or(unlisted),
             name,
-            states: states.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word)),
+            states: States::of(states),
             interfaces: interfaces.iter().fold(0, |all, name| all | bit(name.as_ref())),
         }
     }
 
     pub(super) fn is(&self, state: State) -> bool {
-        self.states & state as u64 != 0
+        self.states.has(state)
     }
 
     pub(super) fn has(&self, interface: &str) -> bool {
         self.interfaces & bit(interface) != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct States(u64);
+
+impl States {
+    pub(super) fn of(words: &[u32]) -> Self {
+        Self(words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word)))
+    }
+
+    pub(super) fn has(self, state: State) -> bool {
+        self.0 & state as u64 != 0
     }
 }
 
