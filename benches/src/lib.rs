@@ -13,11 +13,15 @@ pub use table::{Row, show};
 /// Runs the sections whose names contain a command-line argument, or all if there is none.
 pub fn run(sections: &[(&str, fn())]) {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let mut failed = Vec::new();
     for (name, section) in sections {
-        if wanted.is_empty() || wanted.iter().any(|part| name.contains(part)) {
-            section();
+        let is_wanted = wanted.is_empty() || wanted.iter().any(|part| name.contains(part));
+        // One wrong answer should not cost the rest of a long run.
+        if is_wanted && std::panic::catch_unwind(section).is_err() {
+            failed.push(name);
         }
     }
+    assert!(failed.is_empty(), "these sections failed: {failed:?}");
 }
 
 /// How long `work` takes, and what it returns.

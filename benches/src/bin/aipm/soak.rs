@@ -12,8 +12,9 @@ const WHOLE: Duration = Duration::from_secs(600);
 
 pub(crate) fn both_servers() {
     let desktop = apps::desktop();
-    let counter = apps::workbench(&desktop, &["counter"], "counter").window;
-    let console = apps::terminal(&desktop, "while date +%s.%N; do sleep 0.05; done").window;
+    let counter = apps::workbench(&desktop, &["counter"], "counter");
+    let console = apps::terminal(&desktop, "while date +%s.%N; do sleep 0.05; done");
+    let (counter, console) = (counter.window, console.window);
     let (aipm, pir) = (desktop.aipm(), desktop.pir());
 
     let (started, mut rounds) = (Instant::now(), 0);
