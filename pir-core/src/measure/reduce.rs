@@ -40,17 +40,21 @@ impl Reducer {
             return;
         }
         let (left, width) = ((i64::from(xs.start) - x) as u32, xs.end - xs.start);
+        let byte = |x: u32| (x - xs.start) as usize * tile.format.bytes();
+        let spans = self.columns.split(xs.clone());
+        let spans: Vec<_> =
+            spans.map(|(column, xs)| (column, byte(xs.start)..byte(xs.end))).collect();
         for (row, band) in self.rows.split(ys) {
             for top in band.clone().step_by(kernel::MAX_ROWS as usize) {
                 let height = kernel::MAX_ROWS.min(band.end - top);
                 let strip = tile.part(left, (i64::from(top) - y) as u32, width, height);
-                self.add_strip(row, xs.clone(), &strip);
+                self.add_strip(row, &spans, &strip);
             }
         }
     }
 
-    /// Adds pixels that all belong to one row of cells.
-    fn add_strip(&mut self, row: u32, xs: Range<u32>, strip: &Frame<'_>) {
+    /// Adds pixels that all belong to one row of cells. `spans` has each column's bytes of a row.
+    fn add_strip(&mut self, row: u32, spans: &[(u32, Range<usize>)], strip: &Frame<'_>) {
         use PixelFormat::*;
 
         self.supplied += u64::from(strip.width) * u64::from(strip.height);
@@ -60,9 +64,7 @@ impl Reducer {
             kernel::sum_rows(strip, &mut self.byte_sums);
         }
         let cells = &mut self.sums[(row * self.columns.cells) as usize..];
-        for (column, span) in self.columns.split(xs.clone()) {
-            let at = |x: u32| (x - xs.start) as usize * bytes;
-            let span = at(span.start)..at(span.end);
+        for (column, span) in spans.iter().cloned() {
             let sums = || &self.byte_sums[span.clone()];
             let pick = |lanes: &[u64], order: [usize; 3]| order.map(|i| lanes[i] * BYTE_TO_WHITE);
             let rgb = match strip.format {

@@ -1,4 +1,7 @@
-use std::os::fd::AsFd;
+use std::{
+    os::fd::AsFd,
+    time::{Duration, Instant},
+};
 
 use x11rb::{
     connection::Connection as _,
@@ -16,23 +19,31 @@ use crate::{
     backend::{Frame, Grid, PixelFormat, Request, shm::SharedMemory},
 };
 
+/// The reply goes out first: the thread that sends it is often woken on this one's core.
+const WIPE_DELAY: Duration = Duration::from_millis(2);
+
 /// How the server lays out pixels, and the memory that it puts them in.
 pub(super) struct Camera {
     /// With the multiple of bytes that rows are padded to.
     format: Option<(PixelFormat, usize)>,
     can_share: bool,
     shared: Option<(Seg, SharedMemory)>,
+    wipe_at: Option<Instant>,
 }
 
 impl Camera {
     pub(super) fn new(setup: &Setup, screen: usize, can_share: bool) -> Self {
-        Self { format: pixel_format(setup, screen), can_share, shared: None }
+        Self { format: pixel_format(setup, screen), can_share, shared: None, wipe_at: None }
     }
 
-    pub(super) fn wipe(&mut self) {
-        if let Some((_, memory)) = &mut self.shared {
+    /// Erases the last frame if it is time to, and otherwise says when it will be.
+    pub(super) fn wipe_when_due(&mut self) -> Option<Instant> {
+        if self.wipe_at.take_if(|due| *due <= Instant::now()).is_some()
+            && let Some((_, memory)) = &mut self.shared
+        {
             memory.wipe();
         }
+        self.wipe_at
     }
 
     /// A segment of at least `size` bytes, or `None` if the server cannot share memory with us.
@@ -78,6 +89,12 @@ fn pixel_format(setup: &Setup, screen: usize) -> Option<(PixelFormat, usize)> {
 
 impl Server {
     pub(super) fn capture(&mut self, request: Request) -> Result<Grid, Fault> {
+        let grid = self.grab(request);
+        self.camera.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
+        grid
+    }
+
+    fn grab(&mut self, request: Request) -> Result<Grid, Fault> {
         self.extensions.refuse_xwayland()?;
         let (format, padding) = self.camera.format.ok_or_else(|| {
             Error::new(ErrorKind::Unsupported, "the X server's pixel format is not supported")

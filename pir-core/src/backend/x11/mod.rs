@@ -104,8 +104,7 @@ impl Display for Server {
 
     fn tend(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
         self.follow_damage(watchers)?;
-        self.camera.wipe();
-        Ok(None)
+        Ok(self.camera.wipe_when_due())
     }
 }
 
