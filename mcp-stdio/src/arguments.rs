@@ -37,6 +37,8 @@ pub(crate) fn parse<A: DeserializeOwned>(fields: &[Field], clean: Arguments) -> 
         let cause = error.inner().to_string();
         let name = match error.path().iter().next() {
             Some(_) => Some(error.path().to_string()),
+            // A check across arguments names them itself, and a guess would only contradict it.
+            None if fields.iter().any(|field| cause.contains(&format!("`{}`", field.name))) => None,
             None => blame::<A>(fields, &clean, &cause),
         };
         invalid(match name {

@@ -162,8 +162,6 @@ route!(Until: Get "/wait" -> Waited {
              `window_title_contains` or `text_contains`"
         } else if on_window && self.window.is_none() {
             "waiting on a window needs its `hwnd` or `title_contains`"
-        } else if self.window.is_some() && !on_window {
-            "`hwnd` and `title_contains` go with a text, element or `window_closed` condition"
         } else if self.since.is_some() && !on_text {
             "`since` goes with `text_contains` or `text_matches`"
         } else if self.role.is_some() && !on_element {
