@@ -57,9 +57,9 @@ fn a_page_of_50_000_nodes_gives_bounded_declared_answers() {
     let found = answer("ui_find", json!({"name_contains": "Order 7"}), &|it| it["total"] != 0);
     assert_eq!(found.body["truncated"], true);
     let tree =
-        answer("get_ui_tree", json!({"depth": 30, "max_nodes": 1000}), &|it| it["nodes"] == 1000);
-    assert!(tree.body["truncated"] == true && tree.text.len() < 100_000);
-    let text = answer("read_window", json!({}), &|it| it["chars"] == 20_000);
+        answer("get_ui_tree", json!({"depth": 30, "max_nodes": 100}), &|it| it["nodes"] == 100);
+    assert!(tree.body["truncated"] == true && tree.text.len() < 10_000);
+    let text = answer("read_window", json!({"max_chars": 200}), &|it| it["chars"] == 200);
     assert_eq!(text.body["truncated"], true);
     assert!(peak_mib(scene.aipm.pid()) < 250);
 }

@@ -54,11 +54,13 @@ impl App {
     /// Learns the toolkit and opens the direct socket, unless that is done.
     pub(super) async fn prepare(&self) -> Result<()> {
         if self.profile.get().is_none() {
-            let (name, address) = tokio::join!(
-                self.property::<String>(&self.root, APPLICATION, "ToolkitName"),
-                self.call::<String>(&self.root, APPLICATION, "GetApplicationBusAddress", &()),
-            );
+            let name = self.property::<String>(&self.root, APPLICATION, "ToolkitName").await;
             let toolkit = Toolkit::named(&optional(name)?.unwrap_or_default());
+            if toolkit == Toolkit::Chromium {
+                self.wake_chromium().await?;
+            }
+            let address =
+                self.call::<String>(&self.root, APPLICATION, "GetApplicationBusAddress", &()).await;
             let socket = optional(address)?.and_then(|address| socket_path(&address));
             self.profile.get_or_init(|| Profile { toolkit, socket });
         }

@@ -8,17 +8,19 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::PATIENCE;
-use super::app::optional;
+use super::app::{App, Reference, optional, pipelined};
 use super::raw::{ACCESSIBLE, Object};
 use super::surface::Surface;
 use super::walk::{Scope, Snapshot};
-use crate::sync::lock;
+use crate::sync::{holds_within, lock};
 
+/// How long Chromium is given to have any page, before it is first read.
+const TIME_TO_STIR: Duration = Duration::from_secs(2);
 /// How long a read waits for the app's first page, and for the page of a later window.
-const TIME_TO_WAKE: Duration = Duration::from_secs(6);
+const TIME_TO_WAKE: Duration = Duration::from_secs(4);
 const TIME_TO_FOLLOW: Duration = Duration::from_secs(1);
 /// After this long, a window without a page is taken to have none, as a dialog does.
-const TIME_TO_GIVE_UP: Duration = Duration::from_secs(20);
+const TIME_TO_GIVE_UP: Duration = Duration::from_secs(120);
 
 /// What is remembered of one app between reads.
 #[derive(Debug, Default)]
@@ -35,6 +37,23 @@ pub(super) struct Recent {
     frame: Object,
     events: u64,
     snapshot: Arc<Snapshot>,
+}
+
+impl App {
+    /// An app fills its bulk list once, when it is first asked for its socket or hears of a
+    /// listener. A Chromium that is asleep then never gets one, and reads twenty times slower.
+    pub(super) async fn wake_chromium(&self) -> Result<()> {
+        const EMBEDS: u32 = 13;
+        let (frames, _) = self.children(&self.root).await?;
+        let embeds_page = async |frame: &Object| {
+            optional(self.send(frame, ACCESSIBLE, "GetAttributes", &(), PATIENCE).await)?;
+            let relations: Option<Vec<(u32, Vec<Reference>)>> =
+                optional(self.call(frame, ACCESSIBLE, "GetRelationSet", &()).await)?;
+            Ok(relations.into_iter().flatten().any(|(kind, _)| kind == EMBEDS))
+        };
+        let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
+        holds_within(TIME_TO_STIR, is_awake).await.map(drop)
+    }
 }
 
 impl Surface {

@@ -44,22 +44,22 @@ impl Drop for Task {
     }
 }
 
-/// Signals `changed` on every window event. Having a listener at all also makes GTK 3 and Chromium
-/// keep their bulk lists up to date.
+/// Signals `changed` on every window event that apps send.
 pub(super) async fn follow_windows(bus: &Connection, changed: watch::Sender<()>) -> Result<Task> {
     let rule = MatchRule::builder().msg_type(Type::Signal).interface("org.a11y.atspi.Event.Window");
     let rule = rule.map_err(unreachable)?.build();
     let mut events = MessageStream::for_match_rule(rule, bus, None).await.map_err(unreachable)?;
-    let task = Task(
-        tokio::spawn(async move {
-            while events.next().await.is_some() {
-                changed.send_replace(());
-            }
-        })
-        .abort_handle(),
-    );
-    register(bus, &WINDOW_EVENTS).await?;
-    Ok(task)
+    let task = tokio::spawn(async move {
+        while events.next().await.is_some() {
+            changed.send_replace(());
+        }
+    });
+    Ok(Task(task.abort_handle()))
+}
+
+/// Makes apps send them. Only for where nothing else tells of windows: see `wake_chromium`.
+pub(super) async fn ask_for_window_events(bus: &Connection) -> Result<()> {
+    register(bus, &WINDOW_EVENTS).await
 }
 
 async fn register(bus: &Connection, events: &[&'static str]) -> Result<()> {

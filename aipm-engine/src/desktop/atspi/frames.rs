@@ -112,6 +112,9 @@ impl Bus {
     /// The windows of the apps on the bus. A hidden app is not asked.
     pub(in crate::desktop) async fn windows(&self, settings: &Settings) -> Result<Windows> {
         self.announced.get_or_init(|| self.announce()).await;
+        self.follows_windows
+            .get_or_try_init(|| super::events::ask_for_window_events(&self.connection))
+            .await?;
         let mut windows = Windows { partial: true, ..Windows::default() };
         let mut apps = self.apps().await?;
         apps.retain(|app| {

@@ -58,6 +58,7 @@ pub(super) struct Bus {
     registration: Arc<events::Registration>,
     ids: Arc<Counter>,
     announced: tokio::sync::OnceCell<()>,
+    follows_windows: tokio::sync::OnceCell<()>,
     _window_events: events::Task,
 }
 
@@ -87,6 +88,7 @@ impl Bus {
             session_bus: session_bus.ok(),
             apps: Mutex::default(),
             announced: tokio::sync::OnceCell::new(),
+            follows_windows: tokio::sync::OnceCell::new(),
             ids,
         }))
     }
