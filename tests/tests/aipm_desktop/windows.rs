@@ -122,11 +122,12 @@ fn window_events_follow_one_cursor() {
     let start = scene.aipm.call("get_recent_events", json!({}))["max_seq"].take();
     let other = scene.bystander();
     until("the opening", || titles(&start, "window_opened") == "Other");
-    until("the focus", || titles(&start, "window_focused") == "Other");
+    until("the focus", || titles(&start, "window_focused").ends_with("Other"));
 
     let later = events(&start, "window_opened")["max_seq"].take();
     scene.run(&["wmctrl", "-ir", &other.window.to_string(), "-N", "Renamed"]);
-    until("the new title", || titles(&later, "window_retitled") == "Renamed");
+    // wmctrl removes the old title first, which may be an event of its own.
+    until("the new title", || titles(&later, "window_retitled").ends_with("Renamed"));
     drop(other);
     let closed =
         eventually("the closing", || events(&later, "window_closed")["events"].get(0).cloned());

@@ -1,7 +1,7 @@
 //! One window, as accessibility shows it.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 use atspi::State;
@@ -45,6 +45,11 @@ impl Surface {
     /// Subscribe before reading, so that no change falls between the two.
     pub(crate) async fn activity(&self) -> Result<Activity> {
         self.app.listen(&self.registration).await
+    }
+
+    /// For how long the toolkit may hold a change back from accessibility.
+    pub(crate) fn reporting_delay(&self) -> Duration {
+        Duration::from_millis(if self.app.toolkit() == Toolkit::Chromium { 350 } else { 0 })
     }
 
     /// How many windows the app has, which it knows before the window system does.

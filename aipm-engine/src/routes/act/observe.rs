@@ -15,7 +15,7 @@ use crate::routes::tree::nodes;
 use crate::ui::{self, Fingerprint, Limits, View};
 use crate::window_choice;
 
-/// The app has settled when it has been silent for this long.
+/// The app has settled when it has been silent for this long, beyond its own delay.
 const QUIET: Duration = Duration::from_millis(120);
 /// "Nothing changed" is said only after this long: browsers report a change late.
 const SHORTEST_NOTHING: Duration = Duration::from_millis(800);
@@ -31,6 +31,7 @@ pub(super) struct Before {
     window_changes: watch::Receiver<()>,
     activity: Option<Activity>,
     contents: Option<Contents>,
+    quiet: Duration,
 }
 
 struct Contents {
@@ -61,9 +62,14 @@ impl Before {
         Ok(match stage.surface_if_any().await? {
             Some(surface) => {
                 let activity = Some(surface.activity().await?);
-                Self { window_changes, activity, contents: Some(Contents::of(surface).await?) }
+                Self {
+                    window_changes,
+                    activity,
+                    contents: Some(Contents::of(surface).await?),
+                    quiet: QUIET + surface.reporting_delay(),
+                }
             }
-            None => Self { window_changes, activity: None, contents: None },
+            None => Self { window_changes, activity: None, contents: None, quiet: QUIET },
         })
     }
 
@@ -93,6 +99,7 @@ impl Before {
 
     /// Whether silence came before the deadline.
     async fn quiet(&mut self, deadline: Instant) -> bool {
+        let quiet = self.quiet;
         while Instant::now() < deadline {
             let stirred = async {
                 match &mut self.activity {
@@ -102,7 +109,7 @@ impl Before {
                     None => _ = self.window_changes.changed().await,
                 }
             };
-            if timeout_at(Instant::now() + QUIET, stirred).await.is_err() {
+            if timeout_at(Instant::now() + quiet, stirred).await.is_err() {
                 return true;
             }
         }
