@@ -7,7 +7,7 @@ import gi
 
 gi.require_version("GdkX11", "3.0")
 gi.require_version("Gtk", "3.0")
-from gi.repository import GdkX11, Gtk  # noqa: E402, F401
+from gi.repository import GdkX11, Gtk  # noqa: F401
 
 window = Gtk.Window(title=sys.argv[1])
 window.add(Gtk.Button(label="Pay"))

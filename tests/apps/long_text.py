@@ -5,7 +5,7 @@ import sys
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk  # noqa: E402
+from gi.repository import Gtk
 
 view = Gtk.TextView()
 view.get_buffer().set_text("".join(f"line {n}\n" for n in range(1, int(sys.argv[2]) + 1)))

@@ -7,10 +7,24 @@ import pyatspi
 
 CONTROLS = {
     getattr(pyatspi, f"ROLE_{name}")
-    for name in (
-        "PUSH_BUTTON TOGGLE_BUTTON CHECK_BOX RADIO_BUTTON COMBO_BOX ENTRY PASSWORD_TEXT TEXT LINK "
-        "SLIDER SPIN_BUTTON PAGE_TAB MENU MENU_ITEM TABLE_CELL TABLE_COLUMN_HEADER"
-    ).split()
+    for name in [
+        "PUSH_BUTTON",
+        "TOGGLE_BUTTON",
+        "CHECK_BOX",
+        "RADIO_BUTTON",
+        "COMBO_BOX",
+        "ENTRY",
+        "PASSWORD_TEXT",
+        "TEXT",
+        "LINK",
+        "SLIDER",
+        "SPIN_BUTTON",
+        "PAGE_TAB",
+        "MENU",
+        "MENU_ITEM",
+        "TABLE_CELL",
+        "TABLE_COLUMN_HEADER",
+    ]
 }
 
 
