@@ -94,6 +94,8 @@ fn role(raw: &Raw) -> Role {
             Role::HeaderItem
         }
         At::Link => Role::Hyperlink,
+        // Such as the one inside a GTK entry that clears it.
+        At::Icon if raw.has(ACTION) => Role::Button,
         At::Image | At::Icon | At::Animation | At::Arrow | At::ImageMap => Role::Image,
         At::List | At::ListBox | At::DescriptionList => Role::List,
         At::ListItem => Role::ListItem,

@@ -84,7 +84,9 @@ pub(crate) fn find() {
 
     let (server, mut clicks) = (Racer::Ours.start(&desktop), 0);
     let after_change = median(11, || {
-        ask(&server, Racer::Ours.click(&server, &app, "Needle"), "");
+        // The browser's tab has the same name.
+        let click = json!({ "hwnd": app.window, "intent": "click", "name_contains": "Needle", "role": "Button" });
+        ask(&server, ("ui_act", click), "");
         clicks += 1;
         let name = format!("Needle {clicks}");
         desktop.window(&name);
