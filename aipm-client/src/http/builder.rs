@@ -58,14 +58,15 @@ impl ClientBuilder {
     ///
     /// When the HTTP stack cannot be set up.
     pub fn build(self) -> Result<Client> {
-        let http = reqwest::Client::builder()
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            // A fresh connection tells "refused, so never sent" from "lost, so perhaps done".
-            .pool_max_idle_per_host(0)
-            .build()
-            .map_err(|error| Error::new(ErrorKind::Other, format!("no HTTP client: {error}")))?;
+        let http = |kept_connections| {
+            reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .pool_max_idle_per_host(kept_connections)
+                .build()
+                .map_err(|error| Error::new(ErrorKind::Other, format!("no HTTP client: {error}")))
+        };
         let named = env::var("AIPM_API").ok().filter(|url| !url.trim().is_empty());
         let source = match (self.url, named, self.locator) {
             (Some(url), ..) => Source::Given { url, by: "the client's URL" },
@@ -75,7 +76,8 @@ impl ClientBuilder {
         };
         let agent = self.agent_name.or_else(|| env::var("AIPM_AGENT_NAME").ok());
         Ok(Client {
-            http,
+            kept: http(1)?,
+            fresh: http(0)?,
             endpoint: Arc::new(Endpoint::new(source)),
             agent_name: agent_name(&agent.unwrap_or_default()),
             client_name: client_name(&self.client_name.unwrap_or_default()),

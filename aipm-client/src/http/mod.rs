@@ -5,6 +5,7 @@ mod call;
 mod endpoint;
 mod health;
 mod methods;
+mod retries;
 mod send;
 mod wait;
 
@@ -33,7 +34,11 @@ use crate::Result;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Client {
-    http: reqwest::Client,
+    /// Keeps a connection open between reads.
+    kept: reqwest::Client,
+    /// For actions and waits. A fresh connection tells "refused, so never sent" from "lost, so
+    /// perhaps done".
+    fresh: reqwest::Client,
     endpoint: Arc<endpoint::Endpoint>,
     agent_name: String,
     client_name: String,

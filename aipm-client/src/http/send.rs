@@ -4,19 +4,17 @@ use std::time::Duration;
 
 use reqwest::header::{CONTENT_LENGTH, USER_AGENT};
 use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
 use super::Client;
 use super::endpoint::Engine;
+use super::retries::Retries;
 use crate::api::GetIndex;
 use crate::param::{Args, Param};
 use crate::request::{capability, checked_args, target};
-use crate::{Error, ErrorKind, Method, Request, Result};
+use crate::{Error, ErrorKind, Method, Request, Result, Until};
 
 const LARGEST_REPLY: usize = 32 << 20;
-
-/// How long another engine is given to take over from one that was lost.
-const HANDOVER: Duration = Duration::from_secs(2);
 
 impl Client {
     /// Sends a request and returns its reply.
@@ -86,8 +84,9 @@ impl Client {
     ) -> Result<Value> {
         let url = format!("{}{target}", engine.url);
         let request = match method {
-            Method::Get => self.http.get(url),
-            Method::Post => self.http.post(url).header(CONTENT_LENGTH, 0),
+            Method::Get if target.starts_with(Until::PATH) => self.fresh.get(url),
+            Method::Get => self.kept.get(url),
+            Method::Post => self.fresh.post(url).header(CONTENT_LENGTH, 0),
         };
         let (agent, client) = (&self.agent_name, &self.client_name);
         let request =
@@ -159,36 +158,4 @@ fn parse(status: u16, body: &[u8]) -> Result<Value> {
 
 fn cut_short() -> Error {
     Error::new(ErrorKind::ReplyCutShort, "the reply was cut short")
-}
-
-/// Decides whether a failed request goes out again.
-#[derive(Default)]
-pub(super) struct Retries {
-    looked_again: bool,
-    lost: u32,
-    handover_ends: Option<Instant>,
-}
-
-impl Retries {
-    /// Returns when the request may be sent again, or with the error when it may not.
-    pub(super) async fn allow(
-        &mut self,
-        client: &Client,
-        method: Method,
-        error: Error,
-    ) -> Result<()> {
-        const MOST_ENGINES_LOST: u32 = 16;
-        let handing_over = self.handover_ends.is_some_and(|end| Instant::now() < end);
-        match error.kind() {
-            _ if !client.endpoint.can_move() => return Err(error),
-            ErrorKind::ConnectionLost if method == Method::Get && self.lost < MOST_ENGINES_LOST => {
-                self.lost += 1;
-                self.handover_ends = Some(Instant::now() + HANDOVER);
-            }
-            ErrorKind::ConnectionRefused if !self.looked_again => self.looked_again = true,
-            ErrorKind::ConnectionRefused if handing_over => sleep(Duration::from_millis(20)).await,
-            _ => return Err(error),
-        }
-        Ok(())
-    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
 use super::Client;
-use super::send::Retries;
+use super::retries::Retries;
 use crate::api::{NoteMark, Waited};
 use crate::{Error, ErrorKind, Method, Result, Until};
 

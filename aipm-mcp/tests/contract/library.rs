@@ -4,7 +4,7 @@ use aipm_client::api::{GetActionStats, GetActivity, Invoke, VerifyLedger};
 use aipm_client::{Element, ErrorKind, Hwnd, Until, blocking};
 use serde_json::json;
 
-use crate::stand_in::{StandIn, answer};
+use crate::stand_in::{Answer, StandIn, answer};
 
 fn client(engine: &StandIn) -> blocking::Client {
     blocking::Client::new(aipm_client::Client::builder().url(&engine.url).build().unwrap()).unwrap()
@@ -33,6 +33,17 @@ fn the_routes_without_a_tool_are_covered() {
         engine.requests(),
         ["GET /activity", "GET /analytics/actions", "GET /ledger/verify"]
     );
+}
+
+#[test]
+fn a_read_survives_an_engine_that_closes_a_kept_connection() {
+    let unannounced = "HTTP/1.1 200 OK\r\nContent-Length: 15\r\n\r\n{\"intact\":true}";
+    let engine = StandIn::new(|_| Answer::Bytes(unannounced.into()));
+    let aipm = client(&engine);
+    for _ in 0..20 {
+        assert!(aipm.send(VerifyLedger::new()).unwrap().intact);
+    }
+    assert_eq!(engine.requests().len(), 20);
 }
 
 #[test]

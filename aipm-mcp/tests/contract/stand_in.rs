@@ -19,7 +19,9 @@ pub(crate) enum Answer {
 
 pub(crate) fn answer(status: u16, body: impl ToString) -> Answer {
     let body = body.to_string();
-    Answer::Bytes(format!("HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{body}", body.len()))
+    let head =
+        format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}", body.len());
+    Answer::Bytes(format!("{head}\r\n\r\n{body}"))
 }
 
 impl StandIn {
