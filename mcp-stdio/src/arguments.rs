@@ -148,7 +148,7 @@ fn unquote(value: Value) -> Value {
 }
 
 /// `5` for both `5` and `5.0`.
-fn whole(value: &Value) -> Option<Value> {
+pub(crate) fn whole(value: &Value) -> Option<Value> {
     const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     if value.is_i64() || value.is_u64() {
         return Some(value.clone());

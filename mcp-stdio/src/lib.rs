@@ -5,6 +5,7 @@ mod handler;
 mod lifecycle;
 mod logging;
 mod outcome;
+mod output;
 mod schema;
 mod server;
 mod streams;

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
-    num::NonZero,
     thread,
     time::Duration,
 };
@@ -15,7 +14,7 @@ use tokio::{
 };
 use tokio_util::{io::SyncIoBridge, sync::CancellationToken};
 
-use crate::{arguments, handler::Handler, streams::Streams};
+use crate::{arguments, handler::Handler, output::Output, streams::Streams};
 
 // The stages of an exit. Each ends as soon as it has nothing to wait for.
 /// Lets the quick calls of `cat requests | server` finish after the input has ended.
@@ -27,9 +26,8 @@ const LAST_TASKS: Duration = Duration::from_millis(100);
 pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Result<()> {
     let streams = Streams::take()?;
     // A server mostly waits, so a thread for each of many cores would only cost memory.
-    let workers = thread::available_parallelism().map_or(2, NonZero::get).clamp(2, 4);
-    let runtime =
-        runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
+
+    let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let served = runtime.block_on(async {
         let served = serve(handler, streams).await;
         if timeout(CLEAN_UP, clean_up).await.is_err() {
@@ -56,7 +54,7 @@ async fn serve(handler: Handler, Streams { input, output }: Streams) -> io::Resu
     })?;
 
     let session = async {
-        let transport = (requests, tokio::fs::File::from_std(output));
+        let transport = (requests, Output(output));
         match handler.serve_with_ct(transport, stop.clone()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {

@@ -3,6 +3,8 @@
 use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
+use crate::arguments::whole;
+
 pub(crate) type Outcome = Result<Value, Failure>;
 
 /// A failed call, told so that a model can recover from it.
@@ -93,6 +95,17 @@ impl Layout {
         if !ignored.is_empty() {
             body["ignored_arguments"] = ignored.into();
         }
+        shorten_numbers(&mut body);
         finish(body)
+    }
+}
+
+/// Writes `5.0` as `5`, which is the same JSON in a third of the tokens.
+fn shorten_numbers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(shorten_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(shorten_numbers),
+        Value::Number(_) => *value = whole(value).unwrap_or_else(|| value.take()),
+        _ => {}
     }
 }

@@ -29,8 +29,10 @@ fn each_broken_reply_has_its_own_error_and_the_server_goes_on() {
         answer(200, "<html>a router's login page</html>"),
         answer(200, r#"{"routes": [1,"#),
         raw("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{}"),
-        raw("HTTP/1.1 302 Found\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"),
-        raw(""),
+        raw("HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"),
+        // A read is sent once more.
+raw(""),
+raw(""),
         answer(200, " ".repeat((32 << 20) + 1)),
         answer(200, "\u{feff}{\"text\": \"fine\"}"),
         Answer::Silence,
@@ -87,7 +89,7 @@ fn processes_are_tidied_ordered_and_cut() {
     assert_eq!(json!([check["running"], check["matches"]]), json!([true, 12]));
     assert_eq!(check["processes"].as_array().unwrap().len(), 10);
     assert_eq!(check["processes"][0]["command_line"], "é".repeat(120) + "…");
-    assert_eq!(check["processes"][1], json!({ "name": "a", "cpu_percent": 11.0 }));
+    assert_eq!(check["processes"][1], json!({ "name": "a", "cpu_percent": 11 }));
 
     let list = given(200, &body, "list_processes", json!({ "top": 1 }));
     assert_eq!(json!([list["count"], list["truncated"]]), json!([12, true]));

@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, io::Write, process::Stdio};
 
 use e2e::{Mcp, Pending, Signal, children, eventually, is_running, json, until};
 
@@ -56,6 +56,30 @@ fn end_of_input_and_sigterm_each_leave_nothing_behind() {
         until("the child to end", || !is_running(child));
         assert!(sandbox.path("cleaned-up").exists());
     }
+}
+
+#[test]
+fn a_client_that_stops_reading_does_not_keep_the_server_alive() {
+    let sandbox = e2e::Sandbox::new();
+    let mut command = sample_command(&sandbox);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut send = |id: u32, method, params| {
+        let request = json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params });
+        writeln!(server.stdin.as_mut().unwrap(), "{request}").unwrap();
+    };
+    let client = json!({ "name": "deaf", "version": "1" });
+    send(
+        0,
+        "initialize",
+        json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client }),
+    );
+    // Far more answers than a pipe holds, and then a call that shows that it still works.
+    (1..500).for_each(|id| send(id, "tools/list", json!({})));
+    send(500, "tools/call", json!({ "name": "shell", "arguments": { "text": "touch reached" } }));
+    until("the last call", || sandbox.path("reached").exists());
+
+    sandbox.run(&["kill", &server.id().to_string()]);
+    assert!(eventually("the exit", || server.try_wait().unwrap()).success());
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn a_sample_has_its_fields_and_four_decimals() {
 
     screen.show(255);
     let second = pir.sample("r");
-    assert_eq!(second["vs_previous"].to_string(), r#"{"rmse":0.7071,"peak":1.0}"#);
+    assert_eq!(second["vs_previous"].to_string(), r#"{"rmse":0.7071,"peak":1}"#);
     assert!(second["previous_age_ms"].is_u64());
 }
 
