@@ -33,6 +33,7 @@ mod ids;
 mod matching;
 mod observer;
 mod pinned;
+mod prose;
 mod routes;
 mod state;
 mod store;

@@ -5,6 +5,7 @@ use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 
 use crate::desktop::{Surface, Window, Windows};
 use crate::matching::Needle;
+use crate::prose::joined;
 use crate::state::Call;
 
 pub(crate) const MOST_CANDIDATES: usize = 20;
@@ -71,10 +72,9 @@ pub(crate) fn choose(call: &Call, wanted: &api::Window, all: Windows) -> Result<
     match found.first() {
         Some(&window) => Ok(Choice { window: window.clone(), fitting: found.len(), all }),
         None => {
-            let doubts = [call.hidden_note(), unanswered_note(&all)].into_iter().flatten();
-            let message =
-                doubts.fold("no window matches.".to_owned(), |all, doubt| all + " " + &doubt);
-            Err(Error::new(ErrorKind::WindowNotFound, message))
+            let none = Some("no window matches.".to_owned());
+            let message = joined([none, call.hidden_note(), unanswered_note(&all)]);
+            Err(Error::new(ErrorKind::WindowNotFound, message.unwrap_or_default()))
         }
     }
 }

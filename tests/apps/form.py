@@ -103,6 +103,7 @@ class Form(Gtk.Window):
         dialog.add_buttons("No", 0, "Yes", 1)
         say("confirm", answer=dialog.run())
         dialog.destroy()
+        self.set_title(f"{self.get_title()}, sent")
 
     def export(self):
         def finish():

@@ -262,6 +262,8 @@ reply! {
         windows_opened: Vec<OpenedWindow>,
         /// Windows that closed.
         windows_closed: Vec<WindowInfo>,
+        /// The app's other windows that have a new title.
+        windows_retitled: Vec<WindowInfo>,
         /// Whether the app was still changing when the time to watch it ran out.
         unsettled: bool,
         /// Whether changes were left out.

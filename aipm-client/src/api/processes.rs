@@ -115,7 +115,7 @@ reply! {
         started_at: Option<Timestamp>,
         /// Its state when that is not `running`, such as `stopped`.
         status: Option<String>,
-        /// Its parent's name, when that differs from its own.
+        /// Its parent's name, when that differs from its own. Only the vendor's engine gives it.
         parent: Option<String>,
     }
 }

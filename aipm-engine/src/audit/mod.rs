@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use aipm_client::api::{self, Activity, AgentActivity, AuditEntry, GetAudit};
 use aipm_client::{Seconds, Timestamp};
 
-use crate::store::clip;
+use crate::prose::clip;
 use crate::sync::lock;
 
 const CAPACITY: usize = 1000;

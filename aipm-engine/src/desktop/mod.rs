@@ -17,7 +17,7 @@ use aipm_client::{Error, ErrorKind, Hwnd, Point, Result};
 use tokio::sync::{Mutex, watch};
 
 use self::atspi::Bus;
-pub(crate) use self::atspi::{Activity, Keep, Snapshot, Surface, Target};
+pub(crate) use self::atspi::{Activity, Snapshot, Surface, Target};
 pub(crate) use self::diagnosis::{Check, diagnose, variables};
 pub(crate) use self::input::{Chord, Hands};
 use self::session::Session;

@@ -4,8 +4,25 @@ use std::net::SocketAddr;
 
 use aipm_client::{Error, ErrorKind, Result};
 use axum::http::{header, request::Parts};
+use tokio::net::TcpStream;
 
-pub(super) fn check(request: &Parts, local: SocketAddr, peer: SocketAddr) -> Result<()> {
+/// Whose the other end of a connection is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Peer {
+    ThisUser,
+    Stranger,
+}
+
+impl Peer {
+    pub(super) fn of(stream: &TcpStream) -> Self {
+        match (stream.local_addr(), stream.peer_addr()) {
+            (Ok(local), Ok(peer)) if is_this_user(local, peer) => Self::ThisUser,
+            _ => Self::Stranger,
+        }
+    }
+}
+
+pub(super) fn check(request: &Parts, peer: Peer) -> Result<()> {
     let values =
         |name| request.headers.get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
 
@@ -25,7 +42,7 @@ pub(super) fn check(request: &Parts, local: SocketAddr, peer: SocketAddr) -> Res
         return Err(Error::new(ErrorKind::ForbiddenOrigin, "the request comes from a web page")
             .with_next_action("Call from a program, without Origin and Sec-Fetch-Site."));
     }
-    if !is_this_user(local, peer) {
+    if peer == Peer::Stranger {
         return Err(Error::new(ErrorKind::ForbiddenUser, "this engine belongs to another user")
             .with_next_action("Run your own with `aipm serve`."));
     }

@@ -3,7 +3,7 @@
 mod guards;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,15 +11,16 @@ use std::time::Duration;
 use aipm_client::api::GetAudit;
 use aipm_client::{Error, ErrorKind, Method, Request as _, Result};
 use axum::Router;
-use axum::extract::{ConnectInfo, Request};
+use axum::extract::{ConnectInfo, Request, connect_info::Connected};
 use axum::http::{StatusCode, header, request::Parts};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use axum::serve::ListenerExt;
+use axum::serve::IncomingStream;
 use futures_util::FutureExt;
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use self::guards::Peer;
 use crate::routes::{self, Route};
 use crate::state::{Call, State};
 use crate::sync::bug;
@@ -29,12 +30,11 @@ const PAUSE_CHECK: Duration = Duration::from_millis(200);
 
 /// Never returns, unless the listener fails.
 pub(crate) async fn serve(listener: TcpListener, state: Arc<State>) -> std::io::Result<()> {
-    let local = listener.local_addr()?;
     let answer_with = |routes: Vec<&'static Route>| {
         let (state, routes) = (state.clone(), Arc::new(routes));
-        any(async move |ConnectInfo(peer): ConnectInfo<SocketAddr>, request: Request| {
+        any(async move |ConnectInfo(peer): ConnectInfo<Peer>, request: Request| {
             let (request, _) = request.into_parts();
-            answer(state, &routes, &request, guards::check(&request, local, peer)).await
+            answer(state, &routes, &request, guards::check(&request, peer)).await
         })
     };
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
@@ -42,10 +42,16 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<State>) -> std::io::
     let router = by_path
         .into_iter()
         .fold(Router::new(), |router, (path, routes)| router.route(path, answer_with(routes)));
-    let service = router
-        .fallback(answer_with(Vec::new()))
-        .into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service).await
+    let service =
+        router.fallback(answer_with(Vec::new())).into_make_service_with_connect_info::<Peer>();
+    axum::serve(listener, service).await
+}
+
+impl Connected<IncomingStream<'_, TcpListener>> for Peer {
+    fn connect_info(stream: IncomingStream<'_, TcpListener>) -> Self {
+        let _ = stream.io().set_nodelay(true);
+        Self::of(stream.io())
+    }
 }
 
 async fn answer(

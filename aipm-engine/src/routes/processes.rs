@@ -33,11 +33,9 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
     let wanted: Vec<_> = wanted.filter(|it| is_visible(it, &settings)).collect();
     let mut usage = measure(&call, wanted.iter().map(|it| it.pid).collect()).await?;
 
-    let by_pid: HashMap<_, _> = all.iter().map(|it| (it.pid, it)).collect();
     let described = wanted.into_iter().filter_map(|process| {
         let (Usage { ram_bytes, command_line, .. }, cpu_percent) = usage.remove(&process.pid)?;
-        let parent =
-            process.parent.and_then(|pid| by_pid.get(&pid)).filter(|it| is_visible(it, &settings));
+
         Some(make!(api::Process {
             pid: process.pid,
             name: process.name.clone(),
@@ -47,7 +45,6 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
             command_line: Some(command_line).filter(|line| !line.is_empty()),
             started_at: Timestamp::from(process.started),
             status: process.stopped.then(|| "stopped".to_owned()),
-            parent: parent.map(|it| it.name.clone()).filter(|parent| *parent != process.name),
         }))
     });
     let mut processes: Vec<_> = described.collect();

@@ -2,7 +2,7 @@ use aipm_client::Result;
 use aipm_client::api::{ReadWindow, WindowText};
 
 use crate::cursors::Seen;
-use crate::desktop::Keep;
+use crate::prose::{Keep, cut};
 use crate::state::Call;
 use crate::ui::{Fingerprint, join_lines};
 use crate::window_choice::{Reading, to_read};
@@ -52,16 +52,4 @@ pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> 
         truncated: next_action.is_some(),
         next_action,
     }))
-}
-
-/// Cuts a text to `most` characters, and says how many it had if that was more.
-pub(super) fn cut(text: &mut String, most: usize, keep: Keep) -> Option<usize> {
-    let all = text.chars().count();
-    let excess = all.checked_sub(most).filter(|&excess| excess > 0)?;
-    let byte = |chars| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
-    match keep {
-        Keep::Start => text.truncate(byte(most)),
-        Keep::End => text.replace_range(..byte(excess), ""),
-    }
-    Some(all)
 }

@@ -6,6 +6,7 @@ use aipm_client::api::{
 };
 
 use crate::desktop::Window;
+use crate::prose::joined;
 use crate::state::Call;
 use crate::window_choice::unanswered_note;
 use crate::{pinned, system};
@@ -23,7 +24,7 @@ pub(super) async fn list(call: Call, _: ListWindows) -> Result<WindowList> {
     Ok(make!(WindowList {
         windows: windows.open.iter().map(Window::info).collect::<Vec<_>>(),
         partial: windows.partial,
-        note: notes.into_iter().flatten().reduce(|all, note| all + " " + &note),
+        note: joined(notes),
     }))
 }
 
@@ -53,10 +54,7 @@ pub(super) async fn system(call: Call, _: GetSystem) -> Result<System> {
         Ok(displays) => status.displays = displays,
         Err(error) => {
             let note = format!("Displays are unknown: {}.", error.message());
-            status.note = [status.note, Some(note)]
-                .into_iter()
-                .flatten()
-                .reduce(|all, note| all + " " + &note);
+            status.note = joined([status.note, Some(note)]);
         }
     }
     Ok(status)

@@ -30,9 +30,9 @@ pub(crate) use self::ledger::verify;
 use self::ledger::{Event, Ledger};
 use self::notes::Notes;
 use self::record::{Action, short};
-pub(crate) use self::record::{Attempt, Reason, clip};
+pub(crate) use self::record::{Attempt, Reason};
 use self::totals::{Record, Task};
-use crate::{folder, sync::lock};
+use crate::{folder, prose::clip, sync::lock};
 
 const LONGEST_TEXT: usize = 500;
 

@@ -3,6 +3,8 @@
 use aipm_client::ErrorKind;
 use serde::{Deserialize, Serialize};
 
+use crate::prose::clip;
+
 const LONGEST_NAME: usize = 100;
 
 /// An action as the agent asked for it, never as it was found on screen.
@@ -115,11 +117,4 @@ impl From<ErrorKind> for Reason {
 
 pub(super) fn short(name: &str) -> String {
     clip(name, LONGEST_NAME)
-}
-
-/// The first `max` characters, with `…` if there were more.
-pub(crate) fn clip(text: &str, max: usize) -> String {
-    text.char_indices()
-        .nth(max)
-        .map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -6,6 +6,7 @@ use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
 use super::{Element, Presence, Role, Tree};
+use crate::prose::clip;
 
 const LONGEST_NAME: usize = 200;
 
@@ -125,14 +126,10 @@ fn is_more_than_its_name(element: &Element) -> bool {
 }
 
 pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option<String>) -> Node {
-    let mut name = element.name.clone();
-    if let Some((end, _)) = name.char_indices().nth(LONGEST_NAME) {
-        name.replace_range(end.., "…");
-    }
     make!(Node {
         element_index,
         role: element.role.name(),
-        name,
+        name: clip(&element.name, LONGEST_NAME),
         value,
         states: element.state_words()
     })

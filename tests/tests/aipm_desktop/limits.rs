@@ -65,6 +65,16 @@ fn a_page_of_50_000_nodes_gives_bounded_declared_answers() {
 }
 
 #[test]
+fn an_empty_page_is_not_taken_for_a_complete_answer() {
+    let scene = Scene::x11();
+    let page = scene.chromium(0);
+    scene.run(&["xdotool", "key", "F2"]);
+    let find = || scene.call("ui_find", &page, json!({"name_contains": "Submit"}));
+    let none = eventually("the page to empty", || Some(find()).filter(|it| it["total"] == 0));
+    assert_says(&none["next_action"], "empty, or still loading");
+}
+
+#[test]
 fn texts_of_100_000_lines_give_bounded_declared_answers() {
     let scene = Scene::x11();
     let terminal = scene.terminal();

@@ -42,7 +42,11 @@ fn a_gtk_app_reports_elements_dialogs_and_nothing() {
     let closed = scene.aipm.call("ui_invoke", yes)["observed"].take();
     assert_eq!(
         closed,
-        json!({"changed": true, "windows_closed": [{"hwnd": dialog["hwnd"], "title": "Sure?"}]})
+        json!({
+            "changed": true,
+            "windows_closed": [{"hwnd": dialog["hwnd"], "title": "Sure?"}],
+            "windows_retitled": [{"hwnd": form.window, "title": "Form, sent"}],
+        })
     );
     assert_eq!(reported(&form, "confirm")["answer"], 1);
 }

@@ -98,6 +98,32 @@ fn chromium() {
     keeps_passwords(&scene, &page);
 }
 
+/// Only the first page is in Chromium's bulk list, so the two are read in different ways.
+#[test]
+fn a_page_reads_the_same_after_a_reload() {
+    let scene = Scene::x11();
+    let page = scene.chromium(60);
+    let read = || {
+        let whole = json!({"depth": 30, "max_nodes": 1000, "format": "outline"});
+        let tree = scene.call("get_ui_tree", &page, whole);
+        let lines = tree["outline"].as_str().unwrap().lines();
+        let unnumbered = lines.map(|line| line.trim_start().split_once(' ').unwrap().1.to_owned());
+        let button = scene.call("ui_find", &page, json!({"name_contains": "Order 59"}));
+        (unnumbered.collect::<Vec<_>>(), button["elements"][0].clone())
+    };
+    let (before, old_button) = read();
+    assert!(before.len() > 240 && old_button["states"][0] == "offscreen", "{before:?}");
+
+    scene.run(&["xdotool", "key", "F5"]);
+    until("the same page in new objects", || {
+        let (after, button) = read();
+        button["element_index"] != old_button["element_index"] && after == before
+    });
+    has_every_control(&scene, &page, 80);
+    click_submit(&scene, &page);
+    keeps_passwords(&scene, &page);
+}
+
 #[test]
 fn vte() {
     let scene = Scene::x11();

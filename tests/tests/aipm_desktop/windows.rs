@@ -38,6 +38,31 @@ fn x11_windows_come_topmost_first_with_owner_place_and_state() {
 }
 
 #[test]
+fn x11_changes_show_in_the_very_next_list() {
+    let scene = Scene::x11();
+    let id = {
+        let other = scene.bystander();
+        assert_eq!(listed(&scene)[0]["title"], "Other");
+        other.window
+    };
+    until("the window to close", || scene.windows().is_empty());
+    // The server tends to give this one the id of the last.
+    let other = scene.bystander();
+    let hwnd = other.window.to_string();
+    let after = |command: &str, arguments: &[&str]| {
+        listed(&scene);
+        scene.run(&[&["xdotool", command], arguments].concat());
+        listed(&scene)[0].take()
+    };
+    assert_eq!(after("set_window", &["--name", "New", &hwnd])["title"], "New", "after {id}");
+    let moved = after("windowmove", &["--sync", &hwnd, "500", "400"]);
+    assert!(moved["rect"]["x"].as_i64() >= Some(500), "{moved}");
+    let resized = after("windowsize", &["--sync", &hwnd, "600", "300"]);
+    assert!(resized["rect"]["w"].as_i64() > Some(500), "{resized}");
+    assert_eq!(after("windowminimize", &["--sync", &hwnd])["minimized"], true);
+}
+
+#[test]
 fn sway_windows_have_their_container_ids_and_places() {
     let scene = Scene::sway();
     let form = scene.form();
@@ -53,7 +78,7 @@ fn sway_windows_have_their_container_ids_and_places() {
     let displays = scene.aipm.call("get_system_status", json!({}))["displays"].take();
     assert_eq!(
         displays[1],
-        json!({"name": "HEADLESS-2", "rect": {"x": -1280, "y": 0, "w": 1280, "h": 720}, "scale": 2.0})
+        json!({"name": "HEADLESS-2", "rect": {"x": -1280, "y": 0, "w": 1280, "h": 720}, "scale": 2})
     );
 }
 

@@ -12,11 +12,12 @@ use super::raw::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Object, Raw, SELECTION, TABLE, Toolkit, VALUE,
 };
 use super::surface::{Surface, Target};
-use super::text::Keep;
+
 use super::values::Content;
 use super::{PATIENCE, PROPERTIES};
 use crate::gate::Permit;
 use crate::matching::Needle;
+use crate::prose::Keep;
 use crate::sync::holds_within;
 use crate::ui::Role;
 

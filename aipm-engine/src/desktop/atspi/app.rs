@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
+
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,7 +13,7 @@ use zbus::address::{Address, Transport, transport::UnixSocket};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use zbus::{Connection, Message, connection::Builder};
 
-use super::raw::{ACCESSIBLE, APPLICATION, Object, Raw, Toolkit};
+use super::raw::{ACCESSIBLE, APPLICATION, Object, Toolkit};
 use super::{PATIENCE, PROPERTIES, chromium, events, frames, indexes};
 use crate::desktop::processes::{self, Owner};
 use crate::ids::Counter;
@@ -106,8 +107,7 @@ impl App {
         method: &str,
         body: &(impl Serialize + DynamicType),
     ) -> Result<T> {
-        let reply = self.send(object, interface, method, body, PATIENCE).await?;
-        reply.body().deserialize().map_err(|_| failed(method, "its reply has the wrong type"))
+        decode(method, &self.send(object, interface, method, body, PATIENCE).await?)
     }
 
     /// One property at a time: `GetAll` crashes Qt 5 apps.
@@ -177,52 +177,6 @@ impl App {
         Err(error)
     }
 
-    /// An object as it is now, or `None` when it is gone.
-    pub(super) async fn read(&self, object: &Object) -> Result<Option<Raw>> {
-        let read = tokio::try_join!(
-            self.call(object, ACCESSIBLE, "GetRole", &()),
-            self.property(object, ACCESSIBLE, "Name"),
-            self.call::<Vec<u32>>(object, ACCESSIBLE, "GetState", &()),
-            self.call::<Vec<String>>(object, ACCESSIBLE, "GetInterfaces", &()),
-        );
-        let raw = optional(read)?.map(|(role, name, states, interfaces)| {
-            Raw::new(object.clone(), role, name, &states, &interfaces)
-        });
-        Ok(raw.filter(|raw| !raw.is(atspi::State::Defunct)))
-    }
-
-    /// An object's children, and whether there were too many to ask for.
-    pub(super) async fn children(&self, object: &Object) -> Result<(Vec<Object>, bool)> {
-        let count = optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0);
-        self.counted_children(object, count).await
-    }
-
-    pub(super) async fn counted_children(
-        &self,
-        object: &Object,
-        count: i32,
-    ) -> Result<(Vec<Object>, bool)> {
-        // A spreadsheet claims billions, and would try to make them all.
-        const MOST_AT_ONCE: i32 = 50_000;
-        const SAMPLE: i32 = 1000;
-        let listed: Vec<Reference> = match count {
-            ..=0 => Vec::new(),
-            1..=MOST_AT_ONCE => optional(self.call(object, ACCESSIBLE, "GetChildren", &()).await)?
-                .unwrap_or_default(),
-            _ => {
-                let first: Vec<_> = (0..SAMPLE).collect();
-                let one = async |at: &i32| {
-                    optional(self.call(object, ACCESSIBLE, "GetChildAtIndex", at).await)
-                };
-                pipelined(&first, one).await?.into_iter().flatten().collect()
-            }
-        };
-        Ok((
-            listed.iter().filter_map(|(bus, path)| Object::new(bus, path)).collect(),
-            count > MOST_AT_ONCE,
-        ))
-    }
-
     fn hung(&self) -> Error {
         Error::new(ErrorKind::AppTimeout, format!("{:?} does not answer", self.owner.app))
     }
@@ -257,6 +211,10 @@ pub(super) fn optional<T>(result: Result<T>) -> Result<Option<T>> {
         Err(error) if error.kind() == ErrorKind::Accessibility => Ok(None),
         result => result.map(Some),
     }
+}
+
+pub(super) fn decode<T: DeserializeOwned + Type>(method: &str, reply: &Message) -> Result<T> {
+    reply.body().deserialize().map_err(|_| failed(method, "its reply has the wrong type"))
 }
 
 fn failed(call: &str, cause: &str) -> Error {

@@ -11,7 +11,7 @@ use zbus::Message;
 use zbus::zvariant::ObjectPath;
 
 use super::app::{App, optional};
-use super::raw::{Object, Raw, Toolkit};
+use super::raw::{Object, Raw, States, Toolkit};
 use crate::sync::blocking;
 
 /// The app has just answered a short call, and a page of 50,000 nodes takes it seconds.
@@ -20,17 +20,19 @@ const PATIENCE: Duration = Duration::from_secs(8);
 #[derive(Debug, Default)]
 pub(super) struct Bulk(HashMap<Object, Listed>);
 
-#[derive(Debug)]
+/// What is known of an object without asking it.
+#[derive(Debug, Default)]
 pub(super) struct Listed {
-    pub(super) raw: Raw,
+    pub(super) raw: Option<Raw>,
     pub(super) children: Children,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) enum Children {
     All(Vec<Object>),
     /// Some of them are not in the list.
     Counted(i32),
+    #[default]
     Unknown,
 }
 
@@ -67,8 +69,18 @@ impl Bulk {
         }
     }
 
-    pub(super) fn take(&mut self, object: &Object) -> Option<Listed> {
-        self.0.remove(object)
+    pub(super) fn has(&self, object: &Object) -> bool {
+        self.0.contains_key(object)
+    }
+
+    pub(super) fn take(&mut self, object: &Object) -> Listed {
+        self.0.remove(object).unwrap_or_default()
+    }
+
+    pub(super) fn fill_gaps(&mut self, more: Vec<(Object, Listed)>) {
+        for (object, listed) in more {
+            self.0.entry(object).or_insert(listed);
+        }
     }
 
     fn parse(reply: &Message, counts_children: bool) -> Self {
@@ -91,8 +103,8 @@ impl Bulk {
             } else {
                 Children::Counted(*count)
             };
-            let raw = Raw::new(object?, *role, (*name).to_owned(), states, interfaces);
-            Some((raw.object.clone(), Listed { raw, children }))
+            let raw = Raw::new(object?, *role, (*name).to_owned(), States::of(states), interfaces);
+            Some((raw.object.clone(), Listed { raw: Some(raw), children }))
         });
         Self(listed.collect())
     }

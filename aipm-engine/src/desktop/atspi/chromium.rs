@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
-use atspi::{Role, State};
+use atspi::{RelationType, Role, State};
 
 use super::PATIENCE;
-use super::app::{App, Reference, optional, pipelined};
+use super::app::{App, optional, pipelined};
 use super::raw::{ACCESSIBLE, Object};
 use super::surface::Surface;
 use super::walk::{Scope, Snapshot};
@@ -41,18 +41,20 @@ pub(super) struct Recent {
 
 impl App {
     /// An app fills its bulk list once, when it is first asked for its socket or hears of a
-    /// listener. A Chromium that is asleep then never gets one, and reads twenty times slower.
+    /// listener. A page that is awake by then gets into it, and needs no census.
     pub(super) async fn wake_chromium(&self) -> Result<()> {
-        const EMBEDS: u32 = 13;
         let (frames, _) = self.children(&self.root).await?;
         let embeds_page = async |frame: &Object| {
-            optional(self.send(frame, ACCESSIBLE, "GetAttributes", &(), PATIENCE).await)?;
-            let relations: Option<Vec<(u32, Vec<Reference>)>> =
-                optional(self.call(frame, ACCESSIBLE, "GetRelationSet", &()).await)?;
-            Ok(relations.into_iter().flatten().any(|(kind, _)| kind == EMBEDS))
+            self.stir(frame).await?;
+            Ok(self.related(frame, RelationType::Embeds).await?.is_some())
         };
         let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
         holds_within(TIME_TO_STIR, is_awake).await.map(drop)
+    }
+
+    /// Chromium takes this question as the sign of a screen reader, and may doze off without.
+    async fn stir(&self, frame: &Object) -> Result<()> {
+        optional(self.send(frame, ACCESSIBLE, "GetAttributes", &(), PATIENCE).await).map(drop)
     }
 }
 
@@ -68,10 +70,8 @@ impl Surface {
             (_, true) => TIME_TO_FOLLOW,
             (_, false) => TIME_TO_WAKE,
         };
-        // Chromium takes this question as the sign of a screen reader, and may doze off without.
-        let wake = self.app.send(&self.frame, ACCESSIBLE, "GetAttributes", &(), PATIENCE);
-        let (woken, activity) = tokio::join!(wake, self.activity());
-        let (_, mut activity) = (optional(woken)?, activity?);
+        let (stirred, activity) = tokio::join!(self.app.stir(&self.frame), self.activity());
+        let mut activity = stirred.and(activity)?;
         loop {
             let events = activity.count(&self.app).await?;
             let mut snapshot = self.read(Scope::Window, started).await?;
@@ -89,8 +89,12 @@ impl Surface {
                 memory.pageless.entry(self.frame.clone()).or_insert(started).elapsed()
                     < TIME_TO_GIVE_UP
             };
-            if is_loading || may_get_page && !memory.is_awake {
+            // Once the app is awake, only a dialog is known to do without a page.
+            let needs_page = !memory.is_awake || snapshot.raws[0].role == Role::Frame;
+            if is_loading {
                 snapshot.incomplete = Some("the page is still loading");
+            } else if may_get_page && needs_page {
+                snapshot.incomplete = Some("the page is empty, or still loading");
             }
             let snapshot = Arc::new(snapshot);
             memory.recent = events.map(|events| Recent {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use aipm_client::Result;
+use atspi::RelationType;
 
-use super::app::{App, Reference, optional, pipelined};
-use super::raw::{ACCESSIBLE, Object, Raw, Toolkit};
+use super::app::{App, optional, pipelined};
+use super::raw::{ACCESSIBLE, Raw, Toolkit};
 use super::walk::Snapshot;
 use crate::ui::{Element, Presence, Role};
 
@@ -37,19 +38,13 @@ fn wants_label(element: &Element) -> bool {
 
 /// The label beside it, or else its placeholder, or else its tool tip.
 async fn label(app: &App, raw: &Raw) -> Result<Option<String>> {
-    const LABELLED_BY: u32 = 2;
-    let (relations, attributes, tip) = tokio::join!(
-        app.call::<Vec<(u32, Vec<Reference>)>>(&raw.object, ACCESSIBLE, "GetRelationSet", &()),
+    if let Some(label) = app.related(&raw.object, RelationType::LabelledBy).await? {
+        return optional(app.property(&label, ACCESSIBLE, "Name").await);
+    }
+    let (attributes, tip) = tokio::join!(
         app.call::<HashMap<String, String>>(&raw.object, ACCESSIBLE, "GetAttributes", &()),
         app.property(&raw.object, ACCESSIBLE, "Description"),
     );
-    let labels =
-        optional(relations)?.into_iter().flatten().filter(|(kind, _)| *kind == LABELLED_BY);
-    if let Some(label) =
-        labels.flat_map(|(_, to)| to).find_map(|(bus, path)| Object::new(&bus, &path))
-    {
-        return optional(app.property(&label, ACCESSIBLE, "Name").await);
-    }
     let placeholder = optional(attributes)?.and_then(|mut all| all.remove("placeholder-text"));
     Ok(placeholder.or(optional(tip)?.filter(|_| raw.name.is_empty())))
 }

@@ -3,12 +3,15 @@
 mod actions;
 mod app;
 mod bulk;
+mod census;
 mod chromium;
 mod events;
 mod frames;
 mod geometry;
 mod indexes;
 mod labels;
+mod layout;
+mod objects;
 mod pairing;
 mod raw;
 mod roles;
@@ -33,7 +36,7 @@ use zbus::{Connection, connection::Builder};
 use self::app::App;
 pub(crate) use self::events::Activity;
 pub(crate) use self::surface::{Surface, Target};
-pub(crate) use self::text::Keep;
+
 pub(crate) use self::walk::Snapshot;
 use super::processes::Owner;
 use super::session::Session;

@@ -47,7 +47,7 @@ impl Raw {
         object: Object,
         role: u32,
         name: String,
-        states: &[u32],
+        states: States,
         interfaces: &[impl AsRef<str>],
     ) -> Self {
         const SWITCH: u32 = 130;
@@ -56,7 +56,7 @@ impl Raw {
             object,
             role: Role::try_from(role).unwrap_or(unlisted),
             name,
-            states: States::of(states),
+            states,
             interfaces: interfaces.iter().fold(0, |all, name| all | bit(name.as_ref())),
         }
     }
@@ -74,12 +74,47 @@ impl Raw {
 pub(super) struct States(u64);
 
 impl States {
+    /// The others are dropped, so that an object reads the same by every way of asking.
+    pub(super) const OF_INTEREST: [State; 20] = {
+        use State::*;
+        [
+            Active,
+            Busy,
+            Checked,
+            Defunct,
+            Editable,
+            Enabled,
+            Expanded,
+            Focusable,
+            Focused,
+            Iconified,
+            Indeterminate,
+            Modal,
+            MultiLine,
+            Pressed,
+            ReadOnly,
+            Selectable,
+            Selected,
+            Sensitive,
+            Showing,
+            Visible,
+        ]
+    };
+
     pub(super) fn of(words: &[u32]) -> Self {
-        Self(words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word)))
+        let all = words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word));
+        Self(all & Self::from_iter(Self::OF_INTEREST).0)
     }
 
     pub(super) fn has(self, state: State) -> bool {
+        debug_assert!(Self::OF_INTEREST.contains(&state));
         self.0 & state as u64 != 0
+    }
+}
+
+impl FromIterator<State> for States {
+    fn from_iter<I: IntoIterator<Item = State>>(states: I) -> Self {
+        Self(states.into_iter().fold(0, |all, state| all | state as u64))
     }
 }
 

@@ -4,10 +4,12 @@ use aipm_client::Result;
 use atspi::{Role as At, State};
 
 use super::app::{App, Reference, optional, pipelined};
+use super::layout::EMBEDDED;
 use super::raw::{ACCESSIBLE, Object, Raw, SELECTION, TEXT, Toolkit, VALUE};
 use super::surface::{Surface, Target};
-use super::text::Keep;
+
 use super::walk::Snapshot;
+use crate::prose::Keep;
 use crate::ui::Role;
 
 /// An object's text, as far as it may be read.
@@ -169,7 +171,7 @@ impl Surface {
                 return Ok(chars == wanted || chars == text.encode_utf16().count());
             }
             // Its lines are elements of their own.
-            Some(Content::Text { text: read, .. }) if read.contains('\u{fffc}') => {
+            Some(Content::Text { text: read, .. }) if read.contains(EMBEDDED) => {
                 let lines = self.text(&self.subtree(target).await?, Keep::Start).await?.lines;
                 return Ok(lines.join(" ").split_whitespace().eq(text.split_whitespace()));
             }

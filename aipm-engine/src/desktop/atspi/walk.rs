@@ -4,17 +4,20 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
-use atspi::State;
+use atspi::{Role, State};
 use futures_util::future::try_join_all;
 
-use super::app::{App, IN_FLIGHT};
+use super::app::{App, IN_FLIGHT, optional};
 use super::bulk::{Bulk, Children, Listed};
+use super::census::census;
 use super::raw::{Object, Raw, Toolkit};
 use super::{labels, roles};
 use crate::ui::{Element, Presence, Tree};
 
 const MOST_NODES: usize = 50_000;
 const DEEPEST: usize = 200;
+/// A census costs about as much as asking this many objects one by one, on a small page.
+const CENSUS_AFTER: usize = 16;
 /// What fits in the client's 15 s, after a bulk read that took long.
 const LONGEST: Duration = Duration::from_secs(10);
 
@@ -67,7 +70,8 @@ pub(super) async fn walk(
     started: Instant,
 ) -> Result<Option<Snapshot>> {
     let mut snapshot = Snapshot::default();
-    let mut bulk = None;
+    let mut bulk: Option<Bulk> = None;
+    let (mut may_take_census, mut unlisted) = (app.toolkit() == Toolkit::Chromium, 0);
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![Pending { object: root.clone(), parent: None, depth: 0 }];
     while !pending.is_empty() {
@@ -80,13 +84,25 @@ pub(super) async fn walk(
         }
         let size = IN_FLIGHT.min(MOST_NODES - snapshot.raws.len());
         let batch: Vec<_> = pending.drain(pending.len().saturating_sub(size)..).rev().collect();
+        if let Some(bulk) = bulk.as_mut().filter(|_| may_take_census) {
+            unlisted += batch.iter().filter(|it| !bulk.has(&it.object)).count();
+            if unlisted > CENSUS_AFTER {
+                bulk.fill_gaps(census(app, root).await?);
+                may_take_census = false;
+            }
+        }
         let mut asked = Vec::with_capacity(batch.len());
-        for it in &batch {
-            asked.push(complete(
-                app,
-                &it.object,
-                bulk.as_mut().and_then(|bulk| bulk.take(&it.object)),
-            ));
+        for Pending { object, .. } in &batch {
+            let listed = bulk.as_mut().map(|bulk| bulk.take(object));
+            let listed = listed.unwrap_or_default();
+            asked.push(async move {
+                match listed {
+                    Listed { raw: None, children: Children::Unknown } => {
+                        Box::pin(discover(app, object, scope)).await
+                    }
+                    listed => complete(app, object, listed).await,
+                }
+            });
         }
         let read = try_join_all(asked).await?;
 
@@ -118,25 +134,48 @@ pub(super) async fn walk(
     Ok((!snapshot.raws.is_empty()).then_some(snapshot))
 }
 
+/// An object, its children, and whether those were too many to ask for.
+type Found = Option<(Raw, Vec<Object>, bool)>;
+
+/// Asks about an object of which nothing is known. Its role comes first, since that can spare calls.
+async fn discover(app: &App, object: &Object, scope: Scope) -> Result<Found> {
+    let Some(role) = optional(app.role(object).await)? else { return Ok(None) };
+    let children = match Role::try_from(role) {
+        Ok(Role::MenuBar | Role::ToolBar | Role::ScrollBar) if scope == Scope::Text => {
+            let shown = [State::Showing, State::Visible].into_iter().collect();
+            let unread = Raw::new(object.clone(), role, String::new(), shown, &[""; 0]);
+            return Ok(Some((unread, Vec::new(), false)));
+        }
+        // These are there to hold others, and never billions, so they need no counting.
+        Ok(Role::Frame | Role::Filler | Role::Panel | Role::PageTabList | Role::PageTab) => {
+            Children::Counted(1)
+        }
+        _ => Children::Unknown,
+    };
+    let (raw, (children, sampled)) =
+        tokio::try_join!(app.read_as(object, async { Ok(role) }), all_of(app, object, children))?;
+    Ok(raw.map(|raw| (raw, children, sampled)))
+}
+
 /// Asks for what the bulk list did not say of an object.
-async fn complete(
-    app: &App,
-    object: &Object,
-    listed: Option<Listed>,
-) -> Result<Option<(Raw, Vec<Object>, bool)>> {
-    let (raw, (children, sampled)) = match listed {
-        Some(Listed { raw, children: Children::All(children) }) => (Some(raw), (children, false)),
-        Some(Listed { raw, children: Children::Counted(count) }) => {
-            (Some(raw), Box::pin(app.counted_children(object, count)).await?)
-        }
-        Some(Listed { raw, children: Children::Unknown }) => {
-            (Some(raw), Box::pin(app.children(object)).await?)
-        }
-        None => {
-            Box::pin(async { tokio::try_join!(app.read(object), app.children(object)) }).await?
+async fn complete(app: &App, object: &Object, Listed { raw, children }: Listed) -> Result<Found> {
+    // The calls are boxed, since they are large and most objects need none.
+    let raw = async {
+        match raw {
+            None => Box::pin(app.read(object)).await,
+            known => Ok(known),
         }
     };
+    let (raw, (children, sampled)) = tokio::try_join!(raw, all_of(app, object, children))?;
     Ok(raw.filter(|raw| !raw.is(State::Defunct)).map(|raw| (raw, children, sampled)))
+}
+
+async fn all_of(app: &App, object: &Object, known: Children) -> Result<(Vec<Object>, bool)> {
+    match known {
+        Children::All(children) => Ok((children, false)),
+        Children::Counted(count) => Box::pin(app.counted_children(object, count)).await,
+        Children::Unknown => Box::pin(app.children(object)).await,
+    }
 }
 
 impl Snapshot {

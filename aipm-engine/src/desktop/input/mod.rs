@@ -3,6 +3,7 @@
 mod keys;
 #[cfg(target_os = "linux")]
 mod wlroots;
+mod xkb;
 mod xtest;
 
 use std::fmt::Debug;

@@ -1,5 +1,6 @@
 //! The seven actions.
 
+mod contents;
 mod observe;
 mod real_input;
 mod stage;

@@ -1,18 +1,18 @@
 //! What an action changed.
 
-use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use aipm_client::api::{Node, Observed, OpenedWindow};
-use aipm_client::{ElementIndex, Result};
+use aipm_client::Result;
+use aipm_client::api::{Observed, OpenedWindow, WindowInfo};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
+use super::contents::{Contents, compare_contents};
 use super::stage::Stage;
-use crate::desktop::{Activity, Keep, Surface, Window, Windows};
-use crate::routes::text::cut;
+use crate::desktop::{Activity, Window, Windows};
+
 use crate::routes::tree::nodes;
-use crate::ui::{self, Fingerprint, Limits, View};
+use crate::ui::{self, Limits, View};
 use crate::window_choice;
 
 /// The app has settled when it has been silent for this long, beyond its own delay.
@@ -21,10 +21,7 @@ const QUIET: Duration = Duration::from_millis(120);
 const SHORTEST_NOTHING: Duration = Duration::from_millis(800);
 const LONGEST: Duration = Duration::from_secs(3);
 
-const COMPARED: Limits = Limits { depth: 30, nodes: 5000 };
 const OUTLINED: Limits = Limits { depth: 30, nodes: 40 };
-const MOST_REPORTED: usize = 40;
-const LONGEST_TEXT: usize = 2000;
 
 /// The desktop just before an action, already being listened to.
 pub(super) struct Before {
@@ -32,28 +29,6 @@ pub(super) struct Before {
     activity: Option<Activity>,
     contents: Option<Contents>,
     quiet: Duration,
-}
-
-struct Contents {
-    root: Node,
-    lines: Vec<String>,
-    app_windows: usize,
-    is_whole: bool,
-}
-
-impl Contents {
-    async fn of(surface: &Surface) -> Result<Self> {
-        let snapshot = surface.snapshot().await?;
-        let view = View::of(&snapshot.tree, COMPARED, false);
-        let ids = view.ids();
-        let (nodes, text, app_windows) = tokio::try_join!(
-            nodes(surface, &snapshot, &ids),
-            surface.text(&snapshot, Keep::End),
-            surface.app_windows()
-        )?;
-        let is_whole = !view.too_many && !view.too_deep && text.incomplete.is_none();
-        Ok(Self { root: view.nest(nodes), lines: text.lines, app_windows, is_whole })
-    }
 }
 
 impl Before {
@@ -65,7 +40,7 @@ impl Before {
                 Self {
                     window_changes,
                     activity,
-                    contents: Some(Contents::of(surface).await?),
+                    contents: Some(Contents::of(surface, stage.snapshot().await?).await?),
                     quiet: QUIET + surface.reporting_delay(),
                 }
             }
@@ -123,7 +98,8 @@ impl Before {
         let mut expected_windows = None;
         let mut is_gone = false;
         if let Some(before) = &self.contents {
-            match Contents::of(stage.surface().await?).await {
+            let surface = stage.surface().await?;
+            match async { Contents::of(surface, &*surface.snapshot().await?).await }.await {
                 Ok(now) => {
                     compare_contents(before, &now, &mut observed);
                     expected_windows = Some(now.app_windows.cmp(&before.app_windows));
@@ -153,10 +129,13 @@ impl Before {
             .into_iter()
             .map(|it| make!(OpenedWindow { hwnd: it.hwnd, title: it.title }))
             .collect();
-        observed.windows_closed = closed
-            .into_iter()
-            .map(|it| make!(aipm_client::api::WindowInfo { hwnd: it.hwnd, title: it.title }))
-            .collect();
+        let named = |it: &Window| make!(WindowInfo { hwnd: it.hwnd, title: it.title.clone() });
+        observed.windows_closed = closed.iter().map(named).collect();
+        // A dialog's effect often shows only in the title of the window behind it.
+        let siblings =
+            now.open.iter().filter(|it| it.pid() == window.pid() && it.hwnd != window.hwnd);
+        let is_retitled = |it: &&Window| then.get(it.hwnd).is_some_and(|old| old.title != it.title);
+        observed.windows_retitled = siblings.filter(is_retitled).map(named).collect();
 
         let mut bare = observed.clone();
         (bare.truncated, bare.next_action) = (false, None);
@@ -187,64 +166,4 @@ impl Before {
             only.outline = outline(only.hwnd).await;
         }
     }
-}
-
-fn compare_contents(before: &Contents, now: &Contents, observed: &mut Observed) {
-    let changes = ui::tree_changes(&before.root, &now.root);
-    let old: HashMap<ElementIndex, &Node> =
-        flatten(&before.root).into_iter().map(|it| (it.element_index, it)).collect();
-    let brief = |index: ElementIndex| {
-        make!(Node {
-            element_index: index,
-            role: old[&index].role.clone(),
-            name: old[&index].name.clone()
-        })
-    };
-    observed.removed = changes.removed.into_iter().map(brief).collect();
-    observed.added = changes.added;
-    observed.added.iter_mut().for_each(|node| (node.parent, node.after) = (None, None));
-    // The root's name is the title, which is reported by itself.
-    observed.updated = changes
-        .changed
-        .into_iter()
-        .filter(|it| it.element_index != now.root.element_index)
-        .collect();
-
-    let mut is_cut = !before.is_whole || !now.is_whole;
-    for nodes in [&mut observed.updated, &mut observed.added, &mut observed.removed] {
-        is_cut |= prune(nodes, &mut MOST_REPORTED.clone());
-    }
-    let reported = observed.added.iter().chain(&observed.updated).flat_map(flatten);
-    let said: HashSet<&str> = reported
-        .flat_map(|it| [it.name.as_str(), it.value.as_deref().unwrap_or_default()])
-        .collect();
-    let change = Fingerprint::of(&before.lines).change_to(&Fingerprint::of(&now.lines));
-    let fresh = change.map_or(&now.lines[..], |change| &now.lines[change.fresh]);
-    // Outside a document all text is in elements, and their changes have been told.
-    let has_document = flatten(&now.root).iter().any(|it| {
-        it.role == "Document" && it.children.is_empty()
-            || it.value.as_ref().is_some_and(|value| value.ends_with('…'))
-    });
-    let unsaid = fresh.iter().filter(|line| has_document && !said.contains(line.trim()));
-    let mut text = unsaid.cloned().collect::<Vec<_>>().join("\n");
-    is_cut |= cut(&mut text, LONGEST_TEXT, Keep::End).is_some();
-    observed.text = Some(text).filter(|text| !text.is_empty());
-    observed.truncated = is_cut;
-    observed.next_action =
-        is_cut.then(|| "Not all is here: look with ui_find or read_window.".to_owned());
-}
-
-fn flatten(node: &Node) -> Vec<&Node> {
-    std::iter::once(node).chain(node.children.iter().flat_map(flatten)).collect()
-}
-
-/// Keeps the first `room` nodes, and says whether there were more.
-fn prune(nodes: &mut Vec<Node>, room: &mut usize) -> bool {
-    let mut is_cut = nodes.len() > *room;
-    nodes.truncate(*room);
-    *room -= nodes.len();
-    for node in nodes {
-        is_cut |= prune(&mut node.children, room);
-    }
-    is_cut
 }

@@ -7,8 +7,9 @@ use aipm_client::api::DragEnds;
 use aipm_client::{Error, ErrorKind, Point, Result};
 
 use super::stage::Stage;
-use crate::desktop::{Chord, Hands, Keep, Surface, Target};
+use crate::desktop::{Chord, Hands, Surface, Target};
 use crate::gate;
+use crate::prose::Keep;
 use crate::sync::holds_within;
 use crate::ui::Presence;
 

@@ -1,12 +1,13 @@
 //! A window that may be acted on, and the element in it that is meant.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::Candidate;
 use aipm_client::{Element, Error, ErrorKind, Result};
 use tokio::sync::OnceCell;
 
-use crate::desktop::{Surface, Target};
+use crate::desktop::{Snapshot, Surface, Target};
 use crate::gate::Permit;
 use crate::routes::find::placed;
 use crate::state::Call;
@@ -20,6 +21,7 @@ pub(super) struct Stage {
     pub(super) call: Call,
     pub(super) permit: Permit,
     surface: OnceCell<Result<Surface>>,
+    snapshot: OnceCell<Arc<Snapshot>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +40,7 @@ impl<'a> Aim<'a> {
 
 impl Stage {
     pub(super) fn new(call: Call, permit: Permit) -> Self {
-        Self { call, permit, surface: OnceCell::new() }
+        Self { call, permit, surface: OnceCell::new(), snapshot: OnceCell::new() }
     }
 
     pub(super) async fn surface(&self) -> Result<&Surface> {
@@ -66,6 +68,12 @@ impl Stage {
         }
     }
 
+    /// The window before the action, read once for both aiming and observing.
+    pub(super) async fn snapshot(&self) -> Result<&Snapshot> {
+        let surface = self.surface().await?;
+        Ok(self.snapshot.get_or_try_init(|| surface.snapshot()).await?)
+    }
+
     /// A form often enables its button a moment after the last field is filled.
     pub(super) async fn once_enabled(&self, target: Target) -> Result<Target> {
         if !target.element.states.disabled {
@@ -87,7 +95,7 @@ impl Stage {
             _ => None,
         };
         let filter = Filter::new(name, aim.role)?;
-        let snapshot = surface.snapshot().await?;
+        let snapshot = self.snapshot().await?;
         match &filter.aim(&snapshot.tree, purpose)[..] {
             [] => {
                 let doubt =
@@ -96,7 +104,7 @@ impl Stage {
             }
             several @ [_, _, ..] if aim.by_intent => {
                 let nodes =
-                    placed(surface, &snapshot, &several[..several.len().min(MOST_CANDIDATES)])
+                    placed(surface, snapshot, &several[..several.len().min(MOST_CANDIDATES)])
                         .await?;
                 let candidates = nodes.into_iter().map(|it| {
                     make!(Candidate {
@@ -110,7 +118,7 @@ impl Stage {
                     .with_next_action("Call again with the element_index of one of `candidates`.")
                     .with_detail("candidates", candidates.collect::<Vec<_>>()))
             }
-            fitting @ [first, ..] => Ok((surface.target(&snapshot, *first), fitting.len())),
+            fitting @ [first, ..] => Ok((surface.target(snapshot, *first), fitting.len())),
         }
     }
 }

@@ -10,10 +10,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Wait, met, next_signal, windows};
 use crate::cursors::Seen;
-use crate::desktop::{Keep, Snapshot, Surface};
+use crate::desktop::{Snapshot, Surface};
 use crate::matching::Needle;
+use crate::prose::{Keep, cut};
 use crate::routes::find::placed;
-use crate::routes::text::cut;
 use crate::ui::{Filter, Fingerprint, Presence};
 use crate::window_choice::{is_gone, to_read};
 

@@ -1,41 +1,71 @@
 //! Windows on X11, from EWMH properties and the X-Resource extension.
 
-use std::collections::HashSet;
-use std::os::fd::AsFd;
+mod changes;
+
+use std::collections::HashMap;
+use std::sync::Mutex;
 
 use aipm_client::api::Display;
 use aipm_client::{Error, ErrorKind, Hwnd, Pid, Point, Result};
 use tokio::sync::watch;
-use x11rb::connection::Connection;
+
 use x11rb::errors::{ConnectionError, ReplyError};
-use x11rb::protocol::Event;
+
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
-    MapState,
+    AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, MapState,
 };
 
-use super::{EventThread, Window, WindowSystem, display, rect};
+use self::changes::Changes;
+use super::{Window, WindowSystem, display, rect};
 use crate::desktop::processes::Owner;
 use crate::desktop::session::Session;
 use crate::desktop::x11::{LONGEST_PROPERTY, Server, lost, numbers};
+use crate::sync::lock;
+
+/// A window without its owner, and the pid of that.
+type Listed = (Window, Option<Pid>);
 
 #[derive(Debug)]
 pub(super) struct X11 {
     server: Server,
-    _events: EventThread,
+    changes: Changes,
+    /// The last listing, and how many changes there had been before it was begun.
+    last: Mutex<Option<(u64, Vec<Listed>)>>,
 }
 
 impl X11 {
     pub(super) fn connect(session: &Session, changed: watch::Sender<()>) -> Result<Self> {
-        let mut events = Events { server: Server::connect(session)?, followed: HashSet::new() };
-        events.follow(events.server.root).map_err(lost)?;
-        events.follow_clients().map_err(lost)?;
-        let socket =
-            events.server.connection.stream().as_fd().try_clone_to_owned().map_err(lost)?;
-        let thread = EventThread::spawn(socket, changed, move || events.next().is_ok());
-        Ok(Self { server: Server::connect(session)?, _events: thread.map_err(lost)? })
+        let changes = Changes::follow(session, changed)?;
+        Ok(Self { server: Server::connect(session)?, changes, last: Mutex::default() })
+    }
+
+    fn list(&self) -> Result<Vec<Listed>> {
+        let Server { root, atoms, .. } = &self.server;
+        let ids = clients(&self.server).map_err(lost)?.ok_or_else(|| {
+            Error::new(
+                ErrorKind::NoDesktop,
+                "no window manager lists the windows of this X display",
+            )
+            .with_next_action("Ask the person to run a window manager that supports EWMH.")
+        })?;
+        let asked = ids.iter().rev().map(|&id| self.ask(id)).collect::<Result<Vec<_>, _>>();
+        let active = self.server.numbers(*root, atoms._NET_ACTIVE_WINDOW).map_err(lost)?;
+        let active = active.and_then(|ids| Some(Hwnd((*ids.first()?).into())));
+
+        let mut windows = Vec::new();
+        for read in asked.map_err(lost)? {
+            match read() {
+                Ok(Some((window, pid))) => {
+                    windows.push((Window { focused: Some(window.hwnd) == active, ..window }, pid))
+                }
+                // An X error means that the window closed meanwhile.
+                Ok(None) | Err(ReplyError::X11Error(_)) => {}
+                Err(error) => return Err(lost(error)),
+            }
+        }
+        Ok(windows)
     }
 
     /// Sends all the requests about a window, and returns what reads their replies, so that any
@@ -43,7 +73,7 @@ impl X11 {
     fn ask(
         &self,
         id: u32,
-    ) -> Result<impl FnOnce() -> Result<Option<Window>, ReplyError>, ConnectionError> {
+    ) -> Result<impl FnOnce() -> Result<Option<Listed>, ReplyError>, ConnectionError> {
         let Server { connection, root, atoms } = &self.server;
         let property =
             |name| connection.get_property(false, id, name, AtomEnum::ANY, 0, LONGEST_PROPERTY);
@@ -75,10 +105,10 @@ impl X11 {
             let [left, right, top, bottom] =
                 shadow.unwrap_or_default().map(|side| i32::from(side as u16));
             let pid = pid.and_then(|pid| pid.reply().ok()?.ids.first()?.value.first().copied());
-            Ok(Some(Window {
+            let window = Window {
                 hwnd: Hwnd(id.into()),
                 title,
-                owner: pid.and_then(|pid| Owner::of(Pid(pid))),
+                owner: None,
                 rect: Some(rect(
                     i32::from(origin.dst_x) + left,
                     i32::from(origin.dst_y) + top,
@@ -90,7 +120,8 @@ impl X11 {
                 maximized: state.contains(&atoms._NET_WM_STATE_FULLSCREEN)
                     || state.contains(&atoms._NET_WM_STATE_MAXIMIZED_HORZ)
                         && state.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT),
-            }))
+            };
+            Ok(Some((window, pid.map(Pid))))
         })
     }
 }
@@ -105,30 +136,20 @@ impl WindowSystem for X11 {
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
-        let Server { root, atoms, .. } = &self.server;
-        let ids = clients(&self.server).map_err(lost)?.ok_or_else(|| {
-            Error::new(
-                ErrorKind::NoDesktop,
-                "no window manager lists the windows of this X display",
-            )
-            .with_next_action("Ask the person to run a window manager that supports EWMH.")
-        })?;
-        let asked = ids.iter().rev().map(|&id| self.ask(id)).collect::<Result<Vec<_>, _>>();
-        let active = self.server.numbers(*root, atoms._NET_ACTIVE_WINDOW).map_err(lost)?;
-        let active = active.and_then(|ids| Some(Hwnd((*ids.first()?).into())));
-
-        let mut windows = Vec::new();
-        for read in asked.map_err(lost)? {
-            match read() {
-                Ok(Some(window)) => {
-                    windows.push(Window { focused: Some(window.hwnd) == active, ..window })
-                }
-                // An X error means that the window closed meanwhile.
-                Ok(None) | Err(ReplyError::X11Error(_)) => {}
-                Err(error) => return Err(lost(error)),
-            }
-        }
-        Ok(windows)
+        let changes = self.changes.count()?;
+        let mut last = lock(&self.last);
+        last.take_if(|(then, _)| *then != changes);
+        let (_, listed) = match &mut *last {
+            Some(unchanged) => unchanged,
+            none => none.insert((changes, self.list()?)),
+        };
+        // A process can take another name or run another program without any event.
+        let mut owners = HashMap::new();
+        let owned = listed.iter().map(|(window, pid)| Window {
+            owner: pid.and_then(|pid| owners.entry(pid).or_insert_with(|| Owner::of(pid)).clone()),
+            ..window.clone()
+        });
+        Ok(owned.collect())
     }
 
     fn displays(&self) -> Result<Vec<Display>> {
@@ -179,43 +200,5 @@ fn clients(server: &Server) -> Result<Option<Vec<u32>>, ReplyError> {
     match server.numbers(server.root, server.atoms._NET_CLIENT_LIST_STACKING)? {
         None => server.numbers(server.root, server.atoms._NET_CLIENT_LIST),
         stacked => Ok(stacked),
-    }
-}
-
-/// A connection that hears of changes to the list of windows and to their titles.
-struct Events {
-    server: Server,
-    followed: HashSet<u32>,
-}
-
-impl Events {
-    fn next(&mut self) -> Result<(), ReplyError> {
-        let atoms = self.server.atoms;
-        let lists = [atoms._NET_CLIENT_LIST, atoms._NET_CLIENT_LIST_STACKING];
-        let others = [atoms._NET_ACTIVE_WINDOW, atoms._NET_WM_NAME, AtomEnum::WM_NAME.into()];
-        loop {
-            match self.server.connection.wait_for_event()? {
-                Event::PropertyNotify(it) if lists.contains(&it.atom) => {
-                    return self.follow_clients();
-                }
-                Event::PropertyNotify(it) if others.contains(&it.atom) => return Ok(()),
-                _ => {}
-            }
-        }
-    }
-
-    fn follow_clients(&mut self) -> Result<(), ReplyError> {
-        let now: HashSet<u32> = clients(&self.server)?.into_iter().flatten().collect();
-        for &new in now.difference(&self.followed) {
-            self.follow(new)?;
-        }
-        self.followed = now;
-        // A round trip, so that no title set after the caller's next look goes unheard.
-        self.server.connection.get_input_focus()?.reply().map(drop)
-    }
-
-    fn follow(&self, window: u32) -> Result<(), ConnectionError> {
-        let properties = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-        self.server.connection.change_window_attributes(window, &properties).map(drop)
     }
 }
