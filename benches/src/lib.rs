@@ -7,7 +7,7 @@ mod table;
 
 use std::time::{Duration, Instant};
 
-pub use process::{cpu_time, descriptors, resident_mib};
+pub use process::{cpu_time, descriptors, resident_mib, thread_time};
 pub use table::{Row, show};
 
 /// Runs the sections whose names contain a command-line argument, or all if there is none.
@@ -32,8 +32,8 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
 }
 
 /// The median of `runs` measurements.
-pub fn median(runs: usize, measure: impl FnMut() -> Duration) -> Duration {
+pub fn median<T: Ord>(runs: usize, measure: impl FnMut() -> T) -> T {
     let mut times: Vec<_> = std::iter::repeat_with(measure).take(runs).collect();
     times.sort_unstable();
-    times[runs / 2]
+    times.swap_remove(runs / 2)
 }

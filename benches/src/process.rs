@@ -23,3 +23,10 @@ pub fn resident_mib(pid: u32) -> f64 {
 pub fn descriptors(pid: u32) -> usize {
     fs::read_dir(format!("/proc/{pid}/fd")).expect("the process runs").count()
 }
+
+/// The CPU time of its living threads, to the nanosecond.
+pub fn thread_time(pid: u32) -> Duration {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).expect("the process runs").flatten();
+    let stats = threads.flat_map(|thread| fs::read_to_string(thread.path().join("schedstat")));
+    Duration::from_nanos(stats.filter_map(|stat| stat.split(' ').next()?.parse::<u64>().ok()).sum())
+}

@@ -38,7 +38,7 @@ impl Agent {
     }
 
     pub(crate) fn poll(&mut self, tool: &str, arguments: Value, done: impl Fn(&str) -> bool) {
-        for _ in 0..30 {
+        for _ in 0..100 {
             sleep(POLL);
             if done(&self.look(tool, arguments.clone()).to_string()) {
                 return;

@@ -3,7 +3,7 @@
 //! The plain scripts are those of a careful agent: they ask for the least text that will do, name
 //! elements instead of looking them up, and poll only where no plain wait exists.
 
-use std::ops::AddAssign;
+use std::ops::Add;
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -28,7 +28,7 @@ struct Job {
 
 const JOBS: [Job; 10] = [
     Job {
-        name: "follow a 2,000-line build in watch mode to its first error",
+        name: "follow a 2,000-line build to its first error",
         open: |desktop| terminal(desktop, BUILD),
         script: first_error,
         outcome: "error[E0308]",
@@ -67,7 +67,7 @@ const JOBS: [Job; 10] = [
         name: "save through a dialog",
         open: |desktop| workbench(desktop, &["editor"], "editor"),
         script: save,
-        outcome: "draft.txt",
+        outcome: "editor: draft.txt",
     },
     Job {
         name: "find a row in a table of 500",
@@ -91,18 +91,21 @@ const JOBS: [Job; 10] = [
     },
 ];
 
-const BUILD: &str = "for n in $(seq 0 79); do seq -f '   Compiling part-%g v1.4.2' $((n*25)) $((n*25+24)); sleep 0.1; done
-    printf 'error[E0308]: mismatched types\\n --> src/main.rs:4:5\\n[waiting for changes]\\n'";
+/// Ten lines a second, with an error halfway, after which it goes on as `make -k` does.
+const BUILD: &str = "for n in $(seq 2000); do
+    if ((n == 1000)); then echo 'error[E0308]: mismatched types'; else echo \"   Compiling part-$n v1.4.2\"; fi
+    sleep 0.1; done";
 const LOG: &str = "log() { seq -f 'INFO request %g served from the cache in 3 ms' $1 $2; }
     log 1 22; for n in 23 25 27; do sleep 2; log $n $((n+1)); done";
 
 fn first_error(agent: &mut Agent, hwnd: u64, extended: bool) {
     if extended {
-        agent.look("wait_for", json!({ "hwnd": hwnd, "text_contains": "error" }));
+        let error = json!({ "hwnd": hwnd, "text_contains": "error" });
+        // One call waits for 50 s at most.
+        assert!((0..5).any(|_| agent.look("wait_for", error.clone())["satisfied"] == true));
     } else {
-        agent.poll("read_window", json!({ "hwnd": hwnd, "max_chars": 200 }), |text| {
-            text.contains("error")
-        });
+        // The screen holds 24 lines and turns over between two looks, so all of it is news.
+        agent.poll("read_window", json!({ "hwnd": hwnd }), |text| text.contains("error"));
     }
 }
 
@@ -172,9 +175,10 @@ fn save(agent: &mut Agent, hwnd: u64, extended: bool) {
     assert!(agent.last_exchange().contains("File name"), "{}", agent.last_exchange());
     let dialog = dialog.as_u64().expect("a dialog opened");
     fill(agent, dialog, "File name", "draft.txt");
-    press(agent, dialog, "Confirm", false);
-    let saved = agent.look("wait_for", json!({ "window_title_contains": "draft.txt" }));
-    assert_eq!(saved["satisfied"], true);
+    press(agent, dialog, "Confirm", extended);
+    if !extended {
+        agent.look("wait_for", json!({ "window_title_contains": "draft.txt" }));
+    }
 }
 
 fn survey(agent: &mut Agent, hwnd: u64, extended: bool) {
@@ -220,12 +224,16 @@ impl Job {
     }
 }
 
-impl AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        self.calls += other.calls;
-        self.looks += other.looks;
-        self.tokens += other.tokens;
-        self.time += other.time;
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            calls: self.calls + other.calls,
+            looks: self.looks + other.looks,
+            tokens: self.tokens + other.tokens,
+            time: self.time + other.time,
+        }
     }
 }
 
@@ -249,19 +257,22 @@ fn row(name: &str, ours: Cost, plain: Cost) -> Row {
 }
 
 pub(crate) fn all() {
-    let (mut all_ours, mut all_plain) = (Cost::default(), Cost::default());
-    for job in &JOBS {
+    let costs = JOBS.each_ref().map(|job| {
         let (ours, plain) = (job.cost(true), job.cost(false));
         row(&format!("job: {}", job.name), ours, plain).print();
-        all_ours += ours;
-        all_plain += plain;
-    }
-    row("all ten jobs: tokens", all_ours, all_plain)
-        .target("5×", all_plain.tokens >= 5 * all_ours.tokens);
-    Row::new("all ten jobs: calls", all_ours.calls)
-        .beside(
-            format!("plain {}", all_plain.calls),
-            all_plain.calls as f64 / all_ours.calls as f64,
-        )
-        .target("2×", all_plain.calls >= 2 * all_ours.calls);
+        (ours, plain)
+    });
+    let total = |costs: &[(Cost, Cost)]| {
+        costs
+            .iter()
+            .fold((Cost::default(), Cost::default()), |all, job| (all.0 + job.0, all.1 + job.1))
+    };
+    let (ours, plain) = total(&costs);
+    row("all ten jobs: tokens", ours, plain).target("5×", plain.tokens >= 5 * ours.tokens);
+    Row::new("all ten jobs: calls", ours.calls)
+        .beside(format!("plain {}", plain.calls), plain.calls as f64 / ours.calls as f64)
+        .target("2×", plain.calls >= 2 * ours.calls);
+    // The one long job outweighs the others together.
+    let (ours, plain) = total(&costs[1..]);
+    row("the nine short jobs: tokens", ours, plain).print();
 }

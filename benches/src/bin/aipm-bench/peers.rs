@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use benches::timed;
+use benches::{Row, median, thread_time, timed};
 use e2e::{App, Desktop, Mcp, Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,8 +125,44 @@ pub(crate) fn ask(server: &Mcp, (tool, arguments): Question, expected: &str) -> 
     (time, reply.text)
 }
 
+/// Like [`ask`], with the CPU time that the app itself spent on answering.
+#[track_caller]
+pub(crate) fn ask_of(
+    app: &App,
+    server: &Mcp,
+    question: Question,
+    expected: &str,
+) -> (Duration, Duration) {
+    let before = thread_time(app.pid());
+    let (time, _) = ask(server, question, expected);
+    (time, thread_time(app.pid()).saturating_sub(before))
+}
+
 /// The peer with the lowest figure.
 pub(crate) fn best<T: PartialOrd>(measure: impl Fn(Racer) -> T) -> (String, T) {
     let [first, second] = Racer::PEERS.map(|peer| (peer.to_string(), measure(peer)));
     if second.1 < first.1 { second } else { first }
+}
+
+/// Prints our median beside that of the best of `peers`. They take turns, so that a slow spell of
+/// the machine falls on all.
+pub(crate) fn race(
+    what: &str,
+    (times, peers): (f64, &[Racer]),
+    turns: usize,
+    mut measure: impl FnMut(Racer) -> Duration,
+) {
+    let mut results: Vec<_> =
+        [&[Racer::Ours], peers].concat().into_iter().map(|racer| (racer, Vec::new())).collect();
+    for _ in 0..turns {
+        results.iter_mut().for_each(|(racer, results)| results.push(measure(*racer)));
+    }
+    let mut medians =
+        results.into_iter().map(|(racer, mut results)| (median(turns, || results.pop()), racer));
+    let (Some((Some(ours), _)), Some((Some(theirs), peer))) =
+        (medians.next(), medians.min_by_key(|(time, _)| *time))
+    else {
+        panic!("a race needs a peer and a turn");
+    };
+    Row::race(what, ours, (&peer.to_string(), theirs), times);
 }

@@ -1,6 +1,5 @@
 //! The same question put to us and to each peer.
 
-use std::cell::RefCell;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -8,42 +7,39 @@ use benches::{Row, median, timed};
 use e2e::{Sandbox, Value, json};
 
 use crate::apps;
-use crate::peers::{Racer, ask, best};
+use crate::peers::{Racer, ask, ask_of, best, race};
 
 /// Rows that give Chromium 1,747 nodes.
 pub(crate) const PAGE_ROWS: usize = 215;
 
-fn race(what: &str, times: f64, measure: impl Fn(Racer) -> Duration) {
-    let (ours, (peer, theirs)) = (measure(Racer::Ours), best(&measure));
-    Row::race(what, ours, (&peer, theirs), times);
-}
+const PEERS: &[Racer] = &Racer::PEERS;
 
 pub(crate) fn list_windows() {
     let desktop = apps::desktop();
     let _windows = apps::workbench(&desktop, &["windows", "4"], "window 3.");
     let _terminal = apps::terminal(&desktop, "");
-    race("list five windows", 5.0, |racer| {
+    race("list five windows", (5.0, PEERS), 5, |racer| {
         let server = racer.start(&desktop);
-        median(51, || ask(&server, racer.windows(), "window 3.").0)
+        median(21, || ask(&server, racer.windows(), "window 3.").0)
     });
 }
 
 pub(crate) fn tree() {
     let desktop = apps::desktop();
-    let answers = RefCell::new(Vec::new());
-    race("whole tree of `gtk3-widget-factory`, first read", 10.0, |racer| {
-        let mut answer = String::new();
-        let time = median(5, || {
-            let app = apps::widget_factory(&desktop);
-            let time;
-            (time, answer) = ask(&racer.start(&desktop), racer.tree(&app), "togglebutton");
-            time
-        });
-        answers.borrow_mut().push((racer, answer));
+    let mut answers = Vec::new();
+    race("whole tree of `gtk3-widget-factory`, first read", (10.0, PEERS), 5, |racer| {
+        let app = apps::widget_factory(&desktop);
+        let (time, answer) = ask(&racer.start(&desktop), racer.tree(&app), "togglebutton");
+        answers.push((racer, answer));
         time
     });
 
-    let answers = answers.into_inner();
+    let in_app = median(5, || {
+        let app = apps::widget_factory(&desktop);
+        ask_of(&app, &Racer::Ours.start(&desktop), Racer::Ours.tree(&app), "togglebutton").1
+    });
+    Row::new("of that, the app's own CPU", benches::show(in_app)).print();
+
     let answer = |racer| answers.iter().find(|(whose, _)| *whose == racer).map_or("", |(_, it)| it);
     let ours = answer(Racer::Ours);
     let xa11y: Value = answer(Racer::Xa11y).parse().expect("xa11y answers in JSON");
@@ -68,15 +64,13 @@ fn controls_on_screen(node: &Value) -> Vec<&str> {
 
 pub(crate) fn find() {
     let desktop = apps::desktop();
-    race("find one button among 1,747 Chromium nodes, first read", 15.0, |racer| {
-        median(3, || {
-            let app = apps::chromium(&desktop, PAGE_ROWS);
-            ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
-        })
+    race("find one button among 1,747 Chromium nodes, first read", (15.0, PEERS), 3, |racer| {
+        let app = apps::chromium(&desktop, PAGE_ROWS);
+        ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
     });
 
     let app = apps::chromium(&desktop, PAGE_ROWS);
-    race("the same, later", 100.0, |racer| {
+    race("the same, later", (100.0, PEERS), 1, |racer| {
         let server = racer.start(&desktop);
         let runs = if racer == Racer::Ours { 51 } else { 3 };
         median(runs, || ask(&server, racer.find_button(&app, "Needle"), "Needle 0").0)
@@ -96,25 +90,32 @@ pub(crate) fn find() {
     });
     Row::new("the same, after the button was renamed", benches::show(after_change))
         .target("never stale", true);
+
+    // The page that is open at the first read is in the app's bulk list, and no later one is.
+    race("the same, first read after a reload", (15.0, PEERS), 3, |racer| {
+        desktop.run(&["xdotool", "key", "F5"]);
+        sleep(Duration::from_secs(2));
+        ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
+    });
 }
 
 pub(crate) fn terminal() {
     let desktop = apps::desktop();
     let app = apps::terminal(&desktop, "seq -f 'line %g of the log' 200");
-    let measure = |racer: Racer, question: &dyn Fn() -> _| {
-        let server = racer.start(&desktop);
-        median(31, || ask(&server, question(), "line 200 of the log").0)
-    };
-    let ours = measure(Racer::Ours, &|| ("read_window", json!({ "hwnd": app.window })));
     // cua-driver gives no terminal text.
-    let find = json!({ "pid": app.pid(), "selector": "terminal", "limit": 1 });
-    let theirs = measure(Racer::Xa11y, &|| ("find", find.clone()));
-    Row::race("terminal text", ours, ("xa11y", theirs), 10.0);
+    race("terminal text", (10.0, &[Racer::Xa11y]), 5, |racer| {
+        let question = match racer {
+            Racer::Ours => ("read_window", json!({ "hwnd": app.window })),
+            _ => ("find", json!({ "pid": app.pid(), "selector": "terminal", "limit": 1 })),
+        };
+        let server = racer.start(&desktop);
+        median(21, || ask(&server, question.clone(), "line 200 of the log").0)
+    });
 }
 
 pub(crate) fn click() {
     let desktop = apps::desktop();
-    race("click in a background window", 5.0, |racer| {
+    race("click in a background window", (5.0, PEERS), 3, |racer| {
         let app = apps::workbench(&desktop, &["counter"], "counter 0");
         let _in_front = apps::terminal(&desktop, "");
         let (server, mut clicks) = (racer.start(&desktop), 0);

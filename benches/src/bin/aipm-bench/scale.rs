@@ -4,17 +4,35 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use benches::{Row, median, show, timed};
-use e2e::{Sandbox, json};
+use e2e::{App, Desktop, Sandbox, json};
 
-use crate::peers::{Racer, ask};
+use crate::peers::{Racer, ask, ask_of};
 use crate::{apps, races};
 
 fn tenfold(what: &str, usual: usize, measure: impl Fn(usize) -> Duration) {
-    let (small, large) = (measure(usual), measure(10 * usual));
-    let growth = large.div_duration_f64(small);
+    judge(what, usual, [usual, 10 * usual].map(measure));
+}
+
+fn judge(what: &str, usual: usize, times @ [small, large]: [Duration; 2]) {
+    growth(what, usual, times).target("grows at most 10×", large <= 10 * small);
+}
+
+fn growth(what: &str, usual: usize, [small, large]: [Duration; 2]) -> Row {
     Row::new(format!("{what}: {}", 10 * usual), show(large))
-        .beside(format!("{} at {usual}", show(small)), growth)
-        .target("grows at most 10×", growth <= 10.0);
+        .beside(format!("{} at {usual}", show(small)), large.div_duration_f64(small))
+}
+
+/// `open` starts an app of a size, and names its last button.
+fn first_find(what: &str, usual: usize, open: fn(&Desktop, usize) -> (App, String)) {
+    let desktop = apps::desktop();
+    let costs = [usual, 10 * usual].map(|size| {
+        median(3, || {
+            let (app, name) = open(&desktop, size);
+            ask_of(&app, &Racer::Ours.start(&desktop), Racer::Ours.find_button(&app, &name), &name)
+        })
+    });
+    judge(&format!("first find in {what}"), usual, costs.map(|(whole, _)| whole));
+    growth("of that, the app's own CPU", usual, costs.map(|(_, in_app)| in_app)).print();
 }
 
 pub(crate) fn all() {
@@ -25,19 +43,12 @@ pub(crate) fn all() {
         let server = desktop.aipm();
         median(31, || ask(&server, Racer::Ours.windows(), &last).0)
     });
-    tenfold("first find in GTK, by buttons", 250, |count| {
-        let (desktop, last) = (apps::desktop(), format!("B{}.", count - 1));
-        median(3, || {
-            let app = apps::workbench(&desktop, &["buttons", &count.to_string()], "buttons");
-            ask(&Racer::Ours.start(&desktop), Racer::Ours.find_button(&app, &last), &last).0
-        })
+    first_find("GTK, by buttons", 250, |desktop, count| {
+        let app = apps::workbench(desktop, &["buttons", &count.to_string()], "buttons");
+        (app, format!("B{}.", count - 1))
     });
-    tenfold("first find in Chromium, by table rows", races::PAGE_ROWS, |rows| {
-        let desktop = apps::desktop();
-        median(3, || {
-            let app = apps::chromium(&desktop, rows);
-            ask(&Racer::Ours.start(&desktop), Racer::Ours.find_button(&app, "Needle"), "Needle 0").0
-        })
+    first_find("Chromium, by table rows", races::PAGE_ROWS, |desktop, rows| {
+        (apps::chromium(desktop, rows), "Needle 0".to_owned())
     });
     tenfold("terminal text, by lines printed", 200, |lines| {
         let desktop = apps::desktop();

@@ -8,7 +8,7 @@ use e2e::{Desktop, Mcp, Sandbox, Signal, children, eventually, is_running, json,
 
 use crate::agent::count_tokens;
 use crate::apps;
-use crate::peers::{Racer, ask, best};
+use crate::peers::{Racer, ask, best, race};
 
 pub(crate) fn idle() {
     const WATCHED: Duration = Duration::from_secs(60);
@@ -24,20 +24,19 @@ pub(crate) fn idle() {
 
 pub(crate) fn start() {
     let desktop = Desktop::x11();
-    let start = |racer: Racer| {
-        median(15, || {
-            let mut command = racer.command(&desktop);
-            let (time, (_server, tools)) = timed(|| {
-                let server = desktop.mcp(&mut command);
-                let tools = server.tools();
-                (server, tools)
-            });
-            assert!(tools.iter().any(|tool| tool["name"] == racer.windows().0));
-            time
-        })
-    };
-    let (peer, theirs) = best(start);
-    Row::race("start to tool list", start(Racer::Ours), (&peer, theirs), 10.0);
+    race("start to tool list", (10.0, &Racer::PEERS), 15, |racer| {
+        let mut command = racer.command(&desktop);
+        let (time, (_server, tools)) = timed(|| {
+            let server = desktop.mcp(&mut command);
+            let tools = server.tools();
+            (server, tools)
+        });
+        assert!(tools.iter().any(|tool| tool["name"] == racer.windows().0));
+        time
+    });
+    let binary = e2e::binary("aipm-mcp").display().to_string();
+    let loading = median(15, || timed(|| desktop.run(&[&binary, "--version"])).0);
+    Row::new("`aipm-mcp --version`, which is all loading", show(loading)).print();
 
     let memory = |racer: Racer| resident_mib(racer.start(&desktop).pid());
     let (ours, (peer, theirs)) = (memory(Racer::Ours), best(memory));

@@ -5,7 +5,7 @@ mod reduction;
 mod sample;
 mod watching;
 
-use std::{fs, time::Duration};
+use std::time::Duration;
 
 use e2e::{Canvas, Desktop, Pir};
 use pir_core::Rect;
@@ -64,13 +64,6 @@ impl<'a> Lamp<'a> {
         self.is_on = !self.is_on;
         self.canvas.fill(Self::AREA, if self.is_on { 0xff_ff_ff } else { 0 });
     }
-}
-
-/// The CPU time of a process's living threads, to the nanosecond, which an idle server needs.
-fn thread_time(pid: u32) -> Duration {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).expect("the process runs").flatten();
-    let stats = threads.flat_map(|thread| fs::read_to_string(thread.path().join("schedstat")));
-    Duration::from_nanos(stats.filter_map(|stat| stat.split(' ').next()?.parse::<u64>().ok()).sum())
 }
 
 /// Pauses that are spread evenly over `period`, so that no run locks on to a frame clock or a poll.

@@ -2,7 +2,7 @@
 
 use std::{fs::File, os::unix::fs::FileExt, thread::sleep, time::Duration};
 
-use benches::{Row, cpu_time, median, show, timed};
+use benches::{Row, cpu_time, median, show, thread_time, timed};
 use e2e::{Desktop, Pir};
 use pir_core::Rect;
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -11,7 +11,7 @@ use x11rb::{
     protocol::{shm::ConnectionExt, xproto::ImageFormat},
 };
 
-use crate::{LARGE_SCREEN, Lamp, SCREEN, phases, thread_time, tool_of};
+use crate::{LARGE_SCREEN, Lamp, SCREEN, phases, tool_of};
 
 pub(crate) fn run() {
     for (size, screen, runs) in [("1080p", SCREEN, 41), ("10 × 1080p", LARGE_SCREEN, 11)] {

@@ -5,11 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use benches::{Row, cpu_time};
+use benches::{Row, cpu_time, thread_time};
 use e2e::{Canvas, Desktop, Pending, Pir, assert_has, json};
 use pir_core::Rect;
 
-use crate::{DESKTOPS, Lamp, SCREEN, name_of, native_and_polling, thread_time};
+use crate::{DESKTOPS, Lamp, SCREEN, name_of, native_and_polling};
 
 /// The period of the safety sample. Each measurement lasts whole periods, and so pays for it.
 const SAFETY: Duration = Duration::from_secs(5);
