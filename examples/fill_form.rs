@@ -9,7 +9,7 @@
 use std::process::ExitCode;
 
 use aipm_client::{Client, Element, Result, Window};
-use aipm_engine::Embedded;
+
 use clap::Parser;
 
 #[derive(Parser)]
@@ -40,7 +40,10 @@ async fn main() -> ExitCode {
 }
 
 async fn fill(form: Form) -> Result<()> {
-    let aipm = Client::builder().locator(Embedded::default()).agent_name("fill_form").build()?;
+    let aipm = Client::builder().agent_name("fill_form");
+    #[cfg(unix)]
+    let aipm = aipm.locator(aipm_engine::Embedded::default());
+    let aipm = aipm.build()?;
     let window = Window::titled(form.window);
     let lists = aipm.find(window.clone()).role("ComboBox").await?.elements;
 

@@ -1,10 +1,9 @@
 mod regions_file;
+mod vars;
 
-use std::{
-    collections::HashMap, ffi::OsString, fmt::Display, ops::RangeInclusive, path::Path,
-    time::Duration,
-};
+use std::{ffi::OsString, fmt::Display, ops::RangeInclusive, path::Path, time::Duration};
 
+use self::vars::Vars;
 use crate::{Error, ErrorKind, Region, Result, desktop::Session};
 
 pub(crate) const MIN_INTERVAL: Duration = Duration::from_millis(100);
@@ -252,41 +251,6 @@ fn within<T: PartialOrd + Display>(name: &str, value: T, range: &RangeInclusive<
 
 fn invalid(message: String) -> Error {
     Error::new(ErrorKind::InvalidSetting, message)
-}
-
-struct Vars(HashMap<OsString, OsString>);
-
-impl Vars {
-    fn get(&self, name: &str) -> Option<&OsString> {
-        self.0.get(std::ffi::OsStr::new(name))
-    }
-
-    fn text(&self, name: &str) -> Result<Option<&str>> {
-        let not_text = || invalid(format!("{name} is not valid Unicode"));
-        self.get(name).map(|value| value.to_str().ok_or_else(not_text)).transpose()
-    }
-
-    fn choice(&self, name: &str) -> Result<Choice> {
-        Ok(self.text(name)?.map_or(Choice::Default, Choice::new))
-    }
-
-    fn millis(&self, name: &str, default: Duration) -> Result<Duration> {
-        Ok(self.number(name, MILLIS)?.map_or(default, Duration::from_millis))
-    }
-
-    fn number<T>(&self, name: &str, range: RangeInclusive<T>) -> Result<Option<T>>
-    where
-        T: std::str::FromStr + PartialOrd + Display,
-    {
-        let Some(text) = self.text(name)?.map(str::trim).filter(|text| !text.is_empty()) else {
-            return Ok(None);
-        };
-        // By way of a float, so that `500.0` and `6e4` are whole numbers too.
-        let number = text.parse::<f64>().ok().and_then(|number| number.to_string().parse().ok());
-        let (low, high) = (range.start(), range.end());
-        let wrong = || invalid(format!("{name} is {text:?}, not a number from {low} to {high}"));
-        number.filter(|number| range.contains(number)).map(Some).ok_or_else(wrong)
-    }
 }
 
 #[cfg(test)]
