@@ -59,6 +59,11 @@ fn x11_changes_show_in_the_very_next_list() {
     assert!(moved["rect"]["x"].as_i64() >= Some(500), "{moved}");
     let resized = after("windowsize", &["--sync", &hwnd, "600", "300"]);
     assert!(resized["rect"]["w"].as_i64() > Some(500), "{resized}");
+    for (state, minimized) in [("_NET_WM_STATE_HIDDEN", true), ("_NET_WM_STATE_ABOVE", false)] {
+        let name = "_NET_WM_STATE";
+        scene.run(&["xprop", "-id", &hwnd, "-f", name, "32a", "-set", name, state]);
+        assert_eq!(listed(&scene)[0]["minimized"] == true, minimized, "mapped, with {state}");
+    }
     assert_eq!(after("windowminimize", &["--sync", &hwnd])["minimized"], true);
 }
 

@@ -116,7 +116,9 @@ impl X11 {
                     i32::from(size.height) - top - bottom,
                 )),
                 focused: false,
-                minimized: attributes.reply()?.map_state != MapState::VIEWABLE,
+                // Some compositing managers keep a minimised window mapped, for its preview.
+                minimized: attributes.reply()?.map_state != MapState::VIEWABLE
+                    || state.contains(&atoms._NET_WM_STATE_HIDDEN),
                 maximized: state.contains(&atoms._NET_WM_STATE_FULLSCREEN)
                     || state.contains(&atoms._NET_WM_STATE_MAXIMIZED_HORZ)
                         && state.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT),
