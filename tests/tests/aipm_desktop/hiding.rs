@@ -1,5 +1,7 @@
 //! An app that the person hid.
 
+use std::fs;
+
 use e2e::{App, Process, Value, binary, json, until};
 
 use crate::scene::{Scene, aimed, each};
@@ -39,10 +41,16 @@ fn calls_to_apps(monitor: &Process) -> usize {
         .count()
 }
 
+/// Whether the app holds more of its private accessibility sockets than the listening one.
 fn has_direct_connection(app: &App) -> bool {
-    let sockets = std::fs::read_to_string("/proc/net/unix").unwrap();
-    sockets.lines().filter(|line| line.ends_with(&format!("at-spi2-socket-{}", app.pid()))).count()
-        > 1
+    let descriptors = fs::read_dir(format!("/proc/{}/fd", app.pid())).unwrap();
+    let held: Vec<_> = descriptors.filter_map(|it| fs::read_link(it.ok()?.path()).ok()).collect();
+    let sockets = fs::read_to_string("/proc/net/unix").unwrap();
+    let inodes = sockets
+        .lines()
+        .filter(|line| line.contains("/at-spi2-"))
+        .filter_map(|line| line.split_whitespace().nth(6));
+    inodes.filter(|inode| held.contains(&format!("socket:[{inode}]").into())).count() > 1
 }
 
 fn everything(scene: &Scene, app: &App) -> Vec<Value> {
@@ -107,7 +115,7 @@ fn a_hidden_app_gets_no_accessibility_call() {
         assert!(!has_direct_connection(&vault));
 
         // The same instruments do see the calls to an app that is not hidden.
-        std::fs::remove_file(scene.path("aipm/hidden.cfg")).unwrap();
+        fs::remove_file(scene.path("aipm/hidden.cfg")).unwrap();
         until("a read", || {
             !scene.aipm.begin("read_window", json!({"title_contains": "Vault"})).reply().is_error
         });
