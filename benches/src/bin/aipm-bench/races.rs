@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use benches::{Row, median, timed};
+use benches::{Row, median, show, timed};
 use e2e::{Sandbox, Value, json};
 
 use crate::apps;
@@ -34,11 +34,10 @@ pub(crate) fn tree() {
         time
     });
 
-    let in_app = median(5, || {
+    apps_share(|| {
         let app = apps::widget_factory(&desktop);
-        ask_of(&app, &Racer::Ours.start(&desktop), Racer::Ours.tree(&app), "togglebutton").1
+        ask_of(&app, &Racer::Ours.start(&desktop), Racer::Ours.tree(&app), "togglebutton")
     });
-    Row::new("of that, the app's own CPU", benches::show(in_app)).print();
 
     let answer = |racer| answers.iter().find(|(whose, _)| *whose == racer).map_or("", |(_, it)| it);
     let ours = answer(Racer::Ours);
@@ -54,6 +53,16 @@ pub(crate) fn tree() {
         .target("2×", theirs >= 2 * ours.len());
 }
 
+/// Repeats a read that gives its time and the app's CPU time, and prints the second.
+fn apps_share(read: impl FnMut() -> (Duration, Duration)) {
+    let (whole, in_app) = median(5, read);
+    Row::new(
+        "another such read: the app's own CPU",
+        format!("{} of {}", show(in_app), show(whole)),
+    )
+    .print();
+}
+
 /// The names of the controls in xa11y's tree, but for those in closed menus, which have no place.
 fn controls_on_screen(node: &Value) -> Vec<&str> {
     let is_control = node["actions"].is_array() && node["role"] != "window";
@@ -64,9 +73,14 @@ fn controls_on_screen(node: &Value) -> Vec<&str> {
 
 pub(crate) fn find() {
     let desktop = apps::desktop();
-    race("find one button among 1,747 Chromium nodes, first read", (15.0, PEERS), 3, |racer| {
+    race("find one button among 1,747 Chromium nodes, first read", (15.0, PEERS), 5, |racer| {
         let app = apps::chromium(&desktop, PAGE_ROWS);
         ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
+    });
+    apps_share(|| {
+        let app = apps::chromium(&desktop, PAGE_ROWS);
+        let find = Racer::Ours.find_button(&app, "Needle");
+        ask_of(&app, &Racer::Ours.start(&desktop), find, "Needle 0")
     });
 
     let app = apps::chromium(&desktop, PAGE_ROWS);
@@ -88,7 +102,7 @@ pub(crate) fn find() {
         sleep(Duration::from_millis(500));
         ask(&server, Racer::Ours.find_button(&app, "Needle"), &name).0
     });
-    Row::new("the same, after the button was renamed", benches::show(after_change))
+    Row::new("the same, after the button was renamed", show(after_change))
         .target("never stale", true);
 
     // The page that is open at the first read is in the app's bulk list, and no later one is.
