@@ -9,7 +9,6 @@
 use std::process::ExitCode;
 
 use aipm_client::{Client, Element, Result, Window};
-
 use clap::Parser;
 
 #[derive(Parser)]

@@ -3,7 +3,6 @@
 mod guards;
 
 use std::collections::BTreeMap;
-
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;

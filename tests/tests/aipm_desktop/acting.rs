@@ -2,7 +2,7 @@
 
 use e2e::{assert_has, eventually, example, json, until};
 
-use crate::scene::{Scene, each, middle, reported};
+use crate::scene::{Scene, each, middle, private_sockets, reported};
 
 /// The focused window and the pointer's place.
 fn persons_input(scene: &Scene) -> String {
@@ -87,6 +87,21 @@ fn a_click_that_opens_a_modal_dialog_returns() {
             .call("ui_act", json!({"hwnd": dialog, "intent": "click", "name_contains": "Yes"}));
         assert_eq!(reported(&form, "confirm")["answer"], 1);
     }
+}
+
+#[test]
+fn clicks_share_a_connection_since_gtk_leaks_each_one() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    scene.allow(&[&form]);
+    let after_a_click = || {
+        scene.click(&form, "Submit");
+        private_sockets(&form)
+    };
+    until("two clicks that leave the same connections, one for reads and one for clicks", || {
+        let first = after_a_click();
+        first.len() == 3 && after_a_click() == first
+    });
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use e2e::{App, Process, Value, binary, json, until};
 
-use crate::scene::{Scene, aimed, each};
+use crate::scene::{Scene, aimed, each, private_sockets};
 
 const TITLE: &str = "Vault of Zebulon";
 
@@ -41,16 +41,8 @@ fn calls_to_apps(monitor: &Process) -> usize {
         .count()
 }
 
-/// Whether the app holds more of its private accessibility sockets than the listening one.
 fn has_direct_connection(app: &App) -> bool {
-    let descriptors = fs::read_dir(format!("/proc/{}/fd", app.pid())).unwrap();
-    let held: Vec<_> = descriptors.filter_map(|it| fs::read_link(it.ok()?.path()).ok()).collect();
-    let sockets = fs::read_to_string("/proc/net/unix").unwrap();
-    let inodes = sockets
-        .lines()
-        .filter(|line| line.contains("/at-spi2-"))
-        .filter_map(|line| line.split_whitespace().nth(6));
-    inodes.filter(|inode| held.contains(&format!("socket:[{inode}]").into())).count() > 1
+    private_sockets(app).len() > 1
 }
 
 fn everything(scene: &Scene, app: &App) -> Vec<Value> {

@@ -1,5 +1,6 @@
 //! A desktop with a server on it, and the apps that the tests look at.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::ops::Deref;
@@ -218,4 +219,17 @@ pub(crate) fn middle(element: &Value) -> (i64, i64) {
     let side =
         |name| element["rect"][name].as_i64().unwrap_or_else(|| panic!("no rect: {element}"));
     (side("x") + side("w") / 2, side("y") + side("h") / 2)
+}
+
+/// The app's own accessibility sockets: the one that listens, and one for each connection.
+pub(crate) fn private_sockets(app: &App) -> BTreeSet<String> {
+    let descriptors = fs::read_dir(format!("/proc/{}/fd", app.pid())).unwrap();
+    let held: Vec<_> = descriptors.filter_map(|it| fs::read_link(it.ok()?.path()).ok()).collect();
+    let sockets = fs::read_to_string("/proc/net/unix").unwrap();
+    sockets
+        .lines()
+        .filter(|line| line.contains("/at-spi2-"))
+        .filter_map(|line| Some(format!("socket:[{}]", line.split_whitespace().nth(6)?)))
+        .filter(|socket| held.contains(&socket.into()))
+        .collect()
 }

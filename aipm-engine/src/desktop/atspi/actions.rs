@@ -12,13 +12,12 @@ use super::raw::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Object, Raw, SELECTION, TABLE, Toolkit, VALUE,
 };
 use super::surface::{Surface, Target};
-
 use super::values::Content;
 use super::{PATIENCE, PROPERTIES};
 use crate::gate::Permit;
 use crate::matching::Needle;
 use crate::prose::Keep;
-use crate::sync::holds_within;
+use crate::sync::{holds_within, lock};
 use crate::ui::Role;
 
 /// The actions that amount to a click, best first, in lower case.
@@ -208,22 +207,20 @@ impl Surface {
             return Ok(false);
         }
         let (names, own) =
-            tokio::try_join!(self.action_names(&raw.object), self.app.open_direct())?;
+            tokio::try_join!(self.action_names(&raw.object), self.app.unshared_connection())?;
         // In a GTK field `activate` presses Enter, and on a row it is a double click.
         let activates = self.app.toolkit() == Toolkit::Chromium
             || role.is_clicked() && !raw.is(State::Selectable);
         let mut wanted = CLICKS.iter().chain(activates.then_some(&"activate"));
-        match wanted.find_map(|wanted| names.iter().position(|name| name == wanted)) {
+        let clicked = match wanted.find_map(|wanted| names.iter().position(|name| name == wanted)) {
             Some(at) => {
-                self.perform(
-                    &raw.object,
-                    at as i32,
-                    own.filter(|_| raw.object.bus == self.app.root.bus),
-                )
-                .await
+                let own = own.as_ref().filter(|_| raw.object.bus == self.app.root.bus);
+                self.perform(&raw.object, at as i32, own).await
             }
             None => Ok(false),
-        }
+        };
+        *lock(&self.app.spare) = own;
+        clicked
     }
 
     /// In lower case. `GetActions` would give translated names, and in Chromium none.
@@ -240,9 +237,14 @@ impl Surface {
     /// A click may open a modal dialog, whose loop then runs inside the call. GTK 3 reads nothing
     /// more from that connection meanwhile, so the call gets one of its own; Qt goes on reading but
     /// holds back the reply, so a later call that overtakes it shows that the click was made.
-    async fn perform(&self, object: &Object, action: i32, own: Option<Connection>) -> Result<bool> {
+    async fn perform(
+        &self,
+        object: &Object,
+        action: i32,
+        own: Option<&Connection>,
+    ) -> Result<bool> {
         let reply = self.app.send_on(
-            own.as_ref().unwrap_or(&self.app.bus),
+            own.unwrap_or(&self.app.bus),
             object,
             ACTION,
             "DoAction",

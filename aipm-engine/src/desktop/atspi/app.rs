@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
-
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -32,6 +31,8 @@ pub(super) struct App {
     profile: OnceLock<Profile>,
     /// The app's own socket, which spares each call two hops through the bus daemon.
     direct: Mutex<Option<Connection>>,
+    /// The connection that the last click had to itself.
+    pub(super) spare: Mutex<Option<Connection>>,
     pub(super) indexes: Mutex<indexes::Indexes>,
     pub(super) frames: Mutex<frames::Frames>,
     pub(super) listener: tokio::sync::Mutex<Option<events::Listener>>,
@@ -46,10 +47,10 @@ struct Profile {
 
 impl App {
     pub(super) fn new(bus: Connection, root: Object, owner: Owner, ids: Arc<Counter>) -> Self {
-        let (profile, direct, listener, chromium) = Default::default();
+        let (profile, direct, spare, listener, chromium) = Default::default();
         let indexes = Mutex::new(indexes::Indexes::new(ids.clone()));
         let frames = Mutex::new(frames::Frames::new(ids));
-        Self { bus, root, owner, profile, direct, indexes, frames, listener, chromium }
+        Self { bus, root, owner, profile, direct, spare, indexes, frames, listener, chromium }
     }
 
     /// Learns the toolkit and opens the direct socket, unless that is done.
@@ -72,7 +73,20 @@ impl App {
         Ok(())
     }
 
-    pub(super) async fn open_direct(&self) -> Result<Option<Connection>> {
+    /// A direct connection on which nothing else runs. GTK 3 never frees what it sets up for one, and
+    /// slows down with each, so the spare is used again unless a modal dialog still blocks it.
+    pub(super) async fn unshared_connection(&self) -> Result<Option<Connection>> {
+        const TIME_TO_SHOW_FREE: Duration = Duration::from_millis(20);
+        let Some(spare) = lock(&self.spare).take() else { return self.open_direct().await };
+        let Object { bus, path } = &self.root;
+        let probe = spare.call_method(Some(&**bus), &**path, Some(ACCESSIBLE), "GetRole", &());
+        match timeout(TIME_TO_SHOW_FREE, probe).await {
+            Ok(Ok(_)) => Ok(Some(spare)),
+            _ => self.open_direct().await,
+        }
+    }
+
+    async fn open_direct(&self) -> Result<Option<Connection>> {
         let Some(path) = self.profile.get().and_then(|it| it.socket.as_ref()) else {
             return Ok(None);
         };

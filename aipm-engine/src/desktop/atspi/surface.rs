@@ -7,7 +7,6 @@ use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 use atspi::State;
 
 use super::app::App;
-
 use super::events::{Activity, Registration};
 use super::indexes::Identity;
 use super::raw::{Object, Raw, Toolkit};

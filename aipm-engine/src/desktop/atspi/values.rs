@@ -7,7 +7,6 @@ use super::app::{App, Reference, optional, pipelined};
 use super::layout::EMBEDDED;
 use super::raw::{ACCESSIBLE, Object, Raw, SELECTION, TEXT, Toolkit, VALUE};
 use super::surface::{Surface, Target};
-
 use super::walk::Snapshot;
 use crate::prose::Keep;
 use crate::ui::Role;

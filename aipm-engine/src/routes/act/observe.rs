@@ -10,7 +10,6 @@ use tokio::time::{Instant, timeout_at};
 use super::contents::{Contents, compare_contents};
 use super::stage::Stage;
 use crate::desktop::{Activity, Window, Windows};
-
 use crate::routes::tree::nodes;
 use crate::ui::{self, Limits, View};
 use crate::window_choice;

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use aipm_client::api::{Condition, NoteMark, Waited};
 use aipm_client::{Error, ErrorKind, Result, Until};
-
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::watch;

@@ -8,9 +8,7 @@ use std::sync::Mutex;
 use aipm_client::api::Display;
 use aipm_client::{Error, ErrorKind, Hwnd, Pid, Point, Result};
 use tokio::sync::watch;
-
 use x11rb::errors::{ConnectionError, ReplyError};
-
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
