@@ -7,7 +7,7 @@ mod table;
 
 use std::time::{Duration, Instant};
 
-pub use process::{cpu_time, descriptors, resident_mib, thread_time};
+pub use process::{allocated_mib, cpu_time, descriptors, resident_mib, thread_time};
 pub use table::{Row, show};
 
 /// Runs the sections whose names contain a command-line argument, or all if there is none.

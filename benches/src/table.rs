@@ -21,7 +21,11 @@ impl Row {
 
     /// What it is compared with, and by how many times ours is better.
     pub fn beside(self, reference: impl Display, ratio: f64) -> Self {
-        let digits = if ratio < 10.0 { 1 } else { 0 };
+        let digits = match ratio {
+            ..1.0 => 2,
+            ..10.0 => 1,
+            _ => 0,
+        };
         Self { reference: reference.to_string(), ratio: format!("{ratio:.digits$}×"), ..self }
     }
 

@@ -45,7 +45,9 @@ impl Events {
         let start = Seq(ids.next());
         // Only on a new data folder is nothing known to have come before.
         let whole_after = if start == Seq(1) { Seq(0) } else { start };
-        let log = Log { entries: VecDeque::new(), whole_after, whole_since: SystemTime::now() };
+        // Grown by doubling, the ring would in time touch far more memory than it holds.
+        let entries = VecDeque::with_capacity(MOST + 1);
+        let log = Log { entries, whole_after, whole_since: SystemTime::now() };
         Self { ids, log: Mutex::new(log), latest: watch::Sender::new(start) }
     }
 

@@ -35,7 +35,6 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
 
     let described = wanted.into_iter().filter_map(|process| {
         let (Usage { ram_bytes, command_line, .. }, cpu_percent) = usage.remove(&process.pid)?;
-
         Some(make!(api::Process {
             pid: process.pid,
             name: process.name.clone(),

@@ -36,7 +36,6 @@ use zbus::{Connection, connection::Builder};
 use self::app::App;
 pub(crate) use self::events::Activity;
 pub(crate) use self::surface::{Surface, Target};
-
 pub(crate) use self::walk::Snapshot;
 use super::processes::Owner;
 use super::session::Session;

@@ -26,7 +26,6 @@ const KERNEL_NAME_BYTES: usize = 15;
 pub(crate) struct Process {
     pub(crate) pid: Pid,
     pub(crate) name: String,
-
     pub(crate) started: SystemTime,
     pub(crate) stopped: bool,
 }
@@ -87,7 +86,6 @@ fn read(which: ProcessesToUpdate<'_>) -> Result<Vec<Process>> {
     let processes = system.processes().values().filter(is_listed).map(|process| Process {
         pid: Pid(process.pid().as_u32()),
         name: whole_name(process),
-
         started: SystemTime::UNIX_EPOCH + Duration::from_secs(process.start_time()),
         stopped: matches!(process.status(), ProcessStatus::Stop | ProcessStatus::Tracing),
     });

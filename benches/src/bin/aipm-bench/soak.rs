@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use benches::{Row, descriptors, resident_mib};
+use benches::{Row, allocated_mib, descriptors};
 use e2e::{Desktop, Mcp, json};
 
 use crate::apps;
@@ -17,6 +17,11 @@ pub(crate) fn both_servers() {
     let (counter, console) = (counter.window, console.window);
     let (aipm, pir) = (desktop.aipm(), desktop.pir());
 
+    // The event log grows until it is full, which the rounds would take all ten minutes to do.
+    while aipm.call("get_recent_events", json!({ "after_seq": 0, "limit": 1 }))["gap"] != true {
+        aipm.call("ui_invoke", json!({ "hwnd": counter, "name_contains": "Count" }));
+    }
+
     let (started, mut rounds) = (Instant::now(), 0);
     let mut run_until = |end| {
         while started.elapsed() < end {
@@ -26,7 +31,7 @@ pub(crate) fn both_servers() {
         }
         // Lets cancelled calls finish closing.
         std::thread::sleep(Duration::from_secs(2));
-        [&aipm, &pir].map(|server| (resident_mib(server.pid()), descriptors(server.pid())))
+        [&aipm, &pir].map(|server| (allocated_mib(server.pid()), descriptors(server.pid())))
     };
     let (warm, last) = (run_until(WARM_UP), run_until(WHOLE));
 
