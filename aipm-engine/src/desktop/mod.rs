@@ -90,7 +90,8 @@ impl Desktop {
     /// The accessible side of one of `windows`.
     pub(crate) async fn surface(&self, window: &Window, windows: &Windows) -> Result<Surface> {
         let on_x11 = self.link().await?.system.is_some_and(|system| system.is_x11());
-        self.bus().await?.surface(window, &windows.open, on_x11).await
+        let list_again = || self.ask(|system| system.windows());
+        self.bus().await?.surface(window, &windows.open, on_x11, list_again).await
     }
 
     /// The window that a click at this point would reach.

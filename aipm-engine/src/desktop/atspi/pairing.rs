@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use aipm_client::{Error, ErrorKind, Rect, Result};
+use aipm_client::{Error, ErrorKind, Hwnd, Rect, Result};
 use atspi::State;
 
 use super::Bus;
@@ -26,13 +26,26 @@ struct Candidate {
     extents: Option<Rect>,
 }
 
+/// What told a window's frame from the app's others.
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    NoOther,
+    Likeness,
+    OrderOfOpening,
+}
+
 impl Bus {
-    pub(in crate::desktop) async fn surface(
+    /// `list_again` gives the windows as they are by then, where a window system lists them.
+    pub(in crate::desktop) async fn surface<F>(
         &self,
         window: &Window,
         all: &[Window],
         on_x11: bool,
-    ) -> Result<Surface> {
+        list_again: impl Fn() -> F,
+    ) -> Result<Surface>
+    where
+        F: Future<Output = Result<Option<Vec<Window>>>>,
+    {
         let started = Instant::now();
         let surface = |app, frame, guessed| Surface {
             app,
@@ -51,12 +64,30 @@ impl Bus {
             }
             lock(&app.frames).paired.remove(&window.hwnd);
         }
-        loop {
+        let mut all = all.to_vec();
+        'again: loop {
             for app in self.apps_of(window).await? {
                 app.prepare().await?;
-                if let Some((frame, guessed)) = pair(&app, window, all, on_x11).await? {
-                    return Ok(surface(app, frame, guessed));
+                let listed = all.iter().find(|it| it.hwnd == window.hwnd).unwrap_or(window);
+                let Some((frame, evidence)) = pair(&app, listed, &all, on_x11).await? else {
+                    continue;
+                };
+                let mut guessed = evidence == Evidence::OrderOfOpening;
+                // Likeness misleads if the windows changed while their frames were being read.
+                if evidence == Evidence::Likeness
+                    && let Some(now) = list_again().await?
+                    && !layout(&now, window).eq(layout(&all, window))
+                {
+                    if started.elapsed() <= TIME_TO_JOIN {
+                        all = now;
+                        continue 'again;
+                    }
+                    guessed = true;
                 }
+                if !guessed {
+                    lock(&app.frames).paired.insert(window.hwnd, frame.clone());
+                }
+                return Ok(surface(app, frame, guessed));
             }
             if started.elapsed() > TIME_TO_JOIN {
                 return Err(inaccessible(window));
@@ -84,13 +115,17 @@ impl Bus {
     }
 }
 
-/// The window's frame, and whether only the order of opening told it from its twins.
+/// The places and the focus of the windows of `window`'s app.
+fn layout(all: &[Window], window: &Window) -> impl Iterator<Item = (Hwnd, Option<Rect>, bool)> {
+    all.iter().filter(|it| it.pid() == window.pid()).map(|it| (it.hwnd, it.rect, it.focused))
+}
+
 async fn pair(
     app: &App,
     window: &Window,
     all: &[Window],
     on_x11: bool,
-) -> Result<Option<(Object, bool)>> {
+) -> Result<Option<(Object, Evidence)>> {
     let mut frames = app.frames().await?;
     let mut rivals: Vec<_> =
         all.iter().filter(|it| it.pid() == window.pid() && it.hwnd != window.hwnd).collect();
@@ -100,6 +135,7 @@ async fn pair(
         frames.retain(|frame| !paired.values().any(|taken| *taken == frame.object));
         rivals.retain(|rival| !paired.contains_key(&rival.hwnd));
     }
+    let frame_count = frames.len();
     let extents = pipelined(&frames, |frame| app.extents(&frame.object)).await?;
     let mut fitting: Vec<_> = frames
         .into_iter()
@@ -108,7 +144,8 @@ async fn pair(
         .collect();
 
     let knows_place = on_x11 && app.toolkit() != Toolkit::Gtk4;
-    let distance = |it: &Candidate| Some(distance(window.rect?, it.extents?, knows_place));
+    let apart = |other: Option<Rect>| Some(distance(window.rect?, other?, knows_place));
+    let distance = |it: &Candidate| apart(it.extents);
     // Chromium adds the profile's name to its frame's.
     let titled =
         |it: &Candidate| !window.title.is_empty() && it.frame.name.starts_with(&window.title);
@@ -117,21 +154,29 @@ async fn pair(
     }
     narrow(&mut fitting, |it| it.frame.name == window.title);
     narrow(&mut fitting, titled);
-    let nearest = fitting.iter().filter_map(distance).min().unwrap_or_default();
-    narrow(&mut fitting, |it| distance(it).is_some_and(|far| far <= nearest.saturating_add(SLACK)));
+    let twins: Vec<_> = rivals.iter().filter(|it| it.title == window.title).collect();
+    // While one twin still lacks its frame, the frame that is there may be either's.
+    let all_have_frames = twins.is_empty() || frame_count > twins.len();
+    // Where a twin has the same shape, a frame that fits better has only been resized sooner.
+    if twins.iter().all(|twin| apart(twin.rect).is_none_or(|far| far > SLACK)) {
+        let nearest = fitting.iter().filter_map(distance).min().unwrap_or_default();
+        let is_near = |far| far <= nearest.saturating_add(SLACK);
+        narrow(&mut fitting, |it| distance(it).is_some_and(is_near));
+    }
+
     if window.focused || rivals.iter().any(|rival| rival.focused) {
         narrow(&mut fitting, |it| it.frame.is(State::Active) == window.focused);
     }
 
-    if let [only] = &fitting[..] {
-        lock(&app.frames).paired.insert(window.hwnd, only.frame.object.clone());
-        return Ok(Some((only.frame.object.clone(), false)));
+    if all_have_frames && let [only] = &fitting[..] {
+        let evidence = if frame_count == 1 { Evidence::NoOther } else { Evidence::Likeness };
+        return Ok(Some((only.frame.object.clone(), evidence)));
     }
-    let older_twins = rivals.iter().filter(|it| it.title == window.title && it.hwnd < window.hwnd);
+    let older_twins = twins.iter().filter(|it| it.hwnd < window.hwnd);
     Ok(fitting
         .get(older_twins.count())
         .or(fitting.last())
-        .map(|it| (it.frame.object.clone(), true)))
+        .map(|it| (it.frame.object.clone(), Evidence::OrderOfOpening)))
 }
 
 /// Keeps the candidates that pass, unless none does.
