@@ -60,6 +60,10 @@ async fn fill(form: Form) -> Result<()> {
     for node in effect.added.iter().chain(&effect.updated) {
         println!("now shown: {} {:?}", node.role, node.name);
     }
+    let others = effect.windows_retitled.iter().map(|window| &window.title);
+    for title in effect.title.iter().chain(others) {
+        println!("new title: {title:?}");
+    }
     for window in &effect.windows_opened {
         println!("opened: {:?}", window.title);
     }
