@@ -26,7 +26,6 @@ const LAST_TASKS: Duration = Duration::from_millis(100);
 pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Result<()> {
     let streams = Streams::take()?;
     // A server mostly waits, so a thread for each of many cores would only cost memory.
-
     let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let served = runtime.block_on(async {
         let served = serve(handler, streams).await;

@@ -53,7 +53,7 @@ pub(crate) fn tree() {
         .target("2×", theirs >= 2 * ours.len());
 }
 
-/// Repeats a read that gives its time and the app's CPU time, and prints the second.
+/// Repeats a read that gives its time and the app's CPU time, and prints the median pair.
 fn apps_share(read: impl FnMut() -> (Duration, Duration)) {
     let (whole, in_app) = median(5, read);
     Row::new(
