@@ -65,36 +65,44 @@ impl Bus {
             lock(&app.frames).paired.remove(&window.hwnd);
         }
         let mut all = all.to_vec();
-        'again: loop {
-            for app in self.apps_of(window).await? {
-                app.prepare().await?;
-                let listed = all.iter().find(|it| it.hwnd == window.hwnd).unwrap_or(window);
-                let Some((frame, evidence)) = pair(&app, listed, &all, on_x11).await? else {
-                    continue;
-                };
-                let mut guessed = evidence == Evidence::OrderOfOpening;
-                // Likeness misleads if the windows changed while their frames were being read.
-                if evidence == Evidence::Likeness
-                    && let Some(now) = list_again().await?
-                    && !layout(&now, window).eq(layout(&all, window))
-                {
-                    if started.elapsed() <= TIME_TO_JOIN {
-                        all = now;
-                        continue 'again;
-                    }
-                    guessed = true;
+        loop {
+            let Some((app, frame, evidence)) = self.frame_of(window, &all, on_x11).await? else {
+                if started.elapsed() > TIME_TO_JOIN {
+                    return Err(inaccessible(window));
                 }
-                if !guessed {
-                    lock(&app.frames).paired.insert(window.hwnd, frame.clone());
-                }
-                return Ok(surface(app, frame, guessed));
+                self.announced.get_or_init(|| self.announce()).await;
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            };
+            // Likeness misleads if the windows changed while their frames were being read.
+            let now = if evidence == Evidence::Likeness { list_again().await? } else { None };
+            let changed = now.filter(|now| !layout(now, window).eq(layout(&all, window)));
+            let guessed = changed.is_some() || evidence == Evidence::OrderOfOpening;
+            if let Some(now) = changed.filter(|_| started.elapsed() <= TIME_TO_JOIN) {
+                all = now;
+                continue;
             }
-            if started.elapsed() > TIME_TO_JOIN {
-                return Err(inaccessible(window));
+            if !guessed {
+                lock(&app.frames).paired.insert(window.hwnd, frame.clone());
             }
-            self.announced.get_or_init(|| self.announce()).await;
-            tokio::time::sleep(Duration::from_millis(50)).await;
+            return Ok(surface(app, frame, guessed));
         }
+    }
+
+    async fn frame_of(
+        &self,
+        window: &Window,
+        all: &[Window],
+        on_x11: bool,
+    ) -> Result<Option<(Arc<App>, Object, Evidence)>> {
+        let listed = all.iter().find(|it| it.hwnd == window.hwnd).unwrap_or(window);
+        for app in self.apps_of(window).await? {
+            app.prepare().await?;
+            if let Some((frame, evidence)) = pair(&app, listed, all, on_x11).await? {
+                return Ok(Some((app, frame, evidence)));
+            }
+        }
+        Ok(None)
     }
 
     fn remembered(&self, window: &Window) -> Option<(Arc<App>, Object)> {
