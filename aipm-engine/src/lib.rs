@@ -30,6 +30,7 @@ mod folder;
 mod gate;
 mod http;
 mod ids;
+mod lane;
 mod matching;
 mod observer;
 mod pinned;

@@ -14,6 +14,7 @@ use crate::cursors::Cursors;
 use crate::desktop::processes::CpuMeter;
 use crate::desktop::{Desktop, Windows};
 use crate::ids::Counter;
+use crate::lane::Lane;
 use crate::observer::{Events, Files, ProcessWatch};
 use crate::store::Store;
 use crate::sync::blocking;
@@ -29,6 +30,8 @@ pub(crate) struct State {
     pub(crate) events: Events,
     pub(crate) files: Files,
     pub(crate) process_watch: ProcessWatch,
+    /// For reading the table of processes.
+    pub(crate) process_lane: Lane,
     pub(crate) cpu: Mutex<CpuMeter>,
     pub(crate) cursors: Cursors,
     pub(crate) waits: Semaphore,
@@ -45,6 +48,7 @@ impl State {
             events: Events::new(events),
             files: Files::default(),
             process_watch: ProcessWatch::default(),
+            process_lane: Lane::start("aipm-processes"),
             cpu: Mutex::default(),
             cursors: Cursors::new(cursors),
             waits: Semaphore::new(MOST_WAITS),

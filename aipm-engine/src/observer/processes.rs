@@ -9,7 +9,7 @@ use aipm_client::{Pid, Result, Seconds};
 
 use crate::desktop::processes::{self, Owner, Process};
 use crate::state::State;
-use crate::sync::{blocking, lock};
+use crate::sync::lock;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
@@ -29,8 +29,9 @@ pub(super) async fn follow(state: &Arc<State>) {
 impl ProcessWatch {
     /// Records what has started and ended since the last look.
     pub(crate) async fn look(state: &Arc<State>) {
-        let state = state.clone();
-        if let Err(error) = blocking(move || state.process_watch.compare(&state)).await {
+        let theirs = state.clone();
+        let compare = move || theirs.process_watch.compare(&theirs);
+        if let Err(error) = state.process_lane.run(compare).await {
             tracing::warn!(code = error.code(), "cannot follow processes");
         }
     }

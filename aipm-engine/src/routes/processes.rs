@@ -11,7 +11,7 @@ use crate::state::Call;
 use crate::sync::lock;
 
 pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessList> {
-    let (windows, all) = tokio::join!(call.windows(), call.off_thread(|_| processes::all()));
+    let (windows, all) = tokio::join!(call.windows(), call.process_lane.run(processes::all));
     let windows = match (windows, &request.title_contains) {
         (Ok(windows), _) => windows.open,
         (Err(_), None) => Vec::new(),
@@ -65,10 +65,10 @@ pub(super) fn is_visible(process: &Process, settings: &Settings) -> bool {
 /// Each process's usage and share of a core, after a second reading where no recent one serves.
 async fn measure(call: &Call, pids: Vec<Pid>) -> Result<HashMap<Pid, (Usage, Option<f64>)>> {
     let read = || {
-        let pids = pids.clone();
-        call.off_thread(move |call| {
+        let (pids, state) = (pids.clone(), call.state.clone());
+        call.process_lane.run(move || {
             let (at, usage) = (Instant::now(), processes::usage(&pids)?);
-            let mut meter = lock(&call.cpu);
+            let mut meter = lock(&state.cpu);
             meter.forget_old();
             let metered = usage.into_iter().map(|(pid, usage)| {
                 let percent = meter.percent(pid, usage.cpu_time, at);

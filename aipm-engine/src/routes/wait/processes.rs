@@ -54,7 +54,7 @@ pub(super) async fn started(wait: &Wait, name: &str) -> Result<Waited> {
     let mut first_seen: HashMap<Pid, Option<Instant>> = HashMap::new();
     let mut looked_at_all: Option<Instant> = None;
     loop {
-        let pids = wait.call.off_thread(|_| processes::pids()).await?;
+        let pids = wait.call.process_lane.run(processes::pids).await?;
         let born = looked_at_all.map(|_| Instant::now());
         first_seen = pids
             .into_iter()
@@ -82,12 +82,12 @@ fn ending(wait: &Wait, was_running: bool) -> Waited {
 }
 
 async fn find(wait: &Wait, name: &str, among: Option<Vec<Pid>>) -> Result<Vec<Process>> {
-    let name = Needle::new(name);
-    let look = move |call: &crate::state::Call| {
+    let (name, call) = (Needle::new(name), wait.call.clone());
+    let look = move || {
         let mut found = among.map_or_else(processes::all, |pids| processes::among(&pids))?;
         let settings = call.settings();
         found.retain(|process| name.is_in(&process.name) && is_visible(process, &settings));
         Ok(found)
     };
-    wait.call.off_thread(look).await
+    wait.call.process_lane.run(look).await
 }
