@@ -1,5 +1,6 @@
 //! What a server costs by being there.
 
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -25,18 +26,14 @@ pub(crate) fn idle() {
 pub(crate) fn start() {
     let desktop = Desktop::x11();
     race("start to tool list", (10.0, &Racer::PEERS), 15, |racer| {
-        let mut command = racer.command(&desktop);
-        let (time, (_server, tools)) = timed(|| {
-            let server = desktop.mcp(&mut command);
-            let tools = server.tools();
-            (server, tools)
-        });
-        assert!(tools.iter().any(|tool| tool["name"] == racer.windows().0));
-        time
+        time_to_list(&desktop, racer.command(&desktop), racer.windows().0)
     });
     let binary = e2e::binary("aipm-mcp").display().to_string();
     let loading = median(15, || timed(|| desktop.run(&[&binary, "--version"])).0);
     Row::new("`aipm-mcp --version`, which is all loading", show(loading)).print();
+
+    let pir = || time_to_list(&desktop, desktop.command(e2e::binary("pir-mcp")), "pir_sample");
+    Row::new("start to tool list, pir", show(median(15, pir))).print();
 
     let memory = |racer: Racer| resident_mib(racer.start(&desktop).pid());
     let (ours, (peer, theirs)) = (memory(Racer::Ours), best(memory));
@@ -50,6 +47,17 @@ pub(crate) fn start() {
         Row::new(format!("{name}'s tool list"), size)
             .target(format!("{budget} bytes"), list.len() <= budget);
     }
+}
+
+/// From starting a server to having its tools, among which must be `expected`.
+fn time_to_list(desktop: &Desktop, mut command: Command, expected: &str) -> Duration {
+    let (time, (_server, tools)) = timed(|| {
+        let server = desktop.mcp(&mut command);
+        let tools = server.tools();
+        (server, tools)
+    });
+    assert!(tools.iter().any(|tool| tool["name"] == expected));
+    time
 }
 
 pub(crate) fn tokens() {

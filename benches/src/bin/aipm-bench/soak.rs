@@ -7,8 +7,8 @@ use e2e::{Desktop, Mcp, json};
 
 use crate::apps;
 
-const WARM_UP: Duration = Duration::from_secs(120);
-const WHOLE: Duration = Duration::from_secs(600);
+/// When the servers are looked at. Before the first, their caches are still filling.
+const MINUTES: [u64; 3] = [2, 6, 10];
 
 pub(crate) fn both_servers() {
     let desktop = apps::desktop();
@@ -23,8 +23,8 @@ pub(crate) fn both_servers() {
     }
 
     let (started, mut rounds) = (Instant::now(), 0);
-    let mut run_until = |end| {
-        while started.elapsed() < end {
+    let looks = MINUTES.map(|minute| {
+        while started.elapsed() < Duration::from_mins(minute) {
             aipm_round(&desktop, &aipm, counter, console);
             pir_round(&pir, console);
             rounds += 1;
@@ -32,14 +32,16 @@ pub(crate) fn both_servers() {
         // Lets cancelled calls finish closing.
         std::thread::sleep(Duration::from_secs(2));
         [&aipm, &pir].map(|server| (allocated_mib(server.pid()), descriptors(server.pid())))
-    };
-    let (warm, last) = (run_until(WARM_UP), run_until(WHOLE));
+    });
 
-    for (name, (warm, last)) in ["aipm", "pir"].into_iter().zip(warm.into_iter().zip(last)) {
-        let figures =
-            format!("{:.1} to {:.1} MiB, {} to {} descriptors", warm.0, last.0, warm.1, last.1);
-        Row::new(format!("{name}, minute 2 to 10 of {rounds} rounds of mixed calls"), figures)
-            .target("within 10%, no more descriptors", last.0 <= warm.0 * 1.1 && last.1 <= warm.1);
+    for (server, name) in ["aipm", "pir"].into_iter().enumerate() {
+        let memory = looks.map(|look| look[server].0);
+        let open = looks.map(|look| look[server].1);
+        let is_flat = memory.iter().all(|&mib| mib <= memory[0] * 1.1)
+            && open.iter().all(|&count| count <= open[0]);
+        let what = format!("{name}, at minutes {MINUTES:?} of {rounds} rounds of mixed calls");
+        Row::new(what, format!("{memory:.1?} MiB, {open:?} descriptors"))
+            .target("within 10%, no more descriptors", is_flat);
     }
 }
 
