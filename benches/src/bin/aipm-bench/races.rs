@@ -106,11 +106,13 @@ pub(crate) fn find() {
         .target("never stale", true);
 
     // The page that is open at the first read is in the app's bulk list, and no later one is.
-    race("the same, first read after a reload", (15.0, PEERS), 3, |racer| {
+    let after_reload = |racer: Racer| {
         desktop.run(&["xdotool", "key", "F5"]);
         sleep(Duration::from_secs(2));
-        ask(&racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0").0
-    });
+        ask_of(&app, &racer.start(&desktop), racer.find_button(&app, "Needle"), "Needle 0")
+    };
+    race("the same, first read after a reload", (15.0, PEERS), 3, |racer| after_reload(racer).0);
+    apps_share(|| after_reload(Racer::Ours));
 }
 
 pub(crate) fn terminal() {
@@ -124,6 +126,10 @@ pub(crate) fn terminal() {
         };
         let server = racer.start(&desktop);
         median(21, || ask(&server, question.clone(), "line 200 of the log").0)
+    });
+    let server = Racer::Ours.start(&desktop);
+    apps_share(|| {
+        ask_of(&app, &server, ("read_window", json!({ "hwnd": app.window })), "line 200 of the log")
     });
 }
 
