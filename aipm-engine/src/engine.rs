@@ -11,6 +11,7 @@ use std::time::Duration;
 use aipm_client::local::{self, DEFAULT_PORT, ENDPOINT_FILE};
 use aipm_client::{Error, ErrorKind, Result};
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use crate::state::State;
 use crate::{folder, http, observer};
@@ -143,8 +144,12 @@ fn serve(listener: TcpListener, state: State) -> io::Result<(oneshot::Sender<()>
         drop(report);
         let state = Arc::new(state);
         runtime.spawn(observer::run(state.clone()));
-        runtime.spawn(http::serve(listener, state));
-        let _ = runtime.block_on(stopped);
+        runtime.spawn(http::serve(listener, state.clone()));
+        runtime.block_on(async {
+            let _ = stopped.await;
+            // A job there shares the state, and would keep the store open after the engine.
+            let _ = timeout(Duration::from_millis(200), state.process_lane.close()).await;
+        });
         // Long enough for real input to let go of its keys and buttons.
         runtime.shutdown_timeout(Duration::from_millis(300));
     })?;

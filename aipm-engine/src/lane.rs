@@ -48,6 +48,12 @@ impl Lane {
         self.jobs.send(Box::new(job)).map_err(|_| bug())?;
         replied.await.map_err(|_| bug())?
     }
+
+    /// Waits for the job in hand. Later ones go to the pool, which a runtime waits for itself.
+    pub(crate) async fn close(&self) {
+        let _last = self.vacancy.acquire().await;
+        self.vacancy.close();
+    }
 }
 
 #[cfg(test)]
@@ -75,6 +81,23 @@ mod tests {
     async fn a_stuck_job_holds_up_no_other_even_if_its_caller_left() {
         let (lane, (_release, stuck)) = (Lane::start("lane"), mpsc::channel::<()>());
         assert!(lane.run(move || Ok(stuck.recv())).now_or_never().is_none());
+        assert!(!is_used(&lane).await);
+    }
+
+    #[tokio::test]
+    async fn closing_waits_until_the_job_has_let_go_of_what_it_holds() {
+        let (lane, (release, stuck)) = (Lane::start("lane"), mpsc::channel::<()>());
+        let state = Arc::new(());
+        let held = state.clone();
+        let job = move || {
+            let _held = held;
+            Ok(stuck.recv())
+        };
+        assert!(lane.run(job).now_or_never().is_none());
+        assert!(lane.close().now_or_never().is_none());
+        drop(release);
+        lane.close().await;
+        assert_eq!(Arc::strong_count(&state), 1);
         assert!(!is_used(&lane).await);
     }
 }
