@@ -4,6 +4,8 @@
 
 #![allow(unreachable_pub, missing_debug_implementations)]
 
+use std::num::IntErrorKind;
+
 use crate::{Error, ErrorKind, Result};
 
 /// The JSON type of a parameter.
@@ -35,6 +37,7 @@ pub struct Param {
     pub unit: Unit,
     /// Bounds of a number, or of a text's length in characters.
     pub range: Option<(u32, u32)>,
+    pub clamps: bool,
     pub default: Option<u32>,
     pub required: bool,
     pub extension: bool,
@@ -52,6 +55,7 @@ impl Param {
             kind: Kind::Text,
             unit: Unit::Seconds,
             range: None,
+            clamps: false,
             default: None,
             required: false,
             extension: false,
@@ -87,6 +91,11 @@ impl Param {
         Self { range: Some((min, max)), ..self }
     }
 
+    /// An engine moves a value outside the range to the nearest bound, as the vendor's does.
+    pub const fn clamps(self) -> Self {
+        Self { clamps: true, ..self }
+    }
+
     pub const fn default(self, value: u32) -> Self {
         Self { default: Some(value), ..self }
     }
@@ -119,6 +128,18 @@ impl Param {
             _ => text.trim().parse().unwrap_or(f64::NAN),
         };
         (f64::from(min)..=f64::from(max)).contains(&size)
+    }
+
+    /// The bound that replaces `text`, if that is a whole number outside a range that clamps.
+    pub fn clamp(&self, text: &str) -> Option<u32> {
+        let (min, max) = self.range.filter(|_| self.clamps)?;
+        match text.trim().parse::<i64>().map_err(|error| *error.kind()) {
+            Ok(number) if number < min.into() => Some(min),
+            Ok(number) if number > max.into() => Some(max),
+            Err(IntErrorKind::NegOverflow) => Some(min),
+            Err(IntErrorKind::PosOverflow) => Some(max),
+            _ => None,
+        }
     }
 
     /// The error for a bad value. It never repeats the value, which may be typed text.

@@ -1,5 +1,6 @@
 //! What every request can do without I/O.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::de::{DeserializeOwned, Error as _};
@@ -64,8 +65,35 @@ pub trait Request: Fields + Clone + Send + Sync + 'static {
     ///
     /// [`ErrorKind::InvalidParams`] names a parameter that is missing or out of range.
     fn from_query(query: &str) -> Result<Self> {
-        let pairs: Vec<_> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
-        read(&Source::Query(&pairs))
+        read(&Source::Query(&query_pairs(query)))
+    }
+
+    /// Like [`from_query`](Self::from_query), but a `limit`, `max_chars`, `depth` or `max_nodes`
+    /// outside its range becomes the nearest bound. Also returns each such name with that bound.
+    ///
+    /// ```
+    /// use aipm_client::{Request, api::ReadWindow};
+    ///
+    /// let (request, clamped) = ReadWindow::from_query_clamped("hwnd=7&max_chars=5")?;
+    /// assert_eq!(request.max_chars, Some(200));
+    /// assert_eq!(clamped, [("max_chars", 200)].into());
+    /// # Ok::<(), aipm_client::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidParams`] names a parameter that is missing or otherwise not valid.
+    fn from_query_clamped(query: &str) -> Result<(Self, BTreeMap<&'static str, u32>)> {
+        let mut pairs = query_pairs(query);
+        let clamp = |param: Param| {
+            let name = param.wire?;
+            let (_, text) = pairs.iter_mut().find(|(key, _)| key == name)?;
+            let bound = param.clamp(text)?;
+            *text = bound.to_string();
+            Some((name, bound))
+        };
+        let clamped = Self::params().into_iter().filter_map(clamp).collect();
+        Ok((read(&Source::Query(&pairs))?, clamped))
     }
 
     /// The names that the query may hold.
@@ -140,8 +168,41 @@ pub(crate) fn from_arguments<'de, R: Request, D: Deserializer<'de>>(
     read(&Source::Arguments(&pairs)).map_err(|error| D::Error::custom(error.message()))
 }
 
+fn query_pairs(query: &str) -> Vec<(String, String)> {
+    form_urlencoded::parse(query.as_bytes()).into_owned().collect()
+}
+
 fn read<R: Request>(source: &Source<'_>) -> Result<R> {
     let request = R::read(source)?;
     request.check()?;
     Ok(request)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Until;
+    use crate::api::{Find, GetAudit, GetTree, ReadNotes, RecentEvents};
+
+    #[test]
+    fn a_size_outside_its_range_is_clamped_and_reported() {
+        for (sent, depth) in [("0", 1), ("-4", 1), ("31", 30), ("99999999999999999999", 30)] {
+            let query = format!("hwnd=1&depth={sent}&max_nodes=1000");
+            let (tree, clamped) = GetTree::from_query_clamped(&query).unwrap();
+            assert_eq!((tree.depth, tree.max_nodes), (Some(depth), Some(1000)));
+            assert_eq!(clamped, [("depth", depth)].into());
+            assert!(GetTree::from_query(&query).is_err());
+        }
+        let query = "hwnd=1&limit=5000";
+        assert_eq!(Find::from_query_clamped(query).unwrap().1["limit"], 200);
+        assert_eq!(ReadNotes::from_query_clamped(query).unwrap().1["limit"], 500);
+        assert_eq!(RecentEvents::from_query_clamped(query).unwrap().1["limit"], 1000);
+        assert_eq!(GetAudit::from_query_clamped(query).unwrap().1["limit"], 1000);
+    }
+
+    #[test]
+    fn other_bad_values_are_still_refused() {
+        assert!(GetTree::from_query_clamped("hwnd=1&depth=deep").is_err());
+        assert!(Until::from_query_clamped("file_exists=a&timeout=51").is_err());
+    }
 }

@@ -23,7 +23,7 @@ request! {
     GetAudit {}
     optional {
         /// The most requests, from 1 to 1,000.
-        limit: u32 [range(1, 1000), default(Self::DEFAULT_LIMIT)],
+        limit: u32 [range(1, 1000), clamps(), default(Self::DEFAULT_LIMIT)],
     }
 }
 

@@ -9,7 +9,7 @@ request! {
         /// Only events of this kind.
         kind: EventKind [named("type")],
         /// The most events, from 1 to 1,000.
-        limit: u32 [range(1, 1000), default(Self::DEFAULT_LIMIT)],
+        limit: u32 [range(1, 1000), clamps(), default(Self::DEFAULT_LIMIT)],
         /// The first events after this one, in place of the latest. *Extension.*
         after: Seq [named("after_seq"), extension()],
     }

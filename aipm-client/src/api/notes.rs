@@ -31,7 +31,7 @@ request! {
         /// Only notes younger than this.
         since: Duration [unit(Unit::Span), accepts("a length of time such as 30m, 2h or 1d")],
         /// The most notes, from 1 to 500.
-        limit: u32 [range(1, Self::MAX_LIMIT), default(Self::DEFAULT_LIMIT)],
+        limit: u32 [range(1, Self::MAX_LIMIT), clamps(), default(Self::DEFAULT_LIMIT)],
         /// Only notes after this one.
         after: Seq [named("after_seq")],
     }

@@ -8,7 +8,7 @@ request! {
     }
     optional {
         /// The most characters to return, from 200 to 200,000.
-        max_chars: u32 [range(200, 200_000), default(Self::DEFAULT_MAX_CHARS)],
+        max_chars: u32 [range(200, 200_000), clamps(), default(Self::DEFAULT_MAX_CHARS)],
         /// Only this many lines from the end. *Extension.*
         tail: u32 [named("tail_lines"), range(1, 100_000), extension()],
         /// Only what is new since the reply that gave this cursor. *Extension.*

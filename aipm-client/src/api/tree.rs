@@ -8,9 +8,9 @@ request! {
     }
     optional {
         /// The most levels below the root, from 1 to 30.
-        depth: u32 [range(1, 30), default(Self::DEFAULT_DEPTH)],
+        depth: u32 [range(1, 30), clamps(), default(Self::DEFAULT_DEPTH)],
         /// The most elements, from 1 to 1,000.
-        max_nodes: u32 [range(1, 1000), default(Self::DEFAULT_MAX_NODES)],
+        max_nodes: u32 [range(1, 1000), clamps(), default(Self::DEFAULT_MAX_NODES)],
         /// Only what differs from the reply that gave this cursor. *Extension.*
         since: Cursor [extension()],
         /// Only this element and what it holds. *Extension.*
@@ -51,7 +51,7 @@ request! {
         /// Only elements with this UI Automation role, such as `Button` or `Edit`.
         role: String,
         /// The size of a page, from 1 to 200.
-        limit: u32 [range(1, 200), default(Self::DEFAULT_LIMIT)],
+        limit: u32 [range(1, 200), clamps(), default(Self::DEFAULT_LIMIT)],
         /// How many matches to skip.
         offset: u32,
     }
