@@ -1,0 +1,115 @@
+//! The environment variables that lead to a desktop.
+
+#[cfg(target_os = "linux")]
+mod search;
+
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use crate::Result;
+
+const VARIABLES: [&str; 8] = [
+    "AT_SPI_BUS_ADDRESS",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "HYPRLAND_INSTANCE_SIGNATURE",
+    "SWAYSOCK",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_RUNTIME_DIR",
+];
+
+/// The address of a desktop, as the environment variables that its programs are given.
+///
+/// # Example
+///
+/// ```
+/// use desktop_session::Session;
+///
+/// let session = Session::from_vars(|name| (name == "DISPLAY").then(|| ":1".into()));
+/// assert_eq!(session.x11_display(), Some(":1".as_ref()));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Session(BTreeMap<&'static str, OsString>);
+
+impl Session {
+    /// Reads this process's environment.
+    pub fn from_env() -> Self {
+        Self::from_vars(|name| std::env::var_os(name))
+    }
+
+    /// Asks `lookup` for each variable that concerns a desktop.
+    pub fn from_vars(lookup: impl Fn(&str) -> Option<OsString>) -> Self {
+        Self(VARIABLES.iter().filter_map(|&name| Some((name, lookup(name)?))).collect())
+    }
+
+    /// Fills in the variables that are missing. It may block for a second, and does nothing on
+    /// systems other than Linux.
+    ///
+    /// If none of `DISPLAY`, `WAYLAND_DISPLAY` and `DBUS_SESSION_BUS_ADDRESS` is set, it looks for
+    /// the calling user's own desktop: in their systemd manager, then among their Wayland sockets,
+    /// then among their X sockets. Set one to the empty string to forbid that. On Wayland it also
+    /// finds the compositor's IPC socket. A socket on which nothing listens is ignored.
+    ///
+    /// # Errors
+    ///
+    /// If it has to search, and the user has no desktop or several.
+    pub fn discover(self) -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        return search::discover(self);
+        #[cfg(not(target_os = "linux"))]
+        Ok(self)
+    }
+
+    /// The value of a variable, unless it is unset or empty.
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
+        self.0.get(name).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    /// The variables that lead another process to this desktop, sorted by name.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, &OsStr)> {
+        VARIABLES.into_iter().filter_map(|name| Some((name, self.get(name)?)))
+    }
+
+    /// Points a child process at this desktop and at no other.
+    pub fn apply_to(&self, command: &mut Command) {
+        for name in VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs(&self.0);
+    }
+
+    /// The compositor's socket, if this is a Wayland desktop.
+    pub fn wayland_socket(&self) -> Option<PathBuf> {
+        Some(self.runtime_dir().unwrap_or(Path::new("")).join(self.get("WAYLAND_DISPLAY")?))
+    }
+
+    /// The display, if this is an X11 desktop. Under Wayland it is `None`, because Xwayland sees
+    /// only its own windows.
+    pub fn x11_display(&self) -> Option<&OsStr> {
+        self.get("DISPLAY").filter(|_| self.get("WAYLAND_DISPLAY").is_none())
+    }
+
+    /// The address of the session's D-Bus, if it has one.
+    pub fn bus_address(&self) -> Option<String> {
+        if self.0.contains_key("DBUS_SESSION_BUS_ADDRESS") {
+            return self.get("DBUS_SESSION_BUS_ADDRESS")?.to_str().map(str::to_owned);
+        }
+        let socket = self.runtime_dir()?.join("bus");
+        socket.exists().then(|| format!("unix:path={}", socket.display()))
+    }
+
+    /// The address of the accessibility bus, if `AT_SPI_BUS_ADDRESS` gives it. Otherwise the
+    /// session's D-Bus knows it.
+    pub fn accessibility_bus_address(&self) -> Option<&str> {
+        self.get("AT_SPI_BUS_ADDRESS")?.to_str()
+    }
+
+    pub(crate) fn runtime_dir(&self) -> Option<&Path> {
+        self.get("XDG_RUNTIME_DIR").map(Path::new)
+    }
+}

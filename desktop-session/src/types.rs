@@ -1,0 +1,83 @@
+//! What every window system reports, in the same terms.
+
+use std::fmt;
+
+/// A rectangle in the desktop's layout: pixels on X11, logical units on Wayland.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The left edge. It is negative on an output to the left of the origin.
+    pub x: i32,
+    /// The top edge.
+    pub y: i32,
+    /// The width.
+    pub w: u32,
+    /// The height.
+    pub h: u32,
+}
+
+impl Rect {
+    /// A negative size counts as zero.
+    pub(crate) fn new(x: i32, y: i32, w: i32, h: i32) -> Self {
+        Self { x, y, w: w.max(0).unsigned_abs(), h: h.max(0).unsigned_abs() }
+    }
+
+    pub(crate) fn contains(self, x: i32, y: i32) -> bool {
+        x >= self.x && y >= self.y && x.abs_diff(self.x) < self.w && y.abs_diff(self.y) < self.h
+    }
+}
+
+/// The X11 window id, Sway's container id or Hyprland's address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct WindowId(pub u64);
+
+impl fmt::Display for WindowId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A top-level window.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Window {
+    /// Its id, which the window system may reuse after it closes.
+    pub id: WindowId,
+    /// Its title, which may be empty.
+    pub title: String,
+    /// The process that owns it. This comes from the display server, so a window cannot fake it.
+    pub pid: Option<u32>,
+    /// Its content, without the desktop's title bar and border or the app's own shadow.
+    pub rect: Rect,
+    /// Whether it is the active window.
+    pub focused: bool,
+    /// Whether none of it is shown: it is minimised, on another workspace or a background tab.
+    pub minimized: bool,
+    /// Whether it is maximised or full-screen.
+    pub maximized: bool,
+    /// `rect` with the decorations, where a back end has no better way to tell what covers what.
+    pub(crate) frame: Rect,
+}
+
+/// Where a window is, and what lies over it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The same as [`Window::rect`].
+    pub rect: Rect,
+    /// The same as [`Window::minimized`].
+    pub minimized: bool,
+    /// What is shown higher in the stack, with its decorations, whether or not it overlaps.
+    pub above: Vec<Rect>,
+}
+
+/// A monitor that is switched on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Output {
+    /// The connector's name, such as `DP-1`.
+    pub name: String,
+    /// Its place in the layout.
+    pub rect: Rect,
+    /// Pixels to a unit of the layout. Always 1 on X11.
+    pub scale: f64,
+}

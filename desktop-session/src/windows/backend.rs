@@ -1,0 +1,41 @@
+//! What a back end for one window system implements.
+
+use std::{fmt::Debug, sync::Arc};
+
+use crate::{Output, Placement, Result, Window, WindowId};
+
+pub(super) type OnChange = Arc<dyn Fn() + Send + Sync>;
+
+/// The methods are those of [`WindowSystem`](super::WindowSystem), which documents them. The
+/// default ones work from the list of windows.
+pub(super) trait Backend: Debug + Send + Sync {
+    fn windows(&self) -> Result<Vec<Window>>;
+
+    fn outputs(&self) -> Result<Vec<Output>>;
+
+    fn activate(&self, window: WindowId) -> Result<()>;
+
+    fn watch(&mut self, on_change: OnChange) -> Result<()>;
+
+    fn has_keyboard(&self, window: WindowId) -> Result<bool> {
+        Ok(self.windows()?.iter().any(|it| it.id == window && it.focused))
+    }
+
+    fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
+        let mut shown = self.windows()?.into_iter().filter(|it| !it.minimized);
+        Ok(shown.find(|it| it.frame.contains(x, y)).map(|it| it.id))
+    }
+
+    fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
+        let windows = self.windows()?;
+        Ok(windows.iter().position(|it| it.id == window).map(|depth| Placement {
+            rect: windows[depth].rect,
+            minimized: windows[depth].minimized,
+            above: windows[..depth].iter().filter(|it| !it.minimized).map(|it| it.frame).collect(),
+        }))
+    }
+
+    fn window_in_frame(&self, frame: WindowId) -> Result<Option<WindowId>> {
+        Ok(Some(frame))
+    }
+}

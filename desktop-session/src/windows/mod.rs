@@ -1,0 +1,173 @@
+//! Lists and activates windows, through the back end that suits the session.
+
+mod backend;
+#[cfg(target_os = "linux")]
+mod events;
+#[cfg(all(target_os = "linux", feature = "hyprland"))]
+mod hyprland;
+#[cfg(all(target_os = "linux", feature = "sway"))]
+mod sway;
+#[cfg(all(target_os = "linux", feature = "x11"))]
+mod x11;
+
+use std::{sync::Arc, time::Duration};
+
+use self::backend::Backend;
+use crate::{Error, ErrorKind, Output, Placement, Result, Session, Window, WindowId};
+
+/// The window systems that this crate can ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WindowSystemKind {
+    /// An X server with an EWMH window manager.
+    X11,
+    /// The Sway compositor.
+    Sway,
+    /// The Hyprland compositor.
+    Hyprland,
+}
+
+impl WindowSystemKind {
+    /// The session's window system, if this build has a back end for it. It connects to nothing.
+    pub fn of(session: &Session) -> Option<Self> {
+        let (kind, is_built) = if session.x11_display().is_some() {
+            (Self::X11, cfg!(feature = "x11"))
+        } else if session.get("SWAYSOCK").is_some() && cfg!(feature = "sway") {
+            (Self::Sway, true)
+        } else {
+            session.get("HYPRLAND_INSTANCE_SIGNATURE")?;
+            (Self::Hyprland, cfg!(feature = "hyprland"))
+        };
+        (is_built && cfg!(target_os = "linux")).then_some(kind)
+    }
+
+    /// The name that people know it by.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X11 => "X11",
+            Self::Sway => "Sway",
+            Self::Hyprland => "Hyprland",
+        }
+    }
+}
+
+/// A connection to a window system. Its calls block, and may be made from several threads.
+///
+/// After an error of kind [`ErrorKind::NoDesktop`], connect again: the desktop may have restarted.
+#[derive(Debug)]
+pub struct WindowSystem {
+    kind: WindowSystemKind,
+    backend: Box<dyn Backend>,
+}
+
+impl WindowSystem {
+    /// Connects to the session's window system. It is `None` on a desktop that this build cannot
+    /// ask. No request to the window system waits longer than `timeout`.
+    ///
+    /// # Errors
+    ///
+    /// If the session names no desktop, or its X server cannot be reached.
+    #[allow(unreachable_code, unused_variables, reason = "a build may have no back end")]
+    pub fn connect(session: &Session, timeout: Duration) -> Result<Option<Self>> {
+        let Some(kind) = WindowSystemKind::of(session) else {
+            let message = "neither DISPLAY nor WAYLAND_DISPLAY names a desktop";
+            let display = session.get("WAYLAND_DISPLAY").or(session.get("DISPLAY"));
+            return display.map(|_| None).ok_or_else(|| Error::new(ErrorKind::NoDesktop, message));
+        };
+        let backend: Box<dyn Backend> = match kind {
+            #[cfg(all(target_os = "linux", feature = "x11"))]
+            WindowSystemKind::X11 => Box::new(x11::X11::connect(session, timeout)?),
+            #[cfg(all(target_os = "linux", feature = "sway"))]
+            WindowSystemKind::Sway => Box::new(sway::Sway::new(session, timeout)),
+            #[cfg(all(target_os = "linux", feature = "hyprland"))]
+            WindowSystemKind::Hyprland => Box::new(hyprland::Hyprland::new(session, timeout)),
+            #[allow(unreachable_patterns, reason = "a build may have every back end")]
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { kind, backend }))
+    }
+
+    /// Calls `on_change`, from a thread of its own, when a window may have opened, closed, taken
+    /// the focus or changed its title, and when the connection is lost. Dropping `self` ends that.
+    ///
+    /// On X11 this also makes [`Self::windows`] faster: it lists again only after a change.
+    ///
+    /// # Errors
+    ///
+    /// If the window system cannot be reached.
+    pub fn watch(&mut self, on_change: impl Fn() + Send + Sync + 'static) -> Result<()> {
+        self.backend.watch(Arc::new(on_change))
+    }
+
+    /// Which window system this is.
+    pub fn kind(&self) -> WindowSystemKind {
+        self.kind
+    }
+
+    /// The windows of apps, topmost first, without panels and wallpapers.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer, or an X display has no window manager.
+    pub fn windows(&self) -> Result<Vec<Window>> {
+        self.backend.windows()
+    }
+
+    /// The monitors that are switched on.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn outputs(&self) -> Result<Vec<Output>> {
+        self.backend.outputs()
+    }
+
+    /// Asks for a window to be raised and focused. That may take a moment or be ignored, so check
+    /// with [`Self::has_keyboard`].
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn activate(&self, window: WindowId) -> Result<()> {
+        self.backend.activate(window)
+    }
+
+    /// Whether key presses go to this window now.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn has_keyboard(&self, window: WindowId) -> Result<bool> {
+        self.backend.has_keyboard(window)
+    }
+
+    /// The window that a click at this point would reach. On X11 it may be a panel, and is `None`
+    /// under a menu.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
+        self.backend.window_at(x, y)
+    }
+
+    /// Where a window is and what lies over it, or `None` if there is no such window. On X11 it
+    /// takes any window, listed or not, and counts menus and tooltips among those above.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
+        self.backend.placement(window)
+    }
+
+    /// The app's window inside a window manager's frame, which is what X11 pickers such as `slop`
+    /// report. It is `None` for the root window, and any other id is returned as it is.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn window_in_frame(&self, frame: WindowId) -> Result<Option<WindowId>> {
+        self.backend.window_in_frame(frame)
+    }
+}

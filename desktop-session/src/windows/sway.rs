@@ -1,0 +1,106 @@
+//! Windows on Sway, from its IPC socket.
+
+use std::{io, os::unix::net::UnixStream, path::PathBuf, time::Duration};
+
+use swayipc::{Connection, EventType, Fallible, Node};
+
+use super::{
+    backend::{Backend, OnChange},
+    events::EventThread,
+};
+use crate::{Error, Output, Rect, Result, Session, Window, WindowId};
+
+#[derive(Debug)]
+pub(super) struct Sway {
+    socket: PathBuf,
+    timeout: Duration,
+    events: Option<EventThread>,
+}
+
+impl Sway {
+    pub(super) fn new(session: &Session, timeout: Duration) -> Self {
+        Self { socket: session.get("SWAYSOCK").unwrap_or_default().into(), timeout, events: None }
+    }
+
+    /// Runs `request` on a new connection, so that threads never wait for each other.
+    fn request<T>(&self, request: impl FnOnce(UnixStream) -> Fallible<T>) -> Result<T> {
+        let run = || {
+            let stream = UnixStream::connect(&self.socket)?;
+            stream.set_read_timeout(Some(self.timeout))?;
+            request(stream)
+        };
+        run().map_err(|error| {
+            let cause = match error {
+                swayipc::Error::Io(error) => error,
+                // The parser's own message could quote a window's title.
+                _ => io::Error::other("its reply is not in the known format"),
+            };
+            Error::connection(&format!("Sway at SWAYSOCK={}", self.socket.display()), &cause)
+        })
+    }
+}
+
+impl Backend for Sway {
+    fn windows(&self) -> Result<Vec<Window>> {
+        let mut windows = Vec::new();
+        collect(&self.request(|stream| Connection::from(stream).get_tree())?, false, &mut windows);
+        // What a full-screen window hides is marked invisible, so it needs no rank of its own.
+        windows.sort_by_key(|(window, floating)| (window.minimized, !floating));
+        Ok(windows.into_iter().map(|(window, _)| window).collect())
+    }
+
+    fn outputs(&self) -> Result<Vec<Output>> {
+        let outputs = self.request(|stream| Connection::from(stream).get_outputs())?;
+        let outputs = outputs.into_iter().filter(|output| output.active).map(|output| Output {
+            name: output.name,
+            rect: Rect::new(output.rect.x, output.rect.y, output.rect.width, output.rect.height),
+            scale: output.scale.unwrap_or(1.0),
+        });
+        Ok(outputs.collect())
+    }
+
+    fn activate(&self, window: WindowId) -> Result<()> {
+        let command = format!("[con_id={window}] focus");
+        self.request(|stream| Connection::from(stream).run_command(command)).map(drop)
+    }
+
+    fn watch(&mut self, on_change: OnChange) -> Result<()> {
+        self.events = Some(self.request(|stream| {
+            let socket = stream.try_clone()?;
+            let kinds = [EventType::Window, EventType::Workspace];
+            let mut events = Connection::from(stream).subscribe(kinds)?;
+            socket.set_read_timeout(None)?;
+            // An event that cannot be parsed is still a change.
+            Ok(EventThread::spawn(socket, on_change, move |_| {
+                !matches!(events.next(), None | Some(Err(swayipc::Error::Io(_))))
+            })?)
+        })?);
+        Ok(())
+    }
+}
+
+/// Adds the windows under `node`, each with whether it floats. Sway lists floating windows from the
+/// bottom up. Tiles do not overlap, and go by how recently they had the focus.
+fn collect(node: &Node, floating: bool, windows: &mut Vec<(Window, bool)>) {
+    if let Some(visible) = node.visible {
+        let (outer, inner) = (&node.rect, &node.window_rect);
+        // Sway counts the top border even where it draws none, as in full screen.
+        let top = inner.y.min(outer.height - inner.height).max(0);
+        let title_bar = if floating { node.deco_rect.height } else { 0 };
+        let window = Window {
+            id: WindowId(node.id.unsigned_abs()),
+            title: node.name.clone().unwrap_or_default(),
+            pid: node.pid.and_then(|pid| pid.try_into().ok()),
+            rect: Rect::new(outer.x + inner.x, outer.y + top, inner.width, inner.height),
+            focused: node.focused,
+            minimized: !visible,
+            maximized: node.fullscreen_mode.is_some_and(|mode| mode != 0),
+            frame: Rect::new(outer.x, outer.y - title_bar, outer.width, outer.height + title_bar),
+        };
+        windows.push((window, floating));
+    }
+    node.floating_nodes.iter().rev().for_each(|child| collect(child, true, windows));
+    let mut tiles: Vec<_> = node.nodes.iter().collect();
+    tiles.sort_by_key(|tile| node.focus.iter().position(|&id| id == tile.id).unwrap_or(usize::MAX));
+    tiles.into_iter().for_each(|child| collect(child, floating, windows));
+}
