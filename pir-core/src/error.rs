@@ -47,6 +47,16 @@ impl Error {
         self.advice.as_deref().unwrap_or(self.kind.describe().1)
     }
 
+    /// Not a `From`, which would make `desktop-session` part of the public API.
+    pub(crate) fn from_session(error: desktop_session::Error) -> Self {
+        let kind = match error.kind() {
+            desktop_session::ErrorKind::TimedOut => ErrorKind::TimedOut,
+            desktop_session::ErrorKind::Refused => ErrorKind::CaptureFailed,
+            _ => ErrorKind::NoDisplay,
+        };
+        Self::new(kind, error.to_string())
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
     }

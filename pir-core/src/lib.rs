@@ -72,7 +72,7 @@
 //! | desktop | feature | capture | woken by | windows |
 //! |---|---|---|---|---|
 //! | X11 | `x11` | MIT-SHM, or `GetImage` if remote | DAMAGE | native |
-//! | Sway, Hyprland, other wlroots | `wayland` | `wlr-screencopy` | its damage | Sway's IPC, `hyprctl` |
+//! | Sway, Hyprland, other wlroots | `wayland` | `wlr-screencopy` | its damage | the compositor's IPC |
 //! | Windows | `gdi` | GDI | polling | native |
 //! | macOS, or any | none | [a command](Settings::capture_command) | polling | by command |
 //!
@@ -101,6 +101,7 @@ mod shell;
 mod testing;
 mod wait;
 mod window;
+mod window_id;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -114,7 +115,7 @@ pub use crate::{
     sensor::Sensor,
     settings::Settings,
     wait::{OnOcclusion, Since, Wait},
-    window::WindowId,
+    window_id::WindowId,
 };
 
 #[cfg(doctest)]
@@ -122,6 +123,13 @@ pub use crate::{
 struct Readme;
 
 type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Runs blocking work on Tokio's thread pool.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| {
+        Error::new(ErrorKind::CaptureFailed, format!("a call to the desktop stopped: {error}"))
+    })
+}
 
 /// Locks without regard to poison: what this crate keeps under a lock is whole after every step.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

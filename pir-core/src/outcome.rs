@@ -5,7 +5,7 @@ use std::{fmt, time::Duration};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-use crate::{Metric, Rect, Score};
+use crate::{Metric, Rect, Score, measure::four_decimals};
 
 /// One capture, scored against the one before.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -217,10 +217,6 @@ impl fmt::Display for Warning {
             }
         })
     }
-}
-
-pub(crate) fn four_decimals<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_f64((value * 1e4).round() / 1e4)
 }
 
 fn to_millis(duration: Duration) -> u64 {

@@ -39,6 +39,12 @@ impl Rect {
         Self { x, y, w, h }
     }
 
+    pub(crate) fn from_session(
+        desktop_session::Rect { x, y, w, h }: desktop_session::Rect,
+    ) -> Self {
+        Self { x, y, w, h }
+    }
+
     pub(crate) fn right(self) -> i64 {
         i64::from(self.x) + i64::from(self.w)
     }

@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use crate::{Error, Rect, Result, WindowId};
 
+pub(crate) const MAX_REGIONS: usize = 1024;
 const MAX_SIDE: u32 = 16_384;
 const MAX_MASKS: usize = 32;
 const MAX_NAME: usize = 64;

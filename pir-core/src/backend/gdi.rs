@@ -17,7 +17,7 @@ use windows_sys::{
 };
 
 use super::{Backend, Frame, Grid, PixelFormat, Request};
-use crate::{Error, ErrorKind, Rect, Result};
+use crate::{Error, ErrorKind, Rect, Result, blocking};
 
 pub(crate) struct Gdi;
 
@@ -58,8 +58,7 @@ pub(crate) async fn in_physical_pixels<T: Send + 'static>(
         let _restore = Finally(|| unsafe { _ = SetThreadDpiAwarenessContext(before) });
         job()
     };
-    let stopped = |error| Error::new(ErrorKind::CaptureFailed, format!("GDI stopped: {error}"));
-    tokio::task::spawn_blocking(aware).await.map_err(stopped)?
+    blocking(aware).await?
 }
 
 pub(crate) fn to_rect(RECT { left, top, right, bottom }: RECT) -> Rect {

@@ -7,10 +7,10 @@ use std::{
     io::{self, Read, Write},
     os::{fd::BorrowedFd, unix::net::UnixStream},
     sync::{Arc, mpsc},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::{PollFd, PollFlags, poll};
 use tokio::sync::oneshot;
 
 use super::{Damage, Watch};
@@ -178,25 +178,5 @@ impl<D: Display> Link<D> {
     fn disconnect(&mut self) {
         self.display = None;
         self.watchers.iter().for_each(|watcher| watcher.damage.report());
-    }
-}
-
-/// Blocks until `socket` is ready, or fails with [`io::ErrorKind::TimedOut`].
-pub(super) fn ready(socket: BorrowedFd<'_>, flags: PollFlags, limit: Duration) -> io::Result<()> {
-    let limit = Timespec::try_from(limit).ok();
-    let mut sources = [PollFd::from_borrowed_fd(socket, flags)];
-    match rustix::io::retry_on_intr(|| poll(&mut sources, limit.as_ref()))? {
-        0 => Err(io::ErrorKind::TimedOut.into()),
-        _ => Ok(()),
-    }
-}
-
-/// The error for a connection that failed.
-pub(super) fn lost(server: &str, error: &io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::TimedOut => {
-            Error::new(ErrorKind::TimedOut, format!("{server} does not answer"))
-        }
-        _ => Error::new(ErrorKind::NoDisplay, format!("cannot reach {server}: {error}")),
     }
 }

@@ -1,18 +1,15 @@
 //! Finds the desktop, and puts together the back end, window source and selectors that suit it.
 
 mod native;
-#[cfg(target_os = "linux")]
-mod search;
-mod session;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
-pub(crate) use session::Session;
 
 use crate::{
     Error, ErrorKind, Result, Settings,
     backend::{CommandBackend, DynBackend},
+    blocking,
     settings::Choice,
     shell::Shell,
     window::Windows,
@@ -62,14 +59,10 @@ pub(crate) struct Desktop {
 impl Desktop {
     pub(crate) async fn find(settings: &Settings, own: Option<Arc<dyn DynBackend>>) -> Self {
         let given = settings.session.clone();
-        #[cfg(target_os = "linux")]
-        let found = search::Places::conventional(&given).complete(given.clone()).await;
-        #[cfg(not(target_os = "linux"))]
-        let found: Result<_> = Ok(given.clone());
-
-        let session = found.clone().unwrap_or(given);
+        let found = blocking(|| given.discover().map_err(Error::from_session)).await.flatten();
+        let session = found.clone().unwrap_or_else(|_| settings.session.clone());
         let shell = Shell::new(session.clone(), settings.capture_timeout);
-        let native = found.and_then(|session| native::choose(&session, settings, &shell));
+        let native = found.and_then(|session| native::choose(&session, settings.capture_timeout));
         let absence = native.as_ref().err().cloned();
         let native = native.unwrap_or_else(native::Native::absent);
 
@@ -93,7 +86,7 @@ impl Desktop {
         let setup = Setup {
             backend: backend.as_ref().ok().map(|backend| backend.name().to_owned()),
             reason: backend.as_ref().map_or_else(ToString::to_string, |_| reason.to_owned()),
-            desktop: session.vars().map(text).collect(),
+            desktop: session.variables().map(text).collect(),
             capture_command,
             select_command: settings.select.or(native.select),
             window_geometry_command: settings.window_geometry.or(windows.native_command()),

@@ -1,11 +1,10 @@
 //! What each kind of desktop offers by itself. All choices by platform and feature are made here.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use super::Session;
-use crate::{
-    Error, ErrorKind, Result, Settings, backend::DynBackend, shell::Shell, window::WindowSource,
-};
+use desktop_session::Session;
+
+use crate::{Error, ErrorKind, Result, backend::DynBackend, window::WindowSource};
 
 pub(super) struct Native {
     pub(super) backend: Result<Arc<dyn DynBackend>>,
@@ -27,53 +26,38 @@ impl Native {
 }
 
 #[cfg(target_os = "linux")]
-#[allow(unused_mut, unused_variables, reason = "which are used depends on the features")]
-pub(super) fn choose(session: &Session, settings: &Settings, shell: &Shell) -> Result<Native> {
-    let patience = settings.capture_timeout;
+#[allow(clippy::needless_update, unused_variables, reason = "both depend on the features")]
+pub(super) fn choose(session: &Session, timeout: Duration) -> Result<Native> {
+    let windows = crate::window::SessionWindows::new(session, timeout).map(|it| Arc::new(it) as _);
     // Wayland first: Xwayland's root window is black, and would be still for ever.
-    if let Some(display) = session.get("WAYLAND_DISPLAY") {
-        let mut native = Native {
+    if let Some(socket) = session.wayland_socket() {
+        return Ok(Native {
+            #[cfg(feature = "wayland")]
+            backend: Ok(Arc::new(crate::backend::Wlroots::new(socket, timeout)?)),
             reason: "WAYLAND_DISPLAY names a Wayland desktop",
+            windows,
             select: Some(r#"slurp -f "%x,%y %wx%h""#),
             pick_window: Some("slurp -r -f '%l'"),
             ..Native::not_built("wayland")
-        };
-        if session.get("HYPRLAND_INSTANCE_SIGNATURE").is_some() {
-            native.windows = Some(Arc::new(crate::window::Hyprland(shell.clone())));
-        }
-        #[cfg(feature = "wayland")]
-        {
-            let runtime = std::path::Path::new(session.get("XDG_RUNTIME_DIR").unwrap_or_default());
-            native.backend =
-                Ok(Arc::new(crate::backend::Wlroots::new(runtime.join(display), patience)?));
-            if let Some(socket) = session.get("SWAYSOCK") {
-                native.windows = Some(Arc::new(crate::window::Sway(socket.into())));
-            }
-        }
-        return Ok(native);
+        });
     }
-    if let Some(display) = session.get("DISPLAY") {
-        let mut native = Native {
+    if session.x11_display().is_some() {
+        return Ok(Native {
+            #[cfg(feature = "x11")]
+            backend: Ok(Arc::new(crate::backend::X11::new(session.clone(), timeout)?)),
             reason: "DISPLAY names an X server, and WAYLAND_DISPLAY is not set",
+            windows,
             select: Some(r#"slop -f "%x,%y %wx%h""#),
             // With a tolerance this large, every drag is a click on a window.
             pick_window: Some("slop -t 999999 -f %i"),
             ..Native::not_built("x11")
-        };
-        #[cfg(feature = "x11")]
-        {
-            let x11 =
-                Arc::new(crate::backend::X11::new(display, session.get("XAUTHORITY"), patience)?);
-            native.backend = Ok(x11.clone());
-            native.windows = Some(x11);
-        }
-        return Ok(native);
+        });
     }
     Err(Error::new(ErrorKind::NoDisplay, "neither DISPLAY nor WAYLAND_DISPLAY names a desktop"))
 }
 
 #[cfg(windows)]
-pub(super) fn choose(_: &Session, _: &Settings, _: &Shell) -> Result<Native> {
+pub(super) fn choose(_: &Session, _: Duration) -> Result<Native> {
     Ok(Native {
         #[cfg(feature = "gdi")]
         backend: Ok(Arc::new(crate::backend::Gdi)),
@@ -85,7 +69,7 @@ pub(super) fn choose(_: &Session, _: &Settings, _: &Shell) -> Result<Native> {
 }
 
 #[cfg(not(any(target_os = "linux", windows)))]
-pub(super) fn choose(_: &Session, _: &Settings, _: &Shell) -> Result<Native> {
+pub(super) fn choose(_: &Session, _: Duration) -> Result<Native> {
     Ok(Native {
         reason: "this system has no native back end",
         select: cfg!(target_os = "macos").then_some("pir-select"),

@@ -14,4 +14,5 @@ pub use grid::Grid;
 pub(crate) use grid::Masking;
 pub(crate) use ppm::{Crop, PpmReader};
 pub(crate) use reduce::Reducer;
+pub(crate) use score::four_decimals;
 pub use score::{Metric, Score};

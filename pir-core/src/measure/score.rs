@@ -1,6 +1,4 @@
-use serde::{Deserialize, Serialize};
-
-use crate::outcome::four_decimals;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// How far two captures of a region are apart: 0 for equal frames, 1 for black against white or
 /// for a change of size.
@@ -43,4 +41,8 @@ pub enum Metric {
     Rmse,
     /// Any one cell, for a small thing in a large region.
     Peak,
+}
+
+pub(crate) fn four_decimals<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_f64((value * 1e4).round() / 1e4)
 }

@@ -15,9 +15,8 @@ use crate::{
     backend::{Backend, DynBackend},
     desktop::Desktop,
     lock,
+    region::MAX_REGIONS,
 };
-
-pub(crate) const MAX_REGIONS: usize = 1024;
 
 /// Named regions of one desktop, and the questions that can be asked about them.
 ///

@@ -35,15 +35,15 @@ impl Sensor {
         let desktop = self.desktop().await;
         let drawn = self.draw(&desktop).await?;
         let centre = Rect::new((drawn.w / 2) as i32, (drawn.h / 2) as i32, 1, 1).placed_in(drawn);
-        let mut windows = in_time(self.settings(), desktop.windows.visible()).await?.into_iter();
-        let window = windows.find(|window| window.rect.contains(centre)).ok_or_else(|| {
+        let window = in_time(self.settings(), desktop.windows.window_at(centre.x, centre.y));
+        let window = window.await?.ok_or_else(|| {
             Error::new(ErrorKind::WindowGone, format!("there is no window under {drawn}"))
                 .with_next_action("Ask the person to draw inside a window, or follow none.")
         })?;
         // Measured as later looks will measure it, which a geometry command may do in its own way.
-        let outer = in_time(self.settings(), desktop.windows.locate(&window.id)).await?.rect;
+        let outer = in_time(self.settings(), desktop.windows.locate(&window)).await?.rect;
         let anchor = drawn.intersect(outer).unwrap_or(drawn).relative_to(outer);
-        self.define_and_locate(name, Region::window(window.id).anchor(anchor)).await
+        self.define_and_locate(name, Region::window(window).anchor(anchor)).await
     }
 
     /// Lets the person click a window, and defines it as `name`.
@@ -71,7 +71,7 @@ impl Sensor {
             .await?;
         // Two commands of the user's own agree on their ids, whatever the desktop makes of them.
         if is_default || self.settings().window_geometry == Choice::Default {
-            id = in_time(self.settings(), desktop.windows.inside(id)).await?;
+            id = in_time(self.settings(), desktop.windows.window_in_frame(id)).await?;
         }
         self.define_and_locate(name, Region::window(id)).await
     }

@@ -3,8 +3,10 @@ mod vars;
 
 use std::{ffi::OsString, fmt::Display, ops::RangeInclusive, path::Path, time::Duration};
 
+use desktop_session::Session;
+
 use self::vars::Vars;
-use crate::{Error, ErrorKind, Region, Result, desktop::Session};
+use crate::{Error, ErrorKind, Region, Result};
 
 pub(crate) const MIN_INTERVAL: Duration = Duration::from_millis(100);
 const THRESHOLDS: RangeInclusive<f64> = 0.0..=1.0;
@@ -93,7 +95,7 @@ impl Default for Settings {
             stack: Choice::Default,
             window_capture: Choice::Default,
             regions: Vec::new(),
-            session: Session::new(|name| std::env::var_os(name)),
+            session: Session::from_env(),
         }
     }
 }
@@ -138,7 +140,7 @@ impl Settings {
             stack: vars.choice("PIR_STACK_CMD")?,
             window_capture: vars.choice("PIR_WINDOW_CAPTURE_CMD")?,
             regions: Vec::new(),
-            session: Session::new(|name| vars.get(name).cloned()),
+            session: Session::from_vars(|name| vars.get(name).cloned()),
         };
         match vars.get("PIR_REGIONS").filter(|path| !path.is_empty()) {
             Some(path) => settings.regions_file(path),

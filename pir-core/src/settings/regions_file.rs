@@ -1,12 +1,16 @@
 use std::{fmt, fs::File, io::Read, marker::PhantomData, path::Path};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, Unexpected, Visitor, value::MapAccessDeserializer},
 };
 use serde_json::{Map, Value};
 
-use crate::{Error, ErrorKind, Rect, Region, Result, region::check_name, sensor::MAX_REGIONS};
+use crate::{
+    Error, ErrorKind, Rect, Region, Result,
+    region::{MAX_REGIONS, check_name},
+};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -47,18 +51,19 @@ fn plain_json(text: &str) -> Vec<u8> {
 }
 
 fn decode(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| "it is not valid UTF-16".to_owned())
+    // Without a byte-order mark, UTF-16 shows in the zero byte of JSON's first character.
+    let unmarked = match bytes {
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.into()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|&b| b == b'\n').count();
-            format!("line {line} is not UTF-8: save the file as UTF-8")
-        })?,
-    };
+    let (text, encoding, is_malformed) = unmarked.decode(bytes);
+    // A newline appended to a UTF-16 file by `echo` is half a character, and harmless.
+    let text = text.trim_end_matches('\u{fffd}');
+    if let Some((before, _)) = text.split_once('\u{fffd}').filter(|_| is_malformed) {
+        let line = before.split('\n').count();
+        return Err(format!("line {line} is not {}: save the file as UTF-8", encoding.name()));
+    }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -190,12 +195,14 @@ mod tests {
             ("log".to_owned(), Region::window(42.into()).anchor(Rect::new(0, 9, 80, 20))),
         ];
         let marked = format!("\u{feff}{CLEAN}");
-        let variants: [Vec<u8>; 9] = [
+        let variants: [Vec<u8>; 11] = [
             CLEAN.into(),
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            CLEAN.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).chain(*b"\n").collect(),
             CLEAN.replace('\n', " // why\r\n/* and\r\nhow */").into(),
             CLEAN.replace('}', ",}").replace("\n]", ", // last\n]").into(),
             CLEAN.replace("1920", "\" 1920\"").replace("26", "26.0").replace("42", "\"42\"").into(),
@@ -204,6 +211,12 @@ mod tests {
         for variant in variants {
             assert_eq!(parse(&variant).unwrap(), expected, "{}", String::from_utf8_lossy(&variant));
         }
+    }
+
+    #[test]
+    fn a_name_in_another_encoding_is_refused_and_not_garbled() {
+        let latin1 = b"[\n{\"name\": \"b\xe4r\", \"window\": 1}]";
+        assert_eq!(parse(latin1).unwrap_err(), "line 2 is not UTF-8: save the file as UTF-8");
     }
 
     #[test]

@@ -9,12 +9,13 @@ use std::{
     time::Duration,
 };
 
+use desktop_session::Session;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::Child,
 };
 
-use crate::{Error, ErrorKind, Rect, Result, WindowId, desktop::Session};
+use crate::{Error, ErrorKind, Rect, Result, WindowId};
 
 const MAX_TEXT: usize = 8 << 20;
 const STDERR_TAIL: usize = 400;
@@ -122,7 +123,7 @@ impl<'a> Command<'a> {
     ) -> Result<ExitStatus> {
         let broke = |error| self.failed(&format!("could not be run: {error}"));
         let mut command = platform::command(self.line);
-        self.shell.session.export(&mut command);
+        self.shell.session.apply_to(command.as_std_mut());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (child, tree) = platform::Tree::spawn(command.kill_on_drop(true)).map_err(broke)?;
         let mut running = Running { child: None, tree };

@@ -1,87 +1,25 @@
 //! Where windows are and what covers them, from the desktop itself or from commands.
 
 #[cfg(target_os = "linux")]
-mod hyprland;
-mod id;
-#[cfg(all(target_os = "linux", feature = "wayland"))]
-mod sway;
+mod session;
+mod source;
 #[cfg(all(windows, feature = "gdi"))]
 mod win32;
 
 use std::sync::Arc;
 
 #[cfg(target_os = "linux")]
-pub(crate) use hyprland::Hyprland;
-pub use id::WindowId;
-#[cfg(all(target_os = "linux", feature = "wayland"))]
-pub(crate) use sway::Sway;
+pub(crate) use session::SessionWindows;
+pub(crate) use source::{Exposure, Placement, WindowSource};
+use source::{StackEntry, gone, topmost_at};
 #[cfg(all(windows, feature = "gdi"))]
 pub(crate) use win32::Win32;
 
 use crate::{
-    BoxFuture, Error, ErrorKind, Rect, Result, Settings,
+    Error, ErrorKind, Rect, Result, Settings, WindowId,
     settings::Choice,
     shell::{Shell, with_id},
 };
-
-/// A desktop's own knowledge of its windows.
-pub(crate) trait WindowSource: Send + Sync {
-    /// Every window, topmost first.
-    fn stack(&self) -> BoxFuture<'_, Result<Vec<Stacked>>>;
-
-    fn locate<'a>(&'a self, id: &'a WindowId) -> BoxFuture<'a, Result<Placement>> {
-        Box::pin(
-            async move { Placement::in_stack(id, &self.stack().await?).ok_or_else(|| gone(id)) },
-        )
-    }
-
-    /// The window that a picker meant, which may have named the frame around it.
-    fn inside(&self, picked: WindowId) -> BoxFuture<'_, Result<WindowId>> {
-        Box::pin(async { Ok(picked) })
-    }
-
-    /// The command through which it asks, if it does.
-    fn command(&self) -> Option<&'static str> {
-        None
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Stacked {
-    pub(crate) id: WindowId,
-    pub(crate) rect: Rect,
-    /// What it hides of the windows below, decorations included. `None` if it is not shown.
-    pub(crate) footprint: Option<Rect>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Placement {
-    pub(crate) rect: Rect,
-    pub(crate) exposure: Exposure,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Exposure {
-    Unknown,
-    Hidden,
-    /// Shown, with these higher in the stack.
-    Below(Vec<Rect>),
-}
-
-impl Placement {
-    fn in_stack(id: &WindowId, stack: &[Stacked]) -> Option<Self> {
-        let depth = stack.iter().position(|window| window.id.is(id))?;
-        let exposure = match stack[depth].footprint {
-            Some(_) => Exposure::Below(stack[..depth].iter().filter_map(|w| w.footprint).collect()),
-            None => Exposure::Hidden,
-        };
-        Some(Self { rect: stack[depth].rect, exposure })
-    }
-}
-
-pub(crate) fn gone(id: &WindowId) -> Error {
-    Error::new(ErrorKind::WindowGone, format!("there is no window {id}"))
-}
 
 /// The configured commands, with the desktop's own source for what they leave open.
 pub(crate) struct Windows {
@@ -130,15 +68,22 @@ impl Windows {
         Ok(placement)
     }
 
-    pub(crate) async fn inside(&self, picked: WindowId) -> Result<WindowId> {
+    pub(crate) async fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
+        match (&self.stack, &self.native) {
+            (Choice::Command(_), _) | (_, None) => Ok(topmost_at(self.visible().await?, x, y)),
+            (_, Some(native)) => native.window_at(x, y).await,
+        }
+    }
+
+    pub(crate) async fn window_in_frame(&self, picked: WindowId) -> Result<WindowId> {
         match &self.native {
-            Some(native) => native.inside(picked).await,
+            Some(native) => native.window_in_frame(picked).await,
             None => Ok(picked),
         }
     }
 
     /// The windows that are shown, topmost first.
-    pub(crate) async fn visible(&self) -> Result<Vec<Stacked>> {
+    pub(crate) async fn visible(&self) -> Result<Vec<StackEntry>> {
         let mut stack = match (&self.stack, &self.native) {
             (Choice::Command(line), _) => {
                 let command = self.shell.command("the stack command", "PIR_STACK_CMD", line);
@@ -163,11 +108,11 @@ impl Windows {
     }
 }
 
-fn parse_stack(text: &str) -> Option<Vec<Stacked>> {
+fn parse_stack(text: &str) -> Option<Vec<StackEntry>> {
     let window = |line: &str| {
         let (id, rect) = line.split_once(char::is_whitespace)?;
         let rect = rect.parse().ok()?;
-        Some(Stacked { id: id.parse().ok()?, rect, footprint: Some(rect) })
+        Some(StackEntry { id: id.parse().ok()?, rect, footprint: Some(rect) })
     };
     text.lines().map(str::trim).filter(|line| !line.is_empty()).map(window).collect()
 }

@@ -15,7 +15,7 @@ use windows_sys::{
     core::BOOL,
 };
 
-use super::{Stacked, WindowSource};
+use super::source::{StackEntry, WindowSource};
 use crate::{
     BoxFuture, Rect, Result,
     backend::gdi::{in_physical_pixels, to_rect},
@@ -24,7 +24,7 @@ use crate::{
 pub(crate) struct Win32;
 
 impl WindowSource for Win32 {
-    fn stack(&self) -> BoxFuture<'_, Result<Vec<Stacked>>> {
+    fn stack(&self) -> BoxFuture<'_, Result<Vec<StackEntry>>> {
         Box::pin(in_physical_pixels(|| Ok(top_level().into_iter().filter_map(describe).collect())))
     }
 }
@@ -42,7 +42,7 @@ fn top_level() -> Vec<HWND> {
     windows
 }
 
-fn describe(window: HWND) -> Option<Stacked> {
+fn describe(window: HWND) -> Option<StackEntry> {
     let (mut client, mut corner, mut outer) = (RECT::default(), POINT::default(), RECT::default());
     // SAFETY: each call writes only to the local that it is given, and fails for a closed window.
     let (shown, style) = unsafe {
@@ -62,7 +62,7 @@ fn describe(window: HWND) -> Option<Stacked> {
     // Click-through overlays span the screen and hide nothing.
     let overlay = WS_EX_LAYERED | WS_EX_TRANSPARENT;
     let footprint = if style & overlay == overlay { Rect { w: 0, h: 0, ..outer } } else { outer };
-    Some(Stacked {
+    Some(StackEntry {
         id: (window as usize as u64).into(),
         rect: Rect { x: corner.x, y: corner.y, ..to_rect(client) },
         footprint: shown.then_some(footprint),

@@ -1,5 +1,7 @@
 //! Finding the display, and living through its changes.
 
+use std::os::unix::net::UnixListener;
+
 use e2e::{
     Canvas, Desktop, Pending, Pir, Signal, Value, assert_has, assert_says, binary, json, until,
 };
@@ -134,6 +136,12 @@ fn the_users_compositor_is_found_without_any_variable_that_names_it() {
     // The search accepts only the user's own sockets, and under root Sway runs as nobody.
     let (socket, ipc) = (desktop.path("run/wayland-1"), desktop.path("run/sway-ipc.1.1.sock"));
     std::os::unix::fs::symlink(&desktop.vars()["SWAYSOCK"], &ipc).unwrap();
+    // Another program's socket, and what earlier sessions left behind.
+    let _wallpaper = UnixListener::bind(desktop.path("run/wayland-1-swww-daemon.sock")).unwrap();
+    std::fs::create_dir_all(desktop.path("run/hypr/old")).unwrap();
+    for stale in ["run/wayland-0", "run/sway-ipc.0.0.sock", "run/hypr/old/.socket.sock"] {
+        UnixListener::bind(desktop.path(stale)).unwrap();
+    }
     for path in [socket, ipc] {
         std::os::unix::fs::chown(path, Some(rustix::process::getuid().as_raw()), None).unwrap();
     }

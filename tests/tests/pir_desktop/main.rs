@@ -24,6 +24,7 @@ mod displays;
 mod frozen_bar;
 mod pickers;
 mod promises;
+mod session;
 mod waits;
 mod windows;
 

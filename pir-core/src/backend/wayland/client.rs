@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::event::PollFlags;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_client::{
     Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum,
     backend::WaylandError,
@@ -32,7 +32,7 @@ use wayland_protocols::xdg::xdg_output::zv1::client::{
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
 
 use super::layout::{Orientation, Output};
-use crate::{Error, ErrorKind, Result, backend::worker};
+use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Address {
     pub(super) socket: PathBuf,
@@ -68,7 +68,7 @@ impl Client {
     pub(super) fn connect(address: &Address) -> Result<Self> {
         let Address { socket, patience } = address;
         let unreachable =
-            |error| worker::lost(&format!("the compositor at {}", socket.display()), &error);
+            |error| connection_error(&format!("the compositor at {}", socket.display()), &error);
         let stream = UnixStream::connect(socket).map_err(unreachable)?;
         let connection =
             Connection::from_socket(stream).map_err(|e| unreachable(io::Error::other(e)))?;
@@ -142,7 +142,11 @@ impl Client {
 }
 
 fn lost(error: io::Error) -> Error {
-    worker::lost("the compositor", &error)
+    connection_error("the compositor", &error)
+}
+
+fn connection_error(server: &str, cause: &io::Error) -> Error {
+    Error::from_session(desktop_session::Error::connection(server, cause))
 }
 
 /// A round trip, but with a time limit, which the library's own lacks.
@@ -169,7 +173,11 @@ fn dispatch_until(
         if done(state) {
             return Ok(());
         }
-        worker::ready(queue.as_fd(), PollFlags::IN, patience.saturating_sub(started.elapsed()))?;
+        let left = Timespec::try_from(patience.saturating_sub(started.elapsed())).ok();
+        let readable = || poll(&mut [PollFd::new(queue, PollFlags::IN)], left.as_ref());
+        if rustix::io::retry_on_intr(readable)? == 0 {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use x11rb::{
     },
 };
 
-use super::{Connection, Fault, Server};
+use super::{Connection, RequestError, Server};
 use crate::{
     Error, ErrorKind, Rect,
     backend::{Frame, Grid, PixelFormat, Request, shm::SharedMemory},
@@ -51,7 +51,7 @@ impl Camera {
         &mut self,
         connection: &Connection,
         size: usize,
-    ) -> Result<Option<&mut (Seg, SharedMemory)>, Fault> {
+    ) -> Result<Option<&mut (Seg, SharedMemory)>, RequestError> {
         if let Some((small, _)) = self.shared.take_if(|(_, memory)| memory.size() < size) {
             connection.shm_detach(small)?;
         }
@@ -88,13 +88,13 @@ fn pixel_format(setup: &Setup, screen: usize) -> Option<(PixelFormat, usize)> {
 }
 
 impl Server {
-    pub(super) fn capture(&mut self, request: Request) -> Result<Grid, Fault> {
+    pub(super) fn capture(&mut self, request: Request) -> Result<Grid, RequestError> {
         let grid = self.grab(request);
         self.camera.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
         grid
     }
 
-    fn grab(&mut self, request: Request) -> Result<Grid, Fault> {
+    fn grab(&mut self, request: Request) -> Result<Grid, RequestError> {
         self.extensions.refuse_xwayland()?;
         let (format, padding) = self.camera.format.ok_or_else(|| {
             Error::new(ErrorKind::Unsupported, "the X server's pixel format is not supported")
@@ -133,7 +133,7 @@ impl Server {
     }
 
     /// The parts of the root window that a monitor is showing.
-    fn outputs(&self) -> Result<Vec<Rect>, Fault> {
+    fn outputs(&self) -> Result<Vec<Rect>, RequestError> {
         let Self { connection, extensions, root, .. } = self;
         let geometry = connection.get_geometry(*root)?;
         let monitors = extensions.monitors.then(|| connection.randr_get_monitors(*root, true));
@@ -164,7 +164,7 @@ impl Server {
         Ok(rects.filter_map(|monitor| monitor.intersect(screen)).collect())
     }
 
-    fn has_connected_output(&self) -> Result<bool, Fault> {
+    fn has_connected_output(&self) -> Result<bool, RequestError> {
         if !self.extensions.monitors {
             return Ok(false);
         }

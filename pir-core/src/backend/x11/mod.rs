@@ -1,21 +1,22 @@
-//! X11: MIT-SHM or `GetImage` for frames, DAMAGE to know when, and the window tree.
+//! X11: frames come from MIT-SHM or `GetImage`, and DAMAGE says when to take one.
 
 mod capture;
-mod connect;
-mod windows;
+mod error;
+mod extensions;
 
 use std::{
-    ffi::OsStr,
-    io,
     os::fd::{AsFd, BorrowedFd},
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use desktop_session::{
+    Session,
+    x11::{self, Connection},
+};
 use x11rb::{
     NONE,
     connection::Connection as _,
-    errors::{ConnectionError, ReplyOrIdError},
     protocol::{
         Event,
         damage::{ConnectionExt as _, ReportLevel},
@@ -23,25 +24,18 @@ use x11rb::{
     },
 };
 
-use self::{
-    capture::Camera,
-    connect::{Address, Connection, Extensions},
-};
+use self::{capture::Camera, error::RequestError, extensions::Extensions};
 use super::{
     Backend, Damage, Grid, Request, Watch,
-    worker::{self, Display, Watcher, Worker},
+    worker::{Display, Watcher, Worker},
 };
-use crate::{
-    BoxFuture, Error, ErrorKind, Rect, Result, WindowId,
-    window::{Placement, Stacked, WindowSource},
-};
+use crate::{Error, Rect, Result};
 
 pub(crate) struct X11(Arc<Worker<Server>>);
 
 impl X11 {
-    pub(crate) fn new(display: &OsStr, key: Option<&OsStr>, patience: Duration) -> Result<Self> {
-        let display = display.to_string_lossy().into_owned();
-        Worker::spawn(Address { display, authority: key.map(Into::into), patience }).map(Self)
+    pub(crate) fn new(session: Session, timeout: Duration) -> Result<Self> {
+        Worker::spawn((session, timeout)).map(Self)
     }
 }
 
@@ -59,21 +53,6 @@ impl Backend for X11 {
     }
 }
 
-impl WindowSource for X11 {
-    fn stack(&self) -> BoxFuture<'_, Result<Vec<Stacked>>> {
-        Box::pin(self.0.run(|server, _| Ok(server.stack()?)))
-    }
-
-    fn locate<'a>(&'a self, id: &'a WindowId) -> BoxFuture<'a, Result<Placement>> {
-        let id = id.clone();
-        Box::pin(self.0.run(move |server, _| server.locate(&id)))
-    }
-
-    fn inside(&self, picked: WindowId) -> BoxFuture<'_, Result<WindowId>> {
-        Box::pin(self.0.run(move |server, _| server.inside(&picked)))
-    }
-}
-
 struct Server {
     connection: Connection,
     root: Window,
@@ -84,11 +63,11 @@ struct Server {
 }
 
 impl Display for Server {
-    type Address = Address;
+    type Address = (Session, Duration);
 
-    fn connect(address: &Address) -> Result<Self> {
-        let (connection, screen) = address.connect()?;
-        let root = connection.setup().roots[screen].root;
+    fn connect((session, timeout): &Self::Address) -> Result<Self> {
+        let x11::Server { connection, screen, root, .. } =
+            x11::Server::connect(session, *timeout).map_err(Error::from_session)?;
         let extensions = Extensions::negotiate(&connection, root)?;
         let camera = Camera::new(connection.setup(), screen, extensions.shm);
         Ok(Self { connection, root, extensions, camera, damage: None })
@@ -109,7 +88,7 @@ impl Display for Server {
 }
 
 impl Server {
-    fn follow_damage(&mut self, watchers: &[Watcher]) -> Result<(), Fault> {
+    fn follow_damage(&mut self, watchers: &[Watcher]) -> Result<(), RequestError> {
         match (self.damage, watchers.is_empty()) {
             (None, true) => return Ok(()),
             (None, false) => self.subscribe()?,
@@ -131,7 +110,7 @@ impl Server {
 
     /// At this level the server reports each pixel once until the next capture, so a video that
     /// plays elsewhere on the screen costs nothing.
-    fn subscribe(&mut self) -> Result<(), Fault> {
+    fn subscribe(&mut self) -> Result<(), RequestError> {
         let damage = self.connection.generate_id()?;
         self.connection.damage_create(damage, self.root, ReportLevel::DELTA_RECTANGLES)?.check()?;
         self.damage = Some(damage);
@@ -140,7 +119,7 @@ impl Server {
         Ok(())
     }
 
-    fn forget_damage(&self) -> Result<(), Fault> {
+    fn forget_damage(&self) -> Result<(), RequestError> {
         if let Some(damage) = self.damage {
             self.connection.damage_subtract(damage, NONE, NONE)?;
         }
@@ -150,50 +129,4 @@ impl Server {
 
 fn to_rect(Rectangle { x, y, width, height }: Rectangle) -> Rect {
     Rect::new(x.into(), y.into(), width.into(), height.into())
-}
-
-/// Lets `?` carry both kinds of error, and keeps x11rb's types out of the public [`Error`].
-enum Fault {
-    Protocol(ReplyOrIdError),
-    Ours(Error),
-}
-
-impl Fault {
-    /// Whether the server refused a request, as it does for a window that has just closed.
-    fn is_refusal(&self) -> bool {
-        matches!(self, Self::Protocol(ReplyOrIdError::X11Error(_)))
-    }
-}
-
-macro_rules! fault_from {
-    ($($variant:ident($source:ty)),*) => {$(
-        impl From<$source> for Fault {
-            fn from(error: $source) -> Self {
-                Self::$variant(error.into())
-            }
-        }
-    )*};
-}
-fault_from!(
-    Protocol(ConnectionError),
-    Protocol(x11rb::errors::ReplyError),
-    Protocol(ReplyOrIdError),
-    Ours(Error)
-);
-
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Ours(error) => error,
-            Fault::Protocol(ReplyOrIdError::X11Error(error)) => {
-                let (request, why) = (error.request_name.unwrap_or("a request"), error.error_kind);
-                let message = format!("the X server refused {request}: {why:?}");
-                Self::new(ErrorKind::CaptureFailed, message)
-            }
-            Fault::Protocol(ReplyOrIdError::ConnectionError(ConnectionError::IoError(error))) => {
-                worker::lost("the X server", &error)
-            }
-            Fault::Protocol(other) => worker::lost("the X server", &io::Error::other(other)),
-        }
-    }
 }

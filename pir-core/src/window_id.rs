@@ -27,6 +27,10 @@ impl WindowId {
         &self.0
     }
 
+    pub(crate) fn hexadecimal(number: u64) -> Self {
+        Self(format!("{number:#x}"))
+    }
+
     pub(crate) fn number(&self) -> Option<u64> {
         match self.0.strip_prefix("0x").or_else(|| self.0.strip_prefix("0X")) {
             Some(hex) => u64::from_str_radix(hex, 16).ok(),

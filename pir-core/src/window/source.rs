@@ -1,0 +1,72 @@
+//! What a source of window geometry implements and answers.
+
+use crate::{BoxFuture, Error, ErrorKind, Rect, Result, WindowId};
+
+/// A desktop's own list of its windows.
+pub(crate) trait WindowSource: Send + Sync {
+    /// Every window, topmost first.
+    fn stack(&self) -> BoxFuture<'_, Result<Vec<StackEntry>>>;
+
+    fn locate<'a>(&'a self, id: &'a WindowId) -> BoxFuture<'a, Result<Placement>> {
+        Box::pin(
+            async move { Placement::in_stack(id, &self.stack().await?).ok_or_else(|| gone(id)) },
+        )
+    }
+
+    fn window_at(&self, x: i32, y: i32) -> BoxFuture<'_, Result<Option<WindowId>>> {
+        Box::pin(async move { Ok(topmost_at(self.stack().await?, x, y)) })
+    }
+
+    /// The window that a picker meant, if it named the window manager's frame around it.
+    fn window_in_frame(&self, picked: WindowId) -> BoxFuture<'_, Result<WindowId>> {
+        Box::pin(async { Ok(picked) })
+    }
+
+    /// The command that prints what this source reads, if there is one.
+    fn command(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StackEntry {
+    pub(crate) id: WindowId,
+    pub(crate) rect: Rect,
+    /// What it hides of the windows below, decorations included. `None` if it is not shown.
+    pub(crate) footprint: Option<Rect>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub(crate) rect: Rect,
+    pub(crate) exposure: Exposure,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Exposure {
+    Unknown,
+    Hidden,
+    /// The window is shown, and these rectangles are above it.
+    Below(Vec<Rect>),
+}
+
+impl Placement {
+    pub(super) fn in_stack(id: &WindowId, stack: &[StackEntry]) -> Option<Self> {
+        let depth = stack.iter().position(|window| window.id.is(id))?;
+        let exposure = match stack[depth].footprint {
+            Some(_) => Exposure::Below(stack[..depth].iter().filter_map(|w| w.footprint).collect()),
+            None => Exposure::Hidden,
+        };
+        Some(Self { rect: stack[depth].rect, exposure })
+    }
+}
+
+pub(super) fn gone(id: &WindowId) -> Error {
+    Error::new(ErrorKind::WindowGone, format!("there is no window {id}"))
+}
+
+pub(super) fn topmost_at(stack: Vec<StackEntry>, x: i32, y: i32) -> Option<WindowId> {
+    let is_hit =
+        |it: &StackEntry| it.footprint.is_some() && it.rect.contains(Rect::new(x, y, 1, 1));
+    stack.into_iter().find(is_hit).map(|it| it.id)
+}
