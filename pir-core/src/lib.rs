@@ -88,8 +88,8 @@
 
 pub mod backend;
 mod desktop;
+mod detect;
 mod error;
-mod judge;
 mod measure;
 mod outcome;
 mod rect;
@@ -131,7 +131,7 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
     })
 }
 
-/// Locks without regard to poison: what this crate keeps under a lock is whole after every step.
+/// Ignores poisoning: no update under these locks can be left half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

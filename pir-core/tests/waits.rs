@@ -161,7 +161,7 @@ async fn stillness_adds_up_over_resumed_calls_but_not_between_them() {
         (true, ms(2500), Some(ms(120_000)))
     );
 
-    // A sample that saw movement breaks the run, though the picture comes back.
+    // A sample that saw movement ends the still period, though the picture comes back.
     screen.show(200);
     sensor.sample("r").await.unwrap();
     screen.show(0);

@@ -35,15 +35,15 @@ pub(crate) async fn read_ppm(
     crop: Option<Crop>,
 ) -> Result<Grid> {
     let mut reader = PpmReader::new(request.max_cells, crop);
-    let complaint = command.stream(|bytes| reader.feed(bytes)).await?.to_string();
+    let stderr_tail = command.stream(|bytes| reader.feed(bytes)).await?.to_string();
     // A pipeline succeeds when its last part does, so the cause may be on standard error.
     let grid = reader.finish().map_err(|error| {
-        Error::new(error.kind(), format!("{error}{complaint}"))
+        Error::new(error.kind(), format!("{error}{stderr_tail}"))
             .with_next_action(error.next_action().to_owned())
     })?;
     // This is how ImageMagick crops a rectangle that is off the screen, and it would be still.
-    if grid.pixels == (1, 1) && request.area.size() > 1 && !complaint.is_empty() {
-        let message = format!("the command gave a single pixel for {}{complaint}", request.area);
+    if grid.pixels == (1, 1) && request.area.size() > 1 && !stderr_tail.is_empty() {
+        let message = format!("the command gave a single pixel for {}{stderr_tail}", request.area);
         return Err(Error::new(ErrorKind::NotVisible, message));
     }
     Ok(grid)

@@ -33,7 +33,7 @@ impl SharedMemory {
     }
 
     /// Notes that the server is about to write the first `length` bytes.
-    pub(super) fn lend(&mut self, length: usize) {
+    pub(super) fn mark_used(&mut self, length: usize) {
         self.used = self.used.max(length);
     }
 

@@ -16,7 +16,7 @@ use tokio::sync::oneshot;
 use super::{Damage, Watch};
 use crate::{Error, ErrorKind, Rect, Result};
 
-/// A blocking connection, none of whose calls blocks for ever.
+/// A blocking connection to a display server. Each call has a time limit.
 pub(super) trait Display: Sized + 'static {
     type Address: Send + 'static;
 
@@ -28,7 +28,7 @@ pub(super) trait Display: Sized + 'static {
 
     /// Passes on the server's events, subscribes to what `watchers` need and to nothing more, and
     /// wipes used frames. Returns when to be called again, should nothing happen before.
-    fn tend(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>>;
+    fn process_events(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>>;
 }
 
 pub(super) struct Watcher {
@@ -37,35 +37,37 @@ pub(super) struct Watcher {
     token: Arc<()>,
 }
 
-type Job<D> = Box<dyn FnOnce(&mut Link<D>) + Send>;
+type Job<D> = Box<dyn FnOnce(&mut WorkerState<D>) + Send>;
 
 pub(super) struct Worker<D: Display> {
     jobs: mpsc::Sender<Job<D>>,
     /// Wakes the thread, which sleeps on descriptors and so cannot sleep on the channel.
-    bell: UnixStream,
+    wake_sender: UnixStream,
 }
 
 impl<D: Display> Worker<D> {
     pub(super) fn spawn(address: D::Address) -> Result<Arc<Self>> {
         let start = || {
-            let (jobs, inbox) = mpsc::channel();
-            let (bell, door) = UnixStream::pair()?;
-            bell.set_nonblocking(true)?;
-            door.set_nonblocking(true)?;
-            let serve =
-                move || Link { address, display: None, watchers: vec![] }.serve(inbox, door);
+            let (jobs, jobs_receiver) = mpsc::channel();
+            let (wake_sender, wake_receiver) = UnixStream::pair()?;
+            wake_sender.set_nonblocking(true)?;
+            wake_receiver.set_nonblocking(true)?;
+            let serve = move || {
+                WorkerState { address, display: None, watchers: vec![] }
+                    .serve(jobs_receiver, wake_receiver)
+            };
             std::thread::Builder::new().name("pir-display".into()).spawn(serve)?;
-            io::Result::Ok(Arc::new(Self { jobs, bell }))
+            io::Result::Ok(Arc::new(Self { jobs, wake_sender }))
         };
         start().map_err(|error| stopped(&error.to_string()))
     }
 
-    /// Runs `job` on the connection, unless the caller has gone by its turn.
+    /// Runs `job` on the connection, unless the caller has cancelled before its turn.
     pub(super) async fn run<T: Send + 'static>(
         &self,
         job: impl Fn(&mut D, &[Watcher]) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.ask(move |link| link.with_display(job)).await
+        self.request(move |worker| worker.with_display(job)).await
     }
 
     pub(super) async fn watch(
@@ -76,32 +78,32 @@ impl<D: Display> Worker<D> {
         let token = Arc::new(());
         // Made first, so that it cleans up even if this future is dropped half-way.
         let guard = Unwatch { worker: self.clone(), token: token.clone() };
-        let subscribe = move |link: &mut Link<D>| {
-            let reports = link.with_display(|display, _| Ok(display.reports_damage()))?;
-            link.watchers.extend(reports.then_some(Watcher { area, damage, token }));
+        let subscribe = move |worker: &mut WorkerState<D>| {
+            let reports = worker.with_display(|display, _| Ok(display.reports_damage()))?;
+            worker.watchers.extend(reports.then_some(Watcher { area, damage, token }));
             Ok(reports)
         };
-        Ok(self.ask(subscribe).await?.then(|| Watch::new(guard)))
+        Ok(self.request(subscribe).await?.then(|| Watch::new(guard)))
     }
 
-    async fn ask<T: Send + 'static>(
+    async fn request<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Link<D>) -> Result<T> + Send + 'static,
+        job: impl FnOnce(&mut WorkerState<D>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.post(move |link| {
+        self.send(move |worker| {
             if !reply.is_closed() {
-                let _ = reply.send(job(link));
+                let _ = reply.send(job(worker));
             }
         });
         answer.await.map_err(|_| stopped("it ended unexpectedly"))?
     }
 
-    fn post(&self, job: impl FnOnce(&mut Link<D>) + Send + 'static) {
-        // If the thread is gone the job is dropped, and its reply channel says so. If the bell is
-        // full, it is ringing already.
+    fn send(&self, job: impl FnOnce(&mut WorkerState<D>) + Send + 'static) {
+        // If the thread is gone the job is dropped, and its reply channel says so. If the socket is
+        // full, the thread has been woken already.
         if self.jobs.send(Box::new(job)).is_ok() {
-            let _ = (&self.bell).write(&[0]);
+            let _ = (&self.wake_sender).write(&[0]);
         }
     }
 }
@@ -119,38 +121,38 @@ struct Unwatch<D: Display> {
 impl<D: Display> Drop for Unwatch<D> {
     fn drop(&mut self) {
         let token = self.token.clone();
-        self.worker.post(move |link| link.watchers.retain(|w| !Arc::ptr_eq(&w.token, &token)));
+        self.worker.send(move |worker| worker.watchers.retain(|w| !Arc::ptr_eq(&w.token, &token)));
     }
 }
 
-/// The thread's side.
-struct Link<D: Display> {
+/// What the thread owns.
+struct WorkerState<D: Display> {
     address: D::Address,
     display: Option<D>,
     watchers: Vec<Watcher>,
 }
 
-impl<D: Display> Link<D> {
-    fn serve(mut self, inbox: mpsc::Receiver<Job<D>>, mut door: UnixStream) {
-        while !matches!(door.read(&mut [0; 256]), Ok(0)) {
-            let mut due = self.tend();
-            for job in inbox.try_iter() {
+impl<D: Display> WorkerState<D> {
+    fn serve(mut self, jobs_receiver: mpsc::Receiver<Job<D>>, mut wake_receiver: UnixStream) {
+        while !matches!(wake_receiver.read(&mut [0; 256]), Ok(0)) {
+            let mut due = self.process_events();
+            for job in jobs_receiver.try_iter() {
                 job(&mut self);
-                due = self.tend();
+                due = self.process_events();
             }
-            let mut sources = vec![PollFd::new(&door, PollFlags::IN)];
+            let mut sources = vec![PollFd::new(&wake_receiver, PollFlags::IN)];
             if let Some(display) = self.display.as_ref().filter(|_| !self.watchers.is_empty()) {
                 sources.push(PollFd::from_borrowed_fd(display.socket(), PollFlags::IN));
             }
             let timeout = due.map(|due| due.saturating_duration_since(Instant::now()));
-            // Whatever ends the sleep, a signal included, the loop looks at everything.
+            // An interrupted poll is harmless: the next turn checks every source.
             let _ = poll(&mut sources, timeout.and_then(|t| t.try_into().ok()).as_ref());
         }
     }
 
-    fn tend(&mut self) -> Option<Instant> {
-        let tended = self.display.as_mut()?.tend(&self.watchers);
-        tended.inspect_err(|_| self.disconnect()).ok()?
+    fn process_events(&mut self) -> Option<Instant> {
+        let processed = self.display.as_mut()?.process_events(&self.watchers);
+        processed.inspect_err(|_| self.disconnect()).ok()?
     }
 
     fn with_display<T>(&mut self, job: impl Fn(&mut D, &[Watcher]) -> Result<T>) -> Result<T> {
@@ -164,7 +166,7 @@ impl<D: Display> Link<D> {
             }
         }
         let mut display = D::connect(&self.address)?;
-        display.tend(&self.watchers)?;
+        display.process_events(&self.watchers)?;
         let result = job(&mut display, &self.watchers);
         let kind = result.as_ref().err().map(Error::kind);
         self.display = Some(display);

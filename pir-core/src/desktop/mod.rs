@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Result, Settings,
     backend::{CommandBackend, DynBackend},
     blocking,
-    settings::Choice,
+    settings::CommandSetting,
     shell::Shell,
     window::Windows,
 };
@@ -52,8 +52,8 @@ pub(crate) struct Desktop {
     pub(crate) windows: Windows,
     pub(crate) shell: Shell,
     pub(crate) setup: Setup,
-    /// Why there is no desktop, which commands may be able to do without.
-    absence: Option<Error>,
+    /// Why no desktop was found. Configured commands may still work without one.
+    missing_desktop: Option<Error>,
 }
 
 impl Desktop {
@@ -63,7 +63,7 @@ impl Desktop {
         let session = found.clone().unwrap_or_else(|_| settings.session.clone());
         let shell = Shell::new(session.clone(), settings.capture_timeout);
         let native = found.and_then(|session| native::choose(&session, settings.capture_timeout));
-        let absence = native.as_ref().err().cloned();
+        let missing_desktop = native.as_ref().err().cloned();
         let native = native.unwrap_or_else(native::Native::absent);
 
         let default_command = cfg!(target_os = "macos").then_some(MACOS_CAPTURE);
@@ -94,12 +94,15 @@ impl Desktop {
             window_capture_command: settings.window_capture.or(None),
             stack_command: settings.stack.or(windows.native_command()),
         };
-        Self { backend, windows, shell, setup, absence }
+        Self { backend, windows, shell, setup, missing_desktop }
     }
 
     /// Where something is unsupported only because there is no desktop, says that instead.
     pub(crate) fn explain(&self, error: Error) -> Error {
-        self.absence.clone().filter(|_| error.kind() == ErrorKind::Unsupported).unwrap_or(error)
+        self.missing_desktop
+            .clone()
+            .filter(|_| error.kind() == ErrorKind::Unsupported)
+            .unwrap_or(error)
     }
 }
 
@@ -117,7 +120,9 @@ pub struct Abilities {
 
 impl Abilities {
     pub(crate) fn of(settings: &Settings) -> Self {
-        let has = |choice: &Choice, by_default: bool| choice.or(by_default.then_some("")).is_some();
+        let has = |choice: &CommandSetting, by_default: bool| {
+            choice.or(by_default.then_some("")).is_some()
+        };
         let linux = cfg!(target_os = "linux");
         let windows = has(&settings.window_geometry, linux || cfg!(all(windows, feature = "gdi")));
         Self {

@@ -19,10 +19,10 @@ pub struct Grid {
     pub(super) cells: Vec<[f32; 3]>,
 }
 
-/// Whether the masks did what their author can have meant.
+/// Whether a mask had no effect, or the masks left nothing to watch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Masking {
-    Sound,
+    Effective,
     MissesEveryCell(Rect),
     HidesEveryCell,
 }
@@ -35,7 +35,7 @@ impl Grid {
         off_screen: f64,
     ) -> Self {
         let flat = cells.array_windows().all(|[a, b]| a == b);
-        Self { pixels, shape, off_screen, flat, masking: Masking::Sound, cells }
+        Self { pixels, shape, off_screen, flat, masking: Masking::Effective, cells }
     }
 
     /// Blanks each cell whose centre lies in a mask. Masks are in the units of `area`, so they

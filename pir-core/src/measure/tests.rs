@@ -223,7 +223,7 @@ fn masks_that_miss_or_hide_everything_are_noticed() {
     let (area, sliver) = (Rect::new(0, 0, 40, 20), Rect::new(0, 0, 2, 20));
     let masking = |mask| Image::flat(40, 20, 0).grid().masked(&[mask], area).masking;
     assert_eq!(masking(sliver), Masking::MissesEveryCell(sliver));
-    assert_eq!(masking(Rect::new(0, 0, 3, 20)), Masking::Sound);
+    assert_eq!(masking(Rect::new(0, 0, 3, 20)), Masking::Effective);
     assert_eq!(masking(area), Masking::HidesEveryCell);
 }
 

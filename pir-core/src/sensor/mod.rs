@@ -1,15 +1,15 @@
-mod eye;
 mod observe;
 mod pick;
-mod slot;
-mod vigil;
+mod region_state;
+mod sampler;
+mod wait_loop;
 
 use std::{
     fmt,
     sync::{Arc, Mutex},
 };
 
-use self::{eye::Eye, slot::Slot};
+use self::{region_state::RegionState, sampler::Sampler};
 use crate::{
     Abilities, Error, ErrorKind, Region, RegionInfo, Result, Settings, Setup,
     backend::{Backend, DynBackend},
@@ -34,7 +34,7 @@ struct Shared {
     own_backend: Option<Arc<dyn DynBackend>>,
     desktop: Mutex<Option<Arc<Desktop>>>,
     /// In the order of their definition.
-    slots: Mutex<Vec<Arc<Slot>>>,
+    regions: Mutex<Vec<Arc<RegionState>>>,
 }
 
 impl Sensor {
@@ -68,10 +68,10 @@ impl Sensor {
 
     fn build(mut settings: Settings, own_backend: Option<Arc<dyn DynBackend>>) -> Result<Self> {
         settings.check()?;
-        let regions = std::mem::take(&mut settings.regions);
-        let (desktop, slots) = Default::default();
-        let sensor = Self(Arc::new(Shared { settings, own_backend, desktop, slots }));
-        for (name, region) in regions {
+        let initial = std::mem::take(&mut settings.regions);
+        let (desktop, regions) = Default::default();
+        let sensor = Self(Arc::new(Shared { settings, own_backend, desktop, regions }));
+        for (name, region) in initial {
             sensor.define(&name, region)?;
         }
         Ok(sensor)
@@ -98,7 +98,7 @@ impl Sensor {
     /// # Ok::<(), pir_core::Error>(())
     /// ```
     pub fn define(&self, name: &str, region: impl Into<Region>) -> Result<RegionInfo> {
-        self.insert(Slot::new(name.to_owned(), region.into())?)
+        self.insert(RegionState::new(name.to_owned(), region.into())?)
     }
 
     /// Like [`Self::define`], but looks the region's window up first, so that a wrong id fails here
@@ -108,22 +108,23 @@ impl Sensor {
     ///
     /// As [`Self::define`], and if the window cannot be found.
     pub async fn define_and_locate(&self, name: &str, region: Region) -> Result<RegionInfo> {
-        let (slot, desktop) = (Slot::new(name.to_owned(), region)?, self.desktop().await);
-        let view = self.noting_loss(Eye::new(self.settings(), &desktop, &slot).locate().await)?;
-        slot.memory().found(view.area, view.is_blocked());
-        self.insert(slot)
+        let (state, desktop) = (RegionState::new(name.to_owned(), region)?, self.desktop().await);
+        let view = self
+            .forget_lost_desktop(Sampler::new(self.settings(), &desktop, &state).locate().await)?;
+        state.history().record_position(view.area, view.is_blocked());
+        self.insert(state)
     }
 
     /// Forgets a region, and says whether there was one.
     pub fn remove(&self, name: &str) -> bool {
-        let mut slots = lock(&self.0.slots);
-        let removed = slots.extract_if(.., |slot| slot.name == name).next();
-        removed.inspect(|slot| slot.retire("removed")).is_some()
+        let mut regions = lock(&self.0.regions);
+        let removed = regions.extract_if(.., |state| state.name == name).next();
+        removed.inspect(|state| state.invalidate("removed")).is_some()
     }
 
     /// The regions, in the order in which they were first defined.
     pub fn regions(&self) -> Vec<RegionInfo> {
-        lock(&self.0.slots).iter().map(|slot| slot.info()).collect()
+        lock(&self.0.regions).iter().map(|state| state.info()).collect()
     }
 
     /// Which of the picking and window calls can work. It does not touch the desktop.
@@ -141,11 +142,13 @@ impl Sensor {
         &self.0.settings
     }
 
-    fn insert(&self, slot: Arc<Slot>) -> Result<RegionInfo> {
-        let (info, mut slots) = (slot.info(), lock(&self.0.slots));
-        match slots.iter().position(|old| old.name == slot.name) {
-            Some(index) => std::mem::replace(&mut slots[index], slot).retire("defined again"),
-            None if slots.len() < MAX_REGIONS => slots.push(slot),
+    fn insert(&self, state: Arc<RegionState>) -> Result<RegionInfo> {
+        let (info, mut regions) = (state.info(), lock(&self.0.regions));
+        match regions.iter().position(|old| old.name == state.name) {
+            Some(index) => {
+                std::mem::replace(&mut regions[index], state).invalidate("defined again")
+            }
+            None if regions.len() < MAX_REGIONS => regions.push(state),
             None => {
                 return Err(Error::invalid(format!("there are {MAX_REGIONS} regions already"))
                     .with_next_action("Remove a region first."));
@@ -154,13 +157,14 @@ impl Sensor {
         Ok(info)
     }
 
-    fn slot(&self, name: &str) -> Result<Arc<Slot>> {
-        const SHOWN: usize = 8;
+    fn region(&self, name: &str) -> Result<Arc<RegionState>> {
+        const MAX_NAMES_LISTED: usize = 8;
 
-        let slots = lock(&self.0.slots);
-        slots.iter().find(|slot| slot.name == name).cloned().ok_or_else(|| {
-            let known: Vec<_> = slots.iter().take(SHOWN).map(|slot| &slot.name).collect();
-            let more = if slots.len() > SHOWN { " and more" } else { "" };
+        let regions = lock(&self.0.regions);
+        regions.iter().find(|state| state.name == name).cloned().ok_or_else(|| {
+            let known: Vec<_> =
+                regions.iter().take(MAX_NAMES_LISTED).map(|state| &state.name).collect();
+            let more = if regions.len() > MAX_NAMES_LISTED { " and more" } else { "" };
             let name = format!("{name:.64}");
             let message = format!("no region is named {name:?}; there are {known:?}{more}");
             Error::new(ErrorKind::UnknownRegion, message)
@@ -178,8 +182,8 @@ impl Sensor {
         lock(&self.0.desktop).get_or_insert(desktop).clone()
     }
 
-    /// Has the next call look for the desktop again if this one lost it: it may come back elsewhere.
-    fn noting_loss<T>(&self, result: Result<T>) -> Result<T> {
+    /// After a lost connection the next call searches again: the desktop may have a new address.
+    fn forget_lost_desktop<T>(&self, result: Result<T>) -> Result<T> {
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoDisplay) {
             *lock(&self.0.desktop) = None;
         }

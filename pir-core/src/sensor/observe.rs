@@ -1,14 +1,14 @@
-//! The three questions: what now, has it changed, has it stopped.
+//! The calls that sample a region, wait for it to change, and wait for it to be still.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::{Sensor, eye::Eye, slot::Memory, vigil::Vigil};
+use super::{Sensor, region_state::History, sampler::Sampler, wait_loop::WaitLoop};
 use crate::{
     Change, Error, ErrorKind, Result, Sample, Since, Size, Stillness, Wait, Warning,
-    judge::{ChangeJudge, StillJudge},
+    detect::{ChangeDetector, StillnessDetector},
 };
 
 impl Sensor {
@@ -31,26 +31,27 @@ impl Sensor {
     /// # Ok(()) }
     /// ```
     pub async fn sample(&self, name: &str) -> Result<Sample> {
-        let (slot, desktop) = (self.slot(name)?, self.desktop().await);
-        let mut eye = Eye::new(self.settings(), &desktop, &slot);
-        let (view, grid) = self.noting_loss(slot.while_defined(eye.look(false)).await)?;
+        let (state, desktop) = (self.region(name)?, self.desktop().await);
+        let mut sampler = Sampler::new(self.settings(), &desktop, &state);
+        let (view, grid) =
+            self.forget_lost_desktop(state.while_defined(sampler.sample(false)).await)?;
         let grid = grid.ok_or_else(|| Error::new(ErrorKind::NotVisible, "the window is hidden"))?;
 
-        let (now, mut memory) = (Instant::now(), slot.memory());
-        let previous = memory.latest.clone();
+        let (now, mut history) = (Instant::now(), state.history());
+        let previous = history.latest.clone();
         if !view.is_blocked() {
-            memory.record(&grid, now);
-            memory.reported = Some(grid.clone());
+            history.record(&grid, now);
+            history.reported = Some(grid.clone());
         }
         Ok(Sample {
-            region: slot.name.clone(),
+            region: state.name.clone(),
             captured_at: Timestamp::now(),
             geometry: view.area,
             size: Size { width: grid.pixels.0, height: grid.pixels.1, cells: grid.shape },
             vs_previous: previous.as_ref().map(|(previous, _)| previous.score(&grid)),
             previous_age: previous.map(|(_, at)| now - at),
             occlusion: view.occlusion,
-            warnings: eye.warnings(&view, &grid),
+            warnings: sampler.warnings(&view, &grid),
         })
     }
 
@@ -73,32 +74,32 @@ impl Sensor {
     /// # Ok(()) }
     /// ```
     pub async fn wait_for_change(&self, name: &str, wait: Wait) -> Result<Change> {
-        let (slot, vigil) = (self.slot(name)?, Vigil::new(&wait, self.settings())?);
-        let baseline = slot.memory().reported.clone().filter(|_| wait.since == Since::Last);
+        let (state, wait_loop) = (self.region(name)?, WaitLoop::new(&wait, self.settings())?);
+        let baseline = state.history().reported.clone().filter(|_| wait.since == Since::Last);
         let lacks_baseline = wait.since == Since::Last && baseline.is_none();
-        let mut judge = ChangeJudge::new(vigil.rule, baseline, wait.settle);
+        let mut detector = ChangeDetector::new(wait_loop.rule, baseline, wait.settle);
 
         let desktop = self.desktop().await;
-        let save = |judge: &ChangeJudge, memory: &mut Memory, _| {
-            memory.reported.clone_from(&judge.baseline);
+        let save = |detector: &ChangeDetector, history: &mut History, _| {
+            history.reported.clone_from(&detector.baseline);
         };
-        let keep = vigil.keep((self.settings(), &desktop, &slot), &mut judge, None, save);
-        let mut report = self.noting_loss(slot.while_defined(keep).await)?;
+        let run = wait_loop.run((self.settings(), &desktop, &state), &mut detector, None, save);
+        let mut report = self.forget_lost_desktop(state.while_defined(run).await)?;
 
-        let departure = judge.departure;
-        if departure.is_some() {
-            let mut memory = slot.memory();
-            memory.reported = memory.latest.clone().map(|(grid, _)| grid);
-        } else if vigil.rule.overlooks(judge.highest) {
+        let change = detector.change;
+        if change.is_some() {
+            let mut history = state.history();
+            history.reported = history.latest.clone().map(|(grid, _)| grid);
+        } else if wait_loop.rule.passes_only_on_peak(detector.highest) {
             report.warnings.push(Warning::OtherMetricPassed);
         }
         report.warnings.extend(lacks_baseline.then_some(Warning::NoEarlierSample));
         Ok(Change {
-            changed: departure.is_some(),
-            vs_baseline: departure.map(|departure| departure.vs_baseline),
-            vs_previous: departure.map(|departure| departure.vs_previous),
-            max_vs_baseline: departure.is_none().then_some(judge.highest),
-            settled: judge.settled(),
+            changed: change.is_some(),
+            vs_baseline: change.map(|change| change.vs_baseline),
+            vs_previous: change.map(|change| change.vs_previous),
+            max_vs_baseline: change.is_none().then_some(detector.highest),
+            settled: detector.settled(),
             report,
         })
     }
@@ -130,31 +131,33 @@ impl Sensor {
         still_for: Duration,
         wait: Wait,
     ) -> Result<Stillness> {
-        let (slot, vigil) = (self.slot(name)?, Vigil::new(&wait, self.settings())?);
+        let (state, wait_loop) = (self.region(name)?, WaitLoop::new(&wait, self.settings())?);
         if still_for.is_zero() {
             return Err(Error::invalid("stillness takes time: `still_for` cannot be zero"));
         }
-        let (earlier, since) = slot.memory().still.clone().filter(|_| wait.resume).unzip();
-        let mut judge = StillJudge::new(vigil.rule, still_for, earlier);
+        let (earlier, since) = state.history().still.clone().filter(|_| wait.resume).unzip();
+        let mut detector = StillnessDetector::new(wait_loop.rule, still_for, earlier);
 
         let desktop = self.desktop().await;
-        let save = |judge: &StillJudge, memory: &mut Memory, at| {
-            memory.still = judge.run.clone().map(|run| (run, at));
-            memory.reported = memory.latest.clone().map(|(grid, _)| grid);
+        let save = |detector: &StillnessDetector, history: &mut History, at| {
+            history.still = detector.period.clone().map(|period| (period, at));
+            history.reported = history.latest.clone().map(|(grid, _)| grid);
         };
-        let keep = vigil.keep((self.settings(), &desktop, &slot), &mut judge, since, save);
-        let mut report = self.noting_loss(slot.while_defined(keep).await)?;
+        let run = wait_loop.run((self.settings(), &desktop, &state), &mut detector, since, save);
+        let mut report = self.forget_lost_desktop(state.while_defined(run).await)?;
 
-        let still = judge.is_still() && !report.occluded;
-        let (time, highest) = judge.run.map(|run| (run.time, run.highest)).unwrap_or_default();
-        report.warnings.extend(vigil.rule.overlooks(highest).then_some(Warning::OtherMetricPassed));
-        if still_for > vigil.timeout && !wait.resume && !still {
+        let still = detector.is_still() && !report.occluded;
+        let (time, highest) = detector.period.map(|it| (it.time, it.highest)).unwrap_or_default();
+        report.warnings.extend(
+            wait_loop.rule.passes_only_on_peak(highest).then_some(Warning::OtherMetricPassed),
+        );
+        if still_for > wait_loop.timeout && !wait.resume && !still {
             report.warnings.push(Warning::LongerThanTimeout);
         }
         Ok(Stillness {
             still,
             still_for: time.observed,
-            last: judge.last,
+            last: detector.last,
             unobserved: wait.resume.then_some(time.unobserved),
             report,
         })

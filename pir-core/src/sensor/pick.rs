@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use super::{
     Sensor,
-    eye::{Eye, in_time},
-    slot::Slot,
+    region_state::RegionState,
+    sampler::{Sampler, with_timeout},
 };
 use crate::{
     Error, ErrorKind, Rect, Region, RegionInfo, Result, WindowId, desktop::Desktop,
-    region::check_name, settings::Choice,
+    region::check_name, settings::CommandSetting,
 };
 
 impl Sensor {
@@ -35,13 +35,13 @@ impl Sensor {
         let desktop = self.desktop().await;
         let drawn = self.draw(&desktop).await?;
         let centre = Rect::new((drawn.w / 2) as i32, (drawn.h / 2) as i32, 1, 1).placed_in(drawn);
-        let window = in_time(self.settings(), desktop.windows.window_at(centre.x, centre.y));
+        let window = with_timeout(self.settings(), desktop.windows.window_at(centre.x, centre.y));
         let window = window.await?.ok_or_else(|| {
             Error::new(ErrorKind::WindowGone, format!("there is no window under {drawn}"))
                 .with_next_action("Ask the person to draw inside a window, or follow none.")
         })?;
-        // Measured as later looks will measure it, which a geometry command may do in its own way.
-        let outer = in_time(self.settings(), desktop.windows.locate(&window)).await?.rect;
+        // Looked up as later samples will do it: a geometry command may give another rectangle.
+        let outer = with_timeout(self.settings(), desktop.windows.locate(&window)).await?.rect;
         let anchor = drawn.intersect(outer).unwrap_or(drawn).relative_to(outer);
         self.define_and_locate(name, Region::window(window).anchor(anchor)).await
     }
@@ -58,10 +58,12 @@ impl Sensor {
         let desktop = self.desktop().await;
         let line = selector(&desktop, &desktop.setup.pick_window_command, VARIABLE)?;
         let mut boxes = String::new();
-        let is_default = self.settings().pick_window == Choice::Default;
+        let is_default = self.settings().pick_window == CommandSetting::Default;
         if is_default {
             // From the bottom up: of the boxes under the pointer, `slurp` takes the smallest or last.
-            for window in in_time(self.settings(), desktop.windows.visible()).await?.iter().rev() {
+            for window in
+                with_timeout(self.settings(), desktop.windows.visible()).await?.iter().rev()
+            {
                 let _ = writeln!(boxes, "{} {}", window.rect, window.id);
             }
         }
@@ -69,9 +71,9 @@ impl Sensor {
             .selector(&boxes, self.settings().select_timeout)
             .parse("a window id", |text| text.parse().ok())
             .await?;
-        // Two commands of the user's own agree on their ids, whatever the desktop makes of them.
-        if is_default || self.settings().window_geometry == Choice::Default {
-            id = in_time(self.settings(), desktop.windows.window_in_frame(id)).await?;
+        // If both commands are the user's own, their ids are passed from one to the other as they are.
+        if is_default || self.settings().window_geometry == CommandSetting::Default {
+            id = with_timeout(self.settings(), desktop.windows.window_in_frame(id)).await?;
         }
         self.define_and_locate(name, Region::window(id)).await
     }
@@ -83,17 +85,18 @@ impl Sensor {
     ///
     /// As [`Self::pick_region`], and if the region is unknown or the rectangle misses it.
     pub async fn pick_mask(&self, name: &str) -> Result<RegionInfo> {
-        let (slot, desktop) = (self.slot(name)?, self.desktop().await);
-        let drawn = slot.while_defined(self.draw(&desktop)).await?;
-        let view = slot.while_defined(Eye::new(self.settings(), &desktop, &slot).locate()).await?;
+        let (state, desktop) = (self.region(name)?, self.desktop().await);
+        let drawn = state.while_defined(self.draw(&desktop)).await?;
+        let view =
+            state.while_defined(Sampler::new(self.settings(), &desktop, &state).locate()).await?;
         if !drawn.overlaps(view.area) {
             let message = format!("the mask {drawn} does not overlap the region at {}", view.area);
             return Err(Error::invalid(message)
                 .with_next_action("Ask the person to draw inside the region."));
         }
-        let masked = slot.region.clone().mask(drawn.relative_to(view.area));
-        let masked = Slot::new(slot.name.clone(), masked)?;
-        masked.memory().found(view.area, view.is_blocked());
+        let masked = state.region.clone().mask(drawn.relative_to(view.area));
+        let masked = RegionState::new(state.name.clone(), masked)?;
+        masked.history().record_position(view.area, view.is_blocked());
         self.insert(masked)
     }
 

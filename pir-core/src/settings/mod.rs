@@ -43,26 +43,26 @@ pub struct Settings {
     pub(crate) capture_timeout: Duration,
     pub(crate) select_timeout: Duration,
     pub(crate) max_cells: u32,
-    pub(crate) capture: Choice,
-    pub(crate) select: Choice,
-    pub(crate) window_geometry: Choice,
-    pub(crate) pick_window: Choice,
-    pub(crate) stack: Choice,
-    pub(crate) window_capture: Choice,
+    pub(crate) capture: CommandSetting,
+    pub(crate) select: CommandSetting,
+    pub(crate) window_geometry: CommandSetting,
+    pub(crate) pick_window: CommandSetting,
+    pub(crate) stack: CommandSetting,
+    pub(crate) window_capture: CommandSetting,
     pub(crate) regions: Vec<(String, Region)>,
     pub(crate) session: Session,
 }
 
-/// How a job that a command can do is to be done.
+/// The value of a `PIR_*_CMD` variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Choice {
-    /// In the desktop's own way.
+pub(crate) enum CommandSetting {
+    /// Unset: the native way, or the desktop's usual command.
     Default,
     Off,
     Command(String),
 }
 
-impl Choice {
+impl CommandSetting {
     fn new(template: impl Into<String>) -> Self {
         let template = template.into();
         if template.trim().is_empty() { Self::Off } else { Self::Command(template) }
@@ -88,12 +88,12 @@ impl Default for Settings {
             capture_timeout: Duration::from_secs(10),
             select_timeout: Duration::from_secs(60),
             max_cells: 64,
-            capture: Choice::Default,
-            select: Choice::Default,
-            window_geometry: Choice::Default,
-            pick_window: Choice::Default,
-            stack: Choice::Default,
-            window_capture: Choice::Default,
+            capture: CommandSetting::Default,
+            select: CommandSetting::Default,
+            window_geometry: CommandSetting::Default,
+            pick_window: CommandSetting::Default,
+            stack: CommandSetting::Default,
+            window_capture: CommandSetting::Default,
             regions: Vec::new(),
             session: Session::from_env(),
         }
@@ -201,37 +201,37 @@ impl Settings {
     /// A command that prints a rectangle of the screen as binary PPM, to use in place of the
     /// native back end (`PIR_CAPTURE_CMD`).
     pub fn capture_command(self, template: impl Into<String>) -> Self {
-        Self { capture: Choice::new(template), ..self }
+        Self { capture: CommandSetting::new(template), ..self }
     }
 
     /// A command that lets the person draw a rectangle and prints it as `x,y wxh`
     /// (`PIR_SELECT_CMD`). An empty one turns drawing off.
     pub fn select_command(self, template: impl Into<String>) -> Self {
-        Self { select: Choice::new(template), ..self }
+        Self { select: CommandSetting::new(template), ..self }
     }
 
     /// A command that prints `x,y wxh` of the window `{id}` (`PIR_WINDOW_GEOMETRY_CMD`). An empty
     /// one turns window regions off.
     pub fn window_geometry_command(self, template: impl Into<String>) -> Self {
-        Self { window_geometry: Choice::new(template), ..self }
+        Self { window_geometry: CommandSetting::new(template), ..self }
     }
 
     /// A command that lets the person choose a window and prints its id (`PIR_PICK_WINDOW_CMD`).
     /// An empty one turns that off.
     pub fn pick_window_command(self, template: impl Into<String>) -> Self {
-        Self { pick_window: Choice::new(template), ..self }
+        Self { pick_window: CommandSetting::new(template), ..self }
     }
 
     /// A command that prints `id x,y wxh` for each visible window, topmost first
     /// (`PIR_STACK_CMD`). An empty one turns the detection of occlusion off.
     pub fn stack_command(self, template: impl Into<String>) -> Self {
-        Self { stack: Choice::new(template), ..self }
+        Self { stack: CommandSetting::new(template), ..self }
     }
 
     /// A command that prints the window `{id}` itself as binary PPM, so that what covers it does
     /// not matter (`PIR_WINDOW_CAPTURE_CMD`).
     pub fn window_capture_command(self, template: impl Into<String>) -> Self {
-        Self { window_capture: Choice::new(template), ..self }
+        Self { window_capture: CommandSetting::new(template), ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ffi::OsString, fmt::Display, ops::RangeInclusive, time::Duration};
 
-use super::{Choice, MILLIS, invalid};
+use super::{CommandSetting, MILLIS, invalid};
 use crate::Result;
 
 pub(super) struct Vars(pub(super) HashMap<OsString, OsString>);
@@ -17,8 +17,8 @@ impl Vars {
         self.get(name).map(|value| value.to_str().ok_or_else(not_text)).transpose()
     }
 
-    pub(super) fn choice(&self, name: &str) -> Result<Choice> {
-        Ok(self.text(name)?.map_or(Choice::Default, Choice::new))
+    pub(super) fn choice(&self, name: &str) -> Result<CommandSetting> {
+        Ok(self.text(name)?.map_or(CommandSetting::Default, CommandSetting::new))
     }
 
     pub(super) fn millis(&self, name: &str, default: Duration) -> Result<Duration> {

@@ -1,4 +1,4 @@
-//! The one place that runs a child process: it bounds it, drains it, and ends its whole tree.
+//! The one place that runs a child process: it limits its time and output, and ends its whole tree.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -18,7 +18,7 @@ use tokio::{
 use crate::{Error, ErrorKind, Rect, Result, WindowId};
 
 const MAX_TEXT: usize = 8 << 20;
-const STDERR_TAIL: usize = 400;
+const MAX_STDERR_BYTES: usize = 400;
 
 /// Replaces `{x}`, `{y}`, `{w}` and `{h}`, and leaves every other brace alone.
 pub(crate) fn with_rect(template: &str, Rect { x, y, w, h }: Rect) -> String {
@@ -51,7 +51,7 @@ impl Shell {
         variable: &'static str,
         line: &'a str,
     ) -> Command<'a> {
-        Command { shell: self, role, variable, line, input: "", patience: None }
+        Command { shell: self, role, variable, line, input: "", select_timeout: None }
     }
 }
 
@@ -61,18 +61,18 @@ pub(crate) struct Command<'a> {
     variable: &'static str,
     line: &'a str,
     input: &'a str,
-    /// Set if a person has to act.
-    patience: Option<Duration>,
+    /// `Some` for a selector, which waits for a person.
+    select_timeout: Option<Duration>,
 }
 
 /// The end of a command's standard error, as a clause to append to a message.
 #[derive(Default)]
-pub(crate) struct Complaint(Vec<u8>);
+pub(crate) struct StderrTail(Vec<u8>);
 
 impl<'a> Command<'a> {
     /// Marks this as a selector, which is given `choices`, waits for a person, and can be dismissed.
-    pub(crate) fn selector(self, choices: &'a str, patience: Duration) -> Self {
-        Self { input: choices, patience: Some(patience), ..self }
+    pub(crate) fn selector(self, choices: &'a str, select_timeout: Duration) -> Self {
+        Self { input: choices, select_timeout: Some(select_timeout), ..self }
     }
 
     /// Runs the command and parses what it prints, trimmed. `None` means that it is not `expected`.
@@ -86,46 +86,47 @@ impl<'a> Command<'a> {
             output.extend_from_slice(bytes);
             if output.len() > MAX_TEXT { Err(self.failed("prints without end")) } else { Ok(()) }
         };
-        let complaint = self.stream(collect).await?;
+        let stderr_tail = self.stream(collect).await?;
         let text = String::from_utf8_lossy(&output);
         match text.trim() {
-            "" if self.patience.is_some() && complaint.is_dismissal() => Err(cancelled()),
+            "" if self.select_timeout.is_some() && stderr_tail.is_dismissal() => Err(cancelled()),
             // The output is not quoted: from the wrong command, it could be pixels or a title.
             text => parse(text)
-                .ok_or_else(|| self.failed(&format!("did not print {expected}{complaint}"))),
+                .ok_or_else(|| self.failed(&format!("did not print {expected}{stderr_tail}"))),
         }
     }
 
     /// Runs the command, and hands its output to `sink` as it comes.
-    pub(crate) async fn stream(&self, sink: impl FnMut(&[u8]) -> Result<()>) -> Result<Complaint> {
-        let limit = self.patience.unwrap_or(self.shell.limit);
-        let mut complaint = Complaint::default();
-        let Ok(status) = tokio::time::timeout(limit, self.run(sink, &mut complaint)).await else {
-            return Err(self.timed_out(limit, &complaint));
+    pub(crate) async fn stream(&self, sink: impl FnMut(&[u8]) -> Result<()>) -> Result<StderrTail> {
+        let limit = self.select_timeout.unwrap_or(self.shell.limit);
+        let mut stderr_tail = StderrTail::default();
+        let Ok(status) = tokio::time::timeout(limit, self.run(sink, &mut stderr_tail)).await else {
+            return Err(self.timed_out(limit, &stderr_tail));
         };
         match status? {
-            status if status.success() => Ok(complaint),
+            status if status.success() => Ok(stderr_tail),
             status
-                if self.patience.is_some()
+                if self.select_timeout.is_some()
                     && status.code() == Some(1)
-                    && complaint.is_dismissal() =>
+                    && stderr_tail.is_dismissal() =>
             {
                 Err(cancelled())
             }
-            status => Err(self.failed(&format!("failed ({status}){complaint}"))),
+            status => Err(self.failed(&format!("failed ({status}){stderr_tail}"))),
         }
     }
 
     async fn run(
         &self,
         sink: impl FnMut(&[u8]) -> Result<()>,
-        complaint: &mut Complaint,
+        stderr_tail: &mut StderrTail,
     ) -> Result<ExitStatus> {
-        let broke = |error| self.failed(&format!("could not be run: {error}"));
+        let io_failure = |error| self.failed(&format!("could not be run: {error}"));
         let mut command = platform::command(self.line);
         self.shell.session.apply_to(command.as_std_mut());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (child, tree) = platform::Tree::spawn(command.kill_on_drop(true)).map_err(broke)?;
+        let (child, tree) =
+            platform::Tree::spawn(command.kill_on_drop(true)).map_err(io_failure)?;
         let mut running = Running { child: None, tree };
         let child = running.child.insert(child);
 
@@ -138,16 +139,16 @@ impl<'a> Command<'a> {
             }
             Ok(())
         };
-        let note = |bytes: &[u8]| {
-            complaint.push(bytes);
+        let keep_tail = |bytes: &[u8]| {
+            stderr_tail.push(bytes);
             Ok(())
         };
         tokio::try_join!(
             feed,
             self.drain(stdout, 256 << 10, sink),
-            self.drain(stderr, 4096, note)
+            self.drain(stderr, 4096, keep_tail)
         )?;
-        child.wait().await.map_err(broke)
+        child.wait().await.map_err(io_failure)
     }
 
     async fn drain(
@@ -158,8 +159,8 @@ impl<'a> Command<'a> {
     ) -> Result<()> {
         let Some(mut pipe) = pipe else { return Ok(()) };
         let mut buffer = Vec::with_capacity(chunk);
-        let broke = |error| self.failed(&format!("could not be read: {error}"));
-        while pipe.read_buf(&mut buffer).await.map_err(broke)? > 0 {
+        let io_failure = |error| self.failed(&format!("could not be read: {error}"));
+        while pipe.read_buf(&mut buffer).await.map_err(io_failure)? > 0 {
             sink(&buffer)?;
             buffer.clear();
         }
@@ -173,10 +174,10 @@ impl<'a> Command<'a> {
         ))
     }
 
-    fn timed_out(&self, limit: Duration, complaint: &Complaint) -> Error {
+    fn timed_out(&self, limit: Duration, stderr_tail: &StderrTail) -> Error {
         let (role, ms) = (self.role, limit.as_millis());
-        let message = format!("{role} was stopped after {ms} ms{complaint}");
-        Error::new(ErrorKind::TimedOut, message).with_next_action(match self.patience {
+        let message = format!("{role} was stopped after {ms} ms{stderr_tail}");
+        Error::new(ErrorKind::TimedOut, message).with_next_action(match self.select_timeout {
             Some(_) => "Nothing was selected. Ask whether the person is at the screen.",
             None => "Find out why the command hangs, or raise PIR_CAPTURE_TIMEOUT_MS.",
         })
@@ -205,20 +206,20 @@ fn cancelled() -> Error {
     Error::new(ErrorKind::Cancelled, "the person cancelled the selection")
 }
 
-impl Complaint {
+impl StderrTail {
     fn push(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
-        self.0.drain(..self.0.len().saturating_sub(STDERR_TAIL));
+        self.0.drain(..self.0.len().saturating_sub(MAX_STDERR_BYTES));
     }
 
-    /// Selectors exit with 1 for Escape and for failure alike, so only their words tell which.
+    /// Selectors exit with 1 for Escape and for failure alike, so only standard error tells which.
     fn is_dismissal(&self) -> bool {
         let words = self.to_string().to_lowercase();
         words.is_empty() || words.contains("cancel")
     }
 }
 
-impl std::fmt::Display for Complaint {
+impl std::fmt::Display for StderrTail {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         // Binary here may be an image sent down the wrong pipe.
         let text = String::from_utf8_lossy(&self.0);

@@ -17,14 +17,14 @@ pub(crate) use win32::Win32;
 
 use crate::{
     Error, ErrorKind, Rect, Result, Settings, WindowId,
-    settings::Choice,
+    settings::CommandSetting,
     shell::{Shell, with_id},
 };
 
 /// The configured commands, with the desktop's own source for what they leave open.
 pub(crate) struct Windows {
-    geometry: Choice,
-    stack: Choice,
+    geometry: CommandSetting,
+    stack: CommandSetting,
     shell: Shell,
     native: Option<Arc<dyn WindowSource>>,
 }
@@ -45,22 +45,22 @@ impl Windows {
 
     pub(crate) async fn locate(&self, id: &WindowId) -> Result<Placement> {
         let mut placement = match (&self.geometry, &self.native) {
-            (Choice::Command(template), native) => {
+            (CommandSetting::Command(template), native) => {
                 let rect = self.run_geometry(template, id).await?;
                 // The command's ids need not be the desktop's, so not finding one is no error.
-                let own = match native.as_ref().filter(|_| self.stack == Choice::Default) {
+                let own = match native.as_ref().filter(|_| self.stack == CommandSetting::Default) {
                     Some(native) => native.locate(id).await.ok(),
                     None => None,
                 };
                 Placement { rect, exposure: own.map_or(Exposure::Unknown, |own| own.exposure) }
             }
-            (Choice::Default, Some(native)) => native.locate(id).await?,
+            (CommandSetting::Default, Some(native)) => native.locate(id).await?,
             _ => return Err(unsupported("locate", "PIR_WINDOW_GEOMETRY_CMD")),
         };
         match self.stack {
-            Choice::Default => {}
-            Choice::Off => placement.exposure = Exposure::Unknown,
-            Choice::Command(_) => {
+            CommandSetting::Default => {}
+            CommandSetting::Off => placement.exposure = Exposure::Unknown,
+            CommandSetting::Command(_) => {
                 let listed = Placement::in_stack(id, &self.visible().await?);
                 placement.exposure = listed.map_or(Exposure::Hidden, |listed| listed.exposure);
             }
@@ -70,7 +70,9 @@ impl Windows {
 
     pub(crate) async fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
         match (&self.stack, &self.native) {
-            (Choice::Command(_), _) | (_, None) => Ok(topmost_at(self.visible().await?, x, y)),
+            (CommandSetting::Command(_), _) | (_, None) => {
+                Ok(topmost_at(self.visible().await?, x, y))
+            }
             (_, Some(native)) => native.window_at(x, y).await,
         }
     }
@@ -85,7 +87,7 @@ impl Windows {
     /// The windows that are shown, topmost first.
     pub(crate) async fn visible(&self) -> Result<Vec<StackEntry>> {
         let mut stack = match (&self.stack, &self.native) {
-            (Choice::Command(line), _) => {
+            (CommandSetting::Command(line), _) => {
                 let command = self.shell.command("the stack command", "PIR_STACK_CMD", line);
                 command.parse("lines of `id x,y wxh`", parse_stack).await?
             }

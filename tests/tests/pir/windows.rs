@@ -1,4 +1,4 @@
-//! Window regions by command, where the test knows of every look that the server takes.
+//! Window regions by command, where the test knows of every sample that the server takes.
 
 use e2e::{Pir, Value, assert_has, assert_says, json, until};
 

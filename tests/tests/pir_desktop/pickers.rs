@@ -1,4 +1,4 @@
-//! The real `slop` and `slurp`, under a synthetic hand.
+//! The real `slop` and `slurp`, driven by synthetic pointer input.
 
 use std::{thread::sleep, time::Duration};
 
@@ -112,7 +112,7 @@ fn a_click_picks_a_window_by_default_and_by_the_usual_command(desktop: Desktop) 
     }
 }
 
-fn escape_cancels_and_patience_runs_out(desktop: Desktop) {
+fn escape_cancels_and_no_answer_times_out(desktop: Desktop) {
     let (_person, pir) =
         (Person::at(&desktop), Pir::with(&desktop, &[("PIR_SELECT_TIMEOUT_MS", "600000")]));
     let escape: &[_] = match desktop.is_sway() {
@@ -134,7 +134,7 @@ fn escape_cancels_and_patience_runs_out(desktop: Desktop) {
 on_both!(
     a_drag_defines_a_region_a_part_of_a_window_or_a_mask,
     a_click_picks_a_window_by_default_and_by_the_usual_command,
-    escape_cancels_and_patience_runs_out,
+    escape_cancels_and_no_answer_times_out,
 );
 
 #[test]

@@ -66,7 +66,7 @@ fn no_file_is_written_and_the_display_is_left_alone_between_calls(desktop: Deskt
         }
         traffic() - before
     };
-    // The end of a wait is sent just after its reply, so one spell may have that in it.
+    // The end of a wait is sent just after its reply, so the first quiet period may include it.
     assert!((0..3).any(|_| draw_for_a_while() == 0), "the display is used between calls");
     let wait = pir.begin("wait_for_change", json!({ "name": "r", "threshold": 1 }));
     until("the trace to show a wait's traffic", || draw_for_a_while() > 0);
@@ -107,7 +107,7 @@ fn stillness_on_one_flat_colour_carries_a_warning(desktop: Desktop) {
 }
 
 /// Descriptors, threads, shared segments and children.
-fn holdings(pid: u32) -> [usize; 4] {
+fn resource_counts(pid: u32) -> [usize; 4] {
     let count = |folder| fs::read_dir(format!("/proc/{pid}/{folder}")).unwrap().count();
     let maps = fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
     [count("fd"), count("task"), maps.matches("memfd:").count(), children(pid).len()]
@@ -126,14 +126,14 @@ fn assert_a_thousand_waits_leave_nothing(pir: &Pir) {
     batch();
     pir.sample("r");
     let [descriptors, threads, segments, _] = eventually("the children to end", || {
-        Some(holdings(pir.0.pid())).filter(|held| held[3] == 0)
+        Some(resource_counts(pir.0.pid())).filter(|held| held[3] == 0)
     });
     (0..20).for_each(|_| batch());
     // Up to four segments are kept for reuse, each with a descriptor.
     let spare = 4usize.saturating_sub(segments);
     let limits = [descriptors + spare, threads, segments + spare, 0];
     until("the server to hold no more than before", || {
-        holdings(pir.0.pid()).iter().zip(limits).all(|(&held, limit)| held <= limit)
+        resource_counts(pir.0.pid()).iter().zip(limits).all(|(&held, limit)| held <= limit)
     });
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn assert_wakes(pir: &Pir, canvas: &mut Canvas<'_>) {
     let never = 500_000;
     let call = json!({ "name": "r", "since": "last", "interval_ms": never, "timeout_ms": never });
     let wait = pir.begin("wait_for_change", call);
-    // Lets the wait fall asleep. Should it not have yet, this passes for a lesser reason.
+    // Gives the wait time to take its first sample, so that only damage can wake it.
     pir.call("wait_for_stillness", json!({ "name": "r", "still_for_ms": 200 }));
     assert!(!wait.is_done());
     canvas.fill(part, WHITE);

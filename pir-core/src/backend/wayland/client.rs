@@ -36,14 +36,14 @@ use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Address {
     pub(super) socket: PathBuf,
-    pub(super) patience: Duration,
+    pub(super) timeout: Duration,
 }
 
 pub(super) struct Client {
     connection: Connection,
     queue: EventQueue<State>,
     state: State,
-    patience: Duration,
+    timeout: Duration,
     pub(super) shm: WlShm,
     pub(super) screencopy: ZwlrScreencopyManagerV1,
 }
@@ -53,12 +53,12 @@ pub(super) struct State {
     shm: Option<WlShm>,
     screencopy: Option<ZwlrScreencopyManagerV1>,
     layout: Option<ZxdgOutputManagerV1>,
-    outputs: BTreeMap<u32, Bound>,
-    rearranged: bool,
+    outputs: BTreeMap<u32, BoundOutput>,
+    outputs_changed: bool,
     pending_syncs: u32,
 }
 
-struct Bound {
+struct BoundOutput {
     proxy: WlOutput,
     logical: Option<ZxdgOutputV1>,
     output: Output,
@@ -66,7 +66,7 @@ struct Bound {
 
 impl Client {
     pub(super) fn connect(address: &Address) -> Result<Self> {
-        let Address { socket, patience } = address;
+        let Address { socket, timeout } = address;
         let unreachable =
             |error| connection_error(&format!("the compositor at {}", socket.display()), &error);
         let stream = UnixStream::connect(socket).map_err(unreachable)?;
@@ -74,7 +74,7 @@ impl Client {
             Connection::from_socket(stream).map_err(|e| unreachable(io::Error::other(e)))?;
         let (mut queue, mut state) = (connection.new_event_queue(), State::default());
         connection.display().get_registry(&queue.handle(), ());
-        sync(&connection, &mut queue, &mut state, *patience).map_err(unreachable)?;
+        sync(&connection, &mut queue, &mut state, *timeout).map_err(unreachable)?;
 
         let (Some(shm), Some(screencopy), Some(_)) =
             (state.shm.clone(), state.screencopy.clone(), &state.layout)
@@ -83,7 +83,7 @@ impl Client {
                            do not), so capture needs PIR_CAPTURE_CMD";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
-        let mut client = Self { connection, queue, state, patience: *patience, shm, screencopy };
+        let mut client = Self { connection, queue, state, timeout: *timeout, shm, screencopy };
         client.refresh()?;
         Ok(client)
     }
@@ -105,8 +105,8 @@ impl Client {
     }
 
     /// Whether an output has come, gone or changed since this was last asked.
-    pub(super) fn take_rearranged(&mut self) -> bool {
-        std::mem::take(&mut self.state.rearranged)
+    pub(super) fn take_outputs_changed(&mut self) -> bool {
+        std::mem::take(&mut self.state.outputs_changed)
     }
 
     /// Brings the outputs up to date.
@@ -124,11 +124,11 @@ impl Client {
 
     /// Waits until the compositor has handled everything that was sent.
     pub(super) fn sync(&mut self) -> Result<()> {
-        sync(&self.connection, &mut self.queue, &mut self.state, self.patience).map_err(lost)
+        sync(&self.connection, &mut self.queue, &mut self.state, self.timeout).map_err(lost)
     }
 
     pub(super) fn wait_until(&mut self, done: impl Fn() -> bool) -> Result<()> {
-        dispatch_until(&mut self.queue, &mut self.state, self.patience, |_| done()).map_err(lost)
+        dispatch_until(&mut self.queue, &mut self.state, self.timeout, |_| done()).map_err(lost)
     }
 
     /// Sends what is queued and takes in what has come, without waiting.
@@ -154,17 +154,17 @@ fn sync(
     connection: &Connection,
     queue: &mut EventQueue<State>,
     state: &mut State,
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<()> {
     connection.display().sync(&queue.handle(), ());
     state.pending_syncs += 1;
-    dispatch_until(queue, state, patience, |state| state.pending_syncs == 0)
+    dispatch_until(queue, state, timeout, |state| state.pending_syncs == 0)
 }
 
 fn dispatch_until(
     queue: &mut EventQueue<State>,
     state: &mut State,
-    patience: Duration,
+    timeout: Duration,
     done: impl Fn(&State) -> bool,
 ) -> io::Result<()> {
     let started = Instant::now();
@@ -173,7 +173,7 @@ fn dispatch_until(
         if done(state) {
             return Ok(());
         }
-        let left = Timespec::try_from(patience.saturating_sub(started.elapsed())).ok();
+        let left = Timespec::try_from(timeout.saturating_sub(started.elapsed())).ok();
         let readable = || poll(&mut [PollFd::new(queue, PollFlags::IN)], left.as_ref());
         if rustix::io::retry_on_intr(readable)? == 0 {
             return Err(io::ErrorKind::TimedOut.into());
@@ -198,10 +198,10 @@ fn would_block_is_fine(result: Result<(), WaylandError>) -> io::Result<()> {
 
 impl State {
     fn update(&mut self, name: u32, change: impl FnOnce(&mut Output)) {
-        if let Some(Bound { output, .. }) = self.outputs.get_mut(&name) {
+        if let Some(BoundOutput { output, .. }) = self.outputs.get_mut(&name) {
             let before = *output;
             change(output);
-            self.rearranged |= before != *output;
+            self.outputs_changed |= before != *output;
         }
     }
 }
@@ -227,18 +227,18 @@ impl Dispatch<WlRegistry, ()> for State {
                 "wl_output" => {
                     let proxy = registry.bind(name, version.min(3), handle, name);
                     let output = Output::unplaced(name);
-                    state.outputs.insert(name, Bound { proxy, logical: None, output });
-                    state.rearranged = true;
+                    state.outputs.insert(name, BoundOutput { proxy, logical: None, output });
+                    state.outputs_changed = true;
                 }
                 _ => {}
             },
             wl_registry::Event::GlobalRemove { name } => {
-                if let Some(Bound { proxy, logical, .. }) = state.outputs.remove(&name) {
+                if let Some(BoundOutput { proxy, logical, .. }) = state.outputs.remove(&name) {
                     logical.inspect(ZxdgOutputV1::destroy);
                     if proxy.version() >= 3 {
                         proxy.release();
                     }
-                    state.rearranged = true;
+                    state.outputs_changed = true;
                 }
             }
             _ => {}

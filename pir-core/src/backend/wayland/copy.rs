@@ -15,7 +15,7 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
 
 use super::{
     client::{Client, State},
-    layout::{Output, Shot},
+    layout::{Output, OutputImage},
 };
 use crate::{
     Error, ErrorKind, Rect, Result,
@@ -58,9 +58,9 @@ struct Offer {
 }
 
 /// Destroys the compositor's side of a request when it is dropped.
-struct Ticket(ZwlrScreencopyFrameV1, Arc<Mutex<Progress>>);
+struct FrameRequest(ZwlrScreencopyFrameV1, Arc<Mutex<Progress>>);
 
-impl Drop for Ticket {
+impl Drop for FrameRequest {
     fn drop(&mut self) {
         self.0.destroy();
     }
@@ -69,7 +69,7 @@ impl Drop for Ticket {
 pub(super) struct Screencopy {
     pub(super) output: Output,
     pub(super) extent: Rect,
-    ticket: Ticket,
+    request: FrameRequest,
     offer: Offer,
     format: PixelFormat,
     buffer: WlBuffer,
@@ -95,12 +95,12 @@ impl Screencopy {
             let Rect { x, y, w, h } = extent.relative_to(output.rect);
             manager.capture_output_region(0, proxy, x, y, w as i32, h as i32, &handle, data)
         };
-        let ticket = Ticket(frame, progress);
+        let request = FrameRequest(frame, progress);
         client.wait_until(|| {
-            let progress = lock(&ticket.1);
+            let progress = lock(&request.1);
             progress.offer.is_some() || progress.status == Status::Failed
         })?;
-        let Some(offer) = lock(&ticket.1).offer else { return Ok(None) };
+        let Some(offer) = lock(&request.1).offer else { return Ok(None) };
 
         let (wire_format, format) = pixel_format(offer.format)?;
         let Offer { width, height, stride, .. } = offer;
@@ -108,14 +108,14 @@ impl Screencopy {
         let [width, height, stride] = [width, height, stride].map(u32::cast_signed);
         let buffer = pool.proxy.create_buffer(0, width, height, stride, wire_format, &handle, ());
         match when {
-            When::NextFrame => ticket.0.copy(&buffer),
-            When::Damaged => ticket.0.copy_with_damage(&buffer),
+            When::NextFrame => request.0.copy(&buffer),
+            When::Damaged => request.0.copy_with_damage(&buffer),
         }
-        Ok(Some(Self { output, extent, ticket, offer, format, buffer, pool }))
+        Ok(Some(Self { output, extent, request, offer, format, buffer, pool }))
     }
 
     pub(super) fn status(&self) -> Status {
-        lock(&self.ticket.1).status
+        lock(&self.request.1).status
     }
 
     pub(super) fn shows(&self, output: Output, part: Rect) -> bool {
@@ -132,17 +132,17 @@ impl Screencopy {
             damage.overlaps(pixels)
                 || buffer.contains(damage) && damage.placed_in(copied).overlaps(pixels)
         };
-        let damage = &lock(&self.ticket.1).damage;
+        let damage = &lock(&self.request.1).damage;
         damage.is_empty() || damage.iter().any(touches)
     }
 
-    pub(super) fn shot(&self) -> Result<Shot<'_>> {
+    pub(super) fn image(&self) -> Result<OutputImage<'_>> {
         let Offer { width, height, stride, .. } = self.offer;
         let pixels = self.pool.memory.bytes();
         let frame = Frame::with_stride(pixels, self.format, width, height, stride as usize)?;
         let mut orientation = self.output.orientation;
-        orientation.inverted ^= lock(&self.ticket.1).inverted;
-        Ok(Shot { extent: self.extent, frame, orientation })
+        orientation.inverted ^= lock(&self.request.1).inverted;
+        Ok(OutputImage { extent: self.extent, frame, orientation })
     }
 }
 
@@ -199,13 +199,13 @@ impl Pools {
                 Pool { memory, proxy }
             }
         };
-        pool.memory.lend(size);
+        pool.memory.mark_used(size);
         Ok(pool)
     }
 
-    pub(super) fn give_back(&mut self, copy: Screencopy) {
+    pub(super) fn release(&mut self, copy: Screencopy) {
         self.interrupted |= copy.status() == Status::Pending;
-        drop(copy.ticket);
+        drop(copy.request);
         copy.buffer.destroy();
         self.used.push(copy.pool);
     }

@@ -8,8 +8,8 @@ use crate::{
     measure::Reducer,
 };
 
-/// Keeps a product that should be whole from rounding the wrong way.
-const SLACK: f64 = 1e-6;
+/// Added before truncating, so that a product such as 119.99999 counts as 120.
+const ROUNDING_MARGIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Output {
@@ -86,27 +86,28 @@ impl Output {
 }
 
 /// A copy of `extent` of one output.
-pub(super) struct Shot<'a> {
+pub(super) struct OutputImage<'a> {
     pub(super) extent: Rect,
     pub(super) frame: Frame<'a>,
     pub(super) orientation: Orientation,
 }
 
-/// Reduces the area from the shots that show it. As in `grim`, the frame takes the highest scale
+/// Reduces the area from the images that show it. As in `grim`, the frame takes the highest scale
 /// among them.
-pub(super) fn compose(request: Request, shots: &[Shot<'_>]) -> Result<Grid> {
+pub(super) fn compose(request: Request, images: &[OutputImage<'_>]) -> Result<Grid> {
     let area = request.area;
     let highest = |a: (f64, f64), b: (f64, f64)| (a.0.max(b.0), a.1.max(b.1));
-    let scale = shots.iter().map(Shot::scale).fold((0.0, 0.0), highest);
-    let pixels = |units: u32, scale: f64| ((f64::from(units) * scale + SLACK) as u32).max(1);
+    let scale = images.iter().map(OutputImage::scale).fold((0.0, 0.0), highest);
+    let pixels =
+        |units: u32, scale: f64| ((f64::from(units) * scale + ROUNDING_MARGIN) as u32).max(1);
     let (width, height) = (pixels(area.w, scale.0), pixels(area.h, scale.1));
     let mut reducer = request.reducer(width, height)?;
 
-    for shot in shots {
-        let Some(part) = shot.extent.intersect(area) else { continue };
-        let (to, from) = (part.relative_to(area), part.relative_to(shot.extent));
-        let (own_scale, own_size) = (shot.scale(), shot.upright_size());
-        let ruler = |start, scale, pixels| Ruler { start, scale, pixels };
+    for image in images {
+        let Some(part) = image.extent.intersect(area) else { continue };
+        let (to, from) = (part.relative_to(area), part.relative_to(image.extent));
+        let (own_scale, own_size) = (image.scale(), image.upright_size());
+        let ruler = |start, scale, pixels| AxisScale { start, scale, pixels };
         let columns = Mapping::new(
             part.w,
             ruler(to.x, scale.0, width),
@@ -118,13 +119,13 @@ pub(super) fn compose(request: Request, shots: &[Shot<'_>]) -> Result<Grid> {
             ruler(from.y, own_scale.1, own_size.1),
         );
         if !columns.target.is_empty() && !rows.target.is_empty() {
-            shot.add_to(&mut reducer, &columns, &rows)?;
+            image.add_to(&mut reducer, &columns, &rows)?;
         }
     }
     Ok(reducer.finish())
 }
 
-impl Shot<'_> {
+impl OutputImage<'_> {
     fn upright_size(&self) -> (u32, u32) {
         self.orientation.upright_size((self.frame.width, self.frame.height))
     }
@@ -166,7 +167,7 @@ impl Shot<'_> {
     }
 }
 
-/// Along one axis, which upright pixels of a shot fill which pixels of the frame.
+/// Along one axis, which upright pixels of an image fill which pixels of the frame.
 struct Mapping {
     target: Range<u32>,
     source: u32,
@@ -175,14 +176,14 @@ struct Mapping {
 }
 
 /// One axis of a picture, and where on it a part starts.
-struct Ruler {
+struct AxisScale {
     start: i32,
     /// Pixels to a unit.
     scale: f64,
     pixels: u32,
 }
 
-impl Ruler {
+impl AxisScale {
     /// The pixel that is `units` into the part.
     fn at(&self, units: u32) -> u32 {
         (((f64::from(self.start) + f64::from(units)) * self.scale).round() as u32).min(self.pixels)
@@ -190,12 +191,13 @@ impl Ruler {
 }
 
 impl Mapping {
-    fn new(units: u32, frame: Ruler, shot: Ruler) -> Self {
-        let (start, step) = (frame.at(0), shot.scale / frame.scale);
-        // Rounding must not reach past the shot's edge.
-        let length = (frame.at(units) - start).min((f64::from(shot.pixels) / step + SLACK) as u32);
-        let needed = (f64::from(length) * step - SLACK).ceil() as u32;
-        let source = shot.at(0).min(shot.pixels.saturating_sub(needed));
+    fn new(units: u32, frame: AxisScale, image: AxisScale) -> Self {
+        let (start, step) = (frame.at(0), image.scale / frame.scale);
+        // Rounding must not reach past the image's edge.
+        let length = (frame.at(units) - start)
+            .min((f64::from(image.pixels) / step + ROUNDING_MARGIN) as u32);
+        let needed = (f64::from(length) * step - ROUNDING_MARGIN).ceil() as u32;
+        let source = image.at(0).min(image.pixels.saturating_sub(needed));
         Self { target: start..start + length, source, step }
     }
 
@@ -222,14 +224,14 @@ mod tests {
         ) {
             let orientation = Orientation { transposed, mirrored, inverted };
             let white = [255; 80 * 80 * 4];
-            let shots = [(-40, scales[0]), (0, scales[1])].map(|(x, scale)| {
+            let images = [(-40, scales[0]), (0, scales[1])].map(|(x, scale)| {
                 let size = ((40.0 * scale) as u32, (30.0 * scale) as u32);
                 let (width, height) = orientation.upright_size(size);
                 let frame = Frame::new(&white, PixelFormat::Bgrx, width, height).unwrap();
-                Shot { extent: Rect::new(x, 0, 40, 30), frame, orientation }
+                OutputImage { extent: Rect::new(x, 0, 40, 30), frame, orientation }
             });
             let area = Rect::new(x, y, (right - x) as u32, h);
-            let grid = compose(Request { area, max_cells: 64 }, &shots).unwrap();
+            let grid = compose(Request { area, max_cells: 64 }, &images).unwrap();
             prop_assert!(grid.flat && grid.off_screen == 0.0);
         }
     }

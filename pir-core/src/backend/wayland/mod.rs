@@ -29,17 +29,17 @@ use super::{
 use crate::{Error, ErrorKind, Rect, Result};
 
 /// How long a copy may serve other captures: half a frame at 60 Hz.
-const FRESH: Duration = Duration::from_millis(8);
-/// The pause after a probe that woke nobody, as under a video elsewhere on the output.
-const REST: Duration = Duration::from_millis(30);
+const MAX_COPY_AGE: Duration = Duration::from_millis(8);
+/// The pause after a probe that woke no wait, as when a video plays elsewhere on the output.
+const PROBE_PAUSE: Duration = Duration::from_millis(30);
 /// A copy fails when its output changes, and a change can come in several steps.
-const ATTEMPTS: usize = 3;
+const MAX_ATTEMPTS: usize = 3;
 
 pub(crate) struct Wlroots(Arc<Worker<Compositor>>);
 
 impl Wlroots {
-    pub(crate) fn new(socket: PathBuf, patience: Duration) -> Result<Self> {
-        Worker::spawn(Address { socket, patience }).map(Self)
+    pub(crate) fn new(socket: PathBuf, timeout: Duration) -> Result<Self> {
+        Worker::spawn(Address { socket, timeout }).map(Self)
     }
 }
 
@@ -63,7 +63,7 @@ struct Compositor {
     probes: Vec<Screencopy>,
     /// Finished copies, each with the time at which it is too old to use.
     fresh: Vec<(Screencopy, Instant)>,
-    rest_until: Option<Instant>,
+    paused_until: Option<Instant>,
 }
 
 impl Display for Compositor {
@@ -71,13 +71,13 @@ impl Display for Compositor {
 
     fn connect(address: &Address) -> Result<Self> {
         let mut client = Client::connect(address)?;
-        client.take_rearranged();
+        client.take_outputs_changed();
         Ok(Self {
             client,
             pools: Pools::default(),
             probes: vec![],
             fresh: vec![],
-            rest_until: None,
+            paused_until: None,
         })
     }
 
@@ -89,7 +89,7 @@ impl Display for Compositor {
         self.client.screencopy.version() >= 2
     }
 
-    fn tend(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
+    fn process_events(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
         if !watchers.is_empty() {
             self.client.exchange()?;
         }
@@ -98,11 +98,11 @@ impl Display for Compositor {
             self.deliver(watchers);
             let now = Instant::now();
             self.discard(|_, expiry| watchers.is_empty() || expiry <= now);
-            self.rest_until.take_if(|&mut until| watchers.is_empty() || until <= now);
-            self.aim_probes(watchers)?;
+            self.paused_until.take_if(|&mut until| watchers.is_empty() || until <= now);
+            self.update_probes(watchers)?;
             self.client.flush()?;
             self.pools.wipe(&mut self.client)?;
-            if self.client.take_rearranged() {
+            if self.client.take_outputs_changed() {
                 watchers.iter().for_each(|watcher| watcher.damage.report());
             }
             if self.probes.iter().all(|probe| probe.status() == Status::Pending) {
@@ -111,7 +111,7 @@ impl Display for Compositor {
                     .fresh
                     .iter()
                     .map(|&(_, expiry)| expiry)
-                    .chain(self.rest_until)
+                    .chain(self.paused_until)
                     .min());
             }
         }
@@ -122,8 +122,8 @@ impl Compositor {
     fn capture(&mut self, request: Request, watchers: &[Watcher]) -> Result<Grid> {
         let now = Instant::now();
         self.discard(|_, expiry| expiry <= now);
-        for attempt in 0..ATTEMPTS {
-            // While a copy is fresh, so is what we know of the outputs.
+        for attempt in 0..MAX_ATTEMPTS {
+            // A fresh copy means that the list of outputs is fresh too.
             if attempt > 0 || self.fresh.is_empty() {
                 self.client.refresh()?;
             }
@@ -138,8 +138,8 @@ impl Compositor {
             self.copy(&parts, watchers)?;
             let copies = parts.iter().map(|&(output, part)| self.fresh_copy(output, part));
             if let Some(copies) = copies.collect::<Option<Vec<_>>>() {
-                let shots: Result<Vec<_>> = copies.into_iter().map(Screencopy::shot).collect();
-                return layout::compose(request, &shots?);
+                let images: Result<Vec<_>> = copies.into_iter().map(Screencopy::image).collect();
+                return layout::compose(request, &images?);
             }
         }
         let message = "the compositor refused the capture: the output is off, or capture is denied";
@@ -176,14 +176,14 @@ impl Compositor {
     fn keep(&mut self, copy: Screencopy) {
         self.discard(|older, _| older.output.name == copy.output.name);
         match copy.status() {
-            Status::Ready => self.fresh.push((copy, Instant::now() + FRESH)),
-            _ => self.pools.give_back(copy),
+            Status::Ready => self.fresh.push((copy, Instant::now() + MAX_COPY_AGE)),
+            _ => self.pools.release(copy),
         }
     }
 
     fn discard(&mut self, is_stale: impl Fn(&Screencopy, Instant) -> bool) {
         let stale = self.fresh.extract_if(.., |(copy, expiry)| is_stale(copy, *expiry));
-        stale.for_each(|(copy, _)| self.pools.give_back(copy));
+        stale.for_each(|(copy, _)| self.pools.release(copy));
     }
 
     /// Wakes the waits that the finished probes concern.
@@ -191,34 +191,34 @@ impl Compositor {
         let finished: Vec<_> =
             self.probes.extract_if(.., |probe| probe.status() != Status::Pending).collect();
         for probe in finished {
-            let mut woke_somebody = false;
+            let mut woke_a_wait = false;
             for watcher in watchers.iter().filter(|watcher| probe.is_damaged_in(watcher.area)) {
-                woke_somebody |= !watcher.damage.is_pending();
+                woke_a_wait |= !watcher.damage.is_pending();
                 watcher.damage.report();
             }
-            if !woke_somebody {
-                self.rest_until = Some(Instant::now() + REST);
+            if !woke_a_wait {
+                self.paused_until = Some(Instant::now() + PROBE_PAUSE);
             }
             self.keep(probe);
         }
     }
 
     /// Keeps a probe on each output on which a wait has yet to be woken, and on no other.
-    fn aim_probes(&mut self, watchers: &[Watcher]) -> Result<()> {
+    fn update_probes(&mut self, watchers: &[Watcher]) -> Result<()> {
         let asleep = || watchers.iter().filter(|watcher| !watcher.damage.is_pending());
         let outputs = self.client.outputs();
         let wanted: Vec<_> =
             outputs.into_iter().filter_map(|o| Some((o, watched_box(o, asleep())?))).collect();
 
-        // A probe that is withdrawn may have taken damage with it that we never hear of, so one is
-        // withdrawn only when nobody is left to hear.
+        // Cancelling a probe can lose the damage that it had gathered, so one is cancelled only when
+        // no wait watches its output.
         let unwanted =
             self.probes.extract_if(.., |probe| watched_box(probe.output, watchers).is_none());
-        unwanted.for_each(|probe| self.pools.give_back(probe));
+        unwanted.for_each(|probe| self.pools.release(probe));
 
         for (output, part) in wanted {
             let is_covered = self.probes.iter().any(|probe| probe.shows(output, part));
-            if is_covered || self.rest_until.is_some() {
+            if is_covered || self.paused_until.is_some() {
                 continue;
             }
             // If the first probe has become too small, a second covers all that can follow.

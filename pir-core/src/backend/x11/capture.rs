@@ -19,11 +19,11 @@ use crate::{
     backend::{Frame, Grid, PixelFormat, Request, shm::SharedMemory},
 };
 
-/// The reply goes out first: the thread that sends it is often woken on this one's core.
+/// The frame is erased a little later, so that erasing does not delay the reply to the caller.
 const WIPE_DELAY: Duration = Duration::from_millis(2);
 
 /// How the server lays out pixels, and the memory that it puts them in.
-pub(super) struct Camera {
+pub(super) struct Capturer {
     /// With the multiple of bytes that rows are padded to.
     format: Option<(PixelFormat, usize)>,
     can_share: bool,
@@ -31,7 +31,7 @@ pub(super) struct Camera {
     wipe_at: Option<Instant>,
 }
 
-impl Camera {
+impl Capturer {
     pub(super) fn new(setup: &Setup, screen: usize, can_share: bool) -> Self {
         Self { format: pixel_format(setup, screen), can_share, shared: None, wipe_at: None }
     }
@@ -89,14 +89,14 @@ fn pixel_format(setup: &Setup, screen: usize) -> Option<(PixelFormat, usize)> {
 
 impl Server {
     pub(super) fn capture(&mut self, request: Request) -> Result<Grid, RequestError> {
-        let grid = self.grab(request);
-        self.camera.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
+        let grid = self.read_screen(request);
+        self.capturer.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
         grid
     }
 
-    fn grab(&mut self, request: Request) -> Result<Grid, RequestError> {
+    fn read_screen(&mut self, request: Request) -> Result<Grid, RequestError> {
         self.extensions.refuse_xwayland()?;
-        let (format, padding) = self.camera.format.ok_or_else(|| {
+        let (format, padding) = self.capturer.format.ok_or_else(|| {
             Error::new(ErrorKind::Unsupported, "the X server's pixel format is not supported")
         })?;
         let area = request.area;
@@ -113,9 +113,9 @@ impl Server {
         let (connection, root, layout) = (&self.connection, self.root, ImageFormat::Z_PIXMAP);
         self.forget_damage()?;
         let sent;
-        let pixels = match self.camera.segment(connection, size)? {
+        let pixels = match self.capturer.segment(connection, size)? {
             Some((segment, memory)) => {
-                memory.lend(size);
+                memory.mark_used(size);
                 connection
                     .shm_get_image(root, x, y, w, h, !0, layout.into(), *segment, 0)?
                     .reply()?;

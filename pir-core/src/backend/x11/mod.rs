@@ -24,7 +24,7 @@ use x11rb::{
     },
 };
 
-use self::{capture::Camera, error::RequestError, extensions::Extensions};
+use self::{capture::Capturer, error::RequestError, extensions::Extensions};
 use super::{
     Backend, Damage, Grid, Request, Watch,
     worker::{Display, Watcher, Worker},
@@ -57,7 +57,7 @@ struct Server {
     connection: Connection,
     root: Window,
     extensions: Extensions,
-    camera: Camera,
+    capturer: Capturer,
     /// The subscription to drawing on the root window, while anybody watches.
     damage: Option<u32>,
 }
@@ -69,8 +69,8 @@ impl Display for Server {
         let x11::Server { connection, screen, root, .. } =
             x11::Server::connect(session, *timeout).map_err(Error::from_session)?;
         let extensions = Extensions::negotiate(&connection, root)?;
-        let camera = Camera::new(connection.setup(), screen, extensions.shm);
-        Ok(Self { connection, root, extensions, camera, damage: None })
+        let capturer = Capturer::new(connection.setup(), screen, extensions.shm);
+        Ok(Self { connection, root, extensions, capturer, damage: None })
     }
 
     fn socket(&self) -> BorrowedFd<'_> {
@@ -81,9 +81,9 @@ impl Display for Server {
         self.extensions.damage
     }
 
-    fn tend(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
+    fn process_events(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
         self.follow_damage(watchers)?;
-        Ok(self.camera.wipe_when_due())
+        Ok(self.capturer.wipe_when_due())
     }
 }
 

@@ -3,38 +3,38 @@
 //! Nothing here reads a clock or a screen.
 
 mod change;
-mod gate;
-mod pace;
+mod occlusion;
+mod schedule;
 mod stillness;
 
 use std::{sync::Arc, time::Duration};
 
-pub(crate) use change::ChangeJudge;
-pub(crate) use gate::{Admission, Gate};
-pub(crate) use pace::{Pace, observed};
-pub(crate) use stillness::{StillJudge, StillRun};
+pub(crate) use change::ChangeDetector;
+pub(crate) use occlusion::{FilterDecision, OcclusionFilter};
+pub(crate) use schedule::{Schedule, observed_time};
+pub(crate) use stillness::{StillPeriod, StillnessDetector};
 
 use crate::{Metric, Score, measure::Grid};
 
 /// What counts as movement.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rule {
+pub(crate) struct ChangeRule {
     pub(crate) metric: Metric,
     pub(crate) threshold: f64,
 }
 
-impl Rule {
+impl ChangeRule {
     pub(crate) fn is_change(self, score: Score) -> bool {
         let score = score.get(self.metric);
         score > 0.0 && score >= self.threshold
     }
 
-    /// Whether only the choice of metric keeps `score` from being a change.
-    pub(crate) fn overlooks(self, score: Score) -> bool {
+    /// Whether `score` is no change by this rule, but would be one on `peak`.
+    pub(crate) fn passes_only_on_peak(self, score: Score) -> bool {
         !self.is_change(score) && Self { metric: Metric::Peak, ..self }.is_change(score)
     }
 
-    /// Whether whatever is still by this rule is still by `other` too.
+    /// Whether this rule is at least as strict as `other`, so that its stillness holds there too.
     fn implies(self, other: Self) -> bool {
         // The peak is never under the rmse.
         let as_sensitive = self.metric == other.metric || self.metric == Metric::Peak;
@@ -42,21 +42,21 @@ impl Rule {
     }
 }
 
-pub(crate) trait Judge {
+pub(crate) trait Detector {
     /// Takes the next grid, and how the time since the last one was spent.
-    fn see(&mut self, grid: &Arc<Grid>, step: Step);
+    fn update(&mut self, grid: &Arc<Grid>, elapsed: Elapsed);
 
     /// Forgets what the region looked like.
     fn rebaseline(&mut self);
 
-    /// How much more stillness would settle the question: zero once it is settled, and `None`
-    /// if time alone cannot settle it.
+    /// How much longer the region must stay still for the wait to end. It is zero once the wait is
+    /// over, and `None` if the wait needs a change first.
     fn remaining(&self) -> Option<Duration>;
 }
 
 /// The time between two grids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Step {
+pub(crate) struct Elapsed {
     pub(crate) observed: Duration,
     /// Spent suspended, occluded or between calls.
     pub(crate) unobserved: Duration,

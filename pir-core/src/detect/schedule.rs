@@ -1,35 +1,35 @@
 use std::time::Duration;
 
 /// Drawing that comes this soon after a sample is taken for constant repainting.
-const BUSY: Duration = Duration::from_millis(100);
+const MAX_REPAINT_GAP: Duration = Duration::from_millis(100);
 const FIRST_BACK_OFF: Duration = Duration::from_millis(2);
 /// With damage events, one sample in this many intervals checks that they really come.
 const SAFETY_INTERVALS: u32 = 10;
 /// How late the process may wake before it is taken to have been suspended.
-const OVERSLEEP: Duration = Duration::from_secs(1);
+const MAX_WAKE_DELAY: Duration = Duration::from_secs(1);
 
 /// Decides when to sample next, where the desktop reports drawing.
-pub(crate) struct Pace {
+pub(crate) struct Schedule {
     interval: Duration,
     back_off: Duration,
-    /// The picture changed and no damage said so.
-    distrusts_damage: bool,
+    /// Set when the picture changed without a damage report.
+    damage_is_unreliable: bool,
 }
 
-impl Pace {
+impl Schedule {
     pub(crate) fn new(interval: Duration) -> Self {
-        Self { interval, back_off: Duration::ZERO, distrusts_damage: false }
+        Self { interval, back_off: Duration::ZERO, damage_is_unreliable: false }
     }
 
     /// How long after a sample to take the next if no drawing is reported.
     pub(crate) fn without_damage(&self) -> Duration {
-        self.interval.saturating_mul(if self.distrusts_damage { 1 } else { SAFETY_INTERVALS })
+        self.interval.saturating_mul(if self.damage_is_unreliable { 1 } else { SAFETY_INTERVALS })
     }
 
     /// How long after a sample to take the next, given that drawing came `quiet` after it.
     pub(crate) fn after_damage(&mut self, quiet: Duration) -> Duration {
-        self.distrusts_damage = false;
-        self.back_off = if quiet < BUSY {
+        self.damage_is_unreliable = false;
+        self.back_off = if quiet < MAX_REPAINT_GAP {
             self.back_off.saturating_mul(2).clamp(FIRST_BACK_OFF, self.interval)
         } else {
             Duration::ZERO
@@ -38,7 +38,7 @@ impl Pace {
     }
 
     pub(crate) fn saw_unreported_change(&mut self) {
-        self.distrusts_damage = true;
+        self.damage_is_unreliable = true;
     }
 }
 
@@ -46,6 +46,6 @@ impl Pace {
 ///
 /// Whether the monotonic clock runs through a suspend depends on the system, and it always runs
 /// through a `SIGSTOP`. A step that overran may hold either, so none of it counts.
-pub(crate) fn observed(planned: Duration, actual: Duration) -> Duration {
-    if actual > planned.saturating_add(OVERSLEEP) { Duration::ZERO } else { actual }
+pub(crate) fn observed_time(planned: Duration, actual: Duration) -> Duration {
+    if actual > planned.saturating_add(MAX_WAKE_DELAY) { Duration::ZERO } else { actual }
 }

@@ -1,10 +1,10 @@
-//! Takes one look at a region: finds it, captures it, and says what was in the way.
+//! Takes one sample of a region: locates it, captures it, and says what covers it.
 
 use std::{sync::Arc, time::Duration};
 
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::slot::Slot;
+use super::region_state::RegionState;
 use crate::{
     Error, ErrorKind, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
     backend::{Damage, Request, Watch, read_ppm},
@@ -15,14 +15,14 @@ use crate::{
     window::{Exposure, Placement},
 };
 
-/// Lets a back end's own timeout, whose message says more, come first.
-const GRACE: Duration = Duration::from_millis(500);
+/// Added to the time limit, so that a back end's own, more exact timeout error comes first.
+const TIMEOUT_MARGIN: Duration = Duration::from_millis(500);
 
-pub(super) struct Eye<'a> {
+pub(super) struct Sampler<'a> {
     settings: &'a Settings,
     desktop: &'a Desktop,
-    slot: &'a Slot,
-    /// Set for a wait.
+    state: &'a RegionState,
+    /// `Some` during a wait.
     damage: Option<Damage>,
     watching: Option<(Rect, Option<Watch>)>,
 }
@@ -41,35 +41,39 @@ impl View {
         self.occlusion.is_some_and(|occlusion| occlusion.affects_score)
     }
 
-    fn pose(&self) -> (Rect, bool) {
+    fn position(&self) -> (Rect, bool) {
         (self.area, self.is_blocked())
     }
 }
 
-impl<'a> Eye<'a> {
-    pub(super) fn new(settings: &'a Settings, desktop: &'a Desktop, slot: &'a Slot) -> Self {
-        Self { settings, desktop, slot, damage: None, watching: None }
+impl<'a> Sampler<'a> {
+    pub(super) fn new(
+        settings: &'a Settings,
+        desktop: &'a Desktop,
+        state: &'a RegionState,
+    ) -> Self {
+        Self { settings, desktop, state, damage: None, watching: None }
     }
 
-    /// Has the back end report drawing, wherever the region goes.
-    pub(super) fn watchful(self) -> Self {
+    /// Asks the back end to report drawing in the region, and follows the region when it moves.
+    pub(super) fn with_damage(self) -> Self {
         Self { damage: Some(Damage::new()), ..self }
     }
 
-    /// Where drawing is reported, if it is.
+    /// The damage signal, if the back end reports drawing.
     pub(super) fn damage(&self) -> Option<&Damage> {
         self.damage.as_ref().filter(|_| matches!(self.watching, Some((_, Some(_)))))
     }
 
     /// Captures the region, or leaves the grid out if its window is blocked and `skip_blocked`.
-    pub(super) async fn look(&mut self, skip_blocked: bool) -> Result<(View, Option<Arc<Grid>>)> {
+    pub(super) async fn sample(&mut self, skip_blocked: bool) -> Result<(View, Option<Arc<Grid>>)> {
         let mut view = self.locate().await?;
-        if matches!(self.slot.region.target, Target::Screen(_)) {
+        if matches!(self.state.region.target, Target::Screen(_)) {
             return Ok((view, Some(self.capture(view).await?)));
         }
-        let give_up = Instant::now() + self.settings.capture_timeout;
-        while Instant::now() < give_up {
-            let redrawn_at = self.slot.memory().found(view.area, view.is_blocked());
+        let deadline = Instant::now() + self.settings.capture_timeout;
+        while Instant::now() < deadline {
+            let redrawn_at = self.state.history().record_position(view.area, view.is_blocked());
             if skip_blocked && view.is_blocked() {
                 self.watching = None;
                 return Ok((view, None));
@@ -81,10 +85,10 @@ impl<'a> Eye<'a> {
             }
             let grid = self.capture(view).await?;
             // A difference may only mean that the window left between the look-up and the capture.
-            let latest = self.slot.memory().latest.clone();
+            let latest = self.state.history().latest.clone();
             if latest.is_none_or(|(latest, _)| latest.score(&grid).peak > 0.0) {
                 let captured = std::mem::replace(&mut view, self.locate().await?);
-                if view.pose() != captured.pose() {
+                if view.position() != captured.position() {
                     continue;
                 }
             }
@@ -102,15 +106,15 @@ impl<'a> Eye<'a> {
     }
 
     pub(super) async fn locate(&self) -> Result<View> {
-        let id = match &self.slot.region.target {
+        let id = match &self.state.region.target {
             &Target::Screen(area) => return Ok(View { area, window: area, occlusion: None }),
             Target::Window(id) => id,
         };
         let Placement { rect: window, exposure } =
-            in_time(self.settings, self.desktop.windows.locate(id))
+            with_timeout(self.settings, self.desktop.windows.locate(id))
                 .await
                 .map_err(|e| self.desktop.explain(e))?;
-        let area = match self.slot.region.anchor {
+        let area = match self.state.region.anchor {
             None => window,
             Some(anchor) => anchor.placed_in(window).intersect(window).ok_or_else(|| {
                 let Rect { w, h, .. } = window;
@@ -129,7 +133,7 @@ impl<'a> Eye<'a> {
             Exposure::Hidden => (Visibility::Hidden, 1.0, true),
             Exposure::Below(covers) => {
                 let covered = area.size_under(covers.iter().copied());
-                let masks = || self.slot.region.masks.iter().map(|mask| mask.placed_in(area));
+                let masks = || self.state.region.masks.iter().map(|mask| mask.placed_in(area));
                 let shows = area.size_under(masks().chain(covers)) > area.size_under(masks());
                 let state = if covered > 0 { Visibility::Covered } else { Visibility::Visible };
                 (state, covered as f64 / area.size().max(1) as f64, shows)
@@ -140,7 +144,7 @@ impl<'a> Eye<'a> {
     }
 
     fn window_capture(&self) -> Option<(&'a str, &'a WindowId)> {
-        match (&self.desktop.setup.window_capture_command, &self.slot.region.target) {
+        match (&self.desktop.setup.window_capture_command, &self.state.region.target) {
             (Some(template), Target::Window(id)) => Some((template, id)),
             _ => None,
         }
@@ -161,22 +165,23 @@ impl<'a> Eye<'a> {
             if let Some(damage) = &self.damage {
                 // Before the capture, so that no drawing falls between the two.
                 if self.watching.as_ref().is_none_or(|&(watched, _)| watched != area) {
-                    let watch = in_time(self.settings, backend.watch(area, damage.clone())).await?;
+                    let watch =
+                        with_timeout(self.settings, backend.watch(area, damage.clone())).await?;
                     self.watching = Some((area, watch));
                 }
                 damage.clear();
             }
-            in_time(self.settings, backend.capture(request)).await?
+            with_timeout(self.settings, backend.capture(request)).await?
         };
-        Ok(Arc::new(grid.masked(&self.slot.region.masks, area)))
+        Ok(Arc::new(grid.masked(&self.state.region.masks, area)))
     }
 
-    /// What is doubtful about a look, whatever is made of it.
+    /// The warnings that concern the sample itself, and not a verdict on it.
     pub(super) fn warnings(&self, view: &View, grid: &Grid) -> Vec<Warning> {
-        let is_window = matches!(self.slot.region.target, Target::Window(_));
+        let is_window = matches!(self.state.region.target, Target::Window(_));
         let unknown = is_window && view.occlusion.is_none() && self.window_capture().is_none();
         let masking = match grid.masking {
-            Masking::Sound => None,
+            Masking::Effective => None,
             Masking::MissesEveryCell(mask) => Some(Warning::MaskCoversNoCell(mask)),
             Masking::HidesEveryCell => Some(Warning::MasksCoverEveryCell),
         };
@@ -190,13 +195,13 @@ impl<'a> Eye<'a> {
     }
 }
 
-/// Bounds a question to the desktop.
-pub(super) async fn in_time<T>(
+/// Limits a call to the desktop to the capture timeout.
+pub(super) async fn with_timeout<T>(
     settings: &Settings,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
     let limit = settings.capture_timeout;
-    timeout(limit + GRACE, work).await.unwrap_or_else(|_| {
+    timeout(limit + TIMEOUT_MARGIN, work).await.unwrap_or_else(|_| {
         let message = format!("the desktop did not answer in {} ms", limit.as_millis());
         Err(Error::new(ErrorKind::TimedOut, message))
     })
