@@ -1,12 +1,12 @@
-//! What a client and an engine on one machine agree on: the data folder, and whose a socket is.
+//! What a client and an engine on one machine agree on: the data folder, and who owns a socket.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 mod owner;
 
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", target_os = "macos"))]
 pub use owner::socket_owner;
 
 /// The port that an engine tries first.
@@ -37,19 +37,12 @@ pub fn data_dir() -> Option<PathBuf> {
 
 /// The URL in a data folder's endpoint file, if it holds one.
 pub fn published_endpoint(data_dir: &Path) -> Option<String> {
-    let text = decode(&std::fs::read(data_dir.join(ENDPOINT_FILE)).ok()?);
-    let url = text.trim_start_matches('\u{feff}').lines().next()?.trim().trim_end_matches('/');
+    let bytes = std::fs::read(data_dir.join(ENDPOINT_FILE)).ok()?;
+    // A byte order mark overrides UTF-8: Windows PowerShell redirects into UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let line = text.lines().next()?.trim_matches(['\u{feff}', char::REPLACEMENT_CHARACTER]);
+    let url = line.trim().trim_end_matches('/');
     (!url.is_empty()).then(|| url.to_owned())
-}
-
-/// Windows PowerShell redirects into UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
 }
 
 fn folder_in(variable: &str) -> Option<PathBuf> {
@@ -62,13 +55,21 @@ mod tests {
 
     #[test]
     fn endpoint_file_reads_the_same_however_it_was_saved() {
-        let utf16: Vec<u8> =
-            "\u{feff}http://127.0.0.1:9\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            text.encode_utf16().flat_map(unit).collect()
+        };
         let dir = tempfile::tempdir().unwrap();
         assert_eq!(published_endpoint(dir.path()), None);
-        for saved in
-            [b"http://127.0.0.1:9", "\u{feff} http://127.0.0.1:9/ \r\nmore".as_bytes(), &utf16]
-        {
+        for saved in [
+            b"http://127.0.0.1:9".to_vec(),
+            b"http://127.0.0.1:9\nLatin-1: caf\xe9".to_vec(),
+            "\u{feff} http://127.0.0.1:9/ \r\nmore".into(),
+            "\u{feff}\u{feff}http://127.0.0.1:9".into(),
+            utf16("\u{feff}http://127.0.0.1:9\r\n", u16::to_le_bytes),
+            utf16("\u{feff}http://127.0.0.1:9\r\n", u16::to_be_bytes),
+            // An editor added a one-byte newline.
+            [utf16("\u{feff}http://127.0.0.1:9", u16::to_le_bytes), vec![b'\n']].concat(),
+        ] {
             std::fs::write(dir.path().join(ENDPOINT_FILE), saved).unwrap();
             assert_eq!(published_endpoint(dir.path()).as_deref(), Some("http://127.0.0.1:9"));
         }
