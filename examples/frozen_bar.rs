@@ -48,7 +48,7 @@ async fn watch(options: Options) -> pir_core::Result<()> {
         }
     };
 
-    // One digit is lost in the average of a wide bar, and a 6 has nearly the ink of a 5. So any
+    // One digit is lost in the average of a wide bar, and a 6 differs from a 5 by few pixels. So any
     // difference in any cell counts as a tick.
     let wait = Wait::default().metric(Metric::Peak).threshold(0.0).resume(true);
     let wait = wait.timeout(Duration::from_secs(options.call));

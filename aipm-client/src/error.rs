@@ -261,7 +261,7 @@ kinds! {
 }
 
 impl ErrorKind {
-    /// `aipm-engine` words its own controls, so advice about controls is for the vendor's engine.
+    /// The default next step. The tray menu is the vendor's: `aipm-engine` sends its own advice.
     fn advice(self) -> &'static str {
         use ErrorKind::*;
         match self {

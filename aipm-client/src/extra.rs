@@ -1,4 +1,4 @@
-//! What keeps a typed reply from losing any of its body.
+//! Keeps the fields of a reply that its type does not know.
 
 use serde::de::DeserializeOwned;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extra {
     fields: Map<String, Value>,
-    lacking: Vec<&'static str>,
+    missing: Vec<&'static str>,
 }
 
 impl Extra {
@@ -20,11 +20,11 @@ impl Extra {
     /// Whether the body gave no usable value for a typed field, named as on the wire. The field
     /// then holds its default, which is no answer: an empty list is not "nothing found".
     pub fn lacks(&self, name: &str) -> bool {
-        self.lacking.contains(&name)
+        self.missing.contains(&name)
     }
 
     pub(crate) fn of(fields: Map<String, Value>) -> Self {
-        Self { fields, lacking: Vec::new() }
+        Self { fields, missing: Vec::new() }
     }
 
     /// Moves a field out of the body. A default value stays, so that it is written out again.
@@ -34,7 +34,7 @@ impl Extra {
     ) -> T {
         let usable = self.fields.get(name).filter(|value| !value.is_null());
         let Some(value) = usable.and_then(|value| T::deserialize(value).ok()) else {
-            self.lacking.push(name);
+            self.missing.push(name);
             return T::default();
         };
         if value != T::default() {
@@ -47,8 +47,8 @@ impl Extra {
         self.fields.remove(name)
     }
 
-    /// For a reply that the client puts together, whose fields are all there.
-    pub(crate) fn with_answer(self) -> Self {
+    /// Marks no field as missing, for a reply that the client itself puts together.
+    pub(crate) fn without_missing(self) -> Self {
         Self::of(self.fields)
     }
 

@@ -1,4 +1,4 @@
-//! The three shapes that the API is written in: requests, replies and vocabularies.
+//! Macros that declare the API's requests, replies and string enums.
 
 /// Declares a request: the struct, `new` over its required fields, a setter for each optional one
 /// (on the request and on its `Call`), and its query, `Deserialize` and `JsonSchema` forms.
@@ -158,7 +158,7 @@ macro_rules! first {
 
 /// Declares an enum of words. The first word of a variant is the one sent; the rest are accepted.
 /// In a reply, a word that is not listed reads as `None` and stays in the reply's `extra`.
-macro_rules! vocabulary {
+macro_rules! string_enum {
     ($(#[$doc:meta])* $name:ident { $( $(#[$vdoc:meta])* $variant:ident = $word:literal $(| $alias:literal)*, )* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

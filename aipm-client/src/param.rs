@@ -108,7 +108,7 @@ impl Param {
         Self { extension: true, ..self }
     }
 
-    /// Models send `""` for what they mean to leave out, so empty text counts only where asked.
+    /// Models send `""` for what they mean to leave out, so by default empty text is absent.
     pub const fn may_be_empty(self) -> Self {
         Self { may_be_empty: true, ..self }
     }
@@ -167,7 +167,7 @@ pub trait Fields: Sized {
     fn params() -> Vec<Param>;
 }
 
-/// A value that travels as one parameter or, like a window, as a choice among several.
+/// A value that is sent as one parameter or, like a window, as one of several.
 pub trait Field: Sized {
     fn write(&self, param: Param, args: &mut Args) -> Result<()>;
     fn read(param: Param, source: &Source<'_>) -> Result<Option<Self>>;

@@ -1,4 +1,4 @@
-//! What every request can do without I/O.
+//! The `Request` trait: building and parsing queries, without I/O.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -112,7 +112,7 @@ pub trait Request: Fields + Clone + Send + Sync + 'static {
         Ok(())
     }
 
-    /// A capability that one of the values needs, although its parameter is no extension.
+    /// The capability that a value needs, when only some values of a parameter are extensions.
     #[doc(hidden)]
     fn needs_capability(&self) -> Option<&'static str> {
         None
@@ -135,7 +135,7 @@ pub(crate) fn capability(path: &str, param: &Param) -> Option<String> {
     param.wire.filter(|_| param.extension).map(|name| format!("{path}?{name}"))
 }
 
-/// A request's values, once they are known to read back as a valid request.
+/// A request's values as text, validated by parsing them back.
 pub(crate) fn checked_args<R: Request>(request: &R) -> Result<Args> {
     let mut args = Args::default();
     request.write(&mut args)?;

@@ -1,4 +1,4 @@
-//! Values that travel as a single parameter.
+//! Values that are sent as a single parameter.
 
 #![allow(unreachable_pub)]
 

@@ -50,7 +50,7 @@ impl From<ElementIndex> for Element {
     }
 }
 
-/// A target travels as an id or as a text, and the id wins.
+/// A target is sent as an id or as text. When a query has both, the id is used.
 macro_rules! id_or_text {
     ($target:ident: $by_id:ident($id:ty) $id_name:literal, $by_text:ident $text_name:literal, $lister:literal) => {
         impl Field for $target {

@@ -23,7 +23,7 @@ struct ServerHealth {
 
 impl Aipm {
     /// A tool whose arguments are the request `R`, and whose result is its reply.
-    pub(crate) fn sends<R: Request + DeserializeOwned + JsonSchema>(
+    pub(crate) fn request_tool<R: Request + DeserializeOwned + JsonSchema>(
         self,
         tool: ToolBuilder,
     ) -> Tool {
@@ -32,7 +32,7 @@ impl Aipm {
         })
     }
 
-    pub(crate) fn waits(self, tool: ToolBuilder) -> Tool {
+    pub(crate) fn wait_tool(self, tool: ToolBuilder) -> Tool {
         tool.run(move |mut until: Until, call| async move {
             // Many hosts cut a call at 60 s.
             until.timeout.get_or_insert(Until::LONGEST_CALL);
@@ -40,7 +40,7 @@ impl Aipm {
         })
     }
 
-    pub(crate) fn checks_health(self, tool: ToolBuilder) -> Tool {
+    pub(crate) fn health_tool(self, tool: ToolBuilder) -> Tool {
         tool.run(move |NoArguments {}, call| async move {
             let health = self.client(&call).health_check().await.map_err(failure)?;
             Ok(ServerHealth { health, mcp_version: env!("CARGO_PKG_VERSION") })

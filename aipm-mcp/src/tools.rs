@@ -27,39 +27,39 @@ pub(crate) fn server(aipm: Aipm) -> Server {
         .hint("element_index", "From ui_find or get_ui_tree")
         .hint("full_command_line", "Do not cut at 120 characters")
         .hint("app", "Process name")
-        .tools(machine(aipm))
-        .tools(contents(aipm))
-        .tools(waiting(aipm))
-        .tools(actions(aipm))
-        .tools(records(aipm))
+        .tools(system_tools(aipm))
+        .tools(window_content_tools(aipm))
+        .tools(wait_tools(aipm))
+        .tools(action_tools(aipm))
+        .tools(record_tools(aipm))
 }
 
-fn reads(name: &str, title: &str, description: &str) -> ToolBuilder {
+fn read_only_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
     Tool::new(name, title, description).read_only()
 }
 
-fn acts(name: &str, title: &str, description: &str) -> ToolBuilder {
+fn action_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
     Tool::new(name, title, description).destructive()
 }
 
-fn machine(aipm: Aipm) -> [Tool; 8] {
+fn system_tools(aipm: Aipm) -> [Tool; 8] {
     [
-        aipm.checks_health(reads(
+        aipm.health_tool(read_only_tool(
             "health_check",
             "Check the engine",
             "Call first. Says whether the engine answers, how it can act here, and what is \
              missing, with remedies.",
         )),
-        aipm.sends::<FindRoutes>(
-            reads(
+        aipm.request_tool::<FindRoutes>(
+            read_only_tool(
                 "aipm_ja_faz",
                 "Find the right tool",
                 "Finds which tool already does something. Ask before reaching for a shell.",
             )
             .hint("intent", "A few words, English or Portuguese"),
         ),
-        aipm.sends::<CheckProcess>(
-            reads(
+        aipm.request_tool::<CheckProcess>(
+            read_only_tool(
                 "check_process",
                 "Check a process",
                 "Is a program running? Gives up to 10 matches with pid, CPU and memory. To learn \
@@ -68,29 +68,29 @@ fn machine(aipm: Aipm) -> [Tool; 8] {
             .hint("name_contains", "Part of the program's name, not of its arguments")
             .hint("title_contains", "Part of its window's title"),
         ),
-        aipm.sends::<ListProcesses>(reads(
+        aipm.request_tool::<ListProcesses>(read_only_tool(
             "list_processes",
             "List processes",
             "The busiest processes, by CPU. For one program, use check_process.",
         )),
-        aipm.sends::<ListWindows>(reads(
+        aipm.request_tool::<ListWindows>(read_only_tool(
             "list_windows",
             "List windows",
             "Open windows, topmost first: hwnd, title, process, place, focus. For their contents, \
              use read_window or ui_find.",
         )),
-        aipm.sends::<GetSystem>(reads(
+        aipm.request_tool::<GetSystem>(read_only_tool(
             "get_system_status",
             "Get system status",
             "CPU, RAM, GPU, disks, network, uptime and displays.",
         )),
-        aipm.sends::<GetTaskbar>(reads(
+        aipm.request_tool::<GetTaskbar>(read_only_tool(
             "get_taskbar",
             "Get the taskbar",
             "Pinned apps, and running apps with their window titles.",
         )),
-        aipm.sends::<CheckFile>(
-            reads(
+        aipm.request_tool::<CheckFile>(
+            read_only_tool(
                 "check_file",
                 "Check a file",
                 "Whether a file or folder exists, its size and time, and who is writing it. Never \
@@ -101,10 +101,10 @@ fn machine(aipm: Aipm) -> [Tool; 8] {
     ]
 }
 
-fn contents(aipm: Aipm) -> [Tool; 4] {
+fn window_content_tools(aipm: Aipm) -> [Tool; 4] {
     [
-        aipm.sends::<ReadWindow>(
-            reads(
+        aipm.request_tool::<ReadWindow>(
+            read_only_tool(
                 "read_window",
                 "Read a window",
                 "The text in a window: console, document, page or dialog. A terminal gives only \
@@ -113,8 +113,8 @@ fn contents(aipm: Aipm) -> [Tool; 4] {
             .hint("tail_lines", "Only the last lines")
             .hint("since", "An earlier reply's cursor: only new text. `reset` means you got all"),
         ),
-        aipm.sends::<GetTree>(
-            reads(
+        aipm.request_tool::<GetTree>(
+            read_only_tool(
                 "get_ui_tree",
                 "Get a window's elements",
                 "A window's elements, nested, with values and states. For one control, ui_find \
@@ -125,8 +125,8 @@ fn contents(aipm: Aipm) -> [Tool; 4] {
             .hint("root", "An element_index: only that subtree")
             .hint("since", "An earlier reply's cursor: only what was added, removed or changed"),
         ),
-        aipm.sends::<Find>(
-            reads(
+        aipm.request_tool::<Find>(
+            read_only_tool(
                 "ui_find",
                 "Find elements",
                 "Finds a window's elements by name or role, closed menus included, with the \
@@ -134,7 +134,7 @@ fn contents(aipm: Aipm) -> [Tool; 4] {
             )
             .hint("role", "Button, Edit, ComboBox, CheckBox, MenuItem, Hyperlink, Text, …"),
         ),
-        aipm.sends::<FindAt>(reads(
+        aipm.request_tool::<FindAt>(read_only_tool(
             "ui_find_at",
             "Find the element at a point",
             "The element of a window at screen point x, y; element_index -1 for none. Clicks \
@@ -143,10 +143,10 @@ fn contents(aipm: Aipm) -> [Tool; 4] {
     ]
 }
 
-fn waiting(aipm: Aipm) -> [Tool; 2] {
+fn wait_tools(aipm: Aipm) -> [Tool; 2] {
     [
-        aipm.waits(
-            reads(
+        aipm.wait_tool(
+            read_only_tool(
                 "wait_for",
                 "Wait for something",
                 "Blocks until any one of the given conditions holds, and says which. Use it \
@@ -170,8 +170,8 @@ fn waiting(aipm: Aipm) -> [Tool; 2] {
             .hint("role", "Of that element")
             .hint("event_after_seq", "max_seq from get_recent_events: any later event"),
         ),
-        aipm.sends::<RecentEvents>(
-            reads(
+        aipm.request_tool::<RecentEvents>(
+            read_only_tool(
                 "get_recent_events",
                 "List recent events",
                 "What happened in the last 24 h to processes, windows, checked files and notes. \
@@ -182,10 +182,10 @@ fn waiting(aipm: Aipm) -> [Tool; 2] {
     ]
 }
 
-fn actions(aipm: Aipm) -> [Tool; 7] {
+fn action_tools(aipm: Aipm) -> [Tool; 7] {
     [
-        aipm.sends::<Act>(
-            acts(
+        aipm.request_tool::<Act>(
+            action_tool(
                 "ui_act",
                 "Click, type or select",
                 "Try this first to click, type or pick an option. It works behind other windows \
@@ -196,20 +196,20 @@ fn actions(aipm: Aipm) -> [Tool; 7] {
             .hint("option", "For select: the option's visible text")
             .hint("name_contains", "The element's name, if no element_index"),
         ),
-        aipm.sends::<Invoke>(acts(
+        aipm.request_tool::<Invoke>(action_tool(
             "ui_invoke",
             "Click an element",
             "Clicks an element, also behind other windows, never with real input. A name takes \
              the first match: prefer ui_act.",
         )),
-        aipm.sends::<SetValue>(acts(
+        aipm.request_tool::<SetValue>(action_tool(
             "ui_set_value",
             "Set a field",
             "Replaces a field's value and reads it back, also behind other windows. Browser \
              fields need ui_act.",
         )),
-        aipm.sends::<SelectOption>(
-            acts(
+        aipm.request_tool::<SelectOption>(
+            action_tool(
                 "ui_select_option",
                 "Pick an option",
                 "Picks an option of a combo box or list and reads it back, also behind other \
@@ -217,8 +217,8 @@ fn actions(aipm: Aipm) -> [Tool; 7] {
             )
             .hint("option", "Its visible text"),
         ),
-        aipm.sends::<SendKeys>(
-            acts(
+        aipm.request_tool::<SendKeys>(
+            action_tool(
                 "ui_send_keys",
                 "Send keys",
                 "Types into whatever has the focus in the window, then presses a key. The window \
@@ -227,13 +227,13 @@ fn actions(aipm: Aipm) -> [Tool; 7] {
             .hint("text", "Literal: {ENTER} is seven characters")
             .hint("key", "Such as enter, escape, shift+tab; on Linux also ctrl+s, down, f5"),
         ),
-        aipm.sends::<Drag>(acts(
+        aipm.request_tool::<Drag>(action_tool(
             "ui_drag",
             "Drag",
             "Drags with the real pointer, between two element indexes or two screen points. The \
              window must be in front. Only for what nothing else moves.",
         )),
-        aipm.sends::<Focus>(
+        aipm.request_tool::<Focus>(
             Tool::new(
                 "focus_window",
                 "Focus a window",
@@ -245,10 +245,10 @@ fn actions(aipm: Aipm) -> [Tool; 7] {
     ]
 }
 
-fn records(aipm: Aipm) -> [Tool; 7] {
+fn record_tools(aipm: Aipm) -> [Tool; 7] {
     [
-        aipm.sends::<GetKnowledge>(
-            reads(
+        aipm.request_tool::<GetKnowledge>(
+            read_only_tool(
                 "get_app_knowledge",
                 "Get what is known of an app",
                 "What has worked and failed in an app before. Ask before acting in it.",
@@ -256,8 +256,8 @@ fn records(aipm: Aipm) -> [Tool; 7] {
             .hint("name", "`process` from list_windows")
             .hint("include_shape", "Also counts of its elements by role"),
         ),
-        aipm.sends::<ReadNotes>(
-            reads(
+        aipm.request_tool::<ReadNotes>(
+            read_only_tool(
                 "read_notes",
                 "Read notes",
                 "The noticeboard of this machine's agents. To await a note, use wait_for.",
@@ -265,7 +265,7 @@ fn records(aipm: Aipm) -> [Tool; 7] {
             .hint("para", "Only notes that mention @name")
             .hint("since", "Such as 2h or 1d"),
         ),
-        aipm.sends::<PostNote>(
+        aipm.request_tool::<PostNote>(
             Tool::new(
                 "post_note",
                 "Post a note",
@@ -273,12 +273,12 @@ fn records(aipm: Aipm) -> [Tool; 7] {
             )
             .hint("text", "@name addresses an agent"),
         ),
-        aipm.sends::<ReportTask>(Tool::new(
+        aipm.request_tool::<ReportTask>(Tool::new(
             "report_task_outcome",
             "Report a task",
             "Records on this machine how a whole task went. It is stored: no screen text.",
         )),
-        aipm.sends::<ReportAction>(
+        aipm.request_tool::<ReportAction>(
             Tool::new(
                 "report_action_outcome",
                 "Report an action",
@@ -287,12 +287,12 @@ fn records(aipm: Aipm) -> [Tool; 7] {
             )
             .hint("reason", "An error code, if it failed"),
         ),
-        aipm.sends::<GetEconomy>(reads(
+        aipm.request_tool::<GetEconomy>(read_only_tool(
             "get_economy_stats",
             "Get token savings",
             "Tokens saved over screenshots. Never add the measured and the reported figure.",
         )),
-        aipm.sends::<GetAudit>(reads(
+        aipm.request_tool::<GetAudit>(read_only_tool(
             "get_audit_log",
             "Get the audit log",
             "The latest requests to the engine, and who sent them. Works while paused.",

@@ -37,9 +37,9 @@ pub(crate) fn parse<A: DeserializeOwned>(fields: &[Field], clean: Arguments) -> 
         let cause = error.inner().to_string();
         let name = match error.path().iter().next() {
             Some(_) => Some(error.path().to_string()),
-            // A check across arguments names them itself, and a guess would only contradict it.
+            // The message already names an argument, and a guess could contradict it.
             None if fields.iter().any(|field| cause.contains(&format!("`{}`", field.name))) => None,
-            None => blame::<A>(fields, &clean, &cause),
+            None => find_bad_argument::<A>(fields, &clean, &cause),
         };
         invalid(match name {
             Some(name) => format!("`{name}` is not valid: {cause}"),
@@ -50,14 +50,18 @@ pub(crate) fn parse<A: DeserializeOwned>(fields: &[Field], clean: Arguments) -> 
 
 /// Serde loses the path inside a flattened field, so look for the argument without which the
 /// error goes away.
-fn blame<A: DeserializeOwned>(fields: &[Field], clean: &Arguments, cause: &str) -> Option<String> {
+fn find_bad_argument<A: DeserializeOwned>(
+    fields: &[Field],
+    clean: &Arguments,
+    cause: &str,
+) -> Option<String> {
     let mut optional = fields.iter().filter(|field| !field.required);
-    let culprit = optional.find(|field| {
+    let bad = optional.find(|field| {
         let mut rest = clean.clone();
         rest.remove(&field.name);
         A::deserialize(&rest).err().is_none_or(|error| error.to_string() != cause)
     });
-    culprit.map(|field| field.name.clone())
+    bad.map(|field| field.name.clone())
 }
 
 fn invalid(message: String) -> Failure {
@@ -103,7 +107,7 @@ fn coerce(
         (Shape::Boolean, Value::String(word)) => {
             word.trim().to_lowercase().parse().map(Value::Bool).map_err(|_| refuse(shape))
         }
-        (Shape::Integer { range, fits }, value) => match whole(&value).zip(value.as_f64()) {
+        (Shape::Integer { range, fits }, value) => match as_integer(&value).zip(value.as_f64()) {
             Some((whole, n)) if range.contains(n) && fits.contains(n) => Ok(whole),
             Some((_, n)) if range.contains(n) => {
                 let range = Bounds { min: range.min.or(fits.min), max: range.max.or(fits.max) };
@@ -137,23 +141,23 @@ fn coerce(
 /// A number as its text.
 fn quote(value: Value) -> Value {
     match value {
-        Value::Number(_) => whole(&value).unwrap_or(value).to_string().into(),
+        Value::Number(_) => as_integer(&value).unwrap_or(value).to_string().into(),
         other => other,
     }
 }
 
-/// The JSON that a string spells.
+/// Parses a string that holds JSON. Any other value is returned unchanged.
 fn unquote(value: Value) -> Value {
     value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }
 
 /// `5` for both `5` and `5.0`.
-pub(crate) fn whole(value: &Value) -> Option<Value> {
-    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+pub(crate) fn as_integer(value: &Value) -> Option<Value> {
+    const MAX_EXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     if value.is_i64() || value.is_u64() {
         return Some(value.clone());
     }
-    let n = value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= LARGEST_EXACT)?;
+    let n = value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= MAX_EXACT_INTEGER)?;
     Some((n as i64).into())
 }
 

@@ -1,4 +1,4 @@
-//! Starting, and being gone within a second of being told to stop.
+//! Starts the server, and exits within a second of a signal or the end of input.
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
@@ -18,10 +18,10 @@ use crate::{arguments, handler::Handler, output::Output, streams::Streams};
 
 // The stages of an exit. Each ends as soon as it has nothing to wait for.
 /// Lets the quick calls of `cat requests | server` finish after the input has ended.
-const LAST_CALLS: Duration = Duration::from_millis(400);
-const LAST_ANSWERS: Duration = Duration::from_millis(250);
-const CLEAN_UP: Duration = Duration::from_millis(200);
-const LAST_TASKS: Duration = Duration::from_millis(100);
+const CALLS_GRACE_PERIOD: Duration = Duration::from_millis(400);
+const REPLIES_GRACE_PERIOD: Duration = Duration::from_millis(250);
+const CLEAN_UP_TIMEOUT: Duration = Duration::from_millis(200);
+const RUNTIME_SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Result<()> {
     let streams = Streams::take()?;
@@ -29,12 +29,12 @@ pub(crate) fn run(handler: Handler, clean_up: BoxFuture<'static, ()>) -> io::Res
     let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let served = runtime.block_on(async {
         let served = serve(handler, streams).await;
-        if timeout(CLEAN_UP, clean_up).await.is_err() {
+        if timeout(CLEAN_UP_TIMEOUT, clean_up).await.is_err() {
             tracing::warn!("the clean-up took too long and was dropped");
         }
         served
     });
-    runtime.shutdown_timeout(LAST_TASKS);
+    runtime.shutdown_timeout(RUNTIME_SHUTDOWN_TIMEOUT);
     served
 }
 
@@ -65,10 +65,10 @@ async fn serve(handler: Handler, Streams { input, output }: Streams) -> io::Resu
     let deadline = async {
         tokio::select! {
             () = signalled => {}
-            () = async { input_ended.cancelled().await; sleep(LAST_CALLS).await } => {}
+            () = async { input_ended.cancelled().await; sleep(CALLS_GRACE_PERIOD).await } => {}
         }
         stop.cancel();
-        sleep(LAST_ANSWERS).await;
+        sleep(REPLIES_GRACE_PERIOD).await;
     };
     tokio::select! {
         served = session => served,
@@ -78,9 +78,9 @@ async fn serve(handler: Handler, Streams { input, output }: Streams) -> io::Resu
 
 fn forward(input: impl Read, feed: &mut impl Write) -> io::Result<()> {
     // A longer line goes on in pieces, for `rmcp` to take or refuse.
-    const LONGEST_REPAIRED: u64 = 1 << 20;
+    const MAX_REPAIRED_LINE_BYTES: u64 = 1 << 20;
     let (mut input, mut line) = (BufReader::new(input), Vec::new());
-    while input.by_ref().take(LONGEST_REPAIRED).read_until(b'\n', &mut line)? > 0 {
+    while input.by_ref().take(MAX_REPAIRED_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         feed.write_all(arguments::repair(&line).as_ref().unwrap_or(&line))?;
         line.clear();
     }

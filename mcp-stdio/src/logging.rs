@@ -7,8 +7,8 @@ use tracing_subscriber::{
     prelude::*,
 };
 
-/// Libraries that quote the messages they carry. They stay silent whatever `RUST_LOG` says.
-const QUOTING_LIBRARIES: [&str; 5] = ["rmcp", "reqwest", "hyper", "axum", "zbus"];
+/// Libraries whose logs quote message contents. They stay silent whatever `RUST_LOG` says.
+const SILENCED_LIBRARIES: [&str; 5] = ["rmcp", "reqwest", "hyper", "axum", "zbus"];
 
 pub(crate) fn start() {
     let asked = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
@@ -16,7 +16,7 @@ pub(crate) fn start() {
     // This fails only if the program has set up a subscriber of its own, which then stays.
     let _ = tracing_subscriber::registry()
         .with(targets.unwrap_or_else(|| Targets::new().with_default(Level::WARN)))
-        .with(filter_fn(is_discreet))
+        .with(filter_fn(is_safe_to_log))
         .with(fmt::layer().with_writer(std::io::stderr))
         .try_init();
 
@@ -26,6 +26,6 @@ pub(crate) fn start() {
     }));
 }
 
-fn is_discreet(event: &Metadata<'_>) -> bool {
-    !QUOTING_LIBRARIES.iter().any(|library| event.target().starts_with(library))
+fn is_safe_to_log(event: &Metadata<'_>) -> bool {
+    !SILENCED_LIBRARIES.iter().any(|library| event.target().starts_with(library))
 }

@@ -1,13 +1,13 @@
-//! What a call comes to, and how it is laid out for the client.
+//! A call's result or failure, and its JSON form.
 
 use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
-use crate::arguments::whole;
+use crate::arguments::as_integer;
 
 pub(crate) type Outcome = Result<Value, Failure>;
 
-/// A failed call, told so that a model can recover from it.
+/// A failed call, with what a model needs to recover from it.
 #[derive(Clone, Debug)]
 pub struct Failure {
     code: String,
@@ -105,7 +105,7 @@ fn shorten_numbers(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(shorten_numbers),
         Value::Object(fields) => fields.values_mut().for_each(shorten_numbers),
-        Value::Number(_) => *value = whole(value).unwrap_or_else(|| value.take()),
+        Value::Number(_) => *value = as_integer(value).unwrap_or_else(|| value.take()),
         _ => {}
     }
 }

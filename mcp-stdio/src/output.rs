@@ -1,4 +1,4 @@
-//! Writes answers without the hop to another thread that Tokio's files take.
+//! Writes answers directly. Tokio's files would hand each write to another thread.
 
 use std::{
     fs::File,
@@ -19,7 +19,7 @@ impl AsyncWrite for Output {
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
         let mut file = &self.0;
-        Poll::Ready(match room_in(file) {
+        Poll::Ready(match writable_bytes(file) {
             // A client that does not read must not keep the server from hearing a signal.
             0 => block_in_place(|| file.write(bytes)),
             room => file.write(&bytes[..bytes.len().min(room)]),
@@ -37,7 +37,7 @@ impl AsyncWrite for Output {
 
 /// How many bytes can surely be written at once.
 #[cfg(unix)]
-fn room_in(file: &File) -> usize {
+fn writable_bytes(file: &File) -> usize {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
     let mut stream = [PollFd::new(file, PollFlags::OUT)];
@@ -46,6 +46,6 @@ fn room_in(file: &File) -> usize {
 }
 
 #[cfg(windows)]
-fn room_in(_: &File) -> usize {
+fn writable_bytes(_: &File) -> usize {
     0
 }

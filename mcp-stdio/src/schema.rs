@@ -84,7 +84,7 @@ fn fields(schema: &Value) -> Vec<Field> {
         shape: Shape::read(member),
         required: items(&schema["required"]).any(|required| required == name),
         hint: None,
-        default: member.get("default").filter(|default| is_worth_stating(default)).cloned(),
+        default: member.get("default").filter(|default| is_informative(default)).cloned(),
     });
     let merged = items(&schema["allOf"]).flat_map(fields);
     let alternative = alternatives(schema).flat_map(fields).map(|f| Field { required: false, ..f });
@@ -98,7 +98,7 @@ fn fields(schema: &Value) -> Vec<Field> {
     unique
 }
 
-fn is_worth_stating(default: &Value) -> bool {
+fn is_informative(default: &Value) -> bool {
     ![json!(null), json!(false), json!(""), json!([])].contains(default)
 }
 
@@ -140,7 +140,7 @@ impl Shape {
             }
             (["object"], _) => Self::Object(fields(schema)),
             ([], [only]) => Self::read(only),
-            // Text can spell whatever a union of numbers and words allows.
+            // A union of numbers and strings is listed as a string, which can hold either.
             _ => Self::Text(Bounds::read(schema, LENGTH)),
         }
     }

@@ -15,25 +15,25 @@ use crate::{
 };
 
 type Started = Result<BoxFuture<'static, Outcome>, Failure>;
-type Start = Box<dyn Fn(&[Field], Arguments, Call) -> Started + Send + Sync>;
+type ErasedHandler = Box<dyn Fn(&[Field], Arguments, Call) -> Started + Send + Sync>;
 
 /// A tool, ready for [`Server::tool`](crate::Server::tool).
 pub struct Tool {
-    label: Label,
+    metadata: Metadata,
     fields: Vec<Field>,
-    start: Start,
+    start: ErasedHandler,
 }
 
 /// A tool that still lacks its handler. See [`Tool::new`].
 #[derive(Debug)]
 #[must_use = "finish the tool with `run`"]
 pub struct ToolBuilder {
-    label: Label,
+    metadata: Metadata,
     hints: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
-struct Label {
+struct Metadata {
     name: String,
     title: String,
     description: String,
@@ -63,7 +63,7 @@ impl Tool {
         title: impl Into<String>,
         description: impl Into<String>,
     ) -> ToolBuilder {
-        let label = Label {
+        let metadata = Metadata {
             name: name.into(),
             title: title.into(),
             description: description.into(),
@@ -72,11 +72,11 @@ impl Tool {
                 .destructive(false)
                 .open_world(false),
         };
-        ToolBuilder { label, hints: Vec::new() }
+        ToolBuilder { metadata, hints: Vec::new() }
     }
 
     pub(crate) fn name(&self) -> &str {
-        &self.label.name
+        &self.metadata.name
     }
 
     /// Gives `argument` a hint, if the tool has that argument and no hint of its own for it.
@@ -87,7 +87,7 @@ impl Tool {
     }
 
     pub(crate) fn listing(&self) -> rmcp::model::Tool {
-        let Label { name, title, description, annotations } = &self.label;
+        let Metadata { name, title, description, annotations } = &self.metadata;
         rmcp::model::Tool::new(
             name.clone(),
             description.clone(),
@@ -117,20 +117,20 @@ impl fmt::Debug for Tool {
 impl ToolBuilder {
     /// Says that the tool changes nothing.
     pub fn read_only(mut self) -> Self {
-        self.label.annotations.read_only_hint = Some(true);
-        self.label.annotations.destructive_hint = None;
+        self.metadata.annotations.read_only_hint = Some(true);
+        self.metadata.annotations.destructive_hint = None;
         self
     }
 
     /// Says that what the tool does may be impossible to undo.
     pub fn destructive(mut self) -> Self {
-        self.label.annotations.destructive_hint = Some(true);
+        self.metadata.annotations.destructive_hint = Some(true);
         self
     }
 
     /// Says that a second, equal call changes nothing more.
     pub fn idempotent(mut self) -> Self {
-        self.label.annotations.idempotent_hint = Some(true);
+        self.metadata.annotations.idempotent_hint = Some(true);
         self
     }
 
@@ -158,22 +158,25 @@ impl ToolBuilder {
         R: Serialize,
         F: Future<Output = Result<R, Failure>> + Send + 'static,
     {
-        let start: Start = Box::new(move |fields, clean, call| {
+        let start: ErasedHandler = Box::new(move |fields, clean, call| {
             let running = handler(arguments::parse(fields, clean)?, call);
             Ok(running.map(|reply| serde_json::to_value(reply?).map_err(Failure::internal)).boxed())
         });
         self.finish(schema::fields_of::<A>(), start)
     }
 
-    fn finish(self, mut fields: Vec<Field>, start: Start) -> Tool {
+    fn finish(self, mut fields: Vec<Field>, start: ErasedHandler) -> Tool {
         for (argument, hint) in self.hints {
             match fields.iter_mut().find(|field| field.name == argument) {
                 Some(field) => field.hint = Some(hint),
                 None => {
-                    panic!("{} has a hint for `{argument}`, but no such argument", self.label.name)
+                    panic!(
+                        "{} has a hint for `{argument}`, but no such argument",
+                        self.metadata.name
+                    )
                 }
             }
         }
-        Tool { label: self.label, fields, start }
+        Tool { metadata: self.metadata, fields, start }
     }
 }

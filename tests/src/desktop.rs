@@ -107,7 +107,8 @@ impl Desktop {
         sandbox.set("GTK_USE_PORTAL", "0");
 
         let mut bus = sandbox.command("dbus-daemon");
-        // Even an empty one keeps the accessibility bus from publishing itself on X11, where Qt 5 looks.
+        // With WAYLAND_DISPLAY set, even to nothing, the accessibility bus does not publish its
+        // address on X11, where Qt 5 looks for it.
         if matches!(kind, Kind::X11 { .. }) {
             bus.env_remove("WAYLAND_DISPLAY");
         }

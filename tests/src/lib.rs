@@ -31,4 +31,4 @@ pub use process::{Process, children, is_running};
 pub use rustix::process::Signal;
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};
-pub use wait::{PATIENCE, eventually, until};
+pub use wait::{WAIT_TIMEOUT, eventually, until};

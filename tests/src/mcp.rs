@@ -13,7 +13,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{PATIENCE, Process, Signal};
+use crate::{Process, Signal, WAIT_TIMEOUT};
 
 /// A running MCP server. Calls may come from several threads. Dropping it ends the server.
 #[derive(Debug)]
@@ -175,7 +175,7 @@ impl Pending<'_> {
         let waiting =
             |inbox: &mut Inbox| inbox.ended.is_none() && !inbox.responses.contains_key(&self.id);
         let (mut inbox, _) =
-            arrival.wait_timeout_while(inbox.lock().unwrap(), PATIENCE, waiting).unwrap();
+            arrival.wait_timeout_while(inbox.lock().unwrap(), WAIT_TIMEOUT, waiting).unwrap();
         let response = inbox.responses.remove(&self.id).ok_or_else(|| inbox.ended.clone());
         drop(inbox);
         match response {

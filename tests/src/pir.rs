@@ -1,4 +1,4 @@
-//! `pir-mcp`, with its envelope taken off.
+//! A client of `pir-mcp` that unwraps the `{ok, result}` envelope of its replies.
 
 use pir_core::Rect;
 use serde_json::{Value, json};

@@ -67,7 +67,7 @@ impl Drop for Process {
         if thread::panicking() && !self.output().is_empty() {
             eprintln!("--- {}\n{}", self.log.display(), self.output());
         }
-        // Asked first, so that servers remove their sockets and end their own children.
+        // SIGTERM comes first, so that servers remove their sockets and end their own children.
         self.signal(Signal::TERM);
         self.signal(Signal::CONT);
         let asked = Instant::now();

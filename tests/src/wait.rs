@@ -6,7 +6,7 @@ use std::{
 };
 
 /// How long anything may take. Only a failing test waits this long, so it allows for a busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Asks `probe` until it has an answer. `what` completes "gave up waiting for …".
 #[track_caller]
@@ -16,7 +16,7 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = probe() {
             return answer;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(started.elapsed() < WAIT_TIMEOUT, "gave up waiting for {what}");
         let pause = started.elapsed() / 4;
         thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(100)));
     }

@@ -4,9 +4,9 @@ use super::{Node, WindowInfo};
 use crate::param::{Args, Field, Param, Source, Unit};
 use crate::{Element, ElementIndex, Error, ErrorKind, Hwnd, Point, Rect, Result, Window};
 
-const MOST_TYPED_CHARS: u32 = 4000;
+const MAX_TYPED_CHARS: u32 = 4000;
 
-vocabulary! {
+string_enum! {
     /// What [`Act`] should bring about.
     Intent {
         /// Click the element.
@@ -18,7 +18,7 @@ vocabulary! {
     }
 }
 
-vocabulary! {
+string_enum! {
     /// How an action was carried out.
     Mechanism {
         /// Through the app's accessibility, without focus or pointer.
@@ -113,7 +113,7 @@ request! {
     }
     optional {
         /// Literal text of up to 4,000 characters.
-        text: String [range(0, MOST_TYPED_CHARS)],
+        text: String [range(0, MAX_TYPED_CHARS)],
         /// A key with modifiers, such as `enter` or `ctrl+s`, pressed once the text is confirmed.
         key: String,
         /// Also reports what the action changed. *Extension.*

@@ -28,7 +28,7 @@ route!(RecentEvents: Get "/events/history" -> EventList {
     }
 });
 
-vocabulary! {
+string_enum! {
     /// What an [`Event`] tells.
     EventKind {
         /// A process started.

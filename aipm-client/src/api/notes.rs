@@ -4,7 +4,7 @@ use std::time::Duration;
 use crate::param::Unit;
 use crate::{Seq, Timestamp};
 
-vocabulary! {
+string_enum! {
     /// What a note is for.
     NoteKind {
         /// Something found out.

@@ -3,8 +3,8 @@ use serde_json::Value;
 use crate::request::parse_reply;
 use crate::{Error, ErrorKind, Pid, Result, Timestamp};
 
-const COMMAND_LINE_CHARS: usize = 120;
-const MOST_MATCHES: usize = 10;
+const MAX_COMMAND_LINE_CHARS: usize = 120;
+const MAX_MATCHES: usize = 10;
 
 request! {
     /// Asks whether a process is running.
@@ -21,7 +21,7 @@ request! {
 
 route!(CheckProcess: Get "/processes" -> ProcessCheck {
     fn reply(&self, body: Value) -> Result<ProcessCheck> {
-        let mut list = ProcessList::tidied(body, self.full_command_line)?;
+        let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
         if list.extra.lacks("processes") {
             return Err(Error::new(ErrorKind::InvalidReply, "the reply has no list of processes"));
         }
@@ -30,11 +30,11 @@ route!(CheckProcess: Get "/processes" -> ProcessCheck {
         let ProcessList { mut processes, note, extra, .. } = list;
         let matches = processes.len();
         processes.sort_by_key(|process| process.title.as_deref().is_none_or(str::is_empty));
-        processes.truncate(MOST_MATCHES);
-        let note = (matches > MOST_MATCHES)
-            .then(|| format!("Showing {MOST_MATCHES} of {matches}: narrow the filter for the rest."))
+        processes.truncate(MAX_MATCHES);
+        let note = (matches > MAX_MATCHES)
+            .then(|| format!("Showing {MAX_MATCHES} of {matches}: narrow the filter for the rest."))
             .or(note);
-        let extra = extra.with_answer();
+        let extra = extra.without_missing();
         Ok(ProcessCheck { running: matches > 0, matches: matches as u64, processes, note, extra })
     }
 });
@@ -56,7 +56,7 @@ impl ListProcesses {
 
 route!(ListProcesses: Get "/processes" -> ProcessList {
     fn reply(&self, body: Value) -> Result<ProcessList> {
-        let mut list = ProcessList::tidied(body, self.full_command_line)?;
+        let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
         let (top, all) = (self.top.unwrap_or(Self::DEFAULT_TOP) as usize, list.processes.len());
         if list.extra.lacks("count") {
             list.count = all as u64;
@@ -121,7 +121,7 @@ reply! {
 }
 
 impl ProcessList {
-    fn tidied(body: Value, full_command_line: Option<bool>) -> Result<Self> {
+    fn parse_and_trim(body: Value, full_command_line: Option<bool>) -> Result<Self> {
         let mut list: Self = parse_reply(body)?;
         let cpu = |process: &Process| process.cpu_percent.unwrap_or_default();
         list.processes.sort_by(|a, b| cpu(b).total_cmp(&cpu(a)));
@@ -131,7 +131,7 @@ impl ProcessList {
             process.parent.take_if(|parent| *parent == process.name);
             if full_command_line != Some(true)
                 && let Some(line) = &mut process.command_line
-                && let Some((end, _)) = line.char_indices().nth(COMMAND_LINE_CHARS)
+                && let Some((end, _)) = line.char_indices().nth(MAX_COMMAND_LINE_CHARS)
             {
                 line.replace_range(end.., "…");
             }

@@ -29,7 +29,7 @@ impl GetTree {
 
 route!(GetTree: Get "/ui/tree" -> Tree, 15 s);
 
-vocabulary! {
+string_enum! {
     /// How [`GetTree`] writes a tree.
     TreeFormat {
         /// As nested [`Node`]s in [`Tree::tree`].

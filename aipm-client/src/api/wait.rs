@@ -207,7 +207,7 @@ impl Scalar for NoteMark {
     }
 }
 
-vocabulary! {
+string_enum! {
     /// Which condition of an [`Until`] held.
     Condition {
         /// [`Until::process_ended`].

@@ -6,7 +6,7 @@ use super::{Client, Locator};
 use crate::{Error, ErrorKind, Result};
 
 const DEFAULT_NAME: &str = "mcp";
-const LONGEST_NAME: usize = 40;
+const MAX_NAME_CHARS: usize = 40;
 
 /// Builds a [`Client`].
 ///
@@ -58,12 +58,12 @@ impl ClientBuilder {
     ///
     /// When the HTTP stack cannot be set up.
     pub fn build(self) -> Result<Client> {
-        let http = |kept_connections| {
+        let http = |idle_connections| {
             reqwest::Client::builder()
                 .no_proxy()
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
-                .pool_max_idle_per_host(kept_connections)
+                .pool_max_idle_per_host(idle_connections)
                 .build()
                 .map_err(|error| Error::new(ErrorKind::Other, format!("no HTTP client: {error}")))
         };
@@ -76,8 +76,8 @@ impl ClientBuilder {
         };
         let agent = self.agent_name.or_else(|| env::var("AIPM_AGENT_NAME").ok());
         Ok(Client {
-            kept: http(1)?,
-            fresh: http(0)?,
+            pooled: http(1)?,
+            unpooled: http(0)?,
             endpoint: Arc::new(Endpoint::new(source)),
             agent_name: agent_name(&agent.unwrap_or_default()),
             client_name: client_name(&self.client_name.unwrap_or_default()),
@@ -86,15 +86,15 @@ impl ClientBuilder {
 }
 
 fn agent_name(name: &str) -> String {
-    keep(&name.to_lowercase(), |c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    sanitize(&name.to_lowercase(), |c| c.is_ascii_alphanumeric() || "._-".contains(c))
 }
 
-/// The name stands in a header comment, which parentheses and backslashes would break.
+/// The name goes into a comment of the User-Agent header, which parentheses and backslashes would break.
 pub(super) fn client_name(name: &str) -> String {
-    keep(name, |c| c == ' ' || c.is_ascii_graphic() && !"()\\".contains(c))
+    sanitize(name, |c| c == ' ' || c.is_ascii_graphic() && !"()\\".contains(c))
 }
 
-fn keep(name: &str, allowed: impl Fn(char) -> bool) -> String {
-    let kept: String = name.chars().filter(|&c| allowed(c)).take(LONGEST_NAME).collect();
+fn sanitize(name: &str, allowed: impl Fn(char) -> bool) -> String {
+    let kept: String = name.chars().filter(|&c| allowed(c)).take(MAX_NAME_CHARS).collect();
     if kept.trim().is_empty() { DEFAULT_NAME } else { kept.trim() }.to_owned()
 }

@@ -1,4 +1,4 @@
-//! Where the engine is.
+//! Finds the engine's URL, and caches it.
 
 use std::fmt::Debug;
 use std::pin::Pin;
@@ -46,7 +46,7 @@ impl Endpoint {
             None => Arc::new(Engine { url: self.look_up().await?, capabilities: OnceLock::new() }),
         };
         *self.current() = Some(engine.clone());
-        if self.can_move() {
+        if self.is_discovered() {
             check_owner(&engine.url).inspect_err(|_| self.forget())?;
         }
         Ok(engine)
@@ -56,8 +56,8 @@ impl Endpoint {
         *self.current() = None;
     }
 
-    /// Whether looking again could find another engine.
-    pub(super) fn can_move(&self) -> bool {
+    /// Whether the URL is looked up and not given, so that a new lookup may find another engine.
+    pub(super) fn is_discovered(&self) -> bool {
         !matches!(self.source, Source::Given { .. })
     }
 
@@ -106,7 +106,8 @@ impl Endpoint {
     }
 }
 
-/// Any user can listen on a loopback port that our engine left, and would be sent typed text.
+/// Refuses another user's listener. Anyone can take the port after our engine exits, and would then
+/// receive typed text.
 #[cfg(target_os = "linux")]
 fn check_owner(url: &str) -> Result<()> {
     let listener = Url::parse(url).ok().and_then(|url| {
@@ -119,8 +120,8 @@ fn check_owner(url: &str) -> Result<()> {
                 format!("the listener at {url} belongs to another user (uid {uid})")
             }
             Some(Ok(_)) => return Ok(()),
-            Some(Err(error)) => format!("cannot tell whose the listener at {url} is: {error}"),
-            None => format!("cannot tell whose the listener at {url} is: it is not on 127.0.0.1"),
+            Some(Err(error)) => format!("cannot tell who owns the listener at {url}: {error}"),
+            None => format!("cannot tell who owns the listener at {url}: it is not on 127.0.0.1"),
         };
     Err(Error::new(ErrorKind::ForbiddenUser, problem).with_next_action(
         "Ask the person to run `aipm serve`, or to set AIPM_API if they trust that listener.",

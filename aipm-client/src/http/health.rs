@@ -25,12 +25,12 @@ impl Client {
             warnings: index.warnings,
             ..Health::default()
         };
-        // Only the vendor's engine lists no capabilities, and only it leans on ForgePilot.
+        // Only the vendor's engine lists no capabilities, and only it needs ForgePilot for real input.
         if !index.capabilities.is_empty() {
             health.executor = index.executor.unwrap_or_default();
         } else {
             health.forgepilot = self.send(GetForgePilot::new()).await.ok();
-            let (real_input, warning) = judge(health.forgepilot.as_ref());
+            let (real_input, warning) = real_input_status(health.forgepilot.as_ref());
             health.executor =
                 Executor { accessibility: Some(true), real_input, ..Executor::default() };
             health.warnings.extend(warning);
@@ -43,8 +43,8 @@ impl Client {
     }
 }
 
-/// Whether there is real input, and the warning when that is not certain.
-fn judge(forgepilot: Option<&ForgePilot>) -> (Option<bool>, Option<Warning>) {
+/// Whether real input works, with a warning unless it surely does.
+fn real_input_status(forgepilot: Option<&ForgePilot>) -> (Option<bool>, Option<Warning>) {
     let state = forgepilot.map(|it| (it.installed, it.port_responding.or(it.running)));
     let (real_input, code, message, next_action) = match state {
         Some((_, Some(true))) => return (Some(true), None),

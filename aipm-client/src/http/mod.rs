@@ -35,10 +35,10 @@ use crate::Result;
 #[derive(Clone, Debug)]
 pub struct Client {
     /// Keeps a connection open between reads.
-    kept: reqwest::Client,
-    /// For actions and waits. A fresh connection tells "refused, so never sent" from "lost, so
-    /// perhaps done".
-    fresh: reqwest::Client,
+    pooled: reqwest::Client,
+    /// For actions and waits. On a new connection, a refusal proves that nothing was sent; on a
+    /// reused one, a failure leaves that unknown.
+    unpooled: reqwest::Client,
     endpoint: Arc<endpoint::Endpoint>,
     agent_name: String,
     client_name: String,

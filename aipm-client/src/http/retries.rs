@@ -8,14 +8,14 @@ use super::Client;
 use crate::{Error, ErrorKind, Method, Result};
 
 /// How long another engine is given to take over from one that was lost.
-const HANDOVER: Duration = Duration::from_secs(2);
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Decides whether a failed request goes out again.
 #[derive(Default)]
 pub(super) struct Retries {
-    looked_again: bool,
+    rediscovered: bool,
     lost: u32,
-    handover_ends: Option<Instant>,
+    handover_deadline: Option<Instant>,
 }
 
 impl Retries {
@@ -26,17 +26,17 @@ impl Retries {
         method: Method,
         error: Error,
     ) -> Result<()> {
-        const MOST_ENGINES_LOST: u32 = 16;
-        let handing_over = self.handover_ends.is_some_and(|end| Instant::now() < end);
-        // Even an engine that stays where it is may have closed the connection that was kept.
-        let most_lost = if client.endpoint.can_move() { MOST_ENGINES_LOST } else { 1 };
+        const MAX_LOST_CONNECTIONS: u32 = 16;
+        let handing_over = self.handover_deadline.is_some_and(|end| Instant::now() < end);
+        // An engine at a fixed URL gets one retry: it may have closed the pooled connection.
+        let max_lost = if client.endpoint.is_discovered() { MAX_LOST_CONNECTIONS } else { 1 };
         match error.kind() {
-            ErrorKind::ConnectionLost if method == Method::Get && self.lost < most_lost => {
+            ErrorKind::ConnectionLost if method == Method::Get && self.lost < max_lost => {
                 self.lost += 1;
-                self.handover_ends = Some(Instant::now() + HANDOVER);
+                self.handover_deadline = Some(Instant::now() + HANDOVER_TIMEOUT);
             }
-            _ if !client.endpoint.can_move() => return Err(error),
-            ErrorKind::ConnectionRefused if !self.looked_again => self.looked_again = true,
+            _ if !client.endpoint.is_discovered() => return Err(error),
+            ErrorKind::ConnectionRefused if !self.rediscovered => self.rediscovered = true,
             ErrorKind::ConnectionRefused if handing_over => sleep(Duration::from_millis(20)).await,
             _ => return Err(error),
         }

@@ -14,7 +14,7 @@ use crate::param::{Args, Param};
 use crate::request::{capability, checked_args, target};
 use crate::{Error, ErrorKind, Method, Request, Result, Until};
 
-const LARGEST_REPLY: usize = 32 << 20;
+const MAX_REPLY_BYTES: usize = 32 << 20;
 
 impl Client {
     /// Sends a request and returns its reply.
@@ -38,18 +38,18 @@ impl Client {
 
     pub(super) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
         let mut args = checked_args(request)?;
-        self.sign::<R>(&mut args);
+        self.add_author::<R>(&mut args);
         let engine = self.endpoint.engine().await?;
         let extensions = args.0.iter().filter_map(|(param, _)| capability(R::PATH, param));
         for needed in extensions.chain(request.needs_capability().map(str::to_owned)) {
-            self.require(&engine, &needed).await?;
+            self.require_capability(&engine, &needed).await?;
         }
         let target = target(R::PATH, &args);
         request.reply(self.exchange(&engine, R::METHOD, &target, request.time_limit()).await?)
     }
 
     /// Fills in the author of a note or a report.
-    fn sign<R: Request>(&self, args: &mut Args) {
+    fn add_author<R: Request>(&self, args: &mut Args) {
         let is_author = |param: &Param| param.name == "agent" && !param.for_tools;
         if let Some(author) = R::params().into_iter().find(is_author)
             && !args.0.iter().any(|(param, _)| is_author(param))
@@ -58,7 +58,7 @@ impl Client {
         }
     }
 
-    async fn require(&self, engine: &Engine, capability: &str) -> Result<()> {
+    async fn require_capability(&self, engine: &Engine, capability: &str) -> Result<()> {
         let listed = match engine.capabilities.get() {
             Some(listed) => listed,
             None => {
@@ -84,20 +84,21 @@ impl Client {
     ) -> Result<Value> {
         let url = format!("{}{target}", engine.url);
         let request = match method {
-            Method::Get if target.starts_with(Until::PATH) => self.fresh.get(url),
-            Method::Get => self.kept.get(url),
-            Method::Post => self.fresh.post(url).header(CONTENT_LENGTH, 0),
+            Method::Get if target.starts_with(Until::PATH) => self.unpooled.get(url),
+            Method::Get => self.pooled.get(url),
+            Method::Post => self.unpooled.post(url).header(CONTENT_LENGTH, 0),
         };
         let (agent, client) = (&self.agent_name, &self.client_name);
         let request =
             request.header(USER_AGENT, format!("AIPM-Agent/{agent} ({client}) mcp:{client}"));
-        let whole = async {
+        let round_trip = async {
             // A reqwest error names the URL, whose query may hold typed text, so none is passed on.
-            let response = request.send().await.map_err(|error| self.unsent(engine, &error))?;
+            let response =
+                request.send().await.map_err(|error| self.transport_error(engine, &error))?;
             let status = response.status().as_u16();
-            parse(status, &body(response).await.map_err(|error| error.with_status(status))?)
+            parse(status, &read_body(response).await.map_err(|error| error.with_status(status))?)
         };
-        let outcome = timeout(limit, whole).await.unwrap_or_else(|_| {
+        let outcome = timeout(limit, round_trip).await.unwrap_or_else(|_| {
             let message = format!("the engine gave no reply within {} s", limit.as_secs());
             Err(Error::new(ErrorKind::Timeout, message))
         });
@@ -110,7 +111,7 @@ impl Client {
         })
     }
 
-    fn unsent(&self, engine: &Engine, error: &reqwest::Error) -> Error {
+    fn transport_error(&self, engine: &Engine, error: &reqwest::Error) -> Error {
         if error.is_builder() {
             let message = "the arguments do not fit in a request line of 64 KiB";
             return Error::new(ErrorKind::InvalidParams, message)
@@ -125,10 +126,10 @@ impl Client {
     }
 }
 
-async fn body(mut response: reqwest::Response) -> Result<Vec<u8>> {
+async fn read_body(mut response: reqwest::Response) -> Result<Vec<u8>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|_| cut_short())? {
-        if body.len() + chunk.len() > LARGEST_REPLY {
+        if body.len() + chunk.len() > MAX_REPLY_BYTES {
             return Err(Error::new(ErrorKind::ReplyTooLarge, "the reply is over 32 MiB"));
         }
         body.extend_from_slice(&chunk);

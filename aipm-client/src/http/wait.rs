@@ -9,7 +9,7 @@ use super::retries::Retries;
 use crate::api::{NoteMark, Waited};
 use crate::{Error, ErrorKind, Method, Result, Until};
 
-const SHORTEST_CALL: Duration = Duration::from_secs(1);
+const MIN_CALL_DURATION: Duration = Duration::from_secs(1);
 
 impl Client {
     /// Waits until a condition holds, through as many calls as that takes and through a change of
@@ -27,7 +27,7 @@ impl Client {
         let mut earlier: Option<Waited> = None;
         loop {
             let mut call = until.clone();
-            call.timeout = until.timeout.map(|_| whole_seconds(left()));
+            call.timeout = until.timeout.map(|_| call_timeout(left()));
             let called = Instant::now();
             let mut waited = match self.send_once(&call).await {
                 Ok(waited) => waited,
@@ -56,18 +56,19 @@ impl Client {
                 return Err(Error::new(ErrorKind::InvalidReply, "the reply lacks `satisfied`"));
             }
             (earlier, retries) = (Some(waited), Retries::default());
-            // An engine that gives up at once must not be hammered.
-            sleep_until(called + SHORTEST_CALL).await;
+            // Avoids a busy loop when an engine times out at once.
+            sleep_until(called + MIN_CALL_DURATION).await;
         }
     }
 }
 
-fn whole_seconds(left: Duration) -> Duration {
-    let left = left.clamp(SHORTEST_CALL, Until::LONGEST_CALL);
+fn call_timeout(left: Duration) -> Duration {
+    let left = left.clamp(MIN_CALL_DURATION, Until::LONGEST_CALL);
     Duration::from_secs(left.as_secs_f64().ceil() as u64)
 }
 
-/// What ended between two calls looks to the later one as if it had never been there.
+/// A process or window that ended between two calls is unknown to the later call, so the earlier
+/// call says whether it existed.
 fn carry_over(earlier: &Waited, later: &mut Waited) {
     if later.was_running == Some(false) {
         later.was_running = earlier.was_running;

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::sync::mpsc;
 use std::{fs, thread};
 
-use e2e::{PATIENCE, Sandbox, Signal, Value, binary, json};
+use e2e::{Sandbox, Signal, Value, WAIT_TIMEOUT, binary, json};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 
 use crate::{Served, aipm_json, ask, each};
@@ -36,7 +36,7 @@ fn what_was_acknowledged_survives_200_kills() {
         }
         drop(acknowledge);
         for _ in 0..random.u32(0..12) {
-            acknowledged.push(acknowledgements.recv_timeout(PATIENCE).unwrap());
+            acknowledged.push(acknowledgements.recv_timeout(WAIT_TIMEOUT).unwrap());
         }
         thread::sleep(std::time::Duration::from_micros(random.u64(0..1500)));
         process.signal(Signal::KILL);
