@@ -11,6 +11,7 @@ mod hyprland;
 mod learning;
 mod notes;
 mod processes;
+mod released_routes;
 mod system;
 
 use std::io::{self, Read, Write};

@@ -3,8 +3,10 @@
 
 mod arguments;
 mod errors;
+mod field_order;
 mod long_calls;
 mod protocol;
+mod released_tools;
 mod schemas;
 mod servers;
 
