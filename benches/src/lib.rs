@@ -2,11 +2,13 @@
 //!
 //! Each binary in `src/bin` prints rows of Markdown as it goes, and panics on a wrong answer.
 
+mod baseline;
 mod process;
 mod table;
 
 use std::time::{Duration, Instant};
 
+pub use baseline::{Build, Figure, Mib, compare_builds, has_baseline};
 pub use process::{allocated_mib, cpu_time, descriptors, resident_mib, thread_time};
 pub use table::{Row, show};
 

@@ -45,7 +45,7 @@ impl Row {
     }
 
     /// Prints our time beside another's, with the target of being `times` as fast.
-    pub fn race(
+    pub fn compare(
         measure: impl Display,
         ours: Duration,
         (name, theirs): (&str, Duration),

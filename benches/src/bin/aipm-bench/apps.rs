@@ -5,12 +5,17 @@ use std::time::Duration;
 
 use e2e::{App, Desktop};
 
+pub(crate) const BASELINE_DATA_DIR: &str = "aipm-baseline";
+
 /// A desktop on which actions are allowed in the workbench and in Chromium.
 pub(crate) fn desktop() -> Desktop {
     let desktop = Desktop::x11();
     let python = std::fs::canonicalize("/usr/bin/python3").expect("Python is installed");
     let python = python.file_name().expect("it is a file").display();
-    desktop.write("aipm/actions.cfg", format!("actions = on\nallow = {python}, chromium"));
+    let actions = format!("actions = on\nallow = {python}, chromium");
+    for data_dir in ["aipm", BASELINE_DATA_DIR] {
+        desktop.write(&format!("{data_dir}/actions.cfg"), &actions);
+    }
     desktop
 }
 
@@ -33,6 +38,14 @@ pub(crate) fn terminal(desktop: &Desktop, script: &str) -> App {
     let script = format!("{script}\nsleep infinity");
     let argv = ["xfce4-terminal", "--disable-server", "-T", "console", "-x", "bash", "-c", &script];
     settled(desktop.open(&argv, "console"), 1)
+}
+
+pub(crate) fn five_windows(desktop: &Desktop) -> [App; 2] {
+    [workbench(desktop, &["windows", "4"], "window 3."), terminal(desktop, "")]
+}
+
+pub(crate) fn terminal_with_log(desktop: &Desktop) -> App {
+    terminal(desktop, "seq -f 'line %g of the log' 200")
 }
 
 /// Chromium with a table of `rows` rows, and below it a button whose name counts its clicks.

@@ -12,7 +12,7 @@ use e2e::{App, Desktop, Value, json};
 
 use crate::agent::Agent;
 use crate::apps::{self, terminal, workbench};
-use crate::peers::Racer;
+use crate::peers::Contender;
 
 /// An assumption: a 1080p screenshot.
 const SCREENSHOT_TOKENS: usize = 2765;
@@ -211,7 +211,7 @@ struct Cost {
 impl Job {
     fn cost(&self, extended: bool) -> Cost {
         let desktop = apps::desktop();
-        let mut agent = Agent::new(Racer::Ours.start(&desktop));
+        let mut agent = Agent::new(Contender::Ours.start(&desktop));
         let app = (self.open)(&desktop);
         let (time, ()) = timed(|| (self.script)(&mut agent, app.window, extended));
         assert!(

@@ -2,9 +2,10 @@
 
 mod agent;
 mod apps;
+mod baseline;
+mod comparisons;
 mod jobs;
 mod peers;
-mod races;
 mod scale;
 mod server;
 mod soak;
@@ -12,13 +13,16 @@ mod store;
 mod waits;
 
 fn main() {
+    if benches::has_baseline() {
+        return benches::run(baseline::SECTIONS);
+    }
     benches::run(&[
-        ("aipm-windows", races::list_windows),
-        ("aipm-tree", races::tree),
-        ("aipm-find", races::find),
-        ("aipm-terminal", races::terminal),
-        ("aipm-click", races::click),
-        ("aipm-processes", races::processes),
+        ("aipm-windows", comparisons::list_windows),
+        ("aipm-tree", comparisons::tree),
+        ("aipm-find", comparisons::find),
+        ("aipm-terminal", comparisons::terminal),
+        ("aipm-click", comparisons::click),
+        ("aipm-processes", comparisons::processes),
         ("aipm-waits", waits::latency),
         ("aipm-idle", server::idle),
         ("aipm-start", server::start),

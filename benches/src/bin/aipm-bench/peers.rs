@@ -1,28 +1,38 @@
-//! The servers that race, each with its best settings for each question.
+//! The servers that are compared, each with its best settings for each call.
 
 use std::fmt;
 use std::time::Duration;
 
-use benches::{Row, median, thread_time, timed};
-use e2e::{App, Desktop, Mcp, Value, json};
+use benches::{Build, Row, median, thread_time, timed};
+use e2e::{App, Desktop, Mcp, Sandbox, Value, json};
+
+use crate::apps::BASELINE_DATA_DIR;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Racer {
+pub(crate) enum Contender {
     Ours,
+    /// Our server as another commit built it.
+    Baseline,
     Xa11y,
     Cua,
 }
 
 /// A tool's name and arguments.
-pub(crate) type Question = (&'static str, Value);
+pub(crate) type ToolCall = (&'static str, Value);
 
-impl Racer {
+impl Contender {
     pub(crate) const PEERS: [Self; 2] = [Self::Xa11y, Self::Cua];
 
-    pub(crate) fn command(self, desktop: &Desktop) -> std::process::Command {
+    pub(crate) fn command(self, sandbox: &Sandbox) -> std::process::Command {
         let peers = e2e::workspace().join("target/peers");
         let program = match self {
-            Self::Ours => return desktop.command(e2e::binary("aipm-mcp")),
+            Self::Ours => return sandbox.command(e2e::binary("aipm-mcp")),
+            Self::Baseline => {
+                // An older build need not be able to open what this one stored.
+                let mut command = sandbox.command(Build::Baseline.binary("aipm-mcp"));
+                command.env("AIPM_DATA_DIR", sandbox.path(BASELINE_DATA_DIR));
+                return command;
+            }
             Self::Xa11y => peers.join("bin/xa11y"),
             // The program itself, without the Python launcher.
             Self::Cua => {
@@ -31,7 +41,7 @@ impl Racer {
                 python.join("site-packages/cua_driver/bin/cua-driver")
             }
         };
-        let mut command = desktop.command(program);
+        let mut command = sandbox.command(program);
         command.arg("mcp").envs([
             ("CUA_DRIVER_RS_TELEMETRY_ENABLED", "false"),
             ("CUA_DRIVER_RS_UPDATE_CHECK", "false"),
@@ -43,17 +53,17 @@ impl Racer {
     /// A server that has listed the windows, as an agent's has before it looks into one.
     pub(crate) fn start(self, desktop: &Desktop) -> Mcp {
         let server = desktop.mcp(&mut self.command(desktop));
-        ask(&server, self.windows(), "");
+        time_call(&server, self.windows(), "");
         server
     }
 
-    pub(crate) fn windows(self) -> Question {
+    pub(crate) fn windows(self) -> ToolCall {
         (if self == Self::Xa11y { "windows" } else { "list_windows" }, json!({}))
     }
 
-    pub(crate) fn tree(self, app: &App) -> Question {
+    pub(crate) fn tree(self, app: &App) -> ToolCall {
         match self {
-            Self::Ours => {
+            Self::Ours | Self::Baseline => {
                 let whole = json!({ "hwnd": app.window, "depth": 30, "max_nodes": 1000, "format": "outline" });
                 ("get_ui_tree", whole)
             }
@@ -62,9 +72,9 @@ impl Racer {
         }
     }
 
-    pub(crate) fn find_button(self, app: &App, name: &str) -> Question {
+    pub(crate) fn find_button(self, app: &App, name: &str) -> ToolCall {
         match self {
-            Self::Ours => {
+            Self::Ours | Self::Baseline => {
                 ("ui_find", json!({ "hwnd": app.window, "name_contains": name, "role": "Button" }))
             }
             Self::Xa11y => {
@@ -79,10 +89,12 @@ impl Racer {
         }
     }
 
-    /// Every racer may look first; only the click is timed.
-    pub(crate) fn click(self, server: &Mcp, app: &App, name: &str) -> Question {
+    /// Every contender may look first; only the click is timed.
+    pub(crate) fn click(self, server: &Mcp, app: &App, name: &str) -> ToolCall {
         match self {
-            Self::Ours => ("ui_invoke", json!({ "hwnd": app.window, "name_contains": name })),
+            Self::Ours | Self::Baseline => {
+                ("ui_invoke", json!({ "hwnd": app.window, "name_contains": name }))
+            }
             Self::Xa11y => {
                 let selector = format!("button[name=\"{name}\"]");
                 ("action", json!({ "pid": app.pid(), "selector": selector, "action": "press" }))
@@ -103,10 +115,19 @@ fn cua_state(app: &App) -> Value {
     })
 }
 
-impl fmt::Display for Racer {
+impl From<Build> for Contender {
+    fn from(build: Build) -> Self {
+        match build {
+            Build::Current => Self::Ours,
+            Build::Baseline => Self::Baseline,
+        }
+    }
+}
+
+impl fmt::Display for Contender {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Ours => "aipm",
+            Self::Ours | Self::Baseline => "aipm",
             Self::Xa11y => "xa11y",
             Self::Cua => "cua-driver",
         })
@@ -115,7 +136,11 @@ impl fmt::Display for Racer {
 
 /// Times one call, whose answer must hold `expected`. Returns the text that a model would read.
 #[track_caller]
-pub(crate) fn ask(server: &Mcp, (tool, arguments): Question, expected: &str) -> (Duration, String) {
+pub(crate) fn time_call(
+    server: &Mcp,
+    (tool, arguments): ToolCall,
+    expected: &str,
+) -> (Duration, String) {
     let (time, reply) = timed(|| server.begin(tool, arguments).reply());
     assert!(
         !reply.is_error && reply.text.contains(expected),
@@ -125,44 +150,48 @@ pub(crate) fn ask(server: &Mcp, (tool, arguments): Question, expected: &str) -> 
     (time, reply.text)
 }
 
-/// Like [`ask`], with the CPU time that the app itself spent on answering.
+/// Like [`time_call`], with the CPU time that the app itself spent on answering.
 #[track_caller]
-pub(crate) fn ask_of(
+pub(crate) fn time_call_and_app(
     app: &App,
     server: &Mcp,
-    question: Question,
+    call: ToolCall,
     expected: &str,
 ) -> (Duration, Duration) {
     let before = thread_time(app.pid());
-    let (time, _) = ask(server, question, expected);
+    let (time, _) = time_call(server, call, expected);
     (time, thread_time(app.pid()).saturating_sub(before))
 }
 
 /// The peer with the lowest figure.
-pub(crate) fn best<T: PartialOrd>(measure: impl Fn(Racer) -> T) -> (String, T) {
-    let [first, second] = Racer::PEERS.map(|peer| (peer.to_string(), measure(peer)));
+pub(crate) fn best_peer<T: PartialOrd>(measure: impl Fn(Contender) -> T) -> (String, T) {
+    let [first, second] = Contender::PEERS.map(|peer| (peer.to_string(), measure(peer)));
     if second.1 < first.1 { second } else { first }
 }
 
 /// Prints our median beside that of the best of `peers`. They take turns, so that a slow spell of
 /// the machine falls on all.
-pub(crate) fn race(
+pub(crate) fn compare(
     what: &str,
-    (times, peers): (f64, &[Racer]),
+    (times, peers): (f64, &[Contender]),
     turns: usize,
-    mut measure: impl FnMut(Racer) -> Duration,
+    mut measure: impl FnMut(Contender) -> Duration,
 ) {
-    let mut results: Vec<_> =
-        [&[Racer::Ours], peers].concat().into_iter().map(|racer| (racer, Vec::new())).collect();
+    let mut results: Vec<_> = [&[Contender::Ours], peers]
+        .concat()
+        .into_iter()
+        .map(|contender| (contender, Vec::new()))
+        .collect();
     for _ in 0..turns {
-        results.iter_mut().for_each(|(racer, results)| results.push(measure(*racer)));
+        results.iter_mut().for_each(|(contender, results)| results.push(measure(*contender)));
     }
-    let mut medians =
-        results.into_iter().map(|(racer, mut results)| (median(turns, || results.pop()), racer));
+    let mut medians = results
+        .into_iter()
+        .map(|(contender, mut results)| (median(turns, || results.pop()), contender));
     let (Some((Some(ours), _)), Some((Some(theirs), peer))) =
         (medians.next(), medians.min_by_key(|(time, _)| *time))
     else {
-        panic!("a race needs a peer and a turn");
+        panic!("a comparison needs a peer and a turn");
     };
-    Row::race(what, ours, (&peer.to_string(), theirs), times);
+    Row::compare(what, ours, (&peer.to_string(), theirs), times);
 }

@@ -6,14 +6,14 @@ use std::time::Duration;
 use benches::{Row, median, show, timed};
 use e2e::{App, Desktop, Sandbox, json};
 
-use crate::peers::{Racer, ask, ask_of};
-use crate::{apps, races};
+use crate::peers::{Contender, time_call, time_call_and_app};
+use crate::{apps, comparisons};
 
-fn tenfold(what: &str, usual: usize, measure: impl Fn(usize) -> Duration) {
-    judge(what, usual, [usual, 10 * usual].map(measure));
+fn at_ten_times(what: &str, usual: usize, measure: impl Fn(usize) -> Duration) {
+    print_growth(what, usual, [usual, 10 * usual].map(measure));
 }
 
-fn judge(what: &str, usual: usize, times @ [small, large]: [Duration; 2]) {
+fn print_growth(what: &str, usual: usize, times @ [small, large]: [Duration; 2]) {
     growth(what, usual, times).target("grows at most 10×", large <= 10 * small);
 }
 
@@ -28,40 +28,50 @@ fn first_find(what: &str, usual: usize, open: fn(&Desktop, usize) -> (App, Strin
     let costs = [usual, 10 * usual].map(|size| {
         median(3, || {
             let (app, name) = open(&desktop, size);
-            ask_of(&app, &Racer::Ours.start(&desktop), Racer::Ours.find_button(&app, &name), &name)
+            time_call_and_app(
+                &app,
+                &Contender::Ours.start(&desktop),
+                Contender::Ours.find_button(&app, &name),
+                &name,
+            )
         })
     });
-    judge(&format!("first find in {what}"), usual, costs.map(|(whole, _)| whole));
-    growth("of that, the app's own CPU", usual, costs.map(|(_, in_app)| in_app)).print();
+    print_growth(&format!("first find in {what}"), usual, costs.map(|(whole, _)| whole));
+    growth(
+        "CPU time that the app spends answering that find",
+        usual,
+        costs.map(|(_, in_app)| in_app),
+    )
+    .print();
 }
 
 pub(crate) fn all() {
-    tenfold("list windows, by windows", 10, |count| {
+    at_ten_times("list windows, by windows", 10, |count| {
         let (desktop, last) = (apps::desktop(), format!("window {}.", count - 1));
         let _app = apps::workbench(&desktop, &["windows", &count.to_string()], &last);
         sleep(Duration::from_secs(2));
         let server = desktop.aipm();
-        median(31, || ask(&server, Racer::Ours.windows(), &last).0)
+        median(31, || time_call(&server, Contender::Ours.windows(), &last).0)
     });
     first_find("GTK, by buttons", 250, |desktop, count| {
         let app = apps::workbench(desktop, &["buttons", &count.to_string()], "buttons");
         (app, format!("B{}.", count - 1))
     });
-    first_find("Chromium, by table rows", races::PAGE_ROWS, |desktop, rows| {
+    first_find("Chromium, by table rows", comparisons::PAGE_ROWS, |desktop, rows| {
         (apps::chromium(desktop, rows), "Needle 0".to_owned())
     });
-    tenfold("terminal text, by lines printed", 200, |lines| {
+    at_ten_times("terminal text, by lines printed", 200, |lines| {
         let desktop = apps::desktop();
         let app = apps::terminal(&desktop, &format!("seq -f 'line %g.' {lines}"));
         let (server, last) = (desktop.aipm(), format!("line {lines}."));
-        median(31, || ask(&server, ("read_window", json!({ "hwnd": app.window })), &last).0)
+        median(31, || time_call(&server, ("read_window", json!({ "hwnd": app.window })), &last).0)
     });
-    tenfold("`check_process`, by processes", 200, |count| {
+    at_ten_times("`check_process`, by processes", 200, |count| {
         let sandbox = Sandbox::new();
-        let _crowd = races::crowd(&sandbox, count);
-        races::check_process(&sandbox)
+        let _processes = comparisons::spawn_idle_processes(&sandbox, count);
+        comparisons::time_check_process(&sandbox.aipm())
     });
-    tenfold("waking all waits on one file, by waits", 25, |count| {
+    at_ten_times("waking all waits on one file, by waits", 25, |count| {
         let sandbox = Sandbox::new();
         let server = sandbox.aipm();
         median(5, || {

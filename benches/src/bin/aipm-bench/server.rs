@@ -1,4 +1,4 @@
-//! What a server costs by being there.
+//! A server's start-up time, idle cost, token counts and time to stop.
 
 use std::process::Command;
 use std::thread::sleep;
@@ -9,24 +9,24 @@ use e2e::{Desktop, Mcp, Sandbox, Signal, children, eventually, is_running, json,
 
 use crate::agent::count_tokens;
 use crate::apps;
-use crate::peers::{Racer, ask, best, race};
+use crate::peers::{Contender, best_peer, compare, time_call};
 
 pub(crate) fn idle() {
-    const WATCHED: Duration = Duration::from_secs(60);
+    const DURATION: Duration = Duration::from_secs(60);
     let desktop = apps::desktop();
     let app = apps::terminal(&desktop, "echo hello");
-    let server = Racer::Ours.start(&desktop);
-    ask(&server, ("read_window", json!({ "hwnd": app.window })), "hello");
+    let server = Contender::Ours.start(&desktop);
+    time_call(&server, ("read_window", json!({ "hwnd": app.window })), "hello");
     let before = cpu_time(server.pid());
-    sleep(WATCHED);
-    let percent = 100.0 * (cpu_time(server.pid()) - before).div_duration_f64(WATCHED);
+    sleep(DURATION);
+    let percent = 100.0 * (cpu_time(server.pid()) - before).div_duration_f64(DURATION);
     Row::new("idle engine", format!("{percent:.2}% of a core")).target("under 0.3%", percent < 0.3);
 }
 
 pub(crate) fn start() {
     let desktop = Desktop::x11();
-    race("start to tool list", (10.0, &Racer::PEERS), 15, |racer| {
-        time_to_list(&desktop, racer.command(&desktop), racer.windows().0)
+    compare("start to tool list", (10.0, &Contender::PEERS), 15, |contender| {
+        time_to_list(&desktop, contender.command(&desktop), contender.windows().0)
     });
     let binary = e2e::binary("aipm-mcp").display().to_string();
     let loading = median(15, || timed(|| desktop.run(&[&binary, "--version"])).0);
@@ -35,8 +35,8 @@ pub(crate) fn start() {
     let pir = || time_to_list(&desktop, desktop.command(e2e::binary("pir-mcp")), "pir_sample");
     Row::new("start to tool list, pir", show(median(15, pir))).print();
 
-    let memory = |racer: Racer| resident_mib(racer.start(&desktop).pid());
-    let (ours, (peer, theirs)) = (memory(Racer::Ours), best(memory));
+    let memory = |contender: Contender| resident_mib(contender.start(&desktop).pid());
+    let (ours, (peer, theirs)) = (memory(Contender::Ours), best_peer(memory));
     Row::new("idle memory, after one call", format!("{ours:.1} MiB"))
         .beside(format!("{peer} {theirs:.1} MiB"), theirs / ours)
         .target("1×", ours <= theirs);
@@ -50,7 +50,7 @@ pub(crate) fn start() {
 }
 
 /// From starting a server to having its tools, among which must be `expected`.
-fn time_to_list(desktop: &Desktop, mut command: Command, expected: &str) -> Duration {
+pub(crate) fn time_to_list(desktop: &Desktop, mut command: Command, expected: &str) -> Duration {
     let (time, (_server, tools)) = timed(|| {
         let server = desktop.mcp(&mut command);
         let tools = server.tools();
@@ -89,7 +89,7 @@ pub(crate) fn tokens() {
             30,
         ),
     ] {
-        let tokens = count_tokens(&ask(&server, (tool, arguments), expected).1);
+        let tokens = count_tokens(&time_call(&server, (tool, arguments), expected).1);
         Row::new(format!("tokens for {what}"), tokens).target(budget, tokens <= budget);
     }
 }

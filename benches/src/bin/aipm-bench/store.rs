@@ -8,10 +8,14 @@ use std::{fs, io};
 use benches::{Row, median, resident_mib, show, timed};
 use e2e::{Sandbox, json};
 
-use crate::peers::ask;
+use crate::peers::time_call;
 
 /// Sends requests down one connection, a hundred at a time. Each must succeed.
-fn flood(sandbox: &Sandbox, count: usize, request: impl Fn(usize) -> String) -> io::Result<()> {
+fn send_requests(
+    sandbox: &Sandbox,
+    count: usize,
+    request: impl Fn(usize) -> String,
+) -> io::Result<()> {
     let url = fs::read_to_string(sandbox.path("aipm/endpoint.txt"))?;
     let mut stream = BufReader::new(TcpStream::connect(url.trim().trim_start_matches("http://"))?);
     for batch in (0..count).step_by(100) {
@@ -50,9 +54,11 @@ pub(crate) fn after_heavy_use() {
     };
     let note =
         |n| format!("POST /notes?subject=s{}&text=%40agent{}+step+{n}+is+done", n % 20, n % 7);
-    flood(&sandbox, 100_000, action)
-        .and_then(|()| flood(&sandbox, 10_000, note))
-        .and_then(|()| flood(&sandbox, 1_000_000, |n| format!("GET /knowledge/app?name=other{n}")))
+    send_requests(&sandbox, 100_000, action)
+        .and_then(|()| send_requests(&sandbox, 10_000, note))
+        .and_then(|()| {
+            send_requests(&sandbox, 1_000_000, |n| format!("GET /knowledge/app?name=other{n}"))
+        })
         .expect("the engine takes the load");
 
     let measure =
@@ -67,7 +73,7 @@ pub(crate) fn after_heavy_use() {
         ("read_notes", json!({ "para": "agent3" }), "step 9999 is done"),
         ("get_app_knowledge", json!({ "name": "app7" }), r#""recipes_total":200"#),
     ] {
-        let time = median(31, || ask(&server, (tool, arguments.clone()), expected).0);
+        let time = median(31, || time_call(&server, (tool, arguments.clone()), expected).0);
         Row::new(format!("then: `{tool}`"), show(time))
             .target("under 10 ms", time.as_millis() < 10);
     }

@@ -15,6 +15,9 @@ const SCREEN: Rect = Rect::new(0, 0, 1920, 1080);
 const LARGE_SCREEN: Rect = Rect::new(0, 0, 6072, 3416);
 
 fn main() {
+    if benches::has_baseline() {
+        return benches::run(&[("pir-sample", sample::beside_baseline)]);
+    }
     benches::run(&[
         ("pir-reduction", reduction::run),
         ("pir-sample", sample::run),
@@ -45,29 +48,29 @@ fn native_and_polling(desktop: &Desktop) -> [Pir; 2] {
 }
 
 /// A square in a canvas's corner that turns from black to white and back. It is large enough to
-/// hold a whole cell, so each turn has a `peak` of exactly 1.
-struct Lamp<'a> {
+/// hold a whole cell, so each toggle has a `peak` of exactly 1.
+struct Blinker<'a> {
     canvas: Canvas<'a>,
     is_on: bool,
 }
 
-impl<'a> Lamp<'a> {
+impl<'a> Blinker<'a> {
     const AREA: Rect = Rect::new(0, 0, 200, 200);
 
     fn new(desktop: &'a Desktop) -> Self {
-        let mut lamp = Self { canvas: Canvas::open(desktop, Self::AREA), is_on: true };
-        lamp.turn();
-        lamp
+        let mut blinker = Self { canvas: Canvas::open(desktop, Self::AREA), is_on: true };
+        blinker.toggle();
+        blinker
     }
 
-    fn turn(&mut self) {
+    fn toggle(&mut self) {
         self.is_on = !self.is_on;
         self.canvas.fill(Self::AREA, if self.is_on { 0xff_ff_ff } else { 0 });
     }
 }
 
 /// Pauses that are spread evenly over `period`, so that no run locks on to a frame clock or a poll.
-fn phases(period: Duration) -> impl FnMut() -> Duration {
+fn spread_pauses(period: Duration) -> impl FnMut() -> Duration {
     let mut phase = 0.0;
     move || {
         phase = (phase + std::f64::consts::GOLDEN_RATIO) % 1.0;

@@ -32,13 +32,13 @@ impl Backend for Memory {
 
 pub(crate) fn run() {
     for (size, area) in [("1080p", SCREEN), ("4K", Rect::new(0, 0, 3840, 2160))] {
-        race(size, area, ("BGRX", PixelFormat::Bgrx, 4));
-        race(size, area, ("RGB", PixelFormat::Rgb, 3));
+        compare(size, area, ("BGRX", PixelFormat::Bgrx, 4));
+        compare(size, area, ("RGB", PixelFormat::Rgb, 3));
     }
-    race("10 × 1080p", LARGE_SCREEN, ("BGRX", PixelFormat::Bgrx, 4));
+    compare("10 × 1080p", LARGE_SCREEN, ("BGRX", PixelFormat::Bgrx, 4));
 }
 
-fn race(size: &str, area: Rect, (name, format, bytes): (&str, PixelFormat, u32)) {
+fn compare(size: &str, area: Rect, (name, format, bytes): (&str, PixelFormat, u32)) {
     let length = (area.w * area.h * bytes) as usize;
     let memory = Memory(format, Arc::new(Mutex::new((vec![0; length], Duration::ZERO))));
     let frame = || memory.1.lock().expect("no panic");
@@ -67,5 +67,5 @@ fn race(size: &str, area: Rect, (name, format, bytes): (&str, PixelFormat, u32))
         repaint();
         timed(|| black_box(&mut copy).copy_from_slice(&frame().0)).0
     });
-    Row::race(format!("pir: grid reduction, {size} {name}"), ours, ("`memcpy`", memcpy), 1.0);
+    Row::compare(format!("pir: grid reduction, {size} {name}"), ours, ("`memcpy`", memcpy), 1.0);
 }

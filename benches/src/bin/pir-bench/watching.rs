@@ -9,10 +9,10 @@ use benches::{Row, cpu_time, thread_time};
 use e2e::{Canvas, Desktop, Pending, Pir, assert_has, json};
 use pir_core::Rect;
 
-use crate::{DESKTOPS, Lamp, SCREEN, name_of, native_and_polling};
+use crate::{Blinker, DESKTOPS, SCREEN, name_of, native_and_polling};
 
 /// The period of the safety sample. Each measurement lasts whole periods, and so pays for it.
-const SAFETY: Duration = Duration::from_secs(5);
+const SAFETY_INTERVAL: Duration = Duration::from_secs(5);
 /// Long enough for a wait to take its first samples.
 const WARM_UP: Duration = Duration::from_secs(1);
 
@@ -40,7 +40,7 @@ fn assert_wakes(wait: Pending<'_>, change: impl FnOnce()) {
 
 pub(crate) fn idle() {
     let desktops = DESKTOPS.map(|start| start());
-    let mut lamps = desktops.each_ref().map(Lamp::new);
+    let mut blinkers = desktops.each_ref().map(Blinker::new);
     let servers = desktops.each_ref().map(native_and_polling);
     let waits =
         servers.each_ref().map(|pair| pair.each_ref().map(|pir| watch(pir, "screen", SCREEN)));
@@ -51,11 +51,11 @@ pub(crate) fn idle() {
     };
 
     sleep(WARM_UP);
-    let (before, length) = (spent(), 3 * SAFETY);
+    let (before, length) = (spent(), 3 * SAFETY_INTERVAL);
     sleep(length);
     let after = spent();
     for (i, [native, polling]) in waits.into_iter().enumerate() {
-        assert_wakes(polling, || assert_wakes(native, || lamps[i].turn()));
+        assert_wakes(polling, || assert_wakes(native, || blinkers[i].toggle()));
         let [ours, theirs] = [0, 1].map(|side| percent(after[i][side] - before[i][side], length));
         Row::new(
             format!("pir: waiting on a still 1080p region, {}", name_of(&desktops[i])),
@@ -79,7 +79,7 @@ fn flicker(canvases: &mut [&mut Canvas<'_>], rate: u32, length: Duration) {
 
 /// What each desktop's server spends on waits for `regions`, while the first of them flickers.
 fn cost(desktops: &[Desktop; 2], regions: &[Rect], rate: u32) -> [f64; 2] {
-    let mut lamps = desktops.each_ref().map(Lamp::new);
+    let mut blinkers = desktops.each_ref().map(Blinker::new);
     let servers = desktops.each_ref().map(|desktop| Pir::start(desktop));
     let waits = servers.each_ref().map(|pir| {
         let begin = |(i, &area): (usize, _)| watch(pir, &i.to_string(), area);
@@ -87,16 +87,16 @@ fn cost(desktops: &[Desktop; 2], regions: &[Rect], rate: u32) -> [f64; 2] {
     });
     let spent = || servers.each_ref().map(|pir| thread_time(pir.0.pid()));
 
-    let mut canvases = lamps.each_mut().map(|lamp| &mut lamp.canvas);
+    let mut canvases = blinkers.each_mut().map(|blinker| &mut blinker.canvas);
     flicker(&mut canvases, rate, WARM_UP);
     let before = spent();
-    flicker(&mut canvases, rate, SAFETY);
+    flicker(&mut canvases, rate, SAFETY_INTERVAL);
     let after = spent();
-    for (mut waits, lamp) in waits.into_iter().zip(&mut lamps) {
+    for (mut waits, blinker) in waits.into_iter().zip(&mut blinkers) {
         assert!(waits.iter().all(|wait| !wait.is_done()));
-        assert_wakes(waits.remove(0), || lamp.turn());
+        assert_wakes(waits.remove(0), || blinker.toggle());
     }
-    [0, 1].map(|i| percent(after[i] - before[i], SAFETY))
+    [0, 1].map(|i| percent(after[i] - before[i], SAFETY_INTERVAL))
 }
 
 pub(crate) fn repainting() {
@@ -110,15 +110,15 @@ pub(crate) fn repainting() {
 pub(crate) fn many_regions() {
     let desktops = DESKTOPS.map(|start| start());
     let tiles: Vec<_> = (0..320).map(|i| Rect::new(i % 20 * 96, i / 20 * 67, 96, 67)).collect();
-    let [one, usual, tenfold] = [1, 32, 320].map(|count| cost(&desktops, &tiles[..count], 5));
+    let [one, usual, scaled] = [1, 32, 320].map(|count| cost(&desktops, &tiles[..count], 5));
     for (i, desktop) in desktops.iter().enumerate() {
         let what =
             |count| format!("pir: {count} regions, one drawn in at 5 Hz, {}", name_of(desktop));
         Row::new(what(32), of_a_core(usual[i]))
             .beside(format!("that one alone {}", of_a_core(one[i])), one[i] / usual[i])
             .target("0.25×", usual[i] <= 4.0 * one[i]);
-        Row::new(what(320), of_a_core(tenfold[i]))
-            .beside(format!("32 regions {}", of_a_core(usual[i])), usual[i] / tenfold[i])
-            .target("0.1×", tenfold[i] <= 10.0 * usual[i]);
+        Row::new(what(320), of_a_core(scaled[i]))
+            .beside(format!("32 regions {}", of_a_core(usual[i])), usual[i] / scaled[i])
+            .target("0.1×", scaled[i] <= 10.0 * usual[i]);
     }
 }
