@@ -42,3 +42,18 @@ need_python() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements"
     cp "$requirements" "$venv/requirements.txt"
 }
+
+# Installs one version of a cargo tool outside the checkout, unless it is there, and prints its path.
+# conda-forge's build is used if there is one.
+cargo_tool() {
+    local tool=$1 version=$2 root=${XDG_CACHE_HOME:-$HOME/.cache}/aipm-ci/$1-$2
+    if [[ ! -x $root/bin/$tool ]]; then
+        say "Installing $tool $version into $root"
+        rm -rf "$root"
+        # Optimising the tool would take far longer than running it does.
+        micromamba create --yes --quiet --prefix "$root" --channel conda-forge "$tool=$version" &>/dev/null ||
+            CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+                cargo install --quiet --locked --root "$root" "$tool@$version" >&2 || return
+    fi
+    echo "$root/bin/$tool"
+}
