@@ -17,46 +17,27 @@
 #![cfg(unix)]
 
 #[macro_use]
-mod make;
+mod util;
 
-mod audit;
+// A request moves down this list, and no module imports one above it.
 mod cli;
-mod controls;
-mod cursors;
-mod desktop;
-mod embedded;
-mod engine;
-mod folder;
-mod gate;
-mod http;
-mod ids;
-mod lane;
-mod matching;
-mod observer;
-mod pinned;
-mod prose;
+
+mod server;
+
 mod routes;
-mod state;
-mod store;
-mod sync;
-mod system;
+
+mod policy;
+
+mod observer;
+mod terminal;
 mod ui;
-mod window_choice;
 
-pub use cli::main as command;
-pub use embedded::Embedded;
-pub use engine::{Engine, EngineBuilder};
+mod store;
 
-/// What this engine calls itself.
-const NAME: &str = "aipm-engine";
+mod platform;
 
 #[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(9147);
-    proptest::test_runner::Config {
-        cases: 1024,
-        rng_seed,
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
+mod tests;
+
+pub use cli::main as command;
+pub use server::{Embedded, Engine, EngineBuilder};

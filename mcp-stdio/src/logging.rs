@@ -3,7 +3,7 @@
 use tracing::{Level, Metadata};
 use tracing_subscriber::{
     filter::{Targets, filter_fn},
-    fmt,
+    fmt::{self, format::FmtSpan},
     prelude::*,
 };
 
@@ -17,7 +17,7 @@ pub(crate) fn start() {
     let _ = tracing_subscriber::registry()
         .with(targets.unwrap_or_else(|| Targets::new().with_default(Level::WARN)))
         .with(filter_fn(is_safe_to_log))
-        .with(fmt::layer().with_writer(std::io::stderr))
+        .with(fmt::layer().with_span_events(FmtSpan::CLOSE).with_writer(std::io::stderr))
         .try_init();
 
     // A panic's message can quote the text that caused it.

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::controls::{Change, shell_word};
+use crate::policy::settings::{Change, shell_word};
 
 pub(super) fn obtain(change: Change<'_>) -> Result<()> {
     let question = match change {

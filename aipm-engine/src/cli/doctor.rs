@@ -6,11 +6,13 @@ use std::path::Path;
 use aipm_client::{Error, ErrorKind, Result, local};
 use serde_json::{Map, json};
 
+use super::output::{Report, remedy};
+use super::reports;
 use super::table::Table;
-use super::{Report, remedy, reports};
-use crate::controls::Controls;
-use crate::desktop::{self, Check};
-use crate::{folder, store};
+use crate::platform::{Os, Platform, System};
+use crate::policy::SettingsFiles;
+use crate::store::{self, folder};
+use crate::ui::{Check, diagnose};
 
 pub(super) async fn examine(dir: &Path) -> Result<Report> {
     let engine = reports::describe_engine(reports::engine_url(dir).as_deref());
@@ -20,7 +22,8 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
         Check { what: "settings", outcome: check_settings(dir) },
         Check { what: "ledger", outcome: check_ledger(dir) },
     ];
-    checks.extend(desktop::diagnose().await);
+    let (platform, _) = Os::platform();
+    checks.extend(diagnose(&platform).await);
 
     let (mut table, mut listed) = (Table::default(), Vec::new());
     for Check { what, outcome } in &checks {
@@ -38,7 +41,7 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
             }
         }
     }
-    let configuration = client_configuration().await;
+    let configuration = client_configuration(&platform);
     Ok(Report {
         text: format!("{}\nFor your MCP client:\n{configuration:#}", table.render()),
         json: json!({ "checks": listed, "configuration": configuration }),
@@ -48,7 +51,7 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
 
 fn check_folder(dir: &Path) -> Result<String> {
     let probe = dir.join("doctor.probe");
-    let written = folder::create(dir).and_then(|()| folder::replace(&probe, b"probe"));
+    let written = Os::create_private_folder(dir).and_then(|()| folder::replace(&probe, b"probe"));
     written
         .and_then(|()| std::fs::remove_file(&probe))
         .map_err(|error| folder::failure(dir, &error))?;
@@ -56,7 +59,7 @@ fn check_folder(dir: &Path) -> Result<String> {
 }
 
 fn check_settings(dir: &Path) -> Result<String> {
-    let settings = Controls::new(dir).current();
+    let settings = SettingsFiles::open(dir).latest();
     if let Some(problem) = settings.problems.first() {
         return Err(
             Error::new(ErrorKind::InvalidParams, problem).with_next_action("Correct the file.")
@@ -64,11 +67,9 @@ fn check_settings(dir: &Path) -> Result<String> {
     }
     settings.check_running()?;
     let tier = if settings.actions_on() { "on" } else { "off" };
-    Ok(format!(
-        "actions {tier}, {} allowed, {} hidden",
-        settings.allowed.len(),
-        settings.hidden.len()
-    ))
+    let (allowed, hidden) = (settings.allowed.len(), settings.hidden.len());
+    let warnings: String = settings.warnings.iter().map(|it| format!("; warning: {it}")).collect();
+    Ok(format!("actions {tier}, {allowed} allowed, {hidden} hidden{warnings}"))
 }
 
 fn check_ledger(dir: &Path) -> Result<String> {
@@ -82,11 +83,11 @@ fn check_ledger(dir: &Path) -> Result<String> {
 }
 
 /// With the variables that hosts strip filled in.
-async fn client_configuration() -> serde_json::Value {
+fn client_configuration(platform: &Platform) -> serde_json::Value {
     let beside_us = env::current_exe().ok().map(|aipm| aipm.with_file_name("aipm-mcp"));
     let command = beside_us.filter(|server| server.exists()).unwrap_or_else(|| "aipm-mcp".into());
     let folder = local::chosen_data_dir().map(|dir| ("AIPM_DATA_DIR", dir.display().to_string()));
-    let variables = desktop::variables().await.into_iter().chain(folder);
+    let variables = platform.machine.desktop_variables().into_iter().chain(folder);
     let env: Map<_, _> = variables.map(|(name, value)| (name.into(), value.into())).collect();
     json!({ "mcpServers": { "ai-process-manager": { "command": command.to_string_lossy(), "env": env } } })
 }

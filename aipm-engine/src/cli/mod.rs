@@ -2,19 +2,20 @@
 
 mod consent;
 mod doctor;
+mod output;
 mod reports;
 mod serve;
 mod table;
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use aipm_client::{Error, ErrorKind, Result, local};
 use clap::{Parser, Subcommand, ValueEnum};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::controls::{Change, Controls, check_app_name};
+use self::output::{Report, print, remedy, system_refused};
+use crate::policy::settings::{Change, SettingsFiles, check_app_name};
 
 /// Runs the AIPM engine, and decides what agents may see and do through it.
 #[derive(Parser)]
@@ -76,14 +77,6 @@ struct App {
     name: String,
 }
 
-/// What a command has to say, in both forms.
-struct Report {
-    text: String,
-    json: Value,
-    /// False exits with 1.
-    passed: bool,
-}
-
 /// Runs the `aipm` command with this process's arguments.
 ///
 /// The exit status is 0, 1 when `verify` or `doctor` finds a fault, and 2 when the command failed.
@@ -112,7 +105,7 @@ fn run(command: Command, dir: &Path, json: bool) -> Result<Report> {
         Command::Audit { limit } => return block_on(reports::audit(dir, *limit)),
         Command::Verify => return reports::verify(dir),
         Command::Doctor => return block_on(doctor::examine(dir)),
-        Command::Serve(options) => return serve::run(dir, options, json),
+        Command::Serve(options) => return block_on(serve::run(dir, options, json)),
         Command::Actions { switch } => Change::Actions(*switch == Switch::On),
         Command::Allow(app) => Change::Allow(&app.name),
         Command::Deny(app) => Change::Deny(&app.name),
@@ -122,7 +115,7 @@ fn run(command: Command, dir: &Path, json: bool) -> Result<Report> {
         Command::Resume => Change::Resume,
     };
     consent::obtain(change)?;
-    Controls::new(dir).apply(change)?;
+    SettingsFiles::open(dir).apply(change)?;
     Ok(reports::status(dir))
 }
 
@@ -136,32 +129,4 @@ fn data_dir() -> Result<std::path::PathBuf> {
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.map_err(system_refused)?.block_on(work)
-}
-
-fn system_refused(error: io::Error) -> Error {
-    Error::new(ErrorKind::Other, error.to_string())
-        .with_next_action("Check the limits in `ulimit -a`.")
-}
-
-/// An error's next step, which is worded for an agent, as said to the person.
-fn remedy(error: &Error) -> String {
-    match error.kind() {
-        ErrorKind::NoDesktop => "Run this in a terminal on your desktop.".into(),
-        _ => error.next_action().replace("Ask the person to", "You need to"),
-    }
-}
-
-impl Report {
-    fn print(&self, as_json: bool) {
-        match &self.json {
-            Value::Null => {}
-            json if as_json => print(&json.to_string()),
-            _ => print(self.text.trim_end()),
-        }
-    }
-}
-
-/// Unlike `println!`, survives `aipm audit | head -1`.
-fn print(line: &str) {
-    let _ = writeln!(io::stdout(), "{line}");
 }

@@ -8,10 +8,10 @@ use aipm_client::{Client, Result, local};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::Report;
+use super::output::Report;
 use super::table::Table;
-use crate::controls::Controls;
-use crate::{folder, store};
+use crate::policy::SettingsFiles;
+use crate::store::{self, folder};
 
 /// The URL of the engine that runs on the folder, if one does.
 pub(super) fn engine_url(dir: &Path) -> Option<String> {
@@ -25,7 +25,7 @@ pub(super) fn describe_engine(url: Option<&str>) -> String {
 }
 
 pub(super) fn status(dir: &Path) -> Report {
-    let (settings, engine) = (Controls::new(dir).current(), engine_url(dir));
+    let (settings, engine) = (SettingsFiles::open(dir).latest(), engine_url(dir));
     let (folder, paused) = (dir.display().to_string(), settings.check_running().is_err());
     let list = |apps: &BTreeSet<String>| match Vec::from_iter(apps.iter().cloned()).join(", ") {
         none if none.is_empty() => "none".into(),
@@ -43,6 +43,9 @@ pub(super) fn status(dir: &Path) -> Report {
     for problem in &settings.problems {
         table.row(["problem", problem]);
     }
+    for warning in &settings.warnings {
+        table.row(["warning", warning]);
+    }
     let json = json!({
         "folder": folder,
         "engine": engine,
@@ -51,6 +54,7 @@ pub(super) fn status(dir: &Path) -> Report {
         "allowed": settings.allowed,
         "hidden": settings.hidden,
         "problems": settings.problems,
+        "warnings": settings.warnings,
     });
     Report { text: table.render(), json, passed: true }
 }

@@ -6,13 +6,14 @@ use std::{env, fs};
 
 use aipm_client::Result;
 use serde_json::{Value, json};
-use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
 use tracing_subscriber::filter::{Targets, filter_fn};
+use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::{fmt, prelude::*};
 
-use super::{Report, block_on, system_refused};
-use crate::{Engine, folder};
+use super::output::{Report, system_refused};
+use crate::platform::{Os, System};
+use crate::server::Engine;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -24,7 +25,7 @@ pub(super) struct Options {
     wait: bool,
 }
 
-pub(super) fn run(dir: &Path, options: &Options, as_json: bool) -> Result<Report> {
+pub(super) async fn run(dir: &Path, options: &Options, as_json: bool) -> Result<Report> {
     start_logging(dir.join("log.txt"));
     let builder = match options.port {
         Some(port) => Engine::builder().port(port),
@@ -32,20 +33,14 @@ pub(super) fn run(dir: &Path, options: &Options, as_json: bool) -> Result<Report
     };
     let engine = if options.wait { builder.start_when_free() } else { builder.start() }?;
 
-    block_on(async {
-        let mut terminate = signal(SignalKind::terminate()).map_err(system_refused)?;
-        let mut interrupt = signal(SignalKind::interrupt()).map_err(system_refused)?;
-        let (url, folder) = (engine.url(), dir.display().to_string());
-        let text = format!("Serving {folder} at {url}");
-        Report { text, json: json!({ "folder": folder, "engine": url }), passed: true }
-            .print(as_json);
-        tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "started");
-        tokio::select! {
-            _ = terminate.recv() => tracing::info!("stopped by SIGTERM"),
-            _ = interrupt.recv() => tracing::info!("stopped by SIGINT"),
-        }
-        Ok(Report { text: String::new(), json: Value::Null, passed: true })
-    })
+    let stop_request = Os::stop_request().map_err(system_refused)?;
+    let (url, folder) = (engine.url(), dir.display().to_string());
+    let text = format!("Serving {folder} at {url}");
+    Report { text, json: json!({ "folder": folder, "engine": url }), passed: true }.print(as_json);
+    tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "started");
+    let cause = stop_request.await;
+    tracing::info!("stopped by {cause}");
+    Ok(Report { text: String::new(), json: Value::Null, passed: true })
 }
 
 /// Only our own events are logged: libraries quote the messages that they carry.
@@ -56,7 +51,12 @@ fn start_logging(path: PathBuf) {
     let on_disk = Targets::new().with_default(Level::INFO);
     let _ = tracing_subscriber::registry()
         .with(filter_fn(|event| event.target().starts_with("aipm")))
-        .with(fmt::layer().with_writer(io::stderr).with_filter(on_screen))
+        .with(
+            fmt::layer()
+                .with_span_events(FmtSpan::CLOSE)
+                .with_writer(io::stderr)
+                .with_filter(on_screen),
+        )
         .with(fmt::layer().with_writer(move || log_file(&path)).with_filter(on_disk))
         .try_init();
     // A panic's message can quote the text that caused it.
@@ -66,11 +66,11 @@ fn start_logging(path: PathBuf) {
 }
 
 fn log_file(path: &Path) -> Box<dyn Write> {
-    const LARGEST: u64 = 1 << 20;
-    if fs::metadata(path).is_ok_and(|log| log.len() > LARGEST) {
+    const MAX_BYTES: u64 = 1 << 20;
+    if fs::metadata(path).is_ok_and(|log| log.len() > MAX_BYTES) {
         let _ = fs::rename(path, path.with_extension("old.txt"));
     }
-    match folder::private_file().append(true).open(path) {
+    match Os::private_file().append(true).open(path) {
         Ok(file) => Box::new(file),
         Err(_) => Box::new(io::sink()),
     }

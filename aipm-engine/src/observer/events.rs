@@ -8,12 +8,11 @@ use aipm_client::api::{Event, EventKind, EventList, RecentEvents};
 use aipm_client::{Seq, Timestamp};
 use tokio::sync::watch;
 
-use crate::controls::Settings;
-use crate::desktop::processes::Owner;
-use crate::ids::Counter;
-use crate::sync::lock;
+use crate::platform::Owner;
+use crate::store::Counter;
+use crate::util::sync::lock;
 
-const MOST: usize = 5000;
+const CAPACITY: usize = 5000;
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Debug)]
@@ -27,8 +26,8 @@ pub(crate) struct Events {
 struct Log {
     entries: VecDeque<Entry>,
     /// Every event after this one is here.
-    whole_after: Seq,
-    whole_since: SystemTime,
+    complete_after: Seq,
+    complete_since: SystemTime,
 }
 
 #[derive(Debug)]
@@ -44,10 +43,10 @@ impl Events {
     pub(crate) fn new(ids: Counter) -> Self {
         let start = Seq(ids.next());
         // Only on a new data folder is nothing known to have come before.
-        let whole_after = if start == Seq(1) { Seq(0) } else { start };
+        let complete_after = if start == Seq(1) { Seq(0) } else { start };
         // Grown by doubling, the ring would in time touch far more memory than it holds.
-        let entries = VecDeque::with_capacity(MOST + 1);
-        let log = Log { entries, whole_after, whole_since: SystemTime::now() };
+        let entries = VecDeque::with_capacity(CAPACITY + 1);
+        let log = Log { entries, complete_after, complete_since: SystemTime::now() };
         Self { ids, log: Mutex::new(log), latest: watch::Sender::new(start) }
     }
 
@@ -73,11 +72,15 @@ impl Events {
     /// Notes that things may have happened unwatched up to now.
     pub(crate) fn mark_gap(&self) {
         let mut log = lock(&self.log);
-        (log.whole_after, log.whole_since) = (Seq(self.ids.next()), SystemTime::now());
-        self.latest.send_replace(log.whole_after);
+        (log.complete_after, log.complete_since) = (Seq(self.ids.next()), SystemTime::now());
+        self.latest.send_replace(log.complete_after);
     }
 
-    pub(crate) fn list(&self, request: &RecentEvents, settings: &Settings) -> EventList {
+    pub(crate) fn list(
+        &self,
+        request: &RecentEvents,
+        is_hidden: impl Fn(&Owner) -> bool,
+    ) -> EventList {
         let mut log = lock(&self.log);
         log.trim();
         let latest = *self.latest.borrow();
@@ -86,7 +89,7 @@ impl Events {
         let wanted = log.entries.iter().filter(|it| {
             after.is_none_or(|after| it.seq > after)
                 && request.kind.is_none_or(|kind| it.event.kind == Some(kind))
-                && it.owner.as_ref().is_none_or(|owner| owner.hidden_as(settings).is_none())
+                && !it.owner.as_ref().is_some_and(&is_hidden)
         });
         let wanted: Vec<_> = wanted.collect();
         let limit = wanted.len().min(request.limit.unwrap_or(RecentEvents::DEFAULT_LIMIT) as usize);
@@ -101,13 +104,13 @@ impl Events {
                 "Raise `limit` or set `type` for earlier events.",
             ),
         };
-        let is_recent = log.whole_since.elapsed().is_ok_and(|age| age < KEPT_FOR);
+        let is_recent = log.complete_since.elapsed().is_ok_and(|age| age < KEPT_FOR);
         make!(EventList {
             events: given.iter().map(|it| it.event.clone()).collect::<Vec<_>>(),
             max_seq,
-            gap: request.after.is_some_and(|after| after < log.whole_after || after > latest),
+            gap: request.after.is_some_and(|after| after < log.complete_after || after > latest),
             watching_since: (after.is_none() && is_recent)
-                .then(|| Timestamp::from(log.whole_since)),
+                .then(|| Timestamp::from(log.complete_since)),
             truncated,
             next_action: truncated.then(|| advice.to_owned()),
         })
@@ -117,11 +120,11 @@ impl Events {
 impl Log {
     fn trim(&mut self) {
         let is_old = |it: &Entry| it.at.elapsed().is_ok_and(|age| age > KEPT_FOR);
-        while (self.entries.len() > MOST || self.entries.front().is_some_and(is_old))
+        while (self.entries.len() > CAPACITY || self.entries.front().is_some_and(is_old))
             && let Some(dropped) = self.entries.pop_front()
         {
-            self.whole_after = self.whole_after.max(dropped.seq);
-            self.whole_since = self.whole_since.max(dropped.at);
+            self.complete_after = self.complete_after.max(dropped.seq);
+            self.complete_since = self.complete_since.max(dropped.at);
         }
     }
 }
@@ -133,8 +136,7 @@ mod tests {
     #[test]
     fn pages_follow_each_other_and_dropped_events_are_a_gap() {
         let events = Events::new(Counter::in_memory());
-        let after =
-            |seq| events.list(&RecentEvents::new().after(seq).limit(2), &Settings::default());
+        let after = |seq| events.list(&RecentEvents::new().after(seq).limit(2), |_| false);
         let record = |count| {
             (0..count)
                 .for_each(|_| events.record(make!(Event { kind: EventKind::ProcessStarted }), None))
@@ -145,7 +147,7 @@ mod tests {
         assert_eq!((first.events.len(), first.truncated, first.gap), (2, true, false));
         assert_eq!((second.events.len(), second.truncated, second.gap), (1, false, false));
 
-        record(MOST);
+        record(CAPACITY);
         assert!(!after(second.max_seq.unwrap()).gap);
         assert!(after(first.max_seq.unwrap()).gap);
         assert!(after(Seq(1 << 40)).gap);

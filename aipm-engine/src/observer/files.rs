@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -13,19 +12,21 @@ use aipm_client::{Error, ErrorKind, Result};
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::watch;
 
-use super::Events;
-use crate::state::State;
-use crate::sync::{blocking, lock};
+use super::events::Events;
+use crate::platform::{FileVersion, Os, System};
+use crate::ui::Rules;
+use crate::util::sync::{blocking, lock};
 
-const MOST: usize = 1024;
+const CAPACITY: usize = 1024;
 /// At the limit, a path that nobody has asked about for this long makes room.
 const UNWANTED_AFTER: Duration = Duration::from_secs(600);
 /// For file systems that send no notice, such as NFS.
-const SWEEP: Duration = Duration::from_secs(30);
-const PACE: Duration = Duration::from_millis(20);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+const MIN_INTERVAL: Duration = Duration::from_millis(20);
 
-#[derive(Debug, Default)]
-pub(crate) struct Files {
+#[derive(Debug)]
+pub(crate) struct FileWatch {
+    events: Arc<Events>,
     paths: Arc<Mutex<HashMap<PathBuf, Watched>>>,
     /// Never locked while `paths` is: a call to the watcher waits for the thread that locks `paths`.
     watcher: Mutex<Option<(RecommendedWatcher, HashSet<PathBuf>)>>,
@@ -34,58 +35,61 @@ pub(crate) struct Files {
 
 #[derive(Debug)]
 struct Watched {
-    version: Option<Version>,
+    version: Option<FileVersion>,
     changed_at: Instant,
     asked_at: Instant,
     /// Whether a notice has come since the last look.
     noticed: bool,
-    through: Vec<PathBuf>,
+    /// What the system watches for this path.
+    folders: Vec<PathBuf>,
 }
 
-/// Inode, size, and the time of the last change, which unlike the modification time cannot be set.
-type Version = (u64, u64, i64, i64);
-
 #[derive(Debug)]
-pub(crate) struct Sight {
+pub(crate) struct PathStatus {
     pub(crate) metadata: Option<Metadata>,
     /// For how long it has been seen not to change.
     pub(crate) unchanged_for: Duration,
 }
 
-impl Files {
+impl FileWatch {
+    pub(super) fn new(events: Arc<Events>) -> Self {
+        let (paths, watcher, noticed) = Default::default();
+        Self { events, paths, watcher, noticed }
+    }
+
     /// Signals when a watched path may have changed.
     pub(crate) fn changes(&self) -> watch::Receiver<()> {
         self.noticed.subscribe()
     }
 
     /// Looks at a path, and watches it from now on. It blocks.
-    pub(crate) fn ask(&self, path: &Path, events: &Events) -> Result<Sight> {
+    pub(crate) fn watch(&self, path: &Path) -> Result<PathStatus> {
         let metadata = examine(path)?;
         let now = Instant::now();
         let mut paths = lock(&self.paths);
-        if paths.len() >= MOST && !paths.contains_key(path) {
+        if paths.len() >= CAPACITY && !paths.contains_key(path) {
             let unwanted = paths.iter().min_by_key(|(_, it)| it.asked_at);
             let unwanted = unwanted.filter(|(_, it)| it.asked_at.elapsed() > UNWANTED_AFTER);
             let unwanted = unwanted.map(|(path, _)| path.clone()).ok_or_else(too_many)?;
             paths.remove(&unwanted);
         }
-        let version = metadata.as_ref().map(version);
+        let version = metadata.as_ref().map(Os::file_version);
         let new = || Watched {
             version,
             changed_at: now,
             asked_at: now,
             noticed: false,
-            through: Vec::new(),
+            folders: Vec::new(),
         };
         paths.entry(path.to_owned()).or_insert_with(new).asked_at = now;
         drop(paths);
-        self.look(path, events)
+        self.check(path)
     }
 
-    fn look(&self, path: &Path, events: &Events) -> Result<Sight> {
+    fn check(&self, path: &Path) -> Result<PathStatus> {
         let (noticed, is_armed) = lock(&self.paths)
             .get_mut(path)
-            .map_or((false, true), |it| (std::mem::take(&mut it.noticed), !it.through.is_empty()));
+            .map_or((false, true), |it| (std::mem::take(&mut it.noticed), !it.folders.is_empty()));
         // A folder on the way may have come or gone. Arming first leaves no change unnoticed.
         if noticed || !is_armed {
             self.arm(path);
@@ -93,33 +97,33 @@ impl Files {
         let metadata = examine(path)?;
         let mut paths = lock(&self.paths);
         let Some(watched) = paths.get_mut(path) else {
-            return Ok(Sight { metadata, unchanged_for: Duration::ZERO });
+            return Ok(PathStatus { metadata, unchanged_for: Duration::ZERO });
         };
-        let version = metadata.as_ref().map(version);
+        let version = metadata.as_ref().map(Os::file_version);
         // Writing to a file inside a folder leaves the folder's own times alone.
         if version != watched.version || noticed && metadata.as_ref().is_some_and(Metadata::is_dir)
         {
             (watched.version, watched.changed_at) = (version, Instant::now());
-            events
+            self.events
                 .record(make!(Event { kind: EventKind::FileChanged, path: path.to_owned() }), None);
         }
-        Ok(Sight { metadata, unchanged_for: watched.changed_at.elapsed() })
+        Ok(PathStatus { metadata, unchanged_for: watched.changed_at.elapsed() })
     }
 
-    /// Without notices, for lack of inotify watches say, waits and the sweep still look by themselves.
+    /// Without notices, for lack of watches say, waits and the sweep still look by themselves.
     fn arm(&self, path: &Path) {
         let nearest_folder = path.ancestors().skip(1).find(|folder| folder.is_dir());
         let itself = (path.is_dir() || path.is_symlink()).then_some(path);
-        let through: Vec<_> =
+        let folders: Vec<_> =
             nearest_folder.into_iter().chain(itself).map(Path::to_owned).collect();
         let mut watcher = lock(&self.watcher);
         let needed: HashSet<PathBuf> = {
             let mut paths = lock(&self.paths);
             let moved = paths
                 .get_mut(path)
-                .is_some_and(|it| std::mem::replace(&mut it.through, through.clone()) != through);
+                .is_some_and(|it| std::mem::replace(&mut it.folders, folders.clone()) != folders);
             if moved {
-                paths.values().flat_map(|it| it.through.clone()).collect()
+                paths.values().flat_map(|it| it.folders.clone()).collect()
             } else {
                 HashSet::new()
             }
@@ -128,7 +132,7 @@ impl Files {
             *watcher = self.new_watcher().ok().map(|watcher| (watcher, HashSet::new()));
         }
         let Some((watcher, armed)) = &mut *watcher else { return };
-        for folder in &through {
+        for folder in &folders {
             let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
         }
         if !needed.is_empty() {
@@ -155,23 +159,27 @@ impl Files {
         };
         RecommendedWatcher::new(on_notice, Config::default().with_event_kinds(EventKindMask::CORE))
     }
-}
 
-pub(super) async fn follow(state: &Arc<State>) {
-    let mut changes = state.files.changes();
-    loop {
-        let sweep = tokio::time::timeout(SWEEP, changes.changed()).await.is_err();
-        let due = |(path, it): (&PathBuf, &Watched)| (sweep || it.noticed).then(|| path.clone());
-        let due: Vec<_> = lock(&state.files.paths).iter().filter_map(due).collect();
-        if !due.is_empty() && state.controls.current().check_running().is_ok() {
-            let state = state.clone();
-            let look = move || {
-                due.iter().for_each(|path| _ = state.files.look(path, &state.events));
-                Ok(())
-            };
-            let _ = blocking(look).await;
+    pub(super) async fn follow(self: &Arc<Self>, rules: &Arc<dyn Rules>) {
+        let mut changes = self.changes();
+        loop {
+            let sweep = tokio::time::timeout(SWEEP_INTERVAL, changes.changed()).await.is_err();
+            let due =
+                |(path, it): (&PathBuf, &Watched)| (sweep || it.noticed).then(|| path.clone());
+            let due: Vec<_> = lock(&self.paths).iter().filter_map(due).collect();
+            let (watch, rules) = (self.clone(), rules.clone());
+            if !due.is_empty() {
+                let check_all = move || {
+                    rules.reload();
+                    due.iter()
+                        .filter(|_| !rules.is_paused())
+                        .for_each(|path| _ = watch.check(path));
+                    Ok(())
+                };
+                let _ = blocking(check_all).await;
+            }
+            tokio::time::sleep(MIN_INTERVAL).await;
         }
-        tokio::time::sleep(PACE).await;
     }
 }
 
@@ -191,11 +199,9 @@ fn examine(path: &Path) -> Result<Option<Metadata>> {
     }
 }
 
-fn version(file: &Metadata) -> Version {
-    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
-}
-
 fn too_many() -> Error {
-    Error::new(ErrorKind::LimitReached, format!("{MOST} paths are being watched already"))
-        .with_next_action("Ask about their folder instead. A path makes room after ten minutes without a question.")
+    Error::new(ErrorKind::LimitReached, format!("{CAPACITY} paths are being watched already"))
+        .with_next_action(
+            "Ask about their folder instead. A path makes room after ten minutes without a question.",
+        )
 }

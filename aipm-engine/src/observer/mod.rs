@@ -1,18 +1,14 @@
-//! Watching the desktop between requests, for the event log. Nothing is watched while paused.
+//! What the engine notices by itself, in memory only. Nothing is watched while paused.
 
+mod cpu;
 mod events;
 mod files;
+mod process_reader;
 mod processes;
+mod requests;
+mod watchers;
 mod windows;
 
-use std::sync::Arc;
-
-pub(crate) use self::events::Events;
-pub(crate) use self::files::Files;
-pub(crate) use self::processes::ProcessWatch;
-use crate::state::State;
-
-/// Never returns.
-pub(crate) async fn run(state: Arc<State>) {
-    tokio::join!(processes::follow(&state), windows::follow(&state), files::follow(&state));
-}
+pub(crate) use process_reader::ProcessReader;
+pub(crate) use requests::RequestLog;
+pub(crate) use watchers::Observer;

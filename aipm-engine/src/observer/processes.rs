@@ -1,4 +1,4 @@
-//! Processes that start and end. Linux tells only root of that, so the list of pids is polled.
+//! Processes that start and end. Only an administrator is told of that, so the list of pids is polled.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -7,47 +7,61 @@ use std::time::Duration;
 use aipm_client::api::{Event, EventKind};
 use aipm_client::{Pid, Result, Seconds};
 
-use crate::desktop::processes::{self, Owner, Process};
-use crate::state::State;
-use crate::sync::lock;
+use super::events::Events;
+use super::process_reader::ProcessReader;
+use crate::platform::{Owner, Process, Processes};
+use crate::ui::Rules;
+use crate::util::sync::lock;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
-/// The processes at the last look, with `None` for a kernel thread; nothing before the first look.
-#[derive(Debug, Default)]
-pub(crate) struct ProcessWatch(Mutex<Option<HashMap<Pid, Option<Known>>>>);
+#[derive(Debug)]
+pub(crate) struct ProcessWatch {
+    reader: Arc<ProcessReader>,
+    events: Arc<Events>,
+    rules: Arc<dyn Rules>,
+    /// The processes at the last poll, with `None` for a kernel thread.
+    last: Mutex<Option<HashMap<Pid, Option<Known>>>>,
+}
 
 type Known = (Process, Option<Owner>);
 
-pub(super) async fn follow(state: &Arc<State>) {
-    loop {
-        ProcessWatch::look(state).await;
-        tokio::time::sleep(INTERVAL).await;
-    }
-}
-
 impl ProcessWatch {
-    /// Records what has started and ended since the last look.
-    pub(crate) async fn look(state: &Arc<State>) {
-        let theirs = state.clone();
-        let compare = move || theirs.process_watch.compare(&theirs);
-        if let Err(error) = state.process_lane.run(compare).await {
+    pub(super) fn new(
+        reader: Arc<ProcessReader>,
+        events: Arc<Events>,
+        rules: Arc<dyn Rules>,
+    ) -> Self {
+        Self { reader, events, rules, last: Mutex::default() }
+    }
+
+    pub(super) async fn follow(self: &Arc<Self>) {
+        loop {
+            self.poll().await;
+            tokio::time::sleep(INTERVAL).await;
+        }
+    }
+
+    /// Records what has started and ended since the last poll.
+    pub(crate) async fn poll(self: &Arc<Self>) {
+        let watch = self.clone();
+        if let Err(error) = self.reader.read(move |processes| watch.compare(processes)).await {
             tracing::warn!(code = error.code(), "cannot follow processes");
         }
     }
 
-    fn compare(&self, state: &State) -> Result<()> {
-        let mut last = lock(&self.0);
-        let settings = state.controls.current();
-        if settings.check_running().is_err() {
+    fn compare(&self, processes: &dyn Processes) -> Result<()> {
+        let mut last = lock(&self.last);
+        self.rules.reload();
+        if self.rules.is_paused() {
             *last = None;
-            state.events.mark_gap();
+            self.events.mark_gap();
             return Ok(());
         }
         let is_first = last.is_none();
         let known = last.get_or_insert_default();
         let record = |kind: EventKind, (process, owner): &Known| {
-            if is_first || owner.as_ref().is_some_and(|owner| owner.hidden_as(&settings).is_some())
+            if is_first || owner.as_ref().is_some_and(|owner| self.rules.hidden_as(owner).is_some())
             {
                 return;
             }
@@ -55,20 +69,20 @@ impl ProcessWatch {
             let duration = ran.map(|ran| Seconds::from(Duration::from_secs(ran.as_secs())));
             let event =
                 make!(Event { kind, process: process.name.clone(), pid: process.pid, duration });
-            state.events.record(event, owner.clone());
+            self.events.record(event, owner.clone());
         };
 
-        let now: HashSet<Pid> = processes::pids()?.into_iter().collect();
+        let now: HashSet<Pid> = processes.pids()?.into_iter().collect();
         for (_, ended) in known.extract_if(|pid, _| !now.contains(pid)) {
             ended.inspect(|ended| record(EventKind::ProcessEnded, ended));
         }
         let new: Vec<Pid> = now.into_iter().filter(|pid| !known.contains_key(pid)).collect();
         if !new.is_empty() {
             known.extend(new.iter().map(|&pid| (pid, None)));
-            let mut started = processes::among(&new)?;
+            let mut started = processes.among(&new)?;
             started.sort_by_key(|process| process.pid);
             for process in started {
-                let (pid, owner) = (process.pid, Owner::of(process.pid));
+                let (pid, owner) = (process.pid, processes.owner(process.pid));
                 let started = (process, owner);
                 record(EventKind::ProcessStarted, &started);
                 known.insert(pid, Some(started));

@@ -1,16 +1,16 @@
+//! Whether a file is there, and who writes it.
+
 use std::path::{Path, PathBuf};
 
 use aipm_client::api::{CheckFile, FileStatus, Holder};
 use aipm_client::{Error, ErrorKind, Result, Timestamp};
 
-use super::processes::is_visible;
-use crate::desktop::processes;
-use crate::state::Call;
+use super::state::Call;
 
 pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> {
     let path = absolute(&request.path)?;
     call.off_thread(move |call| {
-        let Some(metadata) = call.files.ask(&path, &call.events)?.metadata else {
+        let Some(metadata) = call.observer.files.watch(&path)?.metadata else {
             return Ok(FileStatus::default());
         };
         let mut status = make!(FileStatus {
@@ -23,9 +23,10 @@ pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> 
                 Err(error) => status.note = Some(format!("The folder cannot be listed: {error}.")),
             }
         } else {
-            let holder = processes::holder_of(&path, &metadata);
-            let process = holder.flatten().and_then(|pid| processes::among(&[pid]).ok()?.pop());
-            let process = process.filter(|process| is_visible(process, &call.settings()));
+            let processes = &*call.desktop.platform.processes;
+            let holder = processes.holder_of(&path, &metadata);
+            let process = holder.flatten().and_then(|pid| processes.among(&[pid]).ok()?.pop());
+            let process = process.filter(|process| call.is_visible(processes, process));
             status.size = Some(metadata.len());
             status.locked = holder.map(|holder| holder.is_some());
             status.locked_by = process.map(|it| make!(Holder { pid: it.pid, name: it.name }));

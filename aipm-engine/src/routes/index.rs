@@ -4,25 +4,25 @@ use std::collections::HashSet;
 
 use aipm_client::Result;
 use aipm_client::api::{
-    self, Executor, FindRoutes, ForgePilot, GetForgePilot, GetIndex, Index, RouteMatches, Update,
-    Warning,
+    self, Executor, ForgePilot, GetForgePilot, Index, RouteMatches, Update, Warning,
 };
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Route, TABLE};
-use crate::NAME;
-use crate::state::Call;
+use super::route::Route;
+use super::state::Call;
+use crate::ui::diagnose;
+use crate::util::ENGINE_NAME;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const MOST_MATCHES: usize = 5;
+const MAX_MATCHES: usize = 5;
 const COMMON_WORDS: [&str; 14] = [
     "and", "the", "for", "with", "what", "that", "has", "its", "uma", "que", "para", "com", "por",
     "dos",
 ];
 
-pub(super) async fn describe(call: Call, _: GetIndex) -> Result<Index> {
-    let checks = call.desktop.checks().await;
+pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
+    let checks = diagnose(&call.desktop.platform).await;
     let [windows, accessibility, real_input] = checks.each_ref().map(|check| check.outcome.is_ok());
     // Without windows the rest fails for the same reason, and once is enough.
     let failed = checks.iter().take(if windows { checks.len() } else { 1 }).filter_map(|check| {
@@ -37,32 +37,32 @@ pub(super) async fn describe(call: Call, _: GetIndex) -> Result<Index> {
             next_action: "To act, ask the person to run `aipm actions on` and `aipm allow APP`.",
         })
     });
-    Ok(make!(Index {
-        name: NAME.to_owned(),
+    make!(Index {
+        name: ENGINE_NAME.to_owned(),
         version: VERSION.to_owned(),
         status: "ok".to_owned(),
         update: make!(Update { enabled: false, current: VERSION.to_owned() }),
         executor: make!(Executor { accessibility, real_input }),
         warnings: failed.chain(actions_off).collect::<Vec<_>>(),
-        capabilities: TABLE.iter().flat_map(|route| route.capabilities.clone()).collect::<Vec<_>>(),
-        routes: TABLE.iter().map(entry).collect::<Vec<_>>(),
-    }))
+        capabilities: table.iter().flat_map(|route| route.capabilities.clone()).collect::<Vec<_>>(),
+        routes: table.iter().map(entry).collect::<Vec<_>>(),
+    })
 }
 
-pub(super) async fn find_routes(_: Call, request: FindRoutes) -> Result<RouteMatches> {
-    let routes: Vec<_> = best_for(&request.intent).into_iter().map(entry).collect();
+pub(super) fn find_routes(table: &[Route], intent: &str) -> RouteMatches {
+    let routes: Vec<_> = best_for(table, intent).into_iter().map(entry).collect();
     let next_action = match routes.is_empty() {
         true => "Nothing fits. Try other words: a verb and a thing, such as `wait file`.",
         false => "Call the first one that fits, through its tool.",
     };
-    Ok(make!(RouteMatches { routes, next_action: next_action.to_owned() }))
+    make!(RouteMatches { routes, next_action: next_action.to_owned() })
 }
 
 pub(super) async fn forgepilot(_: Call, _: GetForgePilot) -> Result<ForgePilot> {
     Ok(make!(ForgePilot { installed: false, running: false, port_responding: false }))
 }
 
-fn best_for(intent: &str) -> Vec<&'static Route> {
+pub(super) fn best_for<'a>(table: &'a [Route], intent: &str) -> Vec<&'a Route> {
     let wanted = stems(intent);
     let score = |route: &Route| {
         stems(&[route.path, route.tool, route.does, route.words].join(" "))
@@ -70,9 +70,9 @@ fn best_for(intent: &str) -> Vec<&'static Route> {
             .count()
     };
     let mut scored: Vec<_> =
-        TABLE.iter().map(|route| (score(route), route)).filter(|(score, _)| *score > 0).collect();
+        table.iter().map(|route| (score(route), route)).filter(|(score, _)| *score > 0).collect();
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    scored.into_iter().take(MOST_MATCHES).map(|(_, route)| route).collect()
+    scored.into_iter().take(MAX_MATCHES).map(|(_, route)| route).collect()
 }
 
 /// The first five letters of each word, without accents, so that `arrastar` meets `arrasta`.
@@ -92,23 +92,4 @@ fn entry(route: &Route) -> api::Route {
         does: route.does,
         params: route.parameters.iter().map(|&name| name.to_owned()).collect::<Vec<_>>(),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_routes_in_both_languages() {
-        for (intent, path) in [
-            ("arrastando um item", "/ui/drag"),
-            ("ESPERAR o arquivo terminar", "/wait"),
-            ("arvore da janela", "/ui/tree"),
-            ("what does the console say", "/window/text"),
-            ("wait until the file is there", "/wait"),
-        ] {
-            assert_eq!(best_for(intent)[0].path, path, "{intent}");
-        }
-        assert!(best_for("the zebra").is_empty());
-    }
 }

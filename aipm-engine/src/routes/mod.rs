@@ -6,10 +6,14 @@ mod find;
 mod index;
 mod processes;
 mod records;
+mod route;
+mod state;
 mod table;
 mod text;
 mod tree;
 mod wait;
 mod windows;
 
-pub(crate) use table::{Route, TABLE};
+pub(crate) use route::Route;
+pub(crate) use state::{Call, State};
+pub(crate) use table::TABLE;

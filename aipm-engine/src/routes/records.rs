@@ -3,12 +3,17 @@
 use aipm_client::Result;
 use aipm_client::api::*;
 
-use crate::observer::ProcessWatch;
-use crate::state::{Call, MOST_WAITS};
+use super::state::{Call, MAX_WAITS};
+use crate::policy::query_mask;
+use crate::ui::Rules;
 
 pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
-    ProcessWatch::look(&call.state).await;
-    Ok(call.events.list(&request, &call.settings()))
+    call.observer.processes.poll().await;
+    Ok(visible_events(&call, &request))
+}
+
+pub(super) fn visible_events(call: &Call, request: &RecentEvents) -> EventList {
+    call.observer.events.list(request, |owner| call.settings_files.hidden_as(owner).is_some())
 }
 
 pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {
@@ -23,7 +28,9 @@ pub(super) async fn read_notes(call: Call, request: ReadNotes) -> Result<NoteLis
 pub(super) async fn post_note(call: Call, mut request: PostNote) -> Result<Posted> {
     request.agent.get_or_insert_with(|| call.agent.clone());
     let posted = call.off_thread(|call| call.store.post_note(request)).await?;
-    call.events.record(make!(Event { kind: EventKind::NotePosted, note_seq: posted.seq }), None);
+    call.observer
+        .events
+        .record(make!(Event { kind: EventKind::NotePosted, note_seq: posted.seq }), None);
     Ok(posted)
 }
 
@@ -47,30 +54,21 @@ pub(super) async fn action_stats(call: Call, _: GetActionStats) -> Result<Action
 }
 
 pub(super) async fn audit(call: Call, request: GetAudit) -> Result<Audit> {
-    let mut audit = call.audit.entries(request);
+    let mut audit = call.requests.entries(request);
     // An earlier request may have named a hidden app's window by its title.
-    if call.hidden_note().is_some() {
+    if call.settings().hidden_note().is_some() {
         for entry in &mut audit.entries {
-            let parts =
-                entry.request.split_inclusive(['?', '&']).map(|part| match part.split_once('=') {
-                    Some(("title_contains", rest)) => {
-                        if rest.ends_with('&') {
-                            "title_contains=***&"
-                        } else {
-                            "title_contains=***"
-                        }
-                    }
-                    _ => part,
-                });
-            entry.request = parts.collect();
+            if let Some((target, query)) = entry.request.split_once('?') {
+                entry.request = format!("{target}?{}", query_mask::for_disk(query));
+            }
         }
     }
     Ok(audit)
 }
 
 pub(super) async fn activity(call: Call, _: GetActivity) -> Result<Activity> {
-    let mut activity = call.audit.activity();
-    activity.open_waits = (MOST_WAITS - call.waits.available_permits()) as u64;
+    let mut activity = call.requests.activity();
+    activity.open_waits = (MAX_WAITS - call.waits.available_permits()) as u64;
     Ok(activity)
 }
 

@@ -2,85 +2,25 @@
 
 use std::sync::LazyLock;
 
-use aipm_client::{Method, Request, Result};
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use serde::Serialize;
+use aipm_client::Result;
+use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 
+use super::route::Route;
+use super::state::Call;
 use super::{act, files, find, index, processes, records, text, tree, wait, windows};
-use crate::state::Call;
-use crate::sync::bug;
 
-type Handler = Box<dyn Fn(Call, String) -> BoxFuture<'static, Result<Vec<u8>>> + Send + Sync>;
-
-pub(crate) struct Route {
-    pub(crate) method: Method,
-    pub(crate) path: &'static str,
-    pub(super) tool: &'static str,
-    pub(super) does: &'static str,
-    /// More words to find it by, in English and Portuguese.
-    pub(super) words: &'static str,
-    pub(super) parameters: Vec<&'static str>,
-    pub(super) capabilities: Vec<String>,
-    handler: Handler,
+async fn describe(call: Call, _: GetIndex) -> Result<Index> {
+    Ok(index::describe(&call, &TABLE).await)
 }
 
-impl Route {
-    fn new<R, T, F>(
-        handler: fn(Call, R) -> F,
-        tool: &'static str,
-        does: &'static str,
-        words: &'static str,
-    ) -> Self
-    where
-        R: Request,
-        T: Serialize,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        let handler: Handler = Box::new(move |call, query| {
-            async move {
-                serde_json::to_vec(&handler(call, R::from_query(&query)?).await?).map_err(|_| bug())
-            }
-            .boxed()
-        });
-        Self {
-            method: R::METHOD,
-            path: R::PATH,
-            tool,
-            does,
-            words,
-            parameters: R::parameters(),
-            capabilities: R::capabilities(),
-            handler,
-        }
-    }
-
-    /// `GET /` is two requests: with `q` it finds routes, and without it describes the engine.
-    fn root() -> Self {
-        let finder = Self::new(
-            index::find_routes,
-            "aipm_ja_faz",
-            "Finds routes by words; without q, says what works here",
-            "health help version saúde ajuda rota versão",
-        );
-        let plain = Self::new(index::describe, "", "", "").handler;
-        let with_words = finder.handler;
-        let handler: Handler =
-            Box::new(move |call, query| match aipm_client::api::FindRoutes::from_query(&query) {
-                Ok(_) => with_words(call, query),
-                Err(_) => plain(call, query),
-            });
-        Self { handler, ..finder }
-    }
-
-    pub(crate) fn answer(&self, call: Call, query: &str) -> BoxFuture<'static, Result<Vec<u8>>> {
-        (self.handler)(call, query.to_owned())
-    }
+async fn find_routes(_: Call, request: FindRoutes) -> Result<RouteMatches> {
+    Ok(index::find_routes(&TABLE, &request.intent))
 }
 
 #[rustfmt::skip]
 pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
-    Route::root(),
+    Route::new(find_routes, "aipm_ja_faz", "Finds routes by words; without q, says what works here",
+        "health help version saúde ajuda rota versão").or_else::<FindRoutes>(Route::new(describe, "", "", "")),
     Route::new(processes::list, "check_process", "Lists running processes with CPU and memory",
         "program job alive processo programa rodando executando memória"),
     Route::new(windows::list, "list_windows", "Lists open windows with title, place and focus",
@@ -139,3 +79,22 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "verify integrity hash verificar integridade"),
     Route::new(index::forgepilot, "", "Says that ForgePilot is absent: real input is built in", ""),
 ]);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_routes_in_both_languages() {
+        for (intent, path) in [
+            ("arrastando um item", "/ui/drag"),
+            ("ESPERAR o arquivo terminar", "/wait"),
+            ("arvore da janela", "/ui/tree"),
+            ("what does the console say", "/window/text"),
+            ("wait until the file is there", "/wait"),
+        ] {
+            assert_eq!(index::best_for(&TABLE, intent)[0].path, path, "{intent}");
+        }
+        assert!(index::best_for(&TABLE, "the zebra").is_empty());
+    }
+}

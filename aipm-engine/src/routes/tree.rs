@@ -1,23 +1,20 @@
-use std::sync::Arc;
+//! Reading a window's elements.
 
 use aipm_client::Result;
-use aipm_client::api::{GetTree, Node, Tree, TreeFormat};
+use aipm_client::api::{GetTree, Tree, TreeFormat};
 
-use crate::cursors::Seen;
-use crate::desktop::{Snapshot, Surface};
-use crate::state::Call;
-use crate::ui::{self, Limits, Role, View};
-use crate::window_choice::{Reading, to_read};
-
-const LONGEST_VALUE: usize = 200;
+use super::state::Call;
+use crate::platform::{Role, Scope};
+use crate::policy::window_choice::Reading;
+use crate::ui::{self, Limits, SeenTree, View};
 
 pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
-    let Reading { window, surface, doubtful, note } = to_read(&call, &request.window).await?;
+    let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
     let snapshot = match request.root {
-        Some(root) => Arc::new(surface.subtree(&surface.target_at(root).await?).await?),
-        None => surface.snapshot().await?,
+        Some(root) => window.subtree(&window.target_at(root).await?).await?,
+        None => window.snapshot(Scope::Window).await?,
     };
-    if let (None, Some(app)) = (request.root, window.app()) {
+    if let (None, Some(app)) = (request.root, window.window.app()) {
         call.store.learn_shape(app, ui::shape(&snapshot.tree));
     }
     let limits = Limits {
@@ -30,19 +27,13 @@ pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
         Role::ComboBox | Role::MenuItem | Role::MenuBar | Role::TabItem
     );
     let view = View::of(&snapshot.tree, limits, open);
-    let ids = view.ids();
-    let root = view.nest(nodes(&surface, &snapshot, &ids).await?);
+    let root = window.nested_nodes(&snapshot.tree, &view).await?;
 
     let earlier =
-        request.since.as_ref().and_then(|cursor| call.cursors.recall(window.hwnd, cursor));
-    let changes = match earlier.as_deref() {
-        Some(Seen::Tree(old, old_limits))
-            if (old.element_index, *old_limits) == (root.element_index, limits) =>
-        {
-            Some(ui::tree_changes(old, &root))
-        }
-        _ => None,
-    };
+        request.since.as_ref().and_then(|cursor| call.tree_cursors.recall(window.hwnd(), cursor));
+    let changes = earlier
+        .filter(|old| (old.root.element_index, old.limits) == (root.element_index, limits))
+        .map(|old| ui::tree_changes(&old.root, &root));
     let next_action = match (view.too_many, view.too_deep) {
         (true, _) => Some(
             "There are more elements: raise `max_nodes`, set `root`, or use ui_find.".to_owned(),
@@ -58,23 +49,12 @@ pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
         changes,
         depth: limits.depth,
         max_nodes: limits.nodes,
-        nodes: ids.len() as u64,
+        nodes: view.ids().len() as u64,
         depth_reached: view.depth,
-        cursor: call.cursors.keep(window.hwnd, Seen::Tree(Box::new(root), limits)),
-        hwnd: doubtful,
+        cursor: call.tree_cursors.keep(window.hwnd(), SeenTree { root, limits }),
+        hwnd,
         note,
         truncated: next_action.is_some(),
         next_action,
     }))
-}
-
-/// Elements as an agent sees them, each with its index and its value.
-pub(super) async fn nodes(
-    surface: &Surface,
-    snapshot: &Snapshot,
-    ids: &[usize],
-) -> Result<Vec<Node>> {
-    let values = surface.values(snapshot, ids, LONGEST_VALUE).await?;
-    let node = |(&id, value)| ui::node(&snapshot.tree[id], surface.index(snapshot, id), value);
-    Ok(ids.iter().zip(values).map(node).collect())
 }

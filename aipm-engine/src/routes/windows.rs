@@ -2,35 +2,48 @@
 
 use aipm_client::Result;
 use aipm_client::api::{
-    GetSystem, GetTaskbar, ListWindows, RunningApp, System, Taskbar, WindowList,
+    GetSystem, GetTaskbar, ListWindows, RunningApp, System, Taskbar, WindowInfo, WindowList,
 };
 
-use crate::desktop::Window;
-use crate::prose::joined;
-use crate::state::Call;
-use crate::window_choice::unanswered_note;
-use crate::{pinned, system};
+use super::state::Call;
+use crate::platform::Window;
+use crate::util::text::joined;
 
 const PARTIAL: &str =
     "This compositor shows only windows that have accessibility, without their places or order.";
 
 pub(super) async fn list(call: Call, _: ListWindows) -> Result<WindowList> {
-    let windows = call.windows().await?;
+    let windows = call.desktop.windows().await?;
     let notes = [
         windows.partial.then(|| PARTIAL.to_owned()),
-        unanswered_note(&windows),
-        call.hidden_note(),
+        windows.unanswered_note(),
+        call.settings().hidden_note(),
     ];
     Ok(make!(WindowList {
-        windows: windows.open.iter().map(Window::info).collect::<Vec<_>>(),
+        windows: windows.open.into_iter().map(info).collect::<Vec<_>>(),
         partial: windows.partial,
         note: joined(notes),
     }))
 }
 
+fn info(window: Window) -> WindowInfo {
+    make!(WindowInfo {
+        hwnd: window.hwnd,
+        process: window.app().map(str::to_owned),
+        pid: window.pid(),
+        title: window.title,
+        rect: window.rect,
+        focused: window.focused,
+        minimized: window.minimized,
+        maximized: window.maximized,
+    })
+}
+
 pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
-    let (listed, mut pinned) =
-        tokio::join!(list(call.clone(), ListWindows::new()), pinned::pinned_apps());
+    let (listed, mut pinned) = tokio::join!(
+        list(call.clone(), ListWindows::new()),
+        call.desktop.platform.machine.pinned_apps()
+    );
     let WindowList { windows, note, .. } = listed?;
     let mut running: Vec<RunningApp> = Vec::new();
     for window in windows {
@@ -49,7 +62,9 @@ pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
 }
 
 pub(super) async fn system(call: Call, _: GetSystem) -> Result<System> {
-    let (mut status, displays) = tokio::join!(system::status(), call.desktop.displays());
+    let platform = &call.desktop.platform;
+    let (mut status, displays) =
+        tokio::join!(platform.machine.status(), platform.windows.displays());
     match displays {
         Ok(displays) => status.displays = displays,
         Err(error) => {

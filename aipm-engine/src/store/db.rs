@@ -11,10 +11,10 @@ use aipm_client::api::{AuditEntry, StoreInfo};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::folder;
 use super::journal::{Header, Journal, Lines};
+use super::part::{Part, now};
 use super::totals::{Record, Totals};
-use super::{Part, now};
-use crate::folder;
 
 const JOURNALS: [&str; 4] = ["queries", "actions", "tasks", "shapes"];
 const ROLLUP_FILE: &str = "rollup.json";

@@ -5,13 +5,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::folder;
+use super::folder;
+use crate::platform::{Os, System};
 
 /// Names a file's format.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Header {
 pub(super) struct Journal {
     path: PathBuf,
     format: &'static str,
-    /// The file's inode and length as this process left them.
+    /// The file's id and length as this process left them.
     left: Option<(u64, u64)>,
 }
 
@@ -63,7 +63,7 @@ impl Journal {
 
             let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(reach)))?;
             file.read_to_end(&mut tail)?;
-            mend_end(&path, start, &mut tail)?;
+            repair_last_line(&path, start, &mut tail)?;
         }
         Ok((Self { left: identity(&path), path, format }, Lines(tail)))
     }
@@ -84,14 +84,14 @@ impl Journal {
     pub(super) fn append_line(&mut self, line: &str) -> io::Result<()> {
         let mut text = format!("{line}\n");
         if self.len() == 0 {
-            self.path.parent().map_or(Ok(()), folder::create)?;
+            self.path.parent().map_or(Ok(()), Os::create_private_folder)?;
             text = format!("{}\n{text}", serde_json::to_string(&Header::new(self.format))?);
         }
-        let mut file = folder::private_file().append(true).open(&self.path)?;
+        let mut file = Os::private_file().append(true).open(&self.path)?;
         let before = file.metadata()?;
         // A full disk may take half a line.
         file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(before.len()))?;
-        self.left = Some((before.ino(), self.len() + text.len() as u64));
+        self.left = Some((Os::file_version(&before).id, self.len() + text.len() as u64));
         Ok(())
     }
 
@@ -114,11 +114,11 @@ impl Lines {
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
-    fs::metadata(path).ok().map(|metadata| (metadata.ino(), metadata.len()))
+    fs::metadata(path).ok().map(|metadata| (Os::file_version(&metadata).id, metadata.len()))
 }
 
 /// Makes the file end in a whole line. `tail` is the file from `start` on.
-fn mend_end(path: &Path, start: u64, tail: &mut Vec<u8>) -> io::Result<()> {
+fn repair_last_line(path: &Path, start: u64, tail: &mut Vec<u8>) -> io::Result<()> {
     let whole = tail.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
     if whole == tail.len() {
         return Ok(());
@@ -128,7 +128,7 @@ fn mend_end(path: &Path, start: u64, tail: &mut Vec<u8>) -> io::Result<()> {
         return file.write_all(b"\n");
     }
     tail.push(b'\n');
-    let aside = folder::private_file().append(true).open(folder::with_suffix(path, ".torn"));
+    let aside = Os::private_file().append(true).open(folder::with_suffix(path, ".torn"));
     // The disk may be full. The line was never acknowledged, and the others must still open.
     if let Err(error) = aside.and_then(|mut aside| aside.write_all(&tail[whole..])) {
         tracing::warn!(path = %path.display(), %error, "dropped a torn line");

@@ -5,8 +5,7 @@
 //! entry's place and hash.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use aipm_client::api::LedgerCheck;
@@ -14,15 +13,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::folder;
 use super::journal::{Header, Journal};
+use super::part::{Part, now};
 use super::record::{Action, Reason};
-use super::{Part, now};
-use crate::folder;
+use crate::platform::{Os, System};
 
 const HEAD_FILE: &str = "ledger.head";
 const HASH_MEMBER: &str = r#","hash":""#;
 /// Far more than any entry takes.
-const LONGEST_LINE: u64 = 64 * 1024;
+const MAX_LINE_BYTES: u64 = 64 * 1024;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -74,7 +74,7 @@ impl Part for Ledger {
     const PATH: &str = "ledger.jsonl";
 
     fn open(path: &Path) -> io::Result<Self> {
-        let (journal, lines) = Journal::open(path.into(), "ledger", LONGEST_LINE)?;
+        let (journal, lines) = Journal::open(path.into(), "ledger", MAX_LINE_BYTES)?;
         let written: Link = lines.records().next_back().unwrap_or_default();
         let mut ledger = Self { journal, head: path.with_file_name(HEAD_FILE), last: written };
         match read_head(&ledger.head)? {
@@ -123,10 +123,10 @@ impl Ledger {
         }
         let head =
             serde_json::to_string(&Head { header: Header::new("ledger-head"), last: &self.last })?;
-        self.head.parent().map_or(Ok(()), folder::create)?;
-        let file = folder::private_file().open(&self.head)?;
+        self.head.parent().map_or(Ok(()), Os::create_private_folder)?;
+        let mut file = Os::private_file().open(&self.head)?;
         file.lock()?;
-        file.write_all_at(format!("{head:159}\n").as_bytes(), 0)
+        file.write_all(format!("{head:159}\n").as_bytes())
     }
 }
 
@@ -134,7 +134,7 @@ fn read_head(path: &Path) -> io::Result<Option<Link>> {
     let Some(file) = folder::if_present(File::open(path))? else { return Ok(None) };
     file.lock_shared()?;
     let mut json = Vec::new();
-    file.take(LONGEST_LINE).read_to_end(&mut json)?;
+    file.take(MAX_LINE_BYTES).read_to_end(&mut json)?;
     Header::check(&json)?;
     Ok(serde_json::from_slice(&json).ok())
 }
@@ -151,26 +151,26 @@ fn chain(previous: &str, body: &str) -> String {
 /// Checks the ledger of a data folder. It only reads, so an engine may be writing.
 pub(crate) fn verify(dir: &Path) -> aipm_client::Result<LedgerCheck> {
     let path = dir.join(Ledger::PATH);
-    let mut sound = Link::default();
-    let flaw = first_flaw(&path, &mut sound).map_err(|error| folder::failure(&path, &error))?;
+    let mut verified = Link::default();
+    let flaw = first_break(&path, &mut verified).map_err(|error| folder::failure(&path, &error))?;
     let (first_altered_line, problem) = flaw.unzip();
     Ok(make!(LedgerCheck {
         intact: problem.is_none(),
-        entries: sound.seq,
+        entries: verified.seq,
         first_altered_line,
         problem
     }))
 }
 
-/// Advances `sound` along the chain. Returns the number of the line where it breaks, and how.
-fn first_flaw(path: &Path, sound: &mut Link) -> io::Result<Option<(u64, String)>> {
+/// Advances `verified` along the chain. Returns the number of the line where it breaks, and how.
+fn first_break(path: &Path, verified: &mut Link) -> io::Result<Option<(u64, String)>> {
     // The head is older than the ledger, and is written after each entry. Taken in this order,
     // the two agree even while an engine writes.
     let existed = path.exists();
     let head = read_head(&path.with_file_name(HEAD_FILE))?;
     let file = folder::if_present(File::open(path))?;
-    // The header is line 1, so the entry after `sound` belongs on this line.
-    let flaw = |sound: &Link, problem: &str| Ok(Some((sound.seq + 2, problem.to_owned())));
+    // The header is line 1, so the entry after `verified` belongs on this line.
+    let flaw = |verified: &Link, problem: &str| Ok(Some((verified.seq + 2, problem.to_owned())));
 
     if let Some(mut file) = file.map(BufReader::new) {
         let mut line = Vec::new();
@@ -181,25 +181,28 @@ fn first_flaw(path: &Path, sound: &mut Link) -> io::Result<Option<(u64, String)>
         while next_line(&mut file, &mut line)? {
             let line = str::from_utf8(&line).unwrap_or_default();
             let (body, rest) = line.rsplit_once(HASH_MEMBER).unwrap_or_default();
-            let link = Link { seq: sound.seq + 1, hash: chain(&sound.hash, body) };
+            let link = Link { seq: verified.seq + 1, hash: chain(&verified.hash, body) };
             if rest.strip_suffix("\"}") != Some(&link.hash) {
-                return flaw(sound, "this line was altered, or lines before it were removed");
+                return flaw(verified, "this line was altered, or lines before it were removed");
             }
             if head.as_ref().is_some_and(|head| head.seq == link.seq && *head != link) {
-                return flaw(sound, "the chain was rewritten at or before this line");
+                return flaw(verified, "the chain was rewritten at or before this line");
             }
             if body.ends_with(r#""event":"head_lost""#) {
-                return flaw(sound, "ledger.head went missing here, so entries may have been cut");
+                return flaw(
+                    verified,
+                    "ledger.head went missing here, so entries may have been cut",
+                );
             }
-            *sound = link;
+            *verified = link;
         }
     }
     match head {
-        Some(head) if head.seq > sound.seq => {
-            flaw(sound, &format!("the end was cut: there were {} entries", head.seq))
+        Some(head) if head.seq > verified.seq => {
+            flaw(verified, &format!("the end was cut: there were {} entries", head.seq))
         }
-        None if existed && sound.seq > 0 => {
-            flaw(sound, "ledger.head is missing, so the end may have been cut")
+        None if existed && verified.seq > 0 => {
+            flaw(verified, "ledger.head is missing, so the end may have been cut")
         }
         _ => Ok(None),
     }
@@ -208,6 +211,6 @@ fn first_flaw(path: &Path, sound: &mut Link) -> io::Result<Option<(u64, String)>
 /// Reads a line, without its end. A torn last line counts as none: the head tells if it mattered.
 fn next_line(file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
-    let length = file.take(LONGEST_LINE).read_until(b'\n', line)?;
-    Ok(line.pop_if(|end| *end == b'\n').is_some() || length as u64 == LONGEST_LINE)
+    let length = file.take(MAX_LINE_BYTES).read_until(b'\n', line)?;
+    Ok(line.pop_if(|end| *end == b'\n').is_some() || length as u64 == MAX_LINE_BYTES)
 }

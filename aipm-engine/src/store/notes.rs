@@ -12,9 +12,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::journal::Journal;
+use super::part::{Part, now};
 use super::record::short;
-use super::{Part, now};
-use crate::matching::fold;
+use crate::util::matching::fold;
 
 const NOTES_SERVED: usize = 20_000;
 const BYTES_LOADED: u64 = 16 << 20;

@@ -3,9 +3,9 @@
 use aipm_client::ErrorKind;
 use serde::{Deserialize, Serialize};
 
-use crate::prose::clip;
+use crate::util::text::clip;
 
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_CHARS: usize = 100;
 
 /// An action as the agent asked for it, never as it was found on screen.
 #[derive(Clone, Debug)]
@@ -116,5 +116,5 @@ impl From<ErrorKind> for Reason {
 }
 
 pub(super) fn short(name: &str) -> String {
-    clip(name, LONGEST_NAME)
+    clip(name, MAX_NAME_CHARS)
 }

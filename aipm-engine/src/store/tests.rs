@@ -1,5 +1,9 @@
 use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
+use aipm_client::api::{GetKnowledge, PostNote, ReadNotes, ReportAction};
+use aipm_client::{Error, ErrorKind, Seq};
 use tempfile::{TempDir, tempdir};
 
 use super::*;

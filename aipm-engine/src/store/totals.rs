@@ -10,7 +10,7 @@ use aipm_client::api::{
 use serde::{Deserialize, Serialize};
 
 use super::record::{Action, Reason, Target, short};
-use crate::matching::fold;
+use crate::util::matching::fold;
 
 const APPS: usize = 100;
 const TARGETS_PER_APP: usize = 200;
@@ -20,7 +20,7 @@ const STATS_LISTED: usize = 500;
 const TOKENS_PER_SCREENSHOT: u64 = 2765;
 const TOKENS_PER_QUERY: u64 = 60;
 /// The routes whose answer an agent would otherwise look for in a screenshot.
-const LOOKS: [&str; 9] = [
+const SCREENSHOT_ROUTES: [&str; 9] = [
     "/processes",
     "/windows",
     "/system",
@@ -88,7 +88,7 @@ struct App {
     last: u64,
     shape: Option<UiShape>,
     actions: BTreeMap<String, Tally>,
-    targets: Vec<Experience>,
+    targets: Vec<TargetStats>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -98,7 +98,7 @@ struct Tally {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Experience {
+struct TargetStats {
     #[serde(flatten)]
     target: Target,
     last: u64,
@@ -106,7 +106,7 @@ struct Experience {
     failures: BTreeMap<Reason, u64>,
 }
 
-impl Experience {
+impl TargetStats {
     fn failed(&self) -> u64 {
         self.failures.values().sum()
     }
@@ -118,7 +118,7 @@ impl Totals {
         match record {
             Record::Query { path, status, .. } => {
                 self.queries += 1;
-                self.looks += u64::from(status == 200 && LOOKS.contains(&&*path));
+                self.looks += u64::from(status == 200 && SCREENSHOT_ROUTES.contains(&&*path));
             }
             Record::Task(task) => {
                 self.tasks += 1;
@@ -154,14 +154,14 @@ impl Totals {
     pub(super) fn knowledge(&self, name: &str) -> Knowledge {
         let Some(app) = self.apps.get(&key(name)) else { return Knowledge::default() };
         let (mut recipes, mut common_failures) = (Vec::new(), Vec::new());
-        for experience @ Experience { target, successes, failures, .. } in &app.targets {
+        for stats @ TargetStats { target, successes, failures, .. } in &app.targets {
             if *successes > 0 {
                 recipes.push(make!(Recipe {
                     element_role: target.role.clone(),
                     element_name: target.name.clone(),
                     action: target.action.clone(),
                     successes: *successes,
-                    failures: experience.failed(),
+                    failures: stats.failed(),
                 }));
             }
             common_failures.extend(failures.iter().map(|(reason, &count)| {
@@ -226,24 +226,24 @@ impl App {
             self.actions.entry(if listed { &target.action } else { "outro" }.into()).or_default();
         *if reason.is_some() { &mut tally.failures } else { &mut tally.successes } += 1;
 
-        let known = self.targets.iter().position(|experience| experience.target == target);
-        let mut experience = match known {
+        let known = self.targets.iter().position(|stats| stats.target == target);
+        let mut stats = match known {
             Some(index) => self.targets.swap_remove(index),
-            None => Experience { target, last: 0, successes: 0, failures: BTreeMap::new() },
+            None => TargetStats { target, last: 0, successes: 0, failures: BTreeMap::new() },
         };
-        experience.last = self.last;
+        stats.last = self.last;
         match reason {
-            Some(reason) => *experience.failures.entry(reason).or_default() += 1,
-            None => experience.successes += 1,
+            Some(reason) => *stats.failures.entry(reason).or_default() += 1,
+            None => stats.successes += 1,
         }
         // What happened once goes first, so that a run of one-offs cannot push out a habit.
-        let worth = |it: &Experience| (it.successes + it.failed() > 1, it.last);
+        let worth = |it: &TargetStats| (it.successes + it.failed() > 1, it.last);
         if self.targets.len() >= TARGETS_PER_APP
             && let Some(least) = (0..self.targets.len()).min_by_key(|&i| worth(&self.targets[i]))
         {
             self.targets.swap_remove(least);
         }
-        self.targets.push(experience);
+        self.targets.push(stats);
     }
 }
 

@@ -1,16 +1,29 @@
-//! A window's contents in terms that belong to no platform, and all that is done with them
-//! without I/O: folding, searching, outlining and telling differences.
+//! Reading windows and acting in them, the same way on every platform.
 
-mod model;
+pub(crate) mod act;
+mod app;
+mod desktop;
+mod diagnosis;
+mod frames;
+mod indexes;
+mod layout;
+mod nodes;
 mod outline;
+mod pairing;
+mod places;
+mod rules;
 mod search;
-mod text_diff;
+mod text;
 mod tree_diff;
+mod values;
 mod view;
+mod window;
 
-pub(crate) use model::{Element, Presence, Role, States, Tree, union};
+pub(crate) use desktop::{Desktop, Windows};
+pub(crate) use diagnosis::{Check, diagnose};
 pub(crate) use outline::outline;
-pub(crate) use search::{Filter, Purpose};
-pub(crate) use text_diff::{Fingerprint, TextChange, join_lines};
-pub(crate) use tree_diff::tree_changes;
+pub(crate) use rules::Rules;
+pub(crate) use search::Filter;
+pub(crate) use tree_diff::{SeenTree, tree_changes};
 pub(crate) use view::{Limits, View, node, shape};
+pub(crate) use window::{AccessibleWindow, is_gone};

@@ -2,19 +2,19 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::view::tells_something;
-use super::{Element, Presence, Role, Tree};
-use crate::matching::Needle;
+use super::view::is_informative;
+use crate::platform::{Element, Presence, Role, Tree};
+use crate::util::matching::SearchText;
 
 #[derive(Debug)]
 pub(crate) struct Filter {
-    name: Option<Needle>,
+    name: Option<SearchText>,
     role: Option<&'static str>,
 }
 
 /// What an element is wanted for, which tells a field from the label of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Purpose {
+pub(super) enum Purpose {
     Click,
     Type,
     Select,
@@ -40,7 +40,7 @@ impl Filter {
                 )
             })
         };
-        Ok(Self { name: name.map(Needle::new), role: role.map(known).transpose()? })
+        Ok(Self { name: name.map(SearchText::new), role: role.map(known).transpose()? })
     }
 
     /// The matches: controls, then other things, then grid cells, each with those on the screen
@@ -50,11 +50,11 @@ impl Filter {
             (None, None) => element.role.is_control() && element.presence != Presence::Closed,
             (name, role) => {
                 role.is_none_or(|role| role == element.role.name())
-                    && name.as_ref().is_none_or(|it| it.is_in(&element.name))
+                    && name.as_ref().is_none_or(|it| it.is_in(element.name()))
             }
         };
         let mut found: Vec<_> =
-            tree.below(0).filter(|&id| fits(&tree[id]) && tells_something(tree, id)).collect();
+            tree.below(0).filter(|&id| fits(&tree[id]) && is_informative(tree, id)).collect();
         found.sort_by_key(|&id| {
             let Element { role, presence, .. } = tree[id];
             (matches!(role, Role::DataItem | Role::Row), !role.is_control(), presence)
@@ -63,7 +63,7 @@ impl Filter {
     }
 
     /// The matches that an action could equally mean, best first.
-    pub(crate) fn aim(&self, tree: &Tree, purpose: Purpose) -> Vec<usize> {
+    pub(super) fn best(&self, tree: &Tree, purpose: Purpose) -> Vec<usize> {
         let mut found = self.find(tree);
         let mut prefer = |better: &dyn Fn(&Element) -> bool| {
             if found.iter().any(|&id| better(&tree[id])) {
@@ -80,7 +80,7 @@ impl Filter {
                 )
             }),
         }
-        prefer(&|it| self.name.as_ref().is_some_and(|name| name.is_all_of(&it.name)));
+        prefer(&|it| self.name.as_ref().is_some_and(|name| name.equals(it.name())));
         prefer(&|it| it.role.is_control());
         prefer(&|it| it.presence != Presence::Closed);
         // A cell is named after the button inside it.
@@ -109,17 +109,17 @@ Window App
     #[test]
     fn an_action_takes_what_a_person_would() {
         let tree = Tree::sketch(WINDOW);
-        let aim = |name, purpose| {
-            let ids = Filter::new(Some(name), None).unwrap().aim(&tree, purpose);
+        let best = |name, purpose| {
+            let ids = Filter::new(Some(name), None).unwrap().best(&tree, purpose);
             ids.into_iter()
-                .map(|id| format!("{:?} {}", tree[id].role, tree[id].name))
+                .map(|id| format!("{:?} {}", tree[id].role, tree[id].name()))
                 .collect::<Vec<_>>()
         };
-        assert_eq!(aim("name", Purpose::Type), ["Edit Name:"]);
-        assert_eq!(aim("save", Purpose::Click), ["Button Save"]);
-        assert_eq!(aim("sav", Purpose::Click), ["Button Save as", "Button Save"]);
-        assert_eq!(aim("quit", Purpose::Click), ["MenuItem Quit"]);
-        assert_eq!(aim("order 1", Purpose::Click), ["Button Order 1"]);
+        assert_eq!(best("name", Purpose::Type), ["Edit Name:"]);
+        assert_eq!(best("save", Purpose::Click), ["Button Save"]);
+        assert_eq!(best("sav", Purpose::Click), ["Button Save as", "Button Save"]);
+        assert_eq!(best("quit", Purpose::Click), ["MenuItem Quit"]);
+        assert_eq!(best("order 1", Purpose::Click), ["Button Order 1"]);
     }
 
     #[test]

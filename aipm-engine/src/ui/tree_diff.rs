@@ -4,6 +4,26 @@ use std::collections::HashMap;
 
 use aipm_client::api::{Node, TreeChanges};
 
+use super::view::Limits;
+use crate::terminal::Remembered;
+
+/// A tree as an earlier reply gave it.
+#[derive(Debug, PartialEq)]
+pub(crate) struct SeenTree {
+    pub(crate) root: Node,
+    pub(crate) limits: Limits,
+}
+
+impl Remembered for SeenTree {
+    fn bytes(&self) -> usize {
+        fn of(node: &Node) -> usize {
+            let text = node.name.len() + node.value.as_ref().map_or(0, String::len);
+            size_of::<Node>() + text + node.children.iter().map(of).sum::<usize>()
+        }
+        of(&self.root)
+    }
+}
+
 /// What turns `old` into `new`, which have the same root.
 pub(crate) fn tree_changes(old: &Node, new: &Node) -> TreeChanges {
     let mut changes = TreeChanges::default();
@@ -117,7 +137,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn applying_the_changes_rebuilds_the_tree(mut old in trees(), new in trees()) {

@@ -5,15 +5,19 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
-use super::{Element, Presence, Role, Tree};
-use crate::prose::clip;
+use crate::platform::{Element, Presence, Role, Tree};
+use crate::util::text::clip;
 
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Limits {
     pub(crate) depth: u32,
     pub(crate) nodes: u32,
+}
+
+impl Limits {
+    pub(super) const NONE: Self = Self { depth: u32::MAX, nodes: u32::MAX };
 }
 
 /// A tree without its wrappers, its repeats and what is closed, within limits.
@@ -86,7 +90,7 @@ fn gather(tree: &Tree, parent: usize, open: bool, kept: &mut Vec<usize>) {
     for &id in
         tree[parent].children.iter().filter(|&&id| open || tree[id].presence != Presence::Closed)
     {
-        if tells_something(tree, id) {
+        if is_informative(tree, id) {
             kept.push(id);
         } else {
             gather(tree, id, open, kept);
@@ -94,22 +98,22 @@ fn gather(tree: &Tree, parent: usize, open: bool, kept: &mut Vec<usize>) {
     }
 }
 
-/// False for a wrapper, for trim, and for text that only repeats what holds it.
-pub(super) fn tells_something(tree: &Tree, id: usize) -> bool {
+/// False for a wrapper, for a scroll bar, and for text that only repeats what holds it.
+pub(super) fn is_informative(tree: &Tree, id: usize) -> bool {
     let element = &tree[id];
     match element.role {
         Role::ScrollBar | Role::Separator => false,
-        _ if element.name.is_empty() => is_more_than_its_name(element),
+        _ if element.name().is_empty() => matters_unnamed(element),
         Role::Text | Role::Image | Role::Group | Role::Pane => {
             let holder = tree
                 .above(id)
                 .map(|it| &tree[it])
-                .find(|it| !it.name.is_empty() || it.role == Role::Edit);
+                .find(|it| !it.name().is_empty() || it.role == Role::Edit);
             !holder.is_some_and(|it| {
                 matches!(it.role, Role::Edit | Role::ComboBox)
-                    || it.role == Role::Group && it.name == element.name
+                    || it.role == Role::Group && it.name() == element.name()
                     || (it.role.is_control() || it.role == Role::Text)
-                        && it.name.contains(&element.name)
+                        && it.name().contains(element.name())
                         && it.role != Role::TabItem
             })
         }
@@ -117,7 +121,7 @@ pub(super) fn tells_something(tree: &Tree, id: usize) -> bool {
     }
 }
 
-fn is_more_than_its_name(element: &Element) -> bool {
+fn matters_unnamed(element: &Element) -> bool {
     match element.role {
         Role::Group | Role::Pane | Role::Text | Role::Image | Role::Menu | Role::Window => false,
         Role::Custom | Role::ProgressBar | Role::Document => true,
@@ -129,7 +133,7 @@ pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option
     make!(Node {
         element_index,
         role: element.role.name(),
-        name: clip(&element.name, LONGEST_NAME),
+        name: clip(element.name(), MAX_NAME_CHARS),
         value,
         states: element.state_words()
     })
@@ -137,7 +141,7 @@ pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option
 
 /// Counts, and none of the text.
 pub(crate) fn shape(tree: &Tree) -> UiShape {
-    let view = View::of(tree, Limits { depth: u32::MAX, nodes: u32::MAX }, false);
+    let view = View::of(tree, Limits::NONE, false);
     let ids = view.ids();
     let elements = || ids.iter().map(|&id| &tree[id]);
     let mut roles = BTreeMap::new();
@@ -151,8 +155,9 @@ pub(crate) fn shape(tree: &Tree) -> UiShape {
             .collect::<BTreeMap<_, u64>>(),
         exposes_text: elements()
             .any(|it| matches!(it.role, Role::Text | Role::Edit | Role::Document)),
-        named_controls: elements().filter(|it| it.role.is_control() && !it.name.is_empty()).count()
-            as u64,
+        named_controls: elements()
+            .filter(|it| it.role.is_control() && !it.name().is_empty())
+            .count() as u64,
     })
 }
 
@@ -175,7 +180,7 @@ Window App
     fn names(depth: u32, nodes: u32, open: bool) -> (String, bool, bool) {
         let tree = Tree::sketch(WINDOW);
         let view = View::of(&tree, Limits { depth, nodes }, open);
-        let names: Vec<_> = view.ids().into_iter().map(|id| tree[id].name.as_str()).collect();
+        let names: Vec<_> = view.ids().into_iter().map(|id| tree[id].name()).collect();
         (names.join(" "), view.too_deep, view.too_many)
     }
 

@@ -95,6 +95,11 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
 
     let audit = server.call("get_audit_log", json!({ "limit": 1000 })).to_string();
     server.close();
+    for span in
+        ["request{method=\"POST\" path=\"/ui/act\"}", ":snapshot{", ":set_text:", ":press_keys:"]
+    {
+        assert!(server.stderr().contains(span), "no span {span}");
+    }
     for text in [audit, server.stderr()].map(|text| text.to_uppercase()) {
         assert!(text.contains("UI_SEND_KEYS") || text.contains("/UI/SEND_KEYS"));
         assert!(

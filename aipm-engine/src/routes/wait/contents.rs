@@ -1,45 +1,45 @@
 //! Waiting for text and elements inside a window.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
-use aipm_client::{Error, ErrorKind, Hwnd, Result, Until, Window};
+use aipm_client::{Error, ErrorKind, Result, Until, Window};
 use regex::{Regex, RegexBuilder};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Wait, met, next_signal, windows};
-use crate::cursors::Seen;
-use crate::desktop::{Snapshot, Surface};
-use crate::matching::Needle;
-use crate::prose::{Keep, cut};
-use crate::routes::find::placed;
-use crate::ui::{Filter, Fingerprint, Presence};
-use crate::window_choice::{is_gone, to_read};
+use super::progress::{Wait, met, next_signal};
+use super::windows;
+use crate::platform::{Presence, Scope, Snapshot};
+use crate::terminal::Fingerprint;
+use crate::ui::{AccessibleWindow, Filter, is_gone};
+use crate::util::matching::SearchText;
+use crate::util::text::{Keep, cut};
 
 /// For the changes that a toolkit sends no event for.
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// From a program's last write to its terminal showing it.
-const TIME_TO_DRAW: Duration = Duration::from_millis(100);
-const LONGEST_LINE: usize = 1000;
+const DRAW_DELAY: Duration = Duration::from_millis(100);
+const MAX_LINE_CHARS: usize = 1000;
 
-const OUTRUN: &str =
+const LINES_MISSED: &str =
     "The text changed faster than it could be read, so lines may have passed unseen.";
 
 /// The conditions on a window's contents, and what has been seen of them.
-pub(super) struct Wanted {
-    contains: Option<Needle>,
+pub(super) struct Conditions {
+    contains: Option<SearchText>,
     matches: Option<Regex>,
     appears: Option<Filter>,
     gone: Option<Filter>,
     was_present: bool,
-    /// The text at the last look.
+    /// The text at the last read.
     seen: Option<Fingerprint>,
     reset: bool,
 }
 
-pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> Result<Waited> {
-    let mut windows = wait.call.desktop.window_changes();
+pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) -> Result<Waited> {
+    let mut windows = wait.call.desktop.platform.windows.changes();
     let mut window = window.clone();
     let say = |note: &str| wait.report(|waited| waited.note = Some(note.to_owned()));
     say("The window could not be read in time.");
@@ -47,27 +47,27 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
     loop {
         let is_last = *ending.borrow_and_update();
         if is_last {
-            sleep(TIME_TO_DRAW).await;
+            sleep(DRAW_DELAY).await;
         }
-        let looked = async {
-            let reading = to_read(&wait.call, &window).await?;
-            window = reading.window.hwnd.into();
-            let activity = reading.surface.activity().await?;
+        let checked = async {
+            let accessible = wait.call.window_to_read(&window).await?.window;
+            window = accessible.hwnd().into();
+            let app_changes = accessible.changes().await?;
             let began = Instant::now();
-            let outcome = wanted.look(wait, &reading.surface, reading.window.hwnd).await?;
-            Ok::<_, Error>((outcome, activity, began.elapsed()))
+            let outcome = wanted.check(wait, &accessible).await?;
+            Ok::<_, Error>((outcome, app_changes, began.elapsed()))
         };
-        match looked.await {
+        match checked.await {
             Ok((Some(waited), ..)) => return Ok(waited),
             Ok((None, ..)) if is_last => return Ok(Waited::default()),
-            Ok((None, mut activity, cost)) => {
+            Ok((None, mut app_changes, cost)) => {
                 // An app that never rests is read for at most a third of the time.
                 let rested = Instant::now() + cost * 2;
-                let stirred = async {
-                    let _ = timeout(POLL.max(cost * 10), activity.next()).await;
+                let next_change = async {
+                    let _ = timeout(POLL_INTERVAL.max(cost * 10), app_changes.changed()).await;
                     sleep_until(rested).await;
                 };
-                tokio::select! { () = stirred => {} _ = ending.changed() => {} }
+                tokio::select! { () = next_change => {} _ = ending.changed() => {} }
             }
             Err(error) if !is_gone(&error) => {
                 return Err(error);
@@ -81,7 +81,7 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
             // The dialog that is waited in may be yet to open.
             Err(_) if matches!(window, Window::Titled(_)) && !is_last => {
                 say("No window had that title.");
-                next_signal(&mut windows, windows::POLL).await;
+                next_signal(&mut windows, windows::POLL_INTERVAL).await;
             }
             Err(error) => {
                 say("The window closed, so its last contents went unseen.");
@@ -91,11 +91,11 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Wanted) -> R
     }
 }
 
-impl Wanted {
+impl Conditions {
     pub(super) fn of(until: &Until) -> Result<Option<Self>> {
         let filter = |name: &String| Filter::new(Some(name), until.role.as_deref());
         let wanted = Self {
-            contains: until.text_contains.as_deref().map(Needle::new),
+            contains: until.text_contains.as_deref().map(SearchText::new),
             matches: until.text_matches.as_deref().map(pattern).transpose()?,
             appears: until.element_appears.as_ref().map(filter).transpose()?,
             gone: until.element_gone.as_ref().map(filter).transpose()?,
@@ -111,25 +111,19 @@ impl Wanted {
         self.contains.is_some() || self.matches.is_some()
     }
 
-    async fn look(
-        &mut self,
-        wait: &Wait,
-        surface: &Surface,
-        window: Hwnd,
-    ) -> Result<Option<Waited>> {
-        let snapshot = match self.appears.is_some() || self.gone.is_some() {
-            true => surface.snapshot().await?,
-            false => surface.text_snapshot().await?,
-        };
+    async fn check(&mut self, wait: &Wait, window: &AccessibleWindow) -> Result<Option<Waited>> {
+        let on_elements = self.appears.is_some() || self.gone.is_some();
+        let snapshot =
+            window.snapshot(if on_elements { Scope::Window } else { Scope::Text }).await?;
         wait.report(|waited| {
-            waited.note.take_if(|note| note != OUTRUN);
+            waited.note.take_if(|note| note != LINES_MISSED);
             waited.note = waited
                 .note
                 .take()
                 .or(snapshot.incomplete.map(|why| format!("Not all was seen: {why}.")));
         });
         if self.reads_text()
-            && let Some(waited) = self.look_at_text(wait, surface, &snapshot, window).await?
+            && let Some(waited) = self.check_text(wait, window, &snapshot).await?
         {
             return Ok(Some(waited));
         }
@@ -140,7 +134,7 @@ impl Wanted {
                 .find(|&id| snapshot.tree[id].presence != Presence::Closed)
         };
         if let Some(id) = self.appears.as_ref().and_then(first) {
-            let element = placed(surface, &snapshot, &[id]).await?.pop();
+            let element = window.placed_nodes(&snapshot.tree, &[id]).await?.pop();
             return met(Condition::ElementAppears, make!(Waited { element })).map(Some);
         }
         match self.gone.as_ref().map(first) {
@@ -160,27 +154,25 @@ impl Wanted {
         Ok(None)
     }
 
-    async fn look_at_text(
+    async fn check_text(
         &mut self,
         wait: &Wait,
-        surface: &Surface,
+        window: &AccessibleWindow,
         snapshot: &Snapshot,
-        window: Hwnd,
     ) -> Result<Option<Waited>> {
-        let text = surface.text(snapshot, Keep::End).await?;
+        let text = window.text(snapshot, Keep::End).await?;
         let now = Fingerprint::of(&text.lines);
         let is_first = self.seen.is_none();
         let since = wait.until.since.as_ref();
-        let earlier = self
-            .seen
-            .replace(now.clone())
-            .or_else(|| wait.call.cursors.recall_text(window, since?));
+        let cursors = &wait.call.text_cursors;
+        let earlier = self.seen.replace(now.clone()).map(Arc::new);
+        let earlier = earlier.or_else(|| cursors.recall(window.hwnd(), since?));
         let change = earlier.and_then(|earlier| earlier.change_to(&now));
         self.reset |= change.is_none() && is_first && since.is_some();
-        let outrun = change.is_none() && !is_first && text.is_terminal;
+        let missed_lines = change.is_none() && !is_first && text.is_terminal;
         wait.report(|waited| {
             waited.reset = self.reset;
-            waited.note = outrun.then(|| OUTRUN.to_owned()).or(waited.note.take());
+            waited.note = missed_lines.then(|| LINES_MISSED.to_owned()).or(waited.note.take());
         });
 
         let fresh = change.map_or(0..text.lines.len(), |change| change.fresh);
@@ -190,9 +182,9 @@ impl Wanted {
             return Ok(None);
         };
         let mut line = text.lines[at].clone();
-        let truncated = cut(&mut line, LONGEST_LINE, Keep::Start).is_some();
-        let cursor = wait.call.cursors.keep(window, Seen::Text(now.without(at + 1..fresh.end)));
-        let note = crate::sync::lock(&wait.so_far).note.clone();
+        let truncated = cut(&mut line, MAX_LINE_CHARS, Keep::Start).is_some();
+        let cursor = cursors.keep(window.hwnd(), now.without(at + 1..fresh.end));
+        let note = wait.so_far().note;
         met(condition, make!(Waited { line, truncated, cursor, reset: self.reset, note })).map(Some)
     }
 

@@ -1,16 +1,18 @@
+//! Waiting for files.
+
 use std::path::Path;
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Result, Until};
 
-use super::{Wait, met, next_signal};
+use super::progress::{Wait, met, next_signal};
 use crate::routes::files::absolute;
 
 /// For file systems that send no notice.
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A file that is being written sends a notice for each write.
-const PACE: Duration = Duration::from_millis(25);
+const MIN_INTERVAL: Duration = Duration::from_millis(25);
 
 pub(super) async fn exists(wait: &Wait, path: &Path) -> Result<Waited> {
     met(Condition::FileExists, unchanged(wait, path, Duration::ZERO).await?)
@@ -24,20 +26,21 @@ pub(super) async fn stable(wait: &Wait, path: &Path) -> Result<Waited> {
 
 async fn unchanged(wait: &Wait, path: &Path, long_enough: Duration) -> Result<Waited> {
     let path = absolute(path)?;
-    let mut changes = wait.call.files.changes();
+    let mut changes = wait.call.observer.files.changes();
     loop {
         let path = path.clone();
-        let sight = wait.call.off_thread(move |call| call.files.ask(&path, &call.events)).await?;
-        let size = sight.metadata.as_ref().filter(|it| !it.is_dir()).map(|it| it.len());
+        let status = wait.call.off_thread(move |call| call.observer.files.watch(&path)).await?;
+        let size = status.metadata.as_ref().filter(|it| !it.is_dir()).map(|it| it.len());
         wait.report(|waited| waited.size = size);
-        let left = long_enough.saturating_sub(sight.unchanged_for);
-        match sight.metadata {
+        let left = long_enough.saturating_sub(status.unchanged_for);
+        match status.metadata {
             Some(_) if left.is_zero() => return Ok(make!(Waited { size })),
             Some(_) => {
-                tokio::time::sleep(PACE.min(left)).await;
-                next_signal(&mut changes, POLL.min(left.saturating_sub(PACE))).await;
+                tokio::time::sleep(MIN_INTERVAL.min(left)).await;
+                next_signal(&mut changes, POLL_INTERVAL.min(left.saturating_sub(MIN_INTERVAL)))
+                    .await;
             }
-            None => next_signal(&mut changes, POLL).await,
+            None => next_signal(&mut changes, POLL_INTERVAL).await,
         }
     }
 }

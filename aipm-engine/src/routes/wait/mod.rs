@@ -3,47 +3,32 @@
 mod contents;
 mod files;
 mod processes;
+mod progress;
 mod records;
 mod windows;
 
-use std::sync::Mutex;
 use std::time::Duration;
 
-use aipm_client::api::{Condition, NoteMark, Waited};
+use aipm_client::api::{NoteMark, Waited};
 use aipm_client::{Error, ErrorKind, Result, Until};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::state::{Call, MOST_WAITS};
-use crate::sync::lock;
-use crate::window_choice::is_gone;
+use self::progress::Wait;
+use super::state::{Call, MAX_WAITS};
+use crate::ui::is_gone;
 
 /// A terminal that closes fails a wait for its text just before the wait for its job succeeds.
 const GRACE: Duration = Duration::from_millis(500);
-const LAST_LOOK: Duration = Duration::from_secs(3);
-
-/// One wait, as its conditions see it.
-struct Wait {
-    call: Call,
-    until: Until,
-    /// What the reply says if no condition comes to hold.
-    so_far: Mutex<Waited>,
-    /// Set when another condition holds, and the window is to be read one last time.
-    ending: watch::Sender<bool>,
-}
+const LAST_READ_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl Wait {
-    fn report(&self, update: impl FnOnce(&mut Waited)) {
-        update(&mut lock(&self.so_far));
-    }
-
     /// Returns when a condition holds.
     async fn outcome(&self) -> Result<Waited> {
         let mut others = self.others().boxed();
         let Some((window, wanted)) =
-            self.until.window.as_ref().zip(contents::Wanted::of(&self.until)?)
+            self.until.window.as_ref().zip(contents::Conditions::of(&self.until)?)
         else {
             return others.await;
         };
@@ -54,12 +39,12 @@ impl Wait {
              found => found,
           },
           other = &mut others => {
-             // A build prints its error and ends in one breath, and the error must not be lost.
+             // A build prints its error and ends at once, and the error must not be lost.
              let mut other = other?;
              self.ending.send_replace(true);
-             if let Ok(Ok(found)) = timeout(LAST_LOOK, contents).await && found.satisfied { return Ok(found) }
-             let so_far = lock(&self.so_far);
-             (other.reset, other.note) = (so_far.reset, so_far.note.clone().or(other.note));
+             if let Ok(Ok(found)) = timeout(LAST_READ_TIMEOUT, contents).await && found.satisfied { return Ok(found) }
+             let so_far = self.so_far();
+             (other.reset, other.note) = (so_far.reset, so_far.note.or(other.note));
              Ok(other)
           }
         }
@@ -94,9 +79,9 @@ impl Wait {
 pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
     let started = Instant::now();
     let deadline = started + until.timeout.unwrap_or(Until::LONGEST_CALL);
-    let wait = Wait { call, until, so_far: Mutex::default(), ending: watch::Sender::new(false) };
+    let wait = Wait::new(call, until);
     let _place = wait.call.waits.try_acquire().map_err(|_| {
-        Error::new(ErrorKind::LimitReached, format!("{MOST_WAITS} waits are open already"))
+        Error::new(ErrorKind::LimitReached, format!("{MAX_WAITS} waits are open already"))
             .with_next_action(
                 "Put several conditions in one wait, or try again when one has ended.",
             )
@@ -106,17 +91,7 @@ pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
     }
 
     let outcome = timeout_at(deadline, wait.outcome()).await;
-    let mut waited = outcome.unwrap_or_else(|_| Ok(lock(&wait.so_far).clone()))?;
+    let mut waited = outcome.unwrap_or_else(|_| Ok(wait.so_far()))?;
     waited.waited = Some(started.elapsed().into());
     Ok(waited)
-}
-
-fn met(condition: Condition, mut waited: Waited) -> Result<Waited> {
-    (waited.satisfied, waited.condition) = (true, Some(condition));
-    Ok(waited)
-}
-
-/// Returns at the next signal, or after `at_most` for the changes that send none.
-async fn next_signal<T>(signals: &mut watch::Receiver<T>, at_most: Duration) {
-    let _ = timeout(at_most, signals.changed()).await;
 }

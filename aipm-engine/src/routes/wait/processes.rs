@@ -1,3 +1,5 @@
+//! Waiting for processes.
+
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -5,71 +7,69 @@ use aipm_client::api::{Condition, Waited};
 use aipm_client::{Pid, Result};
 use tokio::time::{sleep, timeout};
 
-use super::{Wait, met};
-use crate::desktop::processes::{self, Process, exit_of};
-use crate::matching::Needle;
-use crate::routes::processes::is_visible;
+use super::progress::{Wait, met};
+use crate::routes::processes::find;
 
 /// A process can also take or lose a name by running another program, which nothing signals.
-const FULL_LOOK: Duration = Duration::from_secs(2);
-/// Nothing signals a start to anyone but root.
+const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(2);
+/// Nothing signals a start to anyone but an administrator.
 const START_POLL: Duration = Duration::from_millis(40);
 /// For how long a new process is looked at again, since it starts under its parent's name.
 const YOUNG: Duration = Duration::from_millis(500);
 
 pub(super) async fn ended(wait: &Wait, name: &str) -> Result<Waited> {
-    let mut running = find(wait, name, None).await?;
+    let mut running = find(&wait.call, name, None).await?;
     let was_running = !running.is_empty();
     wait.report(|waited| waited.was_running = Some(was_running));
     while !running.is_empty() {
         let all_exit = async {
             for process in &running {
-                exit_of(process.pid).await;
+                wait.call.desktop.platform.processes.exit_of(process.pid).await;
             }
         };
-        let _ = timeout(FULL_LOOK, all_exit).await;
-        running = find(wait, name, None).await?;
+        let _ = timeout(FULL_SCAN_INTERVAL, all_exit).await;
+        running = find(&wait.call, name, None).await?;
     }
     met(Condition::ProcessEnded, ending(wait, was_running))
 }
 
 pub(super) async fn pid_ended(wait: &Wait, pid: Pid) -> Result<Waited> {
-    let look = async || {
+    let start_time = async || {
         Ok::<_, aipm_client::Error>(
-            find(wait, "", Some(vec![pid])).await?.pop().map(|it| it.started),
+            find(&wait.call, "", Some(vec![pid])).await?.pop().map(|it| it.started),
         )
     };
-    let started = look().await?;
+    let started = start_time().await?;
     wait.report(|waited| waited.was_running = Some(started.is_some()));
     let mut now = started;
     // Another start time means that the pid has gone to another process.
     while now.is_some() && now == started {
-        exit_of(pid).await;
-        now = look().await?;
+        wait.call.desktop.platform.processes.exit_of(pid).await;
+        now = start_time().await?;
     }
     met(Condition::PidEnded, ending(wait, started.is_some()))
 }
 
 pub(super) async fn started(wait: &Wait, name: &str) -> Result<Waited> {
     let mut first_seen: HashMap<Pid, Option<Instant>> = HashMap::new();
-    let mut looked_at_all: Option<Instant> = None;
+    let mut last_full_scan: Option<Instant> = None;
     loop {
-        let pids = wait.call.process_lane.run(processes::pids).await?;
-        let born = looked_at_all.map(|_| Instant::now());
+        let pids = wait.call.processes.read(|processes| processes.pids()).await?;
+        let born = last_full_scan.map(|_| Instant::now());
         first_seen = pids
             .into_iter()
             .map(|pid| (pid, first_seen.get(&pid).copied().unwrap_or(born)))
             .collect();
         let young =
             first_seen.iter().filter(|(_, seen)| seen.is_some_and(|at| at.elapsed() < YOUNG));
-        let among = looked_at_all
-            .is_some_and(|at| at.elapsed() < FULL_LOOK)
+        let among = last_full_scan
+            .is_some_and(|at| at.elapsed() < FULL_SCAN_INTERVAL)
             .then(|| young.map(|(&pid, _)| pid).collect());
         if among.is_none() {
-            looked_at_all = Some(Instant::now());
+            last_full_scan = Some(Instant::now());
         }
         if let Some(process) =
-            find(wait, name, among).await?.into_iter().max_by_key(|it| (it.started, it.pid))
+            find(&wait.call, name, among).await?.into_iter().max_by_key(|it| (it.started, it.pid))
         {
             return met(Condition::ProcessStarted, make!(Waited { pid: process.pid }));
         }
@@ -78,16 +78,5 @@ pub(super) async fn started(wait: &Wait, name: &str) -> Result<Waited> {
 }
 
 fn ending(wait: &Wait, was_running: bool) -> Waited {
-    make!(Waited { was_running, note: wait.call.hidden_note() })
-}
-
-async fn find(wait: &Wait, name: &str, among: Option<Vec<Pid>>) -> Result<Vec<Process>> {
-    let (name, call) = (Needle::new(name), wait.call.clone());
-    let look = move || {
-        let mut found = among.map_or_else(processes::all, |pids| processes::among(&pids))?;
-        let settings = call.settings();
-        found.retain(|process| name.is_in(&process.name) && is_visible(process, &settings));
-        Ok(found)
-    };
-    wait.call.process_lane.run(look).await
+    make!(Waited { was_running, note: wait.call.settings().hidden_note() })
 }

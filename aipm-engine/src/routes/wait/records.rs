@@ -1,12 +1,14 @@
+//! Waiting for notes and events.
+
 use std::time::Duration;
 
 use aipm_client::api::{Condition, NoteMark, ReadNotes, RecentEvents, Waited};
 use aipm_client::{Result, Seq};
 
-use super::{Wait, met, next_signal};
-use crate::observer::ProcessWatch;
+use super::progress::{Wait, met, next_signal};
+use crate::routes::records::visible_events;
 
-const MOST_GIVEN: u32 = 20;
+const MAX_GIVEN: u32 = 20;
 /// Processes send no event, so they are looked at more often while someone waits.
 const PROCESS_POLL: Duration = Duration::from_millis(200);
 
@@ -15,7 +17,7 @@ pub(super) async fn note_after(wait: &Wait, mark: NoteMark) -> Result<Waited> {
     loop {
         let max_seq = *latest.borrow_and_update();
         let NoteMark::Seq(after) = mark else { return Ok(make!(Waited { max_seq })) };
-        let request = ReadNotes::new().after(after).limit(MOST_GIVEN);
+        let request = ReadNotes::new().after(after).limit(MAX_GIVEN);
         let list = wait.call.off_thread(|call| call.store.read_notes(request)).await?;
         if let Some(max_seq) = list.notes.last().map(|note| note.seq) {
             return met(
@@ -29,10 +31,10 @@ pub(super) async fn note_after(wait: &Wait, mark: NoteMark) -> Result<Waited> {
 }
 
 pub(super) async fn event_after(wait: &Wait, after: Seq) -> Result<Waited> {
-    let mut changes = wait.call.events.changes();
-    let request = RecentEvents::new().after(after).limit(MOST_GIVEN);
+    let mut changes = wait.call.observer.events.changes();
+    let request = RecentEvents::new().after(after).limit(MAX_GIVEN);
     loop {
-        let list = wait.call.events.list(&request, &wait.call.settings());
+        let list = visible_events(&wait.call, &request);
         let waited = make!(Waited {
             events: list.events,
             gap: list.gap,
@@ -44,7 +46,7 @@ pub(super) async fn event_after(wait: &Wait, after: Seq) -> Result<Waited> {
         }
         wait.report(|so_far| (so_far.gap, so_far.max_seq) = (waited.gap, waited.max_seq));
         if tokio::time::timeout(PROCESS_POLL, changes.changed()).await.is_err() {
-            ProcessWatch::look(&wait.call.state).await;
+            wait.call.observer.processes.poll().await;
         }
     }
 }

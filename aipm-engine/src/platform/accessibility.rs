@@ -1,0 +1,138 @@
+//! What apps say of their windows, and what they can be asked to do there.
+
+use std::fmt::Debug;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::{Error, Rect, Result};
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use super::element::{Element, NodeId, Tree};
+use super::permit::Permit;
+use super::processes::Owner;
+use super::windows::Window;
+
+/// A window, or a part of one, as it was read.
+#[derive(Debug, Default)]
+pub(crate) struct Snapshot {
+    pub(crate) tree: Tree,
+    /// Why some of it is missing, if any is.
+    pub(crate) incomplete: Option<&'static str>,
+}
+
+/// How much of a tree is wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scope {
+    Window,
+    /// One element and all below it.
+    Subtree,
+    /// A window that may lack its menus and tool bars, which are most of a terminal's elements.
+    Text,
+}
+
+/// The ends of a slider, a spinner or a progress bar.
+pub(crate) type NumberRange = std::ops::RangeInclusive<f64>;
+
+#[async_trait]
+pub(crate) trait Accessibility: Debug + Send + Sync {
+    /// The interface in use, for `aipm doctor`. No app is called.
+    async fn name(&self) -> Result<&'static str>;
+
+    /// Tells the apps that start from now on to expose their windows.
+    async fn enable(&self) -> Result<()>;
+
+    /// Makes apps report their windows to `WindowSystem::changes`,
+    /// for a desktop that does not list them.
+    async fn follow_windows(&self) -> Result<()>;
+
+    /// The root of each app. No app is called.
+    async fn roots(&self) -> Result<Vec<NodeId>>;
+
+    /// `None` when the app has left. It is not called until it is asked something.
+    async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>>;
+
+    /// The error for a window whose app exposes nothing of it, with this platform's remedy.
+    fn inaccessible(&self, window: &Window) -> Error;
+}
+
+/// One app. A call gives `None` or `false` when one element refused or is gone, and an error only
+/// when the whole app failed.
+#[async_trait]
+pub(crate) trait AccessibleApp: Debug + Send + Sync {
+    fn owner(&self) -> &Owner;
+
+    /// False once this can never answer again.
+    fn is_connected(&self) -> bool;
+
+    /// Gets ready for reads of its windows' contents, unless that is done.
+    async fn prepare(&self) -> Result<()>;
+
+    /// Returns once the app's main loop has come round.
+    async fn ping(&self) -> Result<()>;
+
+    /// Signals when its interface may have changed.
+    async fn changes(&self) -> Result<watch::Receiver<u64>>;
+
+    /// For how long it may hold a change back from accessibility.
+    fn reporting_delay(&self) -> Duration;
+
+    /// The root element of each of its windows, oldest first.
+    async fn frames(&self) -> Result<Vec<Element>>;
+
+    /// Whether one of [`frames`](Self::frames) is still open.
+    async fn is_open(&self, frame: &NodeId) -> Result<bool>;
+
+    /// An element's rectangle in the app's own terms, which are good only for comparing.
+    async fn own_rect(&self, node: &NodeId) -> Result<Option<Rect>>;
+
+    /// Whether [`own_rect`](Self::own_rect) counts from the corner of the screen.
+    fn knows_screen_places(&self) -> bool;
+
+    /// Where elements of `frame` are on the screen, given where its window is.
+    async fn rects(
+        &self,
+        frame: &NodeId,
+        window: Rect,
+        nodes: &[&NodeId],
+    ) -> Result<Vec<Option<Rect>>>;
+
+    async fn snapshot(&self, root: &NodeId, scope: Scope) -> Result<Option<Arc<Snapshot>>>;
+
+    /// The frame's last snapshot, if the app reports all its changes and has reported none since.
+    async fn unchanged_snapshot(&self, frame: &NodeId) -> Result<Option<Arc<Snapshot>>>;
+
+    /// One element as it is now, without its children.
+    async fn element(&self, node: &NodeId) -> Result<Option<Element>>;
+
+    /// How many characters its text has.
+    async fn text_length(&self, node: &NodeId) -> Result<Option<usize>>;
+
+    /// It gives a password away, so only `ui::values` calls it.
+    async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>>;
+
+    /// What a field draws, in an app that does not mark its password fields.
+    async fn drawn_text(&self, field: &Element) -> Result<Option<String>>;
+
+    async fn number(&self, node: &NodeId) -> Result<Option<f64>>;
+
+    async fn number_range(&self, node: &NodeId) -> Result<Option<NumberRange>>;
+
+    /// The option that a combo box shows, where the app says so directly.
+    async fn chosen_option(&self, combo_box: &Element) -> Result<Option<String>>;
+
+    async fn column_count(&self, table: &NodeId) -> Result<Option<usize>>;
+
+    /// Does the action that amounts to a click, and says whether there is one.
+    async fn click(&self, permit: &Permit, element: &Element) -> Result<bool>;
+
+    /// Asks what holds a tab, a row or an option to select it, and says whether that could be asked.
+    async fn select(&self, permit: &Permit, node: &NodeId) -> Result<bool>;
+
+    async fn set_text(&self, permit: &Permit, node: &NodeId, text: &str) -> Result<()>;
+
+    async fn set_number(&self, permit: &Permit, node: &NodeId, number: f64) -> Result<()>;
+
+    async fn scroll_into_view(&self, permit: &Permit, node: &NodeId) -> Result<()>;
+}

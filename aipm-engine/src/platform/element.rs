@@ -1,0 +1,259 @@
+//! A window's contents, in terms that belong to no platform.
+
+use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
+
+use aipm_client::Rect;
+
+macro_rules! roles {
+    ($($role:ident $(= $name:literal)?),* $(,)?) => {
+        /// The API's roles, which are the same on every system so that an agent's recipes are too.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Role { $($role),* }
+
+        impl Role {
+            pub(crate) const ALL: &[Self] = &[$(Self::$role),*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self { $(Self::$role => [$($name,)? stringify!($role)][0]),* }
+            }
+        }
+    };
+}
+
+roles! {
+    Button, Calendar, CheckBox, ComboBox, Custom, DataItem, Document, Edit, Group, HeaderItem,
+    Hyperlink, Image, List, ListItem, Menu, MenuBar, MenuItem, Pane, ProgressBar, RadioButton,
+    Row = "DataItem", ScrollBar, Separator, Slider, Spinner, StatusBar, Tab, TabItem, Table, Text,
+    ToolBar, ToolTip, Tree, TreeItem, Window,
+}
+
+impl Role {
+    /// Whether a click is what it is for.
+    pub(crate) fn is_clicked(self) -> bool {
+        use Role::*;
+        matches!(
+            self,
+            Button
+                | CheckBox
+                | ComboBox
+                | HeaderItem
+                | Hyperlink
+                | MenuItem
+                | RadioButton
+                | TabItem
+        )
+    }
+
+    /// Whether it frames a window's text without being part of it.
+    pub(crate) fn is_chrome(self) -> bool {
+        matches!(self, Self::MenuBar | Self::ToolBar | Self::ScrollBar | Self::Image)
+    }
+
+    pub(crate) fn holds_text(self) -> bool {
+        matches!(self, Self::Edit | Self::Spinner)
+    }
+
+    /// Whether it shows a choice or a number, as against text of its own.
+    pub(crate) fn shows_value(self) -> bool {
+        matches!(self, Self::ComboBox | Self::Slider | Self::ProgressBar)
+    }
+
+    /// Whether a list can offer it as a choice.
+    pub(crate) fn is_option(self) -> bool {
+        use Role::*;
+        matches!(self, MenuItem | ListItem | TabItem | TreeItem | DataItem | RadioButton)
+    }
+
+    /// Whether a person works it, as against reading it or finding other things in it.
+    pub(crate) fn is_control(self) -> bool {
+        use Role::*;
+        self.is_clicked()
+            || self.holds_text()
+            || matches!(self, Calendar | DataItem | ListItem | Slider | TreeItem)
+    }
+
+    /// Whether one with another name is another thing to act on. A combo box may be named after
+    /// its value, and a label that changes is still that label.
+    pub(crate) fn is_identified_by_name(self) -> bool {
+        self.is_control() && self != Self::ComboBox
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Presence {
+    Shown,
+    /// Scrolled out of view.
+    Offscreen,
+    /// In a closed menu or list, or on another tab's page.
+    Closed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct States {
+    pub(crate) disabled: bool,
+    pub(crate) read_only: bool,
+    pub(crate) password: bool,
+    pub(crate) focused: bool,
+    pub(crate) checked: bool,
+    pub(crate) mixed: bool,
+    pub(crate) selected: bool,
+    pub(crate) expanded: bool,
+}
+
+/// What an element offers or is, beyond its role. Agents are not shown these.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Traits {
+    pub(crate) has_action: bool,
+    /// It has text of its own that is not all in the names of its children.
+    pub(crate) has_text: bool,
+    pub(crate) has_number: bool,
+    /// It has columns.
+    pub(crate) has_grid: bool,
+    /// A person can type in it.
+    pub(crate) editable: bool,
+    /// It takes text through accessibility.
+    pub(crate) takes_text: bool,
+    pub(crate) multiline: bool,
+    pub(crate) selectable: bool,
+    /// It goes on with the line before it, as a link does.
+    pub(crate) inline: bool,
+    /// A run of its parent's text, which needs no placeholder there.
+    pub(crate) text_run: bool,
+    pub(crate) web_page: bool,
+    pub(crate) terminal: bool,
+    /// A frame that has the keyboard.
+    pub(crate) active: bool,
+    pub(crate) minimized: bool,
+}
+
+/// A platform's own handle on an element.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId {
+    /// Who answers for it, which differs from its app when another process draws it.
+    pub(super) provider: Arc<str>,
+    pub(super) path: Arc<str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Element {
+    pub(crate) node: NodeId,
+    pub(crate) role: Role,
+    /// With the white space around it, which separates inline text. See [`name`](Self::name).
+    pub(crate) label: String,
+    pub(crate) presence: Presence,
+    pub(crate) states: States,
+    pub(crate) traits: Traits,
+    pub(crate) parent: Option<usize>,
+    pub(crate) children: Vec<usize>,
+}
+
+impl Element {
+    /// Stands for the next child in an element's text.
+    pub(crate) const CHILD_PLACEHOLDER: char = '\u{fffc}';
+
+    pub(crate) fn name(&self) -> &str {
+        self.label.trim()
+    }
+
+    pub(crate) fn can_invoke(&self) -> bool {
+        use Role::*;
+        let is_item = matches!(self.role, TabItem | ListItem | TreeItem | DataItem);
+        !self.states.disabled
+            && (self.role.is_clicked() && self.traits.has_action
+                || is_item && self.traits.selectable)
+    }
+
+    pub(crate) fn can_set_value(&self) -> bool {
+        let takes_text = self.role.holds_text() && !self.states.read_only && self.traits.takes_text;
+        !self.states.disabled && (takes_text || self.takes_number())
+    }
+
+    pub(crate) fn takes_number(&self) -> bool {
+        matches!(self.role, Role::Slider | Role::Spinner) && self.traits.has_number
+    }
+
+    /// The words for what is notable about it.
+    pub(crate) fn state_words(&self) -> Vec<String> {
+        let States { disabled, read_only, password, focused, checked, mixed, selected, expanded } =
+            self.states;
+        let words = [
+            (checked, "checked"),
+            (mixed, "mixed"),
+            (selected, "selected"),
+            (expanded, "expanded"),
+            (focused, "focused"),
+            (disabled, "disabled"),
+            (read_only, "readonly"),
+            (password, "password"),
+            (self.presence == Presence::Offscreen, "offscreen"),
+            (self.presence == Presence::Closed, "closed"),
+        ];
+        words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()).collect()
+    }
+}
+
+/// Elements by position, the root first.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree(Vec<Element>);
+
+impl Tree {
+    /// Adds an element as the last child of its `parent`.
+    pub(crate) fn push(&mut self, element: Element) -> usize {
+        let id = self.0.len();
+        if let Some(parent) = element.parent {
+            self.0[parent].children.push(id);
+        }
+        self.0.push(element);
+        id
+    }
+
+    /// Every element, parents before their children.
+    pub(crate) fn ids(&self) -> Range<usize> {
+        0..self.0.len()
+    }
+
+    /// All that an element holds, in reading order.
+    pub(crate) fn below(&self, id: usize) -> impl Iterator<Item = usize> {
+        let mut pending: Vec<_> = self[id].children.iter().rev().copied().collect();
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(self[next].children.iter().rev());
+            Some(next)
+        })
+    }
+
+    pub(crate) fn has_web_page(&self) -> bool {
+        self.0.iter().any(|element| element.traits.web_page)
+    }
+
+    pub(crate) fn above(&self, id: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self[id].parent, |&id| self[id].parent)
+    }
+}
+
+impl Index<usize> for Tree {
+    type Output = Element;
+
+    fn index(&self, id: usize) -> &Element {
+        &self.0[id]
+    }
+}
+
+impl IndexMut<usize> for Tree {
+    fn index_mut(&mut self, id: usize) -> &mut Element {
+        &mut self.0[id]
+    }
+}
+
+/// The smallest rectangle around both.
+pub(crate) fn union(a: Rect, b: Rect) -> Rect {
+    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+    let reach = |from: i32, start: i32, length| start.abs_diff(from).saturating_add(length);
+    Rect {
+        x,
+        y,
+        w: reach(x, a.x, a.w).max(reach(x, b.x, b.w)),
+        h: reach(y, a.y, a.h).max(reach(y, b.y, b.h)),
+    }
+}

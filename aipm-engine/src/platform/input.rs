@@ -1,0 +1,35 @@
+//! The real keyboard and pointer.
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use aipm_client::{Hwnd, Point, Result};
+use async_trait::async_trait;
+
+use super::keys::Chord;
+use super::permit::Permit;
+
+#[async_trait]
+pub(crate) trait Input: Debug + Send + Sync {
+    /// How real input would be made, found out without adding a device to the desktop.
+    async fn name(&self) -> Result<&'static str>;
+
+    /// Real input is serialised: a second action waits here until the first drops its device.
+    async fn acquire(&self, permit: &Permit, window: Hwnd) -> Result<Box<dyn InputDevice>>;
+}
+
+/// The keyboard and the pointer, held for one window. Dropping this stops what they are doing, and
+/// releases every key and button.
+#[async_trait]
+pub(crate) trait InputDevice: Debug + Send + Sync {
+    /// Whether it was only just added to the desktop, so that apps may not have noticed it yet.
+    fn is_new(&self) -> bool;
+
+    /// Stops at once when the keyboard leaves the window.
+    async fn press(&self, chords: Vec<Chord>) -> Result<()>;
+
+    async fn click(&self, point: Point) -> Result<()>;
+
+    /// Makes `steps` moves, and rests for `hold` at each end.
+    async fn drag(&self, from: Point, to: Point, steps: u32, hold: Duration) -> Result<()>;
+}

@@ -1,0 +1,156 @@
+//! Keys, from their names and from text.
+
+use aipm_client::{Error, ErrorKind, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Key {
+    Char(char),
+    /// F1 to F12.
+    Function(u8),
+    Enter,
+    Tab,
+    Escape,
+    Backspace,
+    Delete,
+    Home,
+    End,
+    Left,
+    Up,
+    Right,
+    Down,
+    PageUp,
+    PageDown,
+}
+
+/// A key with the modifiers that are held around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Chord {
+    pub(super) key: Key,
+    pub(super) shift: bool,
+    pub(super) ctrl: bool,
+    pub(super) alt: bool,
+}
+
+const NAMED: [(&[&str], Key); 14] = [
+    (&["enter", "return"], Key::Enter),
+    (&["tab"], Key::Tab),
+    (&["escape", "esc"], Key::Escape),
+    (&["backspace"], Key::Backspace),
+    (&["delete", "del"], Key::Delete),
+    (&["space"], Key::Char(' ')),
+    (&["home"], Key::Home),
+    (&["end"], Key::End),
+    (&["left", "arrowleft"], Key::Left),
+    (&["up", "arrowup"], Key::Up),
+    (&["right", "arrowright"], Key::Right),
+    (&["down", "arrowdown"], Key::Down),
+    (&["pageup", "pgup"], Key::PageUp),
+    (&["pagedown", "pgdn"], Key::PageDown),
+];
+
+impl Chord {
+    pub(crate) const SELECT_ALL: Self = Self { ctrl: true, ..Self::plain(Key::Char('a')) };
+    pub(crate) const BACKSPACE: Self = Self::plain(Key::Backspace);
+
+    const fn plain(key: Key) -> Self {
+        Self { key, shift: false, ctrl: false, alt: false }
+    }
+
+    /// Reads a key such as `enter` or `ctrl+shift+s`.
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let text = text.to_lowercase().replace([' ', '_'], "");
+        let mut parts = text.split('+');
+        let key = parts.next_back().unwrap_or_default();
+        let mut chord = Self::plain(key_named(key).ok_or_else(unknown_key)?);
+        for modifier in parts {
+            match modifier {
+                "ctrl" | "control" => chord.ctrl = true,
+                "shift" => chord.shift = true,
+                "alt" => chord.alt = true,
+                "super" | "win" | "meta" | "cmd" => return Err(reserved_by_desktop()),
+                _ => return Err(unknown_key()),
+            }
+        }
+        let leaves_the_app = chord.ctrl
+            || matches!(chord.key, Key::Tab | Key::Escape | Key::Char(' ') | Key::Function(_));
+        if chord.alt && leaves_the_app { Err(reserved_by_desktop()) } else { Ok(chord) }
+    }
+
+    /// The keys that type this text. `soft_breaks` makes a line break shift+enter, which chat
+    /// boxes do not take as "send".
+    pub(crate) fn typing(text: &str, soft_breaks: bool) -> Result<Vec<Self>> {
+        let chord = |c: char| match c {
+            '\n' => Ok(Self { shift: soft_breaks, ..Self::plain(Key::Enter) }),
+            '\t' => Ok(Self::plain(Key::Tab)),
+            _ if c.is_control() => {
+                Err(Error::new(ErrorKind::InvalidParams, "the text holds a control character")
+                    .with_next_action("Leave it out, and press keys with `key`."))
+            }
+            _ => Ok(Self::plain(Key::Char(c))),
+        };
+        text.replace("\r\n", "\n").chars().map(chord).collect()
+    }
+
+    /// Whether it is a named key or a shortcut, and so can be no part of a typed text.
+    pub(crate) fn prints_nothing(self) -> bool {
+        self.ctrl || !matches!(self.key, Key::Char(_))
+    }
+}
+
+fn key_named(name: &str) -> Option<Key> {
+    match name.as_bytes() {
+        &[single] if single.is_ascii_alphanumeric() => Some(Key::Char(single.into())),
+        [b'f', b'1'..=b'9', ..] => name[1..].parse().ok().filter(|&n| n <= 12).map(Key::Function),
+        _ => NAMED.iter().find(|(names, _)| names.contains(&name)).map(|&(_, key)| key),
+    }
+}
+
+fn unknown_key() -> Error {
+    let names: Vec<_> = NAMED.iter().map(|(names, ..)| names[0]).collect();
+    Error::new(ErrorKind::InvalidParams, "`key` is not a known key").with_next_action(format!(
+        "Use a letter, a digit, f1 to f12 or one of {}, after any of ctrl+, shift+ and alt+.",
+        names.join(", ")
+    ))
+}
+
+fn reserved_by_desktop() -> Error {
+    Error::new(
+        ErrorKind::InvalidParams,
+        "the desktop takes that chord for itself, so it would not reach the app",
+    )
+    .with_next_action("Use the app's menu through ui_act, or focus_window to change windows.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_read_loosely() {
+        assert_eq!(Chord::parse("Control + A").unwrap(), Chord::SELECT_ALL);
+        assert_eq!(Chord::parse("F12").unwrap().key, Key::Function(12));
+        assert_eq!(
+            Chord::parse("shift+Page_Down").unwrap(),
+            Chord { shift: true, ..Chord::plain(Key::PageDown) }
+        );
+    }
+
+    #[test]
+    fn unknown_keys_and_the_desktops_own_are_refused() {
+        for key in ["", "f0", "f13", "ctrl+", "é", "hyper+a"] {
+            assert!(Chord::parse(key).unwrap_err().message().contains("not a known key"), "{key}");
+        }
+        for key in ["super+l", "ctrl+alt+t", "alt+tab", "alt+shift+tab", "alt+f4"] {
+            assert!(Chord::parse(key).unwrap_err().message().contains("desktop takes"), "{key}");
+        }
+    }
+
+    #[test]
+    fn text_is_literal() {
+        assert_eq!(Chord::typing("{ENTER}", false).unwrap().len(), 7);
+        let keys: Vec<_> =
+            Chord::typing("ë日\r\n", false).unwrap().iter().map(|it| it.key).collect();
+        assert_eq!(keys, [Key::Char('ë'), Key::Char('日'), Key::Enter]);
+        assert!(Chord::typing("\u{1b}[A", false).is_err());
+    }
+}

@@ -1,0 +1,179 @@
+//! Accessibility in memory.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Rect, Result};
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use super::desktop::Memory;
+use super::world::World;
+use crate::platform::accessibility::{Accessibility, AccessibleApp, NumberRange, Scope, Snapshot};
+use crate::platform::element::{Element, NodeId, Role, Tree};
+use crate::platform::permit::Permit;
+use crate::platform::processes::Owner;
+use crate::platform::windows::Window;
+
+#[async_trait]
+impl Accessibility for Memory {
+    async fn name(&self) -> Result<&'static str> {
+        Ok("memory")
+    }
+
+    async fn enable(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn follow_windows(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn roots(&self) -> Result<Vec<NodeId>> {
+        Ok(vec![NodeId::default()])
+    }
+
+    async fn app(&self, _: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
+        Ok(Some(Arc::new(self.clone())))
+    }
+
+    fn inaccessible(&self, _: &Window) -> Error {
+        Error::new(ErrorKind::NoAccessibility, "the window has no frame")
+    }
+}
+
+#[async_trait]
+impl AccessibleApp for Memory {
+    fn owner(&self) -> &Owner {
+        static OWNER: LazyLock<Owner> = LazyLock::new(World::owner);
+        &OWNER
+    }
+
+    fn is_connected(&self) -> bool {
+        true
+    }
+
+    async fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn ping(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn changes(&self) -> Result<watch::Receiver<u64>> {
+        Ok(self.app_changed.subscribe())
+    }
+
+    fn reporting_delay(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    async fn frames(&self) -> Result<Vec<Element>> {
+        Ok(self.enter("frames").frames.iter().map(|tree| tree[0].clone()).collect())
+    }
+
+    async fn is_open(&self, frame: &NodeId) -> Result<bool> {
+        Ok(self.enter("is_open").element(frame).is_some())
+    }
+
+    async fn own_rect(&self, node: &NodeId) -> Result<Option<Rect>> {
+        Ok(Some(World::rect(node)))
+    }
+
+    fn knows_screen_places(&self) -> bool {
+        true
+    }
+
+    async fn rects(&self, _: &NodeId, _: Rect, nodes: &[&NodeId]) -> Result<Vec<Option<Rect>>> {
+        Ok(nodes.iter().map(|node| Some(World::rect(node))).collect())
+    }
+
+    async fn snapshot(&self, root: &NodeId, _: Scope) -> Result<Option<Arc<Snapshot>>> {
+        Ok(self.enter("snapshot").locate(root).map(|(whole, root)| {
+            let (mut tree, mut new_ids) = (Tree::default(), HashMap::new());
+            for id in std::iter::once(root).chain(whole.below(root)) {
+                let parent = whole[id].parent.and_then(|parent| new_ids.get(&parent).copied());
+                let element = Element { parent, children: Vec::new(), ..whole[id].clone() };
+                new_ids.insert(id, tree.push(element));
+            }
+            Arc::new(Snapshot { tree, ..Snapshot::default() })
+        }))
+    }
+
+    async fn unchanged_snapshot(&self, _: &NodeId) -> Result<Option<Arc<Snapshot>>> {
+        Ok(None)
+    }
+
+    async fn element(&self, node: &NodeId) -> Result<Option<Element>> {
+        Ok(self.enter("element").element(node).cloned())
+    }
+
+    async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {
+        Ok(Some(self.world().texts.get(node).map_or(0, |text| text.chars().count())))
+    }
+
+    async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>> {
+        let mut world = self.enter("text");
+        world.act("read", node);
+        Ok(world
+            .texts
+            .get(node)
+            .map(|text| text.chars().take(chars.end).skip(chars.start).collect()))
+    }
+
+    async fn drawn_text(&self, _: &Element) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    async fn number(&self, node: &NodeId) -> Result<Option<f64>> {
+        Ok(self.world().texts.get(node).and_then(|text| text.parse().ok()))
+    }
+
+    async fn number_range(&self, _: &NodeId) -> Result<Option<NumberRange>> {
+        Ok(Some(0.0..=100.0))
+    }
+
+    async fn chosen_option(&self, _: &Element) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    async fn column_count(&self, _: &NodeId) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    async fn click(&self, _: &Permit, element: &Element) -> Result<bool> {
+        if element.traits.has_action
+            && let Some(element) = self.enter("click").act("click", &element.node)
+        {
+            element.states.checked ^= element.role == Role::CheckBox;
+        }
+        Ok(element.traits.has_action)
+    }
+
+    async fn select(&self, _: &Permit, node: &NodeId) -> Result<bool> {
+        if let Some(element) = self.enter("select").act("select", node) {
+            element.states.selected = true;
+        }
+        Ok(true)
+    }
+
+    async fn set_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
+        let mut world = self.enter("set_text");
+        if world.act("set", node).is_some() {
+            world.texts.insert(node.clone(), text.to_owned());
+        }
+        Ok(())
+    }
+
+    async fn set_number(&self, permit: &Permit, node: &NodeId, number: f64) -> Result<()> {
+        self.set_text(permit, node, &number.to_string()).await
+    }
+
+    async fn scroll_into_view(&self, _: &Permit, node: &NodeId) -> Result<()> {
+        self.enter("scroll_into_view").act("scroll to", node);
+        Ok(())
+    }
+}

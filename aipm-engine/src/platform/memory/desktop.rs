@@ -1,0 +1,211 @@
+//! Windows, processes and input in memory.
+
+use std::collections::HashMap;
+use std::fs::Metadata;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use aipm_client::{Hwnd, Pid, Point, Result, api};
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use super::world::World;
+use crate::platform::input::{Input, InputDevice};
+use crate::platform::keys::{Chord, Key};
+use crate::platform::permit::{Permit, PermitIssuer};
+use crate::platform::processes::{Owner, Process, Processes, Usage};
+use crate::platform::system::{Machine, Platform};
+use crate::platform::windows::{Window, WindowSystem};
+use crate::util::sync::lock;
+
+type Change = Box<dyn FnOnce(&mut World) + Send>;
+
+/// Clones share one world.
+#[derive(Clone, Default)]
+pub(crate) struct Memory {
+    world: Arc<Mutex<World>>,
+    scheduled: Arc<Mutex<Vec<(&'static str, Change)>>>,
+    pub(super) app_changed: watch::Sender<u64>,
+    windows_changed: watch::Sender<()>,
+}
+
+impl std::fmt::Debug for Memory {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.world.fmt(f)
+    }
+}
+
+impl Memory {
+    pub(crate) fn platform(&self) -> (Platform, PermitIssuer) {
+        let it = Arc::new(self.clone());
+        let (machine, processes, windows) = (it.clone(), it.clone(), it.clone());
+        let platform =
+            Platform { machine, processes, windows, accessibility: it.clone(), input: it };
+        (platform, PermitIssuer::new())
+    }
+
+    pub(crate) fn world(&self) -> MutexGuard<'_, World> {
+        lock(&self.world)
+    }
+
+    /// Changes the world, and sends the events that a desktop would.
+    pub(crate) fn change<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+        let outcome = change(&mut self.world());
+        self.app_changed.send_modify(|count| *count += 1);
+        self.windows_changed.send_replace(());
+        outcome
+    }
+
+    /// Forces a race: changes the world just before the next platform call of this name.
+    pub(crate) fn before(
+        &self,
+        call: &'static str,
+        change: impl FnOnce(&mut World) + Send + 'static,
+    ) {
+        lock(&self.scheduled).push((call, Box::new(change)));
+    }
+
+    /// The world as a platform call finds it.
+    pub(super) fn enter(&self, call: &str) -> MutexGuard<'_, World> {
+        let due = lock(&self.scheduled).extract_if(.., |(name, _)| *name == call).next();
+        if let Some((_, change)) = due {
+            self.change(change);
+        }
+        self.world()
+    }
+}
+
+#[async_trait]
+impl WindowSystem for Memory {
+    async fn name(&self) -> Result<&'static str> {
+        Ok("memory")
+    }
+
+    async fn list(&self) -> Result<Option<Vec<Window>>> {
+        Ok(Some(self.enter("list").windows.clone()))
+    }
+
+    fn changes(&self) -> watch::Receiver<()> {
+        self.windows_changed.subscribe()
+    }
+
+    async fn displays(&self) -> Result<Vec<api::Display>> {
+        Ok(Vec::new())
+    }
+
+    async fn window_at(&self, point: Point) -> Result<Option<Hwnd>> {
+        let holds = |it: &&Window| it.rect.is_some_and(|rect| rect.contains(point));
+        Ok(self.enter("window_at").windows.iter().find(holds).map(|window| window.hwnd))
+    }
+
+    async fn has_keyboard(&self, window: Hwnd) -> Result<bool> {
+        Ok(self.enter("has_keyboard").windows.iter().any(|it| it.hwnd == window && it.focused))
+    }
+
+    async fn activate(&self, _: &Permit, window: Hwnd) -> Result<()> {
+        let mut world = self.enter("activate");
+        if !world.ignores_actions {
+            world.windows.iter_mut().for_each(|it| it.focused = it.hwnd == window);
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Input for Memory {
+    async fn name(&self) -> Result<&'static str> {
+        Ok("memory")
+    }
+
+    async fn acquire(&self, _: &Permit, _: Hwnd) -> Result<Box<dyn InputDevice>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+#[async_trait]
+impl InputDevice for Memory {
+    fn is_new(&self) -> bool {
+        false
+    }
+
+    async fn press(&self, chords: Vec<Chord>) -> Result<()> {
+        let mut world = self.enter("press");
+        let field = world.elements().find(|it| it.states.focused).map(|it| it.node.clone());
+        let Some(field) = field.filter(|field| world.act("type in", field).is_some()) else {
+            return Ok(());
+        };
+        let text = world.texts.entry(field).or_default();
+        for chord in chords {
+            match chord.key {
+                _ if chord == Chord::SELECT_ALL => text.clear(),
+                Key::Char(c) => text.push(c),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn click(&self, point: Point) -> Result<()> {
+        let mut world = self.enter("real click");
+        let hit = world.elements().filter(|it| World::rect(&it.node).contains(point)).last();
+        if let Some(element) = hit.map(|it| it.node.clone()).and_then(|it| world.act("press", &it))
+        {
+            element.states.focused = true;
+        }
+        Ok(())
+    }
+
+    async fn drag(&self, from: Point, to: Point, _: u32, hold: Duration) -> Result<()> {
+        tokio::time::sleep(hold).await;
+        self.enter("drag").log.push(format!("drag from {} to {}", from.y, to.y));
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Processes for Memory {
+    fn all(&self) -> Result<Vec<Process>> {
+        Ok(self.world().processes.clone())
+    }
+
+    fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
+        Ok(self.all()?.into_iter().filter(|it| pids.contains(&it.pid)).collect())
+    }
+
+    fn pids(&self) -> Result<Vec<Pid>> {
+        Ok(self.all()?.iter().map(|it| it.pid).collect())
+    }
+
+    fn usage(&self, _: &[Pid]) -> Result<HashMap<Pid, Usage>> {
+        Ok(HashMap::new())
+    }
+
+    fn owner(&self, _: Pid) -> Option<Owner> {
+        Some(World::owner())
+    }
+
+    fn holder_of(&self, _: &Path, _: &Metadata) -> Option<Option<Pid>> {
+        None
+    }
+
+    async fn exit_of(&self, _: Pid) {
+        drop(self.enter("exit_of"));
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
+
+#[async_trait]
+impl Machine for Memory {
+    async fn status(&self) -> api::System {
+        api::System::default()
+    }
+
+    async fn pinned_apps(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn desktop_variables(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+}

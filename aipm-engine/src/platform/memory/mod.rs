@@ -1,0 +1,8 @@
+//! A platform in memory, on which the rules above the seam are unit-tested, races included.
+
+mod app;
+mod desktop;
+mod world;
+
+pub(crate) use desktop::Memory;
+pub(crate) use world::{APP, World};

@@ -1,0 +1,132 @@
+//! The state of the desktop in memory: one app, its windows, and what was done to them.
+
+use std::collections::HashMap;
+
+use aipm_client::{Hwnd, Pid, Rect};
+
+use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
+use crate::platform::processes::{Owner, Process};
+use crate::platform::windows::Window;
+
+/// The name of the app that owns every window.
+pub(crate) const APP: &str = "editor";
+
+const ROW_HEIGHT: u32 = 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct World {
+    /// Topmost first.
+    pub(crate) windows: Vec<Window>,
+    /// What the app exposes, which need not agree with `windows`.
+    pub(crate) frames: Vec<Tree>,
+    pub(crate) texts: HashMap<NodeId, String>,
+    pub(crate) processes: Vec<Process>,
+    /// Makes the app accept actions and carry none out.
+    pub(crate) ignores_actions: bool,
+    /// Each action, as `click Save`, and each read of a text, as `read Name`.
+    pub(crate) log: Vec<String>,
+    opened: u64,
+}
+
+impl World {
+    pub(super) fn owner() -> Owner {
+        let (app, own_name) = (APP.into(), APP.into());
+        Owner { pid: Pid(7), app, own_name, verified: true, is_sandboxed: false }
+    }
+
+    /// Opens a window in front, with the elements of a [sketch](Tree::sketch).
+    pub(crate) fn open(&mut self, sketch: &str) -> Hwnd {
+        self.opened += 1;
+        let (hwnd, mut tree) = (Hwnd(self.opened), Tree::sketch(sketch));
+        tree.ids().for_each(|id| tree[id].node.provider = hwnd.to_string().into());
+        self.windows.iter_mut().for_each(|window| window.focused = false);
+        let window = Window {
+            hwnd,
+            title: tree[0].label.clone(),
+            owner: Some(Self::owner()),
+            rect: Some(Rect { x: 0, y: 0, w: 400, h: 1000 }),
+            focused: true,
+            ..Window::default()
+        };
+        self.windows.insert(0, window);
+        self.frames.push(tree);
+        hwnd
+    }
+
+    pub(crate) fn close(&mut self, hwnd: Hwnd) {
+        self.windows.retain(|window| window.hwnd != hwnd);
+        self.frames.retain(|tree| *tree[0].node.provider != hwnd.to_string());
+    }
+
+    /// The first element with this name.
+    pub(crate) fn named(&mut self, name: &str) -> &mut Element {
+        let node = self.elements().find(|it| it.name() == name).unwrap().node.clone();
+        self.element(&node).unwrap()
+    }
+
+    pub(crate) fn set_text(&mut self, name: &str, text: &str) {
+        let node = self.named(name).node.clone();
+        self.texts.insert(node, text.to_owned());
+    }
+
+    pub(super) fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.frames.iter().flat_map(|tree| tree.ids().map(move |id| &tree[id]))
+    }
+
+    pub(super) fn locate(&mut self, node: &NodeId) -> Option<(&mut Tree, usize)> {
+        self.frames.iter_mut().find_map(|tree| {
+            let id = tree.ids().find(|&id| tree[id].node == *node)?;
+            Some((tree, id))
+        })
+    }
+
+    pub(super) fn element(&mut self, node: &NodeId) -> Option<&mut Element> {
+        self.locate(node).map(|(tree, id)| &mut tree[id])
+    }
+
+    /// Each element has a row of its own.
+    pub(super) fn rect(node: &NodeId) -> Rect {
+        let row: u32 = node.path.parse().unwrap();
+        Rect { x: 0, y: (row * ROW_HEIGHT) as i32, w: 400, h: ROW_HEIGHT }
+    }
+
+    /// Logs an action, and gives the element if the app is to carry it out.
+    pub(super) fn act(&mut self, action: &str, node: &NodeId) -> Option<&mut Element> {
+        let line = format!("{action} {}", self.element(node)?.name());
+        self.log.push(line);
+        let obeys = !self.ignores_actions;
+        self.element(node).filter(|_| obeys)
+    }
+}
+
+impl Tree {
+    /// Reads lines of `Role name`, indented a space a level. A last `~` makes one closed.
+    pub(crate) fn sketch(lines: &str) -> Self {
+        let (mut tree, mut path) = (Self::default(), Vec::new());
+        for (id, line) in lines.lines().enumerate() {
+            path.truncate(line.len() - line.trim_start().len());
+            let words = line.trim().trim_end_matches('~');
+            let (role, name) = words.split_once(' ').unwrap_or((words, ""));
+            let role = *Role::ALL.iter().find(|it| format!("{it:?}") == role).unwrap();
+            let is_field = role.holds_text();
+            path.push(tree.push(Element {
+                node: NodeId { provider: "".into(), path: id.to_string().into() },
+                role,
+                label: name.to_owned(),
+                presence: if line.ends_with('~') { Presence::Closed } else { Presence::Shown },
+                states: States::default(),
+                traits: Traits {
+                    has_action: role.is_clicked(),
+                    has_text: is_field || role == Role::Document,
+                    editable: is_field,
+                    takes_text: is_field,
+                    selectable: role == Role::ListItem,
+                    ..Traits::default()
+                },
+                parent: path.last().copied(),
+                children: Vec::new(),
+            }));
+        }
+        tree
+    }
+}

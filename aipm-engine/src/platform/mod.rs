@@ -1,0 +1,27 @@
+//! The seam between the engine and an operating system: small traits, and the neutral types that
+//! they speak. An implementation only translates; the rules are written once, above it.
+
+mod accessibility;
+mod element;
+mod input;
+mod keys;
+#[cfg(test)]
+pub(crate) mod memory;
+mod permit;
+mod processes;
+mod system;
+mod windows;
+
+// A platform is a folder whose `Os` implements `System`, and one line here.
+#[cfg_attr(unix, path = "unix/mod.rs")]
+mod native;
+
+pub(crate) use accessibility::{AccessibleApp, NumberRange, Scope, Snapshot};
+pub(crate) use element::{Element, NodeId, Presence, Role, Tree};
+pub(crate) use input::InputDevice;
+pub(crate) use keys::Chord;
+pub(crate) use native::Os;
+pub(crate) use permit::{Permit, PermitIssuer};
+pub(crate) use processes::{Owner, Process, Processes, Usage};
+pub(crate) use system::{FileVersion, Platform, System};
+pub(crate) use windows::Window;

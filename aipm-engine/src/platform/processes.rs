@@ -1,0 +1,65 @@
+//! Running processes.
+
+use std::collections::HashMap;
+use std::fmt::Debug;
+use std::fs::Metadata;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use aipm_client::{Pid, Result};
+use async_trait::async_trait;
+
+/// A live process: no thread and no zombie.
+#[derive(Clone, Debug)]
+pub(crate) struct Process {
+    pub(crate) pid: Pid,
+    pub(crate) name: String,
+    pub(crate) started: SystemTime,
+    pub(crate) stopped: bool,
+}
+
+/// What costs more to find out than a [`Process`].
+#[derive(Clone, Debug)]
+pub(crate) struct Usage {
+    pub(crate) cpu_time: Duration,
+    pub(crate) ram_bytes: u64,
+    /// As the process was given them, secrets included.
+    pub(crate) arguments: Vec<String>,
+}
+
+/// The app that a process belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Owner {
+    pub(crate) pid: Pid,
+    /// Its sandbox's id or the name of its executable; failing both, `own_name`.
+    pub(crate) app: String,
+    /// Whether the system vouches for `app`. Password managers keep their executable from others.
+    pub(crate) verified: bool,
+    pub(crate) is_sandboxed: bool,
+    /// What it calls itself, which for a script is not its interpreter.
+    pub(crate) own_name: String,
+}
+
+/// All but [`exit_of`](Self::exit_of) block.
+#[async_trait]
+pub(crate) trait Processes: Debug + Send + Sync {
+    fn all(&self) -> Result<Vec<Process>>;
+
+    /// Those of `pids` that are alive.
+    fn among(&self, pids: &[Pid]) -> Result<Vec<Process>>;
+
+    /// Every pid in use, at a small part of the cost of [`all`](Self::all).
+    fn pids(&self) -> Result<Vec<Pid>>;
+
+    fn usage(&self, pids: &[Pid]) -> Result<HashMap<Pid, Usage>>;
+
+    fn owner(&self, pid: Pid) -> Option<Owner>;
+
+    /// A process that holds a lock on the file or has it open for writing. The outer `None` means
+    /// that this system does not tell, and the pid is 0 when only the lock is known.
+    fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>>;
+
+    /// Returns when the process has ended. Where the system cannot tell, it returns after a
+    /// moment, so the caller must check again either way.
+    async fn exit_of(&self, pid: Pid);
+}

@@ -1,0 +1,67 @@
+//! The operating system as a whole.
+
+use std::fmt::Debug;
+use std::fs::{Metadata, OpenOptions};
+use std::io;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use aipm_client::api;
+use async_trait::async_trait;
+
+use super::accessibility::Accessibility;
+use super::input::Input;
+use super::permit::PermitIssuer;
+use super::processes::Processes;
+use super::windows::WindowSystem;
+
+/// What a platform implements. These functions need no connection to anything.
+pub(crate) trait System {
+    /// Nothing is connected to before it is first used.
+    fn platform() -> (Platform, PermitIssuer);
+
+    /// Creates a folder, and any above it, for this user alone.
+    fn create_private_folder(path: &Path) -> io::Result<()>;
+
+    /// Options that write to a file, and create a missing one for this user alone.
+    fn private_file() -> OpenOptions;
+
+    fn file_version(file: &Metadata) -> FileVersion;
+
+    /// Whether the other end of a connection is known to belong to this user.
+    fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool;
+
+    /// Starts listening for a request to stop this process. The future names what asked.
+    fn stop_request() -> io::Result<impl Future<Output = &'static str>>;
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Platform {
+    pub(crate) machine: Arc<dyn Machine>,
+    pub(crate) processes: Arc<dyn Processes>,
+    pub(crate) windows: Arc<dyn WindowSystem>,
+    pub(crate) accessibility: Arc<dyn Accessibility>,
+    pub(crate) input: Arc<dyn Input>,
+}
+
+#[async_trait]
+pub(crate) trait Machine: Debug + Send + Sync {
+    /// Its load and hardware, without the displays.
+    async fn status(&self) -> api::System;
+
+    /// The apps pinned to the taskbar, in the order shown.
+    async fn pinned_apps(&self) -> Vec<String>;
+
+    /// The variables that lead a server to this desktop. It blocks.
+    fn desktop_variables(&self) -> Vec<(&'static str, String)>;
+}
+
+/// Differs after any change to a file, even one that restores its modification time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FileVersion {
+    /// Differs when the file was replaced by another.
+    pub(crate) id: u64,
+    pub(crate) len: u64,
+    pub(crate) changed_ns: i128,
+}

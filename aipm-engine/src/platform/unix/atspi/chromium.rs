@@ -1,0 +1,150 @@
+//! Chromium and Electron, which build their trees only once asked, and whose trees are large.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use aipm_client::Result;
+use atspi::{RelationType, Role, State};
+
+use super::bus::CALL_TIMEOUT;
+use super::events::{EventCounter, EventMark, Task};
+use super::peer::{Peer, optional};
+use super::protocol::ACCESSIBLE;
+use super::walk::{Walked, walk};
+use crate::platform::accessibility::{Scope, Snapshot};
+use crate::platform::element::NodeId;
+use crate::util::sync::{lock, pipelined, poll_until};
+
+/// How long Chromium is given to have any page, before it is first read.
+const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a read waits for the app's first page, and for the page of a later window.
+const FIRST_PAGE_TIMEOUT: Duration = Duration::from_secs(4);
+const LATER_PAGE_TIMEOUT: Duration = Duration::from_secs(1);
+/// After this long, a window without a page is taken to have none, as a dialog does.
+const PAGELESS_AFTER: Duration = Duration::from_secs(120);
+
+/// What is remembered of one app between reads.
+#[derive(Debug, Default)]
+pub(super) struct Chromium(Arc<Mutex<Memory>>);
+
+#[derive(Debug, Default)]
+struct Memory {
+    is_awake: bool,
+    /// Since when each of these frames has been waited for in vain.
+    pageless: HashMap<NodeId, Instant>,
+    recent: Option<Recent>,
+}
+
+/// The last snapshot, and the events that the app had sent before it was begun.
+#[derive(Debug)]
+struct Recent {
+    mark: Arc<EventMark>,
+    snapshot: Arc<Snapshot>,
+    _forget_when_expired: Task,
+}
+
+/// An app fills its bulk list once, when it is first asked for its socket or hears of a listener.
+/// A page that is awake by then gets into it, and needs no collection scan.
+pub(super) async fn wake(peer: &Peer) -> Result<()> {
+    let (frames, _) = peer.children(&peer.root).await?;
+    let embeds_page = async |frame: &NodeId| {
+        keep_awake(peer, frame).await?;
+        Ok(peer.related(frame, RelationType::Embeds).await?.is_some())
+    };
+    let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
+    poll_until(WAKE_TIMEOUT, is_awake).await.map(drop)
+}
+
+/// Chromium takes this question as the sign of a screen reader, and may drop its tree without one.
+async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
+    optional(peer.send(frame, ACCESSIBLE, "GetAttributes", &(), CALL_TIMEOUT).await).map(drop)
+}
+
+impl Chromium {
+    pub(super) async fn snapshot(
+        &self,
+        peer: &Peer,
+        events: &EventCounter,
+        frame: &NodeId,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        let started = Instant::now();
+        let (was_awake, was_pageless) = {
+            let memory = lock(&self.0);
+            (memory.is_awake, memory.pageless.contains_key(frame))
+        };
+        let time_limit = match (was_pageless, was_awake) {
+            (true, _) => Duration::ZERO,
+            (_, true) => LATER_PAGE_TIMEOUT,
+            (_, false) => FIRST_PAGE_TIMEOUT,
+        };
+        let (woken, subscription) = tokio::join!(keep_awake(peer, frame), events.subscribe(peer));
+        let mut subscription = woken.and(subscription)?;
+        loop {
+            let mark = subscription.mark(peer).await?;
+            let Some(walked) = walk(peer, frame, Scope::Window, started).await? else {
+                return Ok(None);
+            };
+            let (has_page, is_loading) = pages(&walked);
+            if (has_page && (was_awake || !is_loading)) || started.elapsed() >= time_limit {
+                return Ok(Some(self.remember(walked, mark, started)));
+            }
+            let next_event = subscription.events.changed();
+            let _ = tokio::time::timeout(Duration::from_millis(250), next_event).await;
+        }
+    }
+
+    /// Keeps the snapshot, and declares it incomplete while its page may be yet to come.
+    fn remember(&self, walked: Walked, mark: Option<EventMark>, started: Instant) -> Arc<Snapshot> {
+        let (has_page, is_loading) = pages(&walked);
+        let Walked { mut snapshot, objects } = walked;
+        let mut memory = lock(&self.0);
+        memory.is_awake |= has_page;
+        let may_get_page = if has_page {
+            memory.pageless.remove(&objects[0].object);
+            false
+        } else {
+            let since = memory.pageless.entry(objects[0].object.clone()).or_insert(started);
+            since.elapsed() < PAGELESS_AFTER
+        };
+        // Once the app is awake, only a dialog is known to do without a page.
+        let needs_page = !memory.is_awake || objects[0].role == Role::Frame;
+        if is_loading {
+            snapshot.incomplete = Some("the page is still loading");
+        } else if may_get_page && needs_page {
+            snapshot.incomplete = Some("the page is empty, or still loading");
+        }
+        let snapshot = Arc::new(snapshot);
+        memory.recent = mark.filter(|_| snapshot.incomplete.is_none()).map(Arc::new).map(|mark| {
+            let (memory, watched) = (self.0.clone(), mark.clone());
+            let _forget_when_expired = Task::spawn(async move {
+                watched.expired().await;
+                lock(&memory).recent = None;
+            });
+            Recent { mark, snapshot: snapshot.clone(), _forget_when_expired }
+        });
+        snapshot
+    }
+
+    /// Other toolkits leave changes unreported, so none of their snapshots is kept.
+    pub(super) async fn unchanged_snapshot(
+        &self,
+        peer: &Peer,
+        events: &EventCounter,
+        frame: &NodeId,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        if lock(&self.0).recent.is_none() {
+            return Ok(None);
+        }
+        let Some(now) = events.subscribe(peer).await?.mark(peer).await? else { return Ok(None) };
+        let is_current = |it: &&Recent| it.snapshot.tree[0].node == *frame && it.mark.equals(&now);
+        Ok(lock(&self.0).recent.as_ref().filter(is_current).map(|it| it.snapshot.clone()))
+    }
+}
+
+/// Whether there is a page with anything on it, and whether any is loading.
+fn pages(Walked { snapshot: Snapshot { tree, .. }, objects }: &Walked) -> (bool, bool) {
+    let mut pages = tree.ids().filter(|&id| tree[id].traits.web_page);
+    let is_loading = pages.clone().any(|id| objects[id].is(State::Busy));
+    (pages.any(|id| !tree[id].children.is_empty()), is_loading)
+}

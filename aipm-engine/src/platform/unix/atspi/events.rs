@@ -1,0 +1,221 @@
+//! Hearing that an app's interface changed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::Result;
+use futures_util::StreamExt;
+use futures_util::future::{join_all, try_join_all};
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
+use tokio::task::AbortHandle;
+use tokio::time::{Instant, interval_at};
+use zbus::message::Type;
+use zbus::{Connection, MatchRule, MessageStream};
+
+use super::bus::{REGISTRY, bus_unreachable, call_service};
+use super::peer::Peer;
+
+const SERVICE: (&str, &str) = (REGISTRY, "/org/a11y/atspi/registry");
+
+const WINDOW_EVENTS: [&str; 4] =
+    ["window:create", "window:destroy", "window:activate", "window:deactivate"];
+const CONTENT_EVENTS: [&str; 10] = [
+    "object:children-changed",
+    "object:state-changed",
+    "object:property-change",
+    "object:text-changed",
+    "object:selection-changed",
+    "object:visible-data-changed",
+    "object:row-inserted",
+    "object:row-deleted",
+    "object:model-changed",
+    "document:load-complete",
+];
+
+/// An agent's calls come in runs, so listening outlasts the last of them by up to this long.
+const LINGER: Duration = Duration::from_secs(30);
+
+/// A task that ends when this is dropped.
+#[derive(Debug)]
+pub(super) struct Task(AbortHandle);
+
+impl Task {
+    pub(super) fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(tokio::spawn(work).abort_handle())
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Signals `changed` on every window event that apps send.
+pub(super) async fn forward_window_events(
+    bus: &Connection,
+    changed: watch::Sender<()>,
+) -> Result<Task> {
+    let rule = MatchRule::builder().msg_type(Type::Signal).interface("org.a11y.atspi.Event.Window");
+    let rule = rule.map_err(bus_unreachable)?.build();
+    let mut events =
+        MessageStream::for_match_rule(rule, bus, None).await.map_err(bus_unreachable)?;
+    Ok(Task::spawn(async move {
+        while events.next().await.is_some() {
+            changed.send_replace(());
+        }
+    }))
+}
+
+/// Makes apps send them. Only where nothing else lists windows: see `chromium::wake`.
+pub(super) async fn register_for_window_events(bus: &Connection) -> Result<()> {
+    register(bus, &WINDOW_EVENTS).await
+}
+
+async fn register(bus: &Connection, events: &[&'static str]) -> Result<()> {
+    let mut asked = Vec::new();
+    for &event in events {
+        asked.push(async move {
+            let with_filters = (event, Vec::<String>::new(), "");
+            match call_service::<()>(bus, SERVICE, REGISTRY, "RegisterEvent", &with_filters).await {
+                Err(_) => call_service(bus, SERVICE, REGISTRY, "RegisterEvent", &event).await,
+                done => done,
+            }
+        });
+    }
+    try_join_all(asked).await.map(drop)
+}
+
+/// Content events cost every app on the desktop some work, so they are on only while needed.
+#[derive(Debug)]
+pub(super) struct Registration {
+    bus: Connection,
+    listeners: Mutex<usize>,
+}
+
+impl Registration {
+    pub(super) fn new(bus: Connection) -> Self {
+        Self { bus, listeners: Mutex::new(0) }
+    }
+
+    async fn join(&self) -> Result<()> {
+        let mut listeners = self.listeners.lock().await;
+        if *listeners == 0 {
+            register(&self.bus, &CONTENT_EVENTS).await?;
+        }
+        *listeners += 1;
+        Ok(())
+    }
+
+    async fn leave(&self) {
+        let mut listeners = self.listeners.lock().await;
+        *listeners -= 1;
+        if *listeners == 0 {
+            let stop =
+                |event| call_service::<()>(&self.bus, SERVICE, REGISTRY, "DeregisterEvent", event);
+            join_all(CONTENT_EVENTS.each_ref().map(stop)).await;
+        }
+    }
+}
+
+/// Counts one app's events, for as long as anyone listens.
+#[derive(Debug)]
+pub(super) struct EventCounter {
+    registration: Arc<Registration>,
+    running: Arc<Mutex<Option<Running>>>,
+}
+
+#[derive(Clone, Debug)]
+struct Running {
+    count: watch::Sender<u64>,
+    flush: mpsc::UnboundedSender<oneshot::Sender<u64>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Subscription {
+    pub(super) events: watch::Receiver<u64>,
+    flush: mpsc::UnboundedSender<oneshot::Sender<u64>>,
+}
+
+/// A count of events, which equals a later one only if none came, or was missed, in between.
+#[derive(Debug)]
+pub(super) struct EventMark {
+    count: u64,
+    /// Closes when the counting stops.
+    counter: mpsc::UnboundedSender<oneshot::Sender<u64>>,
+}
+
+impl EventMark {
+    pub(super) fn equals(&self, other: &Self) -> bool {
+        self.count == other.count && self.counter.same_channel(&other.counter)
+    }
+
+    pub(super) async fn expired(&self) {
+        self.counter.closed().await;
+    }
+}
+
+impl Subscription {
+    /// The app's events up to this moment, those still on their way included.
+    pub(super) async fn mark(&self, peer: &Peer) -> Result<Option<EventMark>> {
+        peer.ping().await?;
+        let (reply, count) = oneshot::channel();
+        let _ = self.flush.send(reply);
+        Ok(count.await.ok().map(|count| EventMark { count, counter: self.flush.clone() }))
+    }
+}
+
+impl EventCounter {
+    pub(super) fn new(registration: Arc<Registration>) -> Self {
+        Self { registration, running: Arc::default() }
+    }
+
+    pub(super) async fn subscribe(&self, peer: &Peer) -> Result<Subscription> {
+        let mut current = self.running.lock().await;
+        let is_new = current.is_none();
+        let Running { count, flush } = match &*current {
+            Some(running) => running.clone(),
+            None => current.insert(self.start(peer).await?).clone(),
+        };
+        let subscription = Subscription { events: count.subscribe(), flush };
+        drop(current);
+        if is_new {
+            // The app hears of the registration before it answers this.
+            peer.ping().await?;
+        }
+        Ok(subscription)
+    }
+
+    async fn start(&self, peer: &Peer) -> Result<Running> {
+        let rule = MatchRule::builder().msg_type(Type::Signal).sender(&*peer.root.provider);
+        let rule = rule.map_err(bus_unreachable)?.build().into_owned();
+        let events = MessageStream::for_match_rule(rule, &peer.bus, Some(1024)).await;
+        let mut events = events.map_err(bus_unreachable)?;
+        self.registration.join().await?;
+
+        let (flush, mut flushes) = mpsc::unbounded_channel::<oneshot::Sender<u64>>();
+        let running = Running { count: watch::Sender::new(0), flush };
+        let (count, slot) = (running.count.clone(), self.running.clone());
+        let registration = self.registration.clone();
+        tokio::spawn(async move {
+            let mut idle_check = interval_at(Instant::now() + LINGER, LINGER);
+            loop {
+                tokio::select! {
+                    biased;
+                    _ = idle_check.tick() => {
+                        if let Ok(mut slot) = slot.try_lock() && count.receiver_count() == 0 {
+                            break *slot = None;
+                        }
+                    }
+                    // Before the flushes, which must count all that has arrived.
+                    Some(_) = events.next() => count.send_modify(|count| *count += 1),
+                    Some(reply) = flushes.recv() => reply.send(*count.borrow()).unwrap_or(()),
+                }
+            }
+            // Unread, it would fill up and stall the connection.
+            drop((events, flushes));
+            registration.leave().await;
+        });
+        Ok(running)
+    }
+}

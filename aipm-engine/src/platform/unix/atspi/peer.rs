@@ -1,0 +1,217 @@
+//! Calls to one app, and what their failures mean.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+use zbus::address::{Address, Transport, transport::UnixSocket};
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
+use zbus::{Connection, Message, connection::Builder};
+
+use super::bus::CALL_TIMEOUT;
+use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Toolkit};
+use crate::platform::element::NodeId;
+use crate::platform::processes::Owner;
+use crate::util::sync::lock;
+
+pub(super) type Reference = (String, OwnedObjectPath);
+
+#[derive(Debug)]
+pub(super) struct Peer {
+    pub(super) bus: Connection,
+    pub(super) root: NodeId,
+    pub(super) owner: Owner,
+    toolkit: OnceLock<Toolkit>,
+    socket: OnceLock<Option<PathBuf>>,
+    /// The app's own socket, which spares each call two hops through the bus daemon.
+    direct: Mutex<Option<Connection>>,
+    /// The connection that the last click had to itself.
+    pub(super) spare: Mutex<Option<Connection>>,
+}
+
+impl Peer {
+    pub(super) fn new(bus: Connection, root: NodeId, owner: Owner) -> Self {
+        let (toolkit, socket, direct, spare) = Default::default();
+        Self { bus, root, owner, toolkit, socket, direct, spare }
+    }
+
+    pub(super) async fn learn_toolkit(&self) -> Result<Toolkit> {
+        if self.toolkit.get().is_none() {
+            let name = self.property::<String>(&self.root, APPLICATION, "ToolkitName").await;
+            let _ = self.toolkit.set(Toolkit::named(&optional(name)?.unwrap_or_default()));
+        }
+        Ok(self.toolkit())
+    }
+
+    pub(super) fn knows_socket(&self) -> bool {
+        self.socket.get().is_some()
+    }
+
+    /// Opens the app's own socket, if it has one that is not open yet.
+    pub(super) async fn connect_directly(&self) -> Result<()> {
+        if !self.knows_socket() {
+            let address =
+                self.call::<String>(&self.root, APPLICATION, "GetApplicationBusAddress", &()).await;
+            let _ = self.socket.set(optional(address)?.and_then(|address| socket_path(&address)));
+        }
+        if lock(&self.direct).is_none() {
+            let opened = self.open_direct().await?;
+            *lock(&self.direct) = opened;
+        }
+        Ok(())
+    }
+
+    /// A direct connection on which nothing else runs. GTK 3 never frees what it sets up for one, and
+    /// slows down with each, so the spare is used again unless a modal dialog still blocks it.
+    pub(super) async fn unshared_connection(&self) -> Result<Option<Connection>> {
+        const PROBE_TIMEOUT: Duration = Duration::from_millis(20);
+        let Some(spare) = lock(&self.spare).take() else { return self.open_direct().await };
+        let NodeId { provider, path } = &self.root;
+        let probe = spare.call_method(Some(&**provider), &**path, Some(ACCESSIBLE), "GetRole", &());
+        match timeout(PROBE_TIMEOUT, probe).await {
+            Ok(Ok(_)) => Ok(Some(spare)),
+            _ => self.open_direct().await,
+        }
+    }
+
+    async fn open_direct(&self) -> Result<Option<Connection>> {
+        let Some(path) = self.socket.get().and_then(Option::as_ref) else {
+            return Ok(None);
+        };
+        let open = async {
+            let stream = tokio::net::UnixStream::connect(path).await.ok()?;
+            // The app named the socket, so it counts only if the app is at the other end.
+            let peer = stream.peer_cred().ok()?.pid()?;
+            (peer.unsigned_abs() == self.owner.pid.0).then_some(())?;
+            Builder::unix_stream(stream).p2p().build().await.ok()
+        };
+        timeout(CALL_TIMEOUT, open).await.map_err(|_| self.hung())
+    }
+
+    pub(super) fn toolkit(&self) -> Toolkit {
+        self.toolkit.get().copied().unwrap_or(Toolkit::Other)
+    }
+
+    /// Returns once the app has handled, and we have received, all that it had on the bus before.
+    pub(super) async fn ping(&self) -> Result<()> {
+        let reply =
+            self.send_on(&self.bus, &self.root, ACCESSIBLE, "GetRole", &(), CALL_TIMEOUT).await;
+        optional(reply).map(drop)
+    }
+
+    pub(super) async fn call<T: DeserializeOwned + Type>(
+        &self,
+        object: &NodeId,
+        interface: &str,
+        method: &str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Result<T> {
+        decode(method, &self.send(object, interface, method, body, CALL_TIMEOUT).await?)
+    }
+
+    /// One property at a time: `GetAll` crashes Qt 5 apps.
+    pub(super) async fn property<T: TryFrom<OwnedValue>>(
+        &self,
+        object: &NodeId,
+        interface: &str,
+        name: &str,
+    ) -> Result<T> {
+        let value: OwnedValue = self.call(object, PROPERTIES, "Get", &(interface, name)).await?;
+        value.try_into().map_err(|_| failed(name, "it has the wrong type"))
+    }
+
+    pub(super) async fn send(
+        &self,
+        object: &NodeId,
+        interface: &str,
+        method: &str,
+        body: &(impl Serialize + DynamicType),
+        time_limit: Duration,
+    ) -> Result<Message> {
+        let direct = lock(&self.direct).clone().filter(|_| object.provider == self.root.provider);
+        self.send_on(
+            direct.as_ref().unwrap_or(&self.bus),
+            object,
+            interface,
+            method,
+            body,
+            time_limit,
+        )
+        .await
+    }
+
+    pub(super) async fn send_on(
+        &self,
+        connection: &Connection,
+        object: &NodeId,
+        interface: &str,
+        method: &str,
+        body: &(impl Serialize + DynamicType),
+        time_limit: Duration,
+    ) -> Result<Message> {
+        let call = connection.call_method(
+            Some(&*object.provider),
+            &*object.path,
+            Some(interface),
+            method,
+            body,
+        );
+        let error = match timeout(time_limit, call).await {
+            Ok(Ok(reply)) => return Ok(reply),
+            Ok(Err(zbus::Error::MethodError(name, ..))) => {
+                let name = name.rsplit('.').next().unwrap_or_default();
+                let left = matches!(name, "ServiceUnknown" | "NameHasNoOwner" | "NoReply");
+                if !left || object.provider != self.root.provider {
+                    // The app's own words are left out: they could hold anything.
+                    return Err(failed(method, name));
+                }
+                self.exited()
+            }
+            Ok(Err(zbus::Error::InputOutput(_))) => self.exited(),
+            Ok(Err(_)) => return Err(failed(method, "the call could not be made")),
+            Err(_) => self.hung(),
+        };
+        // A message may have been half written.
+        *lock(&self.direct) = None;
+        Err(error)
+    }
+
+    fn hung(&self) -> Error {
+        Error::new(ErrorKind::AppTimeout, format!("{:?} does not answer", self.owner.app))
+    }
+
+    fn exited(&self) -> Error {
+        Error::new(ErrorKind::AppExited, format!("{:?} exited during the call", self.owner.app))
+    }
+}
+
+/// `None` when one object refused or is gone, and an error only when the whole app failed.
+pub(super) fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Accessibility => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+pub(super) fn decode<T: DeserializeOwned + Type>(method: &str, reply: &Message) -> Result<T> {
+    reply.body().deserialize().map_err(|_| failed(method, "its reply has the wrong type"))
+}
+
+fn failed(call: &str, cause: &str) -> Error {
+    Error::new(ErrorKind::Accessibility, format!("the app refused {call}: {cause}"))
+        .with_next_action("Call ui_find to see the window as it is now.")
+}
+
+fn socket_path(address: &str) -> Option<PathBuf> {
+    match address.parse::<Address>().ok()?.transport() {
+        Transport::Unix(unix) => match unix.path() {
+            UnixSocket::File(path) => Some(path.clone()),
+            _ => None,
+        },
+        _ => None,
+    }
+}

@@ -1,0 +1,136 @@
+//! AT-SPI's own terms.
+
+use atspi::{Role, State};
+
+use crate::platform::element::NodeId;
+
+pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub(super) const ACTION: &str = "org.a11y.atspi.Action";
+pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
+pub(super) const COMPONENT: &str = "org.a11y.atspi.Component";
+pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
+pub(super) const TABLE: &str = "org.a11y.atspi.Table";
+pub(super) const TEXT: &str = "org.a11y.atspi.Text";
+pub(super) const VALUE: &str = "org.a11y.atspi.Value";
+pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+
+const OF_INTEREST: [&str; 6] = [ACTION, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE];
+
+/// The object at a bus name and a path, or `None` for AT-SPI's null reference.
+pub(super) fn object_at(bus: &str, path: &str) -> Option<NodeId> {
+    let is_null = bus.is_empty() || path.ends_with("/null");
+    (!is_null).then(|| NodeId { provider: bus.into(), path: path.into() })
+}
+
+/// What an app says of an object. The `atspi` crate's own sets refuse a state or an interface that
+/// is newer than they are, which would lose the object.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Accessible {
+    pub(super) object: NodeId,
+    pub(super) role: Role,
+    pub(super) name: String,
+    pub(super) states: States,
+    interfaces: u8,
+}
+
+impl Accessible {
+    pub(super) fn new(
+        object: NodeId,
+        role: u32,
+        name: String,
+        states: States,
+        interfaces: &[impl AsRef<str>],
+    ) -> Self {
+        const SWITCH: u32 = 130;
+        let unlisted = if role == SWITCH { Role::ToggleButton } else { Role::Unknown };
+        Self {
+            object,
+            role: Role::try_from(role).unwrap_or(unlisted),
+            name,
+            states,
+            interfaces: interfaces.iter().fold(0, |all, name| all | bit(name.as_ref())),
+        }
+    }
+
+    pub(super) fn is(&self, state: State) -> bool {
+        self.states.has(state)
+    }
+
+    pub(super) fn has(&self, interface: &str) -> bool {
+        self.interfaces & bit(interface) != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct States(u64);
+
+impl States {
+    /// The others are dropped, so that an object reads the same by every way of asking.
+    pub(super) const OF_INTEREST: [State; 20] = {
+        use State::*;
+        [
+            Active,
+            Busy,
+            Checked,
+            Defunct,
+            Editable,
+            Enabled,
+            Expanded,
+            Focusable,
+            Focused,
+            Iconified,
+            Indeterminate,
+            Modal,
+            MultiLine,
+            Pressed,
+            ReadOnly,
+            Selectable,
+            Selected,
+            Sensitive,
+            Showing,
+            Visible,
+        ]
+    };
+
+    pub(super) fn of(words: &[u32]) -> Self {
+        let all = words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word));
+        Self(all & Self::from_iter(Self::OF_INTEREST).0)
+    }
+
+    pub(super) fn has(self, state: State) -> bool {
+        debug_assert!(Self::OF_INTEREST.contains(&state));
+        self.0 & state as u64 != 0
+    }
+}
+
+impl FromIterator<State> for States {
+    fn from_iter<I: IntoIterator<Item = State>>(states: I) -> Self {
+        Self(states.into_iter().fold(0, |all, state| all | state as u64))
+    }
+}
+
+fn bit(interface: &str) -> u8 {
+    OF_INTEREST.iter().position(|&name| name == interface).map_or(0, |at| 1 << at)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Qt,
+    Chromium,
+    Other,
+}
+
+impl Toolkit {
+    pub(super) fn named(name: &str) -> Self {
+        match name {
+            "gtk" | "GAIL" => Self::Gtk3,
+            "GTK" => Self::Gtk4,
+            "Qt" => Self::Qt,
+            "Chromium" => Self::Chromium,
+            _ => Self::Other,
+        }
+    }
+}

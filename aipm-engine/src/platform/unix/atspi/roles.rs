@@ -1,0 +1,154 @@
+//! From AT-SPI's roles and states to the neutral model.
+
+use atspi::{Role as At, State};
+
+use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TABLE, TEXT, Toolkit, VALUE};
+use crate::platform::element::{Element, Presence, Role, States, Traits};
+
+pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) -> Element {
+    let role = role(raw);
+    // Chromium calls a read-only field neither sensitive nor enabled, but lets it take the focus.
+    let only_read = role.holds_text() && raw.is(State::ReadOnly) && raw.is(State::Focusable);
+    let disabled =
+        role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled) && !only_read;
+    let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !raw.is(State::Editable));
+    // Chromium has every run of text as a named leaf, which saves asking for it.
+    let text_is_in_leaves = toolkit == Toolkit::Chromium;
+    Element {
+        node: raw.object.clone(),
+        role,
+        label: name(raw, toolkit),
+        presence,
+        states: States {
+            disabled,
+            read_only,
+            password: raw.role == At::PasswordText,
+            focused: raw.is(State::Focused) && role.is_control(),
+            checked: raw.is(State::Checked)
+                || raw.role == At::ToggleButton && raw.is(State::Pressed),
+            mixed: raw.is(State::Indeterminate) && role == Role::CheckBox,
+            selected: raw.is(State::Selected),
+            expanded: raw.is(State::Expanded),
+        },
+        traits: Traits {
+            has_action: raw.has(ACTION),
+            has_text: raw.has(TEXT)
+                && (!text_is_in_leaves || role.holds_text() || role == Role::ComboBox),
+            has_number: raw.has(VALUE),
+            has_grid: raw.has(TABLE),
+            editable: raw.is(State::Editable),
+            takes_text: raw.has(EDITABLE_TEXT),
+            multiline: raw.is(State::MultiLine),
+            selectable: raw.is(State::Selectable),
+            inline: matches!(raw.role, At::Static | At::Link)
+                || text_is_in_leaves && raw.role == At::Label,
+            text_run: raw.role == At::Static,
+            web_page: raw.role == At::DocumentWeb,
+            terminal: raw.role == At::Terminal,
+            active: raw.is(State::Active),
+            minimized: raw.is(State::Iconified),
+        },
+        parent: None,
+        children: Vec::new(),
+    }
+}
+
+/// GTK 4.8 names a widget that has no label after its class.
+fn name(raw: &Accessible, toolkit: Toolkit) -> String {
+    let class = raw.name.strip_prefix("Gtk").or(raw.name.strip_prefix("Adw"));
+    let is_class = class.is_some_and(|rest| {
+        rest.starts_with(char::is_uppercase) && rest.chars().all(|c| c.is_ascii_alphanumeric())
+    });
+    if toolkit == Toolkit::Gtk4 && is_class && raw.role != At::Label {
+        return String::new();
+    }
+    raw.name.clone()
+}
+
+/// Whether an object is on the screen, or `None` when the app has taken it out of the interface.
+pub(super) fn presence(
+    raw: &Accessible,
+    parent: (&Accessible, Presence),
+    toolkit: Toolkit,
+) -> Option<Presence> {
+    let (parent, parent_presence) = parent;
+    // GTK 4.8 never says `Showing` of a widget, and lists only those that are.
+    let showing = raw.is(State::Showing) || toolkit == Toolkit::Gtk4 && raw.is(State::Visible);
+    let closed = parent_presence == Presence::Closed
+        || match parent.role {
+            // Qt says that a closed combo box's list is showing.
+            At::ComboBox if raw.role == At::List => !parent.is(State::Expanded),
+            At::ComboBox | At::Menu | At::MenuItem | At::PopupMenu => !showing,
+            At::PageTab => !showing && !parent.is(State::Selected),
+            _ => false,
+        };
+    // Qt and Chromium call all that is in a closed menu invisible; GTK 3 only the menu itself.
+    let hides_closed_items =
+        toolkit != Toolkit::Gtk3 || matches!(raw.role, At::Menu | At::PopupMenu);
+    match (closed, showing, raw.is(State::Visible)) {
+        (true, _, visible) => (visible || hides_closed_items).then_some(Presence::Closed),
+        (_, true, _) => Some(Presence::Shown),
+        (.., visible) => visible.then_some(Presence::Offscreen),
+    }
+}
+
+fn role(raw: &Accessible) -> Role {
+    match raw.role {
+        At::Button | At::ToggleButton | At::PushButtonMenu => Role::Button,
+        At::Calendar => Role::Calendar,
+        At::CheckBox => Role::CheckBox,
+        At::ComboBox => Role::ComboBox,
+        At::TableCell => Role::DataItem,
+        At::TableRow => Role::Row,
+        At::Terminal
+        | At::DocumentEmail
+        | At::DocumentFrame
+        | At::DocumentPresentation
+        | At::DocumentSpreadsheet
+        | At::DocumentText
+        | At::DocumentWeb => Role::Document,
+        At::Text if !raw.has(EDITABLE_TEXT) && !raw.is(State::Editable) => Role::Text,
+        At::Text | At::Entry | At::PasswordText | At::DateEditor | At::Editbar => Role::Edit,
+        At::ColumnHeader | At::RowHeader | At::TableColumnHeader | At::TableRowHeader => {
+            Role::HeaderItem
+        }
+        At::Link => Role::Hyperlink,
+        // Such as the one inside a GTK entry that clears it.
+        At::Icon if raw.has(ACTION) => Role::Button,
+        At::Image | At::Icon | At::Animation | At::Arrow | At::ImageMap => Role::Image,
+        At::List | At::ListBox | At::DescriptionList => Role::List,
+        At::ListItem => Role::ListItem,
+        At::MenuBar => Role::MenuBar,
+        // In GTK 3 the item that opens a menu is the menu.
+        At::Menu if !raw.name.is_empty() && raw.has(ACTION) => Role::MenuItem,
+        At::Menu | At::PopupMenu => Role::Menu,
+        At::MenuItem | At::CheckMenuItem | At::RadioMenuItem | At::TearoffMenuItem => {
+            Role::MenuItem
+        }
+        At::ProgressBar | At::LevelBar => Role::ProgressBar,
+        At::RadioButton => Role::RadioButton,
+        At::ScrollBar => Role::ScrollBar,
+        At::Separator => Role::Separator,
+        At::Slider | At::Dial => Role::Slider,
+        At::SpinButton => Role::Spinner,
+        At::StatusBar => Role::StatusBar,
+        At::PageTabList => Role::Tab,
+        At::PageTab => Role::TabItem,
+        At::Table => Role::Table,
+        At::Label | At::Static | At::Heading | At::Caption | At::AcceleratorLabel => Role::Text,
+        At::ToolBar => Role::ToolBar,
+        At::ToolTip => Role::ToolTip,
+        At::Tree | At::TreeTable => Role::Tree,
+        At::TreeItem => Role::TreeItem,
+        At::Frame | At::Window | At::Dialog | At::Alert | At::FileChooser | At::InternalFrame => {
+            Role::Window
+        }
+        At::ScrollPane | At::SplitPane | At::Viewport | At::LayeredPane | At::RootPane => {
+            Role::Pane
+        }
+        At::Canvas | At::DrawingArea | At::Video | At::Audio => Role::Custom,
+        // A `contenteditable` without a role of its own.
+        _ if raw.has(TEXT) && raw.is(State::Editable) && raw.is(State::Focusable) => Role::Edit,
+        _ => Role::Group,
+    }
+}

@@ -1,0 +1,133 @@
+//! The connection to the desktop, made on first use and again after it was lost.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use aipm_client::api::Display;
+use aipm_client::{ErrorKind, Hwnd, Pid, Point, Rect, Result};
+use async_trait::async_trait;
+use desktop_session::{Session, WindowId, WindowSystem as DisplayServer};
+use tokio::sync::{Mutex, watch};
+use tracing::instrument;
+
+use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
+use super::processes::owner;
+use crate::platform::permit::Permit;
+use crate::platform::windows::{Window, WindowSystem};
+
+#[derive(Debug, Default)]
+pub(super) struct Desktop {
+    connection: Mutex<Option<Connection>>,
+    pub(super) changed: watch::Sender<()>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Connection {
+    pub(super) session: Arc<Session>,
+    /// `None` on a compositor that lists its windows to no one.
+    pub(super) server: Option<Arc<DisplayServer>>,
+}
+
+impl Desktop {
+    pub(super) async fn connection(&self) -> Result<Connection> {
+        let mut current = self.connection.lock().await;
+        if let Some(connection) = &*current {
+            return Ok(connection.clone());
+        }
+        let changed = self.changed.clone();
+        let connect = move || {
+            let session = Arc::new(Session::from_env().discover()?);
+            let mut server = DisplayServer::connect(&session, DISPLAY_TIMEOUT)?;
+            if let Some(server) = &mut server {
+                server.watch(move || changed.send_replace(()))?;
+            }
+            Ok::<_, desktop_session::Error>(Connection { session, server: server.map(Arc::new) })
+        };
+        let connection = with_display_timeout(|| connect().map_err(desktop_error)).await?;
+        Ok(current.insert(connection).clone())
+    }
+
+    /// Puts a question to the display server, if it takes any.
+    async fn ask<T: Send + 'static>(
+        &self,
+        question: impl Fn(&DisplayServer) -> desktop_session::Result<T> + Copy + Send + Sync + 'static,
+    ) -> Result<Option<T>> {
+        let once = || async {
+            let Some(server) = self.connection().await?.server else { return Ok(None) };
+            with_display_timeout(move || question(&server).map_err(desktop_error)).await.map(Some)
+        };
+        let was_connected = self.connection.lock().await.is_some();
+        match once().await {
+            // The display may have been restarted since the last call.
+            Err(error) if was_connected && error.kind() == ErrorKind::NoDesktop => {
+                *self.connection.lock().await = None;
+                once().await
+            }
+            answer => answer,
+        }
+    }
+}
+
+#[async_trait]
+impl WindowSystem for Desktop {
+    async fn name(&self) -> Result<&'static str> {
+        let name = self.ask(|server| server.windows().map(|_| server.kind().name())).await?;
+        Ok(name.unwrap_or("the accessibility bus alone, without places or order"))
+    }
+
+    #[instrument(level = "debug", name = "list_windows", skip_all)]
+    async fn list(&self) -> Result<Option<Vec<Window>>> {
+        self.ask(|server| server.windows().map(with_owners)).await
+    }
+
+    fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn displays(&self) -> Result<Vec<Display>> {
+        let outputs = self.ask(DisplayServer::outputs).await?;
+        let displays = outputs.ok_or_else(|| unsupported("list displays"))?.into_iter().map(|it| {
+            let scale = Some(it.scale).filter(|&scale| scale != 1.0);
+            make!(Display { name: it.name, rect: rect(it.rect), scale })
+        });
+        Ok(displays.collect())
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn window_at(&self, point: Point) -> Result<Option<Hwnd>> {
+        let found = self.ask(move |server| server.window_at(point.x, point.y)).await?;
+        Ok(found.ok_or_else(|| unsupported("tell where windows are"))?.map(|id| Hwnd(id.0)))
+    }
+
+    #[instrument(level = "debug", skip(self))]
+    async fn has_keyboard(&self, window: Hwnd) -> Result<bool> {
+        let focused = self.ask(move |server| server.has_keyboard(WindowId(window.0))).await?;
+        focused.ok_or_else(|| unsupported("tell where input would go"))
+    }
+
+    #[instrument(level = "debug", skip(self, _permit))]
+    async fn activate(&self, _permit: &Permit, window: Hwnd) -> Result<()> {
+        let asked = self.ask(move |server| server.activate(WindowId(window.0))).await?;
+        asked.ok_or_else(|| unsupported("raise a window"))
+    }
+}
+
+/// Owners are looked up each time, since a process can run another program without any event.
+fn with_owners(windows: Vec<desktop_session::Window>) -> Vec<Window> {
+    let mut owners = HashMap::new();
+    let with_owner = |it: desktop_session::Window| Window {
+        hwnd: Hwnd(it.id.0),
+        title: it.title,
+        owner: it.pid.and_then(|pid| owners.entry(pid).or_insert_with(|| owner(Pid(pid))).clone()),
+        rect: Some(rect(it.rect)),
+        focused: it.focused,
+        minimized: it.minimized,
+        maximized: it.maximized,
+    };
+    windows.into_iter().map(with_owner).collect()
+}
+
+pub(super) fn rect(desktop_session::Rect { x, y, w, h }: desktop_session::Rect) -> Rect {
+    Rect { x, y, w, h }
+}

@@ -1,0 +1,47 @@
+//! The ways in which a desktop lets the engine down.
+
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+use tokio::time::timeout;
+
+use crate::util::sync::blocking;
+
+pub(super) const DISPLAY_TIMEOUT: Duration = Duration::from_millis(2500);
+
+/// Runs a blocking call to a display server that may be frozen.
+pub(super) async fn with_display_timeout<T: Send + 'static>(
+    call: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    timeout(DISPLAY_TIMEOUT, blocking(call)).await.unwrap_or_else(|_| Err(frozen()))
+}
+
+pub(super) fn desktop_error(error: impl Into<desktop_session::Error>) -> Error {
+    let error = error.into();
+    match error.kind() {
+        desktop_session::ErrorKind::TimedOut => frozen(),
+        desktop_session::ErrorKind::NoWindowManager => no_desktop(error)
+            .with_next_action("Ask the person to run a window manager that supports EWMH."),
+        _ => no_desktop(error),
+    }
+}
+
+pub(super) fn no_desktop(cause: impl ToString) -> Error {
+    Error::new(ErrorKind::NoDesktop, cause.to_string()).with_next_action(
+        "Ask the person to pass DISPLAY or WAYLAND_DISPLAY, and DBUS_SESSION_BUS_ADDRESS, to this \
+         server: `aipm doctor` on their desktop prints the configuration. Processes, files and \
+         notes work without.",
+    )
+}
+
+fn frozen() -> Error {
+    Error::new(ErrorKind::AppTimeout, "the display server does not answer")
+        .with_next_action("Try again later.")
+}
+
+pub(super) fn unsupported(what: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("this desktop does not let the engine {what}"))
+        .with_next_action(
+            "Use ui_invoke, ui_set_value and ui_select_option, or ask the person to do it.",
+        )
+}

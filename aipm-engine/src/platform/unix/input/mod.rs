@@ -1,0 +1,172 @@
+//! Real input: XTEST on X11, and the virtual keyboard and pointer of wlroots.
+
+mod device;
+mod keysyms;
+mod wlroots;
+mod xkb;
+mod xtest;
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, Weak};
+use std::thread::sleep;
+use std::time::Duration;
+
+use aipm_client::{ErrorKind, Hwnd, Point, Result};
+use async_trait::async_trait;
+use desktop_session::{Session, WindowSystem as DisplayServer};
+use tokio::sync::OwnedMutexGuard;
+use tracing::instrument;
+
+use self::device::{Device, InputAction};
+use super::desktop::{Connection, Desktop};
+use super::errors::{no_desktop, unsupported, with_display_timeout};
+use crate::platform::input::{Input, InputDevice};
+use crate::platform::keys::Chord;
+use crate::platform::permit::Permit;
+use crate::util::sync::{blocking, lock};
+
+const MOVE_INTERVAL: Duration = Duration::from_millis(8);
+
+/// The device, kept between actions with the display server that it was opened for.
+type OpenDevice = Option<(Box<dyn Device>, Weak<DisplayServer>)>;
+
+#[derive(Debug)]
+pub(super) struct RealInput {
+    desktop: Arc<Desktop>,
+    device: Arc<tokio::sync::Mutex<OpenDevice>>,
+}
+
+impl RealInput {
+    pub(super) fn new(desktop: Arc<Desktop>) -> Self {
+        Self { desktop, device: Arc::default() }
+    }
+
+    async fn connection(&self) -> Result<(Arc<Session>, Arc<DisplayServer>)> {
+        let Connection { session, server } = self.desktop.connection().await?;
+        Ok((session, server.ok_or_else(|| unsupported("make real input"))?))
+    }
+}
+
+#[async_trait]
+impl Input for RealInput {
+    async fn name(&self) -> Result<&'static str> {
+        let (session, _) = self.connection().await?;
+        with_display_timeout(move || probe(&session)).await
+    }
+
+    #[instrument(level = "debug", name = "acquire_input", skip(self, _permit))]
+    async fn acquire(&self, _permit: &Permit, window: Hwnd) -> Result<Box<dyn InputDevice>> {
+        let (session, server) = self.connection().await?;
+        let mut device = self.device.clone().lock_owned().await;
+        let current = Arc::downgrade(&server);
+        let must_open = !device.as_ref().is_some_and(|(_, of)| of.ptr_eq(&current));
+        if must_open {
+            let session = session.clone();
+            *device = Some((with_display_timeout(move || open(&session)).await?, current));
+        }
+        let is_new = must_open && session.x11_display().is_none();
+        let action = InputAction { server, window, cancelled: Arc::default() };
+        Ok(Box::new(HeldDevice { device: Arc::new(Mutex::new(device)), action, is_new }))
+    }
+}
+
+#[derive(Debug)]
+struct HeldDevice {
+    /// Shared with the thread at work, so the next action waits until that has released all keys.
+    device: Arc<Mutex<OwnedMutexGuard<OpenDevice>>>,
+    action: InputAction,
+    is_new: bool,
+}
+
+#[async_trait]
+impl InputDevice for HeldDevice {
+    fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    #[instrument(level = "debug", name = "press_keys", skip_all)]
+    async fn press(&self, chords: Vec<Chord>) -> Result<()> {
+        self.run(move |device, action| device.press(&chords, action)).await
+    }
+
+    #[instrument(level = "debug", name = "real_click", skip_all)]
+    async fn click(&self, point: Point) -> Result<()> {
+        self.run(move |device, action| {
+            press_button_at(device, point, action)?;
+            device.button(false)
+        })
+        .await
+    }
+
+    /// Toolkits start a drag, and accept a drop, only after a run of small moves.
+    #[instrument(level = "debug", skip_all)]
+    async fn drag(&self, from: Point, to: Point, steps: u32, hold: Duration) -> Result<()> {
+        self.run(move |device, action| {
+            press_button_at(device, from, action)?;
+            let rest = || (0..hold.div_duration_f32(MOVE_INTERVAL) as u32).map(|_| None);
+            let moves = (1..=steps).map(|step| {
+                let along = |a: i32, b: i32| {
+                    a + (f64::from(b - a) * f64::from(step) / f64::from(steps)) as i32
+                };
+                Some(Point { x: along(from.x, to.x), y: along(from.y, to.y) })
+            });
+            let carried = rest().chain(moves).chain(rest()).try_for_each(|point| {
+                sleep(MOVE_INTERVAL);
+                action.check_not_cancelled()?;
+                point.map_or(Ok(()), |point| device.move_to(point, action))
+            });
+            if carried.is_err() {
+                // Letting go here would drop the thing somewhere that nobody chose.
+                let _ = device.move_to(from, action);
+            }
+            device.button(false).and(carried)
+        })
+        .await
+    }
+}
+
+impl HeldDevice {
+    async fn run(
+        &self,
+        work: impl FnOnce(&mut dyn Device, &InputAction) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let (shared, action) = (self.device.clone(), self.action.clone());
+        blocking(move || {
+            let mut open = lock(&shared);
+            let (device, _) = open.as_mut().ok_or_else(|| no_desktop("the display was lost"))?;
+            let done = work(&mut **device, &action);
+            if done.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoDesktop) {
+                **open = None;
+            }
+            done
+        })
+        .await
+    }
+}
+
+impl Drop for HeldDevice {
+    fn drop(&mut self) {
+        self.action.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+fn press_button_at(device: &mut dyn Device, point: Point, action: &InputAction) -> Result<()> {
+    device.move_to(point, action)?;
+    sleep(MOVE_INTERVAL);
+    action.check_not_cancelled()?;
+    device.button(true)
+}
+
+fn open(session: &Session) -> Result<Box<dyn Device>> {
+    Ok(match session.x11_display() {
+        Some(_) => Box::new(xtest::Xtest::open(session)?),
+        None => Box::new(wlroots::Seat::open(session)?),
+    })
+}
+
+fn probe(session: &Session) -> Result<&'static str> {
+    match session.x11_display() {
+        Some(_) => xtest::Xtest::open(session).map(|_| "XTEST"),
+        None => wlroots::probe(session).map(|()| "the virtual keyboard and pointer"),
+    }
+}

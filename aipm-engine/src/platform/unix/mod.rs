@@ -1,0 +1,86 @@
+//! Linux, with X11, Sway or Hyprland and AT-SPI. On macOS, what needs no desktop.
+
+mod atspi;
+mod desktop;
+mod errors;
+#[cfg_attr(not(target_os = "linux"), path = "no_input.rs")]
+mod input;
+mod machine;
+mod processes;
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::net::SocketAddr;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::permit::PermitIssuer;
+use super::system::{FileVersion, Platform, System};
+
+#[derive(Debug)]
+pub(crate) struct Os;
+
+impl System for Os {
+    fn platform() -> (Platform, PermitIssuer) {
+        let desktop = Arc::new(desktop::Desktop::default());
+        let platform = Platform {
+            machine: Arc::new(machine::ThisMachine),
+            processes: Arc::new(processes::ProcessTable),
+            accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
+            input: Arc::new(input::RealInput::new(desktop.clone())),
+            windows: desktop,
+        };
+        (platform, PermitIssuer::new())
+    }
+
+    fn create_private_folder(path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)
+    }
+
+    fn private_file() -> OpenOptions {
+        let mut options = File::options();
+        options.create(true).write(true).mode(0o600);
+        options
+    }
+
+    fn file_version(file: &Metadata) -> FileVersion {
+        let changed_ns = i128::from(file.ctime()) * 1_000_000_000 + i128::from(file.ctime_nsec());
+        FileVersion { id: file.ino(), len: file.len(), changed_ns }
+    }
+
+    fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool {
+        let (SocketAddr::V4(local), SocketAddr::V4(peer)) = (local, peer) else { return false };
+        let owner = aipm_client::local::socket_owner(peer, Some(local));
+        owner.is_ok_and(|uid| uid == Some(rustix::process::geteuid().as_raw()))
+    }
+
+    fn stop_request() -> io::Result<impl Future<Output = &'static str>> {
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        Ok(async move {
+            tokio::select! {
+                _ = terminate.recv() => "SIGTERM",
+                _ = interrupt.recv() => "SIGINT",
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+
+    use super::*;
+
+    #[test]
+    fn a_peer_whose_user_cannot_be_found_is_a_stranger() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = listener.local_addr().unwrap();
+        let client = TcpStream::connect(server).unwrap();
+        assert!(Os::is_this_user(server, client.local_addr().unwrap()));
+        assert!(!Os::is_this_user(server, SocketAddr::new(server.ip(), 1)));
+    }
+}

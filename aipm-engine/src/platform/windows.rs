@@ -1,0 +1,55 @@
+//! Top-level windows: which there are, whose they are, and which is in front.
+
+use std::fmt::Debug;
+
+use aipm_client::api::Display;
+use aipm_client::{Hwnd, Pid, Point, Rect, Result};
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use super::permit::Permit;
+use super::processes::Owner;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Window {
+    pub(crate) hwnd: Hwnd,
+    pub(crate) title: String,
+    /// From the system, never from a property that the window sets.
+    pub(crate) owner: Option<Owner>,
+    pub(crate) rect: Option<Rect>,
+    pub(crate) focused: bool,
+    pub(crate) minimized: bool,
+    pub(crate) maximized: bool,
+}
+
+impl Window {
+    pub(crate) fn pid(&self) -> Option<Pid> {
+        self.owner.as_ref().map(|owner| owner.pid)
+    }
+
+    pub(crate) fn app(&self) -> Option<&str> {
+        self.owner.as_ref().map(|owner| owner.app.as_str())
+    }
+}
+
+#[async_trait]
+pub(crate) trait WindowSystem: Debug + Send + Sync {
+    /// Where the list comes from, for `aipm doctor`.
+    async fn name(&self) -> Result<&'static str>;
+
+    /// Topmost first. `None` on a desktop that lists its windows to no one.
+    async fn list(&self) -> Result<Option<Vec<Window>>>;
+
+    /// Signals when a window may have opened, closed, taken the focus or changed its title.
+    fn changes(&self) -> watch::Receiver<()>;
+
+    async fn displays(&self) -> Result<Vec<Display>>;
+
+    /// The window that a click at this point would reach.
+    async fn window_at(&self, point: Point) -> Result<Option<Hwnd>>;
+
+    async fn has_keyboard(&self, window: Hwnd) -> Result<bool>;
+
+    /// Asks for the window to be raised and focused, which may take a moment or be refused.
+    async fn activate(&self, permit: &Permit, window: Hwnd) -> Result<()>;
+}

@@ -1,0 +1,11 @@
+//! What agents may see and do: the person's settings, the gate, and what is masked.
+
+mod gate;
+pub(crate) mod query_mask;
+mod secrets;
+pub(crate) mod settings;
+pub(crate) mod window_choice;
+
+pub(crate) use gate::{ActionRequest, Gate};
+pub(crate) use secrets::masked_command_line;
+pub(crate) use settings::{Settings, SettingsFiles};

@@ -1,0 +1,199 @@
+//! What the settings files mean, and the refusals that follow from them.
+
+use std::collections::BTreeSet;
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::syntax::{self, Line};
+use crate::util::matching::fold;
+
+pub(super) const ACTIONS_FILE: &str = "actions.cfg";
+pub(super) const HIDDEN_FILE: &str = "hidden.cfg";
+
+/// The text of the files, or why one cannot be read.
+#[derive(Debug, PartialEq)]
+pub(super) struct Texts {
+    pub(super) actions: Result<String, String>,
+    pub(super) hidden: Result<String, String>,
+    pub(super) paused: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    paused: bool,
+    actions_on: bool,
+    /// Folded, as is `hidden`.
+    pub(crate) allowed: BTreeSet<String>,
+    pub(crate) hidden: BTreeSet<String>,
+    /// Each names a file, and a line where there is one.
+    pub(crate) problems: Vec<String>,
+    /// Lines that were understood, but may not be what the person meant.
+    pub(crate) warnings: Vec<String>,
+    /// Why it is not known what to hide.
+    hidden_unknown: Option<String>,
+}
+
+impl Settings {
+    pub(super) fn parse(files: &Texts) -> Self {
+        let (mut tier, mut denied) = (None, BTreeSet::new());
+        let (mut allowed, mut hidden) = (BTreeSet::new(), BTreeSet::new());
+
+        let actions = read(ACTIONS_FILE, &files.actions, |key, values| match key {
+            "actions" => {
+                let said = values.ok().filter(|v| v.len() == 1).and_then(|v| syntax::switch(v[0]));
+                // Of lines that disagree, the stricter one holds.
+                tier = Some(tier != Some(false) && said == Some(true));
+                said.map(drop).ok_or("write `actions = on` or `actions = off`")
+            }
+            "allow" => add_apps(&mut allowed, values?),
+            "deny" => add_apps(&mut denied, values?),
+            _ => Err("expected `actions = on`, `actions = off` or `allow = APP`"),
+        });
+        let hiding = read(HIDDEN_FILE, &files.hidden, |key, values| match key {
+            "hide" => add_apps(&mut hidden, values?),
+            _ => Err("expected `hide = APP`"),
+        });
+
+        Self {
+            paused: files.paused,
+            actions_on: tier == Some(true) && actions.version_known,
+            allowed: &allowed - &denied,
+            hidden,
+            hidden_unknown: hiding.problems.first().cloned(),
+            problems: [actions.problems, hiding.problems].concat(),
+            warnings: hiding.warnings,
+        }
+    }
+
+    /// Refuses while paused, and while it is unknown which apps are hidden.
+    pub(crate) fn check_running(&self) -> Result<()> {
+        let (cause, step) = match &self.hidden_unknown {
+            _ if self.paused => ("the person paused the engine".into(), "run `aipm resume`"),
+            Some(problem) => (
+                format!("paused, because it is not clear which apps are hidden: {problem}"),
+                "run `aipm status` and correct the file",
+            ),
+            None => return Ok(()),
+        };
+        Err(refusal(ErrorKind::Paused, cause, step))
+    }
+
+    pub(crate) fn actions_on(&self) -> bool {
+        self.actions_on
+    }
+
+    pub(crate) fn check_actions_on(&self) -> Result<()> {
+        if self.actions_on {
+            return Ok(());
+        }
+        let step = "run `aipm actions on` and `aipm allow APP` in a terminal";
+        Err(refusal(ErrorKind::ActionDenied, "actions are off".into(), step))
+    }
+
+    /// Whether actions are allowed in an app. `None` is a window whose owner is unknown.
+    pub(crate) fn permits(&self, app: Option<&str>) -> Result<()> {
+        self.check_running()?;
+        let Some(app) = app else {
+            let cause = "it cannot be established which app owns this window".into();
+            return Err(refusal(ErrorKind::ActionDenied, cause, "do this step"));
+        };
+        self.check_visible(app)?;
+        let allow = format!("`aipm allow {}`", shell_word(app));
+        let (cause, commands) = match (self.actions_on, self.allowed.contains(&fold(app))) {
+            (true, true) => return Ok(()),
+            (true, false) => (format!("actions are not allowed in {app:?}"), allow),
+            (false, true) => ("actions are off".into(), "`aipm actions on`".into()),
+            (false, false) => ("actions are off".into(), format!("`aipm actions on` and {allow}")),
+        };
+        let mistakes = if self.problems.is_empty() {
+            ""
+        } else {
+            " (`aipm status` shows mistakes in the settings)"
+        };
+        Err(refusal(
+            ErrorKind::ActionDenied,
+            cause + mistakes,
+            &format!("run {commands} in a terminal"),
+        ))
+    }
+
+    pub(crate) fn hides(&self, app: &str) -> bool {
+        self.hidden_unknown.is_some()
+            || (!self.hidden.is_empty() && self.hidden.contains(&fold(app)))
+    }
+
+    /// Goes with every "there is none", whatever was asked, so that it gives nothing away.
+    pub(crate) fn hidden_note(&self) -> Option<String> {
+        (!self.hidden.is_empty()).then(|| "Apps that the person hid are left out.".to_owned())
+    }
+
+    pub(crate) fn check_visible(&self, app: &str) -> Result<()> {
+        if !self.hides(app) {
+            return Ok(());
+        }
+        let step = format!("run `aipm unhide {}` if the task needs it", shell_word(app));
+        Err(refusal(ErrorKind::AppHidden, format!("the person hid {app:?}"), &step))
+    }
+}
+
+fn refusal(kind: ErrorKind, cause: String, step: &str) -> Error {
+    Error::new(kind, cause).with_next_action(format!("Ask the person to {step}."))
+}
+
+struct Findings {
+    problems: Vec<String>,
+    warnings: Vec<String>,
+    version_known: bool,
+}
+
+const SPLIT_WARNING: &str = "a name has spaces, so the whole name and each word are hidden; put \
+                             commas between names, or quotes around one";
+
+type Understood<T = ()> = Result<T, &'static str>;
+
+/// Gives each line to `take`, and collects what is not understood.
+fn read(
+    file: &str,
+    text: &Result<String, String>,
+    mut take: impl FnMut(&str, Understood<Vec<&str>>) -> Understood,
+) -> Findings {
+    let mut findings = Findings { problems: Vec::new(), warnings: Vec::new(), version_known: true };
+    if let Err(cause) = text {
+        findings.problems.push(format!("{file} cannot be read: {cause}"));
+    }
+    for (line, number) in text.as_deref().unwrap_or_default().lines().zip(1..) {
+        let understood = match syntax::parse(line) {
+            None => Ok(()),
+            Some(Line { key, values, was_split }) if key != "version" => {
+                let warning = || format!("{file}, line {number}: {SPLIT_WARNING}");
+                findings.warnings.extend(was_split.then(warning));
+                take(&key, values)
+            }
+            Some(Line { values: Ok(values), .. }) if values == [syntax::VERSION] => Ok(()),
+            Some(_) => {
+                findings.version_known = false;
+                Err("this aipm reads `version = 1` only")
+            }
+        };
+        if let Err(advice) = understood {
+            findings.problems.push(format!("{file}, line {number}: {advice}"));
+        }
+    }
+    findings
+}
+
+fn add_apps(apps: &mut BTreeSet<String>, names: Vec<&str>) -> Understood {
+    names.iter().try_for_each(|name| syntax::check_app_name(name))?;
+    apps.extend(names.into_iter().map(fold));
+    Ok(())
+}
+
+/// An app chooses its own name, and the person may paste the command that holds it.
+pub(crate) fn shell_word(name: &str) -> String {
+    let ends_options = if name.starts_with('-') { "-- " } else { "" };
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c)) {
+        return format!("{ends_options}{name}");
+    }
+    let inert = name.replace(|c: char| c.is_control() || c == '`' || c == '\\', "?");
+    format!("{ends_options}'{}'", inert.replace('\'', r"'\''"))
+}

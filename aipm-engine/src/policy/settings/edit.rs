@@ -1,0 +1,90 @@
+//! Changing one setting while leaving the person's other lines and comments as they are.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE};
+use super::files::{PAUSE_FILE, SettingsFiles, read_text};
+use super::syntax::{self, Line};
+use crate::platform::{Os, System};
+use crate::store::folder;
+use crate::util::matching::fold;
+
+const ACTIONS_HEADING: &str = "\
+# Agents may act only with `actions = on`, and only in apps that have an `allow = APP` line.
+version = 1
+";
+const HIDDEN_HEADING: &str = "\
+# Agents see nothing of an app that has a `hide = APP` line.
+version = 1
+";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change<'a> {
+    Actions(bool),
+    Allow(&'a str),
+    Deny(&'a str),
+    Hide(&'a str),
+    Unhide(&'a str),
+    Pause,
+    Resume,
+}
+
+impl SettingsFiles {
+    pub(crate) fn apply(&self, change: Change<'_>) -> aipm_client::Result<()> {
+        let (file, heading) = match change {
+            Change::Actions(_) | Change::Allow(_) | Change::Deny(_) => {
+                (ACTIONS_FILE, ACTIONS_HEADING)
+            }
+            Change::Hide(_) | Change::Unhide(_) => (HIDDEN_FILE, HIDDEN_HEADING),
+            Change::Pause | Change::Resume => (PAUSE_FILE, ""),
+        };
+        let path = self.dir.join(file);
+        let applied = Os::create_private_folder(&self.dir).and_then(|()| {
+            // Commands that run at once must not undo each other.
+            let folder_lock = File::open(&self.dir)?;
+            folder_lock.lock()?;
+            match change {
+                Change::Pause => Os::private_file().open(&path).map(drop),
+                Change::Resume => folder::if_present(fs::remove_file(&path)).map(drop),
+                _ => rewrite(&path, heading, change),
+            }
+        });
+        applied.map_err(|error| folder::failure(&path, &error))
+    }
+}
+
+fn rewrite(path: &Path, heading: &str, change: Change<'_>) -> io::Result<()> {
+    let old = read_text(path)?;
+    let old = if old.trim().is_empty() { heading } else { &old };
+    let mut lines: Vec<_> = old.lines().filter_map(|line| change.revise(line)).collect();
+    let added = match change {
+        Change::Actions(on) => Some(("actions", if on { "on" } else { "off" })),
+        Change::Allow(app) => Some(("allow", app)),
+        Change::Hide(app) => Some(("hide", app)),
+        _ => None,
+    };
+    lines.extend(added.map(|(key, value)| syntax::write(key, &[value])));
+    // The file may be a link into a folder of dotfiles.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    folder::replace(&target, (lines.join("\n") + "\n").as_bytes())
+}
+
+impl Change<'_> {
+    /// The line without what this change overrides.
+    fn revise(self, line: &str) -> Option<String> {
+        let Some(Line { key, values, .. }) = syntax::parse(line) else { return Some(line.into()) };
+        let (app, mut names) = match (self, &*key, values) {
+            (Self::Actions(_), "actions", _) => return None,
+            (Self::Allow(app), "allow" | "deny", Ok(names))
+            | (Self::Deny(app), "allow", Ok(names))
+            | (Self::Hide(app) | Self::Unhide(app), "hide", Ok(names)) => (fold(app), names),
+            _ => return Some(line.into()),
+        };
+        match names.extract_if(.., |name| fold(name) == app).count() {
+            0 => Some(line.into()),
+            _ => (!names.is_empty()).then(|| syntax::write(&key, &names)),
+        }
+    }
+}

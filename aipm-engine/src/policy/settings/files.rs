@@ -1,0 +1,111 @@
+//! Reading the settings from the data folder.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use aipm_client::Result;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use tokio::sync::watch;
+
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, Settings, Texts};
+use crate::platform::{Owner, Window};
+use crate::store::folder;
+use crate::ui::Rules;
+use crate::util::sync::{blocking, lock};
+
+/// Empty, so that it can be created on a full disk.
+pub(super) const PAUSE_FILE: &str = "paused";
+
+#[derive(Debug)]
+pub(crate) struct SettingsFiles {
+    pub(super) dir: PathBuf,
+    /// Locked during a read, so that an older read cannot replace a newer one.
+    texts: Mutex<Texts>,
+    latest: watch::Sender<Arc<Settings>>,
+}
+
+impl SettingsFiles {
+    /// Reads them for the first time. It blocks.
+    pub(crate) fn open(dir: &Path) -> Self {
+        let texts = read_all(dir);
+        let latest = watch::Sender::new(Arc::new(Settings::parse(&texts)));
+        Self { dir: dir.to_owned(), texts: Mutex::new(texts), latest }
+    }
+
+    /// The settings as they were last read.
+    pub(crate) fn latest(&self) -> Arc<Settings> {
+        self.latest.borrow().clone()
+    }
+
+    pub(crate) fn changes(&self) -> watch::Receiver<Arc<Settings>> {
+        self.latest.subscribe()
+    }
+
+    /// Reads them again, off the engine's thread.
+    pub(crate) async fn refreshed(self: &Arc<Self>) -> Result<Arc<Settings>> {
+        let files = self.clone();
+        blocking(move || {
+            files.reload();
+            Ok(files.latest())
+        })
+        .await
+    }
+}
+
+impl Rules for SettingsFiles {
+    /// Compares the texts, since timestamps are too coarse to show every edit.
+    fn reload(&self) {
+        let mut known = lock(&self.texts);
+        let texts = read_all(&self.dir);
+        if texts != *known {
+            self.latest.send_replace(Arc::new(Settings::parse(&texts)));
+            *known = texts;
+        }
+    }
+
+    fn is_paused(&self) -> bool {
+        self.latest().check_running().is_err()
+    }
+
+    fn hidden_as<'a>(&self, owner: &'a Owner) -> Option<&'a str> {
+        let settings = self.latest();
+        [&*owner.app, &*owner.own_name].into_iter().find(|name| settings.hides(name))
+    }
+
+    fn check_may_act(&self, window: &Window) -> Result<()> {
+        let owner = window.owner.as_ref().filter(|owner| owner.verified);
+        self.latest().permits(owner.map(|owner| owner.app.as_str()))
+    }
+}
+
+fn read_all(dir: &Path) -> Texts {
+    let text = |name| read_text(&dir.join(name)).map_err(|error| error.to_string());
+    let paused = dir.join(PAUSE_FILE).symlink_metadata().is_ok();
+    Texts { actions: text(ACTIONS_FILE), hidden: text(HIDDEN_FILE), paused }
+}
+
+/// Every settings file is read here, as text with `\n` line ends. A missing one is empty.
+pub(super) fn read_text(path: &Path) -> io::Result<String> {
+    const MAX_BYTES: usize = 1 << 20;
+    let mut bytes = Vec::new();
+    if let Some(file) = folder::if_present(File::open(path))? {
+        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::other("it is larger than 1 MiB"));
+    }
+    // Version 1 of the format takes all of these unmarked, and a misread name would not be hidden.
+    let encoding = match bytes[..] {
+        [0xff, 0xfe, ..] | [1..=127, 0, ..] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..=127, ..] => UTF_16BE,
+        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    let (text, _) = encoding.decode_without_bom_handling(&bytes);
+    Ok(text
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace(['\u{feff}', '\u{200b}', '\u{1a}'], ""))
+}

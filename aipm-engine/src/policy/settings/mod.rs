@@ -1,0 +1,16 @@
+//! What the person has decided: whether agents may act and where, what is hidden, and the pause.
+//!
+//! The decisions are files in the data folder, so they hold with or without a running engine.
+//! When one cannot be read, the answer is the stricter one.
+
+mod decisions;
+mod edit;
+mod files;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use decisions::{Settings, shell_word};
+pub(crate) use edit::Change;
+pub(crate) use files::SettingsFiles;
+pub(crate) use syntax::check_app_name;

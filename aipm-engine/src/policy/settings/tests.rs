@@ -1,0 +1,146 @@
+use std::fs;
+use std::sync::Arc;
+
+use aipm_client::ErrorKind;
+
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE};
+use super::*;
+use crate::ui::Rules;
+
+fn reloaded(files: &SettingsFiles) -> Arc<Settings> {
+    files.reload();
+    files.latest()
+}
+
+fn saved(file: &str, contents: impl AsRef<[u8]>) -> (tempfile::TempDir, SettingsFiles) {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join(file), contents).unwrap();
+    let files = SettingsFiles::open(dir.path());
+    (dir, files)
+}
+
+fn settings(actions: impl AsRef<[u8]>) -> Arc<Settings> {
+    saved(ACTIONS_FILE, actions).1.latest()
+}
+
+#[test]
+fn the_file_reads_the_same_however_it_was_saved() {
+    let plain = "actions = on\nallow = mousepad\nallow = zoë\n";
+    let expected = settings(plain);
+    assert!(expected.permits(Some("Zoë")).is_ok() && expected.problems.is_empty());
+
+    let utf16 = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = plain.chars().map(|c| c as u8).collect();
+    let texts = [
+        "\u{feff}actions = on\r\nallow = mousepad\r\nallow = zoë",
+        "actions=TRUE\rallow=Mousepad,zoe\u{308},\r",
+        "; mine\n\n\tActions:\u{a0}yes  # for now\nALLOW “mousepad”, 'zoë' ; both\n",
+        "actions = \"on\"\nallow = \"mousepad, zoë\"",
+        "version = 1\nactions on\nallow = mousepad, zoë, bash\ndeny = bash\n",
+    ];
+    for variant in texts.map(Vec::from).into_iter().chain([utf16, latin1]) {
+        assert_eq!(settings(&variant), expected, "{}", variant.escape_ascii());
+    }
+}
+
+#[test]
+fn a_line_that_is_not_understood_allows_nothing_and_is_named() {
+    for line in [
+        "bash",
+        "alow = bash",
+        "allow = *",
+        "allow = \"bash",
+        "allow = bash, /bin/sh",
+        "allow = bash#2",
+    ] {
+        let settings = settings(format!("actions = on\n{line}\nallow = mousepad"));
+        assert_eq!(Vec::from_iter(&settings.allowed), ["mousepad"], "{line}");
+        assert!(settings.problems[0].starts_with("actions.cfg, line 2: "), "{line}");
+    }
+}
+
+#[test]
+fn any_doubt_about_the_tier_turns_it_off() {
+    for doubt in ["actions = off", "actions = of", "actions = \"off", "actions", "version = 2"] {
+        assert!(!settings(format!("{doubt}\nactions = on")).actions_on(), "{doubt}");
+    }
+}
+
+#[test]
+fn a_denial_gives_the_person_a_command_that_is_safe_to_paste() {
+    let step = |file, app| settings(file).permits(app).unwrap_err().next_action().to_owned();
+    assert_eq!(
+        step("", Some("foot")),
+        "Ask the person to run `aipm actions on` and `aipm allow foot` in a terminal."
+    );
+    assert_eq!(
+        step("actions = on", Some("-a'$(b)`\n")),
+        r"Ask the person to run `aipm allow -- '-a'\''$(b)??'` in a terminal."
+    );
+    assert_eq!(step("actions = on", None), "Ask the person to do this step.");
+}
+
+#[test]
+fn nothing_is_shown_while_it_is_unclear_what_to_hide() {
+    let (dir, files) = saved(HIDDEN_FILE, "hdie = keepassxc");
+    assert_eq!(reloaded(&files).check_running().unwrap_err().kind(), ErrorKind::Paused);
+    assert!(reloaded(&files).hides("anything"));
+
+    fs::write(dir.path().join(HIDDEN_FILE), "hide = keepassxc").unwrap();
+    let settings = reloaded(&files);
+    assert!(settings.check_running().is_ok() && !settings.hides("anything"));
+    assert_eq!(settings.permits(Some("KeePassXC")).unwrap_err().kind(), ErrorKind::AppHidden);
+}
+
+#[test]
+fn a_change_leaves_other_lines_alone() {
+    let (dir, files) = saved(ACTIONS_FILE, "# mine\nactions: no\nallow = a, B\nwhat?\ndeny c");
+    for change in
+        [Change::Deny("b"), Change::Allow("c"), Change::Allow("d; e"), Change::Actions(true)]
+    {
+        files.apply(change).unwrap();
+    }
+    let text = fs::read_to_string(dir.path().join(ACTIONS_FILE)).unwrap();
+    assert_eq!(text, "# mine\nallow = a\nwhat?\nallow = c\nallow = \"d; e\"\nactions = on\n");
+    assert_eq!(Vec::from_iter(&reloaded(&files).allowed), ["a", "c", "d; e"]);
+}
+
+#[test]
+fn an_app_stays_hidden_in_every_encoding() {
+    let text = "hide = zoë\r\n";
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    let marked = format!("\u{feff}{text}");
+    let variants: [Vec<u8>; 6] = [
+        text.chars().map(|c| c as u8).collect(),
+        marked.clone().into(),
+        utf16(text, u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+    ];
+    for bytes in variants {
+        let settings = saved(HIDDEN_FILE, &bytes).1.latest();
+        assert_eq!(Vec::from_iter(&settings.hidden), ["zoë"], "{}", bytes.escape_ascii());
+    }
+}
+
+#[test]
+fn names_with_only_spaces_between_are_all_hidden_but_never_all_allowed() {
+    let (_dir, files) = saved(HIDDEN_FILE, "hide = keepassxc xterm\nhide = \"my app\"");
+    let hiding = files.latest();
+    assert_eq!(Vec::from_iter(&hiding.hidden), ["keepassxc", "keepassxc xterm", "my app", "xterm"]);
+    assert!(hiding.check_running().is_ok());
+    assert!(matches!(&hiding.warnings[..], [only] if only.starts_with("hidden.cfg, line 1: ")));
+
+    files.apply(Change::Unhide("xterm")).unwrap();
+    assert!(reloaded(&files).hides("keepassxc") && !reloaded(&files).hides("xterm"));
+    assert_eq!(Vec::from_iter(&settings("allow = bash xterm").allowed), ["bash xterm"]);
+}
+
+#[test]
+fn the_files_are_read_only_on_a_reload() {
+    let (dir, files) = saved(ACTIONS_FILE, "actions = on");
+    fs::write(dir.path().join(ACTIONS_FILE), "actions = off").unwrap();
+    assert!(files.latest().actions_on());
+    assert!(!reloaded(&files).actions_on());
+}

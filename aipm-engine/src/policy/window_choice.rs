@@ -1,0 +1,98 @@
+//! Which window a request means. A hidden app's is never one.
+
+use aipm_client::api::Candidate;
+use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
+
+use super::settings::Settings;
+use crate::platform::Window;
+use crate::ui::act::MAX_CANDIDATES;
+use crate::ui::{AccessibleWindow, Desktop, Windows};
+use crate::util::matching::SearchText;
+use crate::util::text::joined;
+
+#[derive(Debug)]
+pub(crate) struct Choice {
+    pub(crate) window: Window,
+    pub(crate) all: Windows,
+    /// How many windows fitted equally well.
+    fitting: usize,
+}
+
+/// A window that is ready to be read.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub(crate) window: AccessibleWindow,
+    /// Set, with `note`, when the request could have meant another window.
+    pub(crate) hwnd: Option<Hwnd>,
+    pub(crate) note: Option<String>,
+}
+
+/// Of several that fit, a read takes the topmost and says so.
+pub(crate) async fn to_read(
+    desktop: &Desktop,
+    settings: &Settings,
+    wanted: &api::Window,
+) -> Result<Reading> {
+    let Choice { window, all, fitting } = choose(desktop, settings, wanted).await?;
+    let hwnd = (fitting > 1).then_some(window.hwnd);
+    let window = desktop.open(&window, &all).await?;
+    let note = if window.is_guess {
+        Some(
+            "This window has a twin, and was told from it only by the order they opened in.".into(),
+        )
+    } else {
+        hwnd.map(|_| format!("{fitting} windows match; this is the topmost."))
+    };
+    Ok(Reading { window, hwnd, note })
+}
+
+/// Of several that fit, an action takes none.
+pub(super) async fn to_act_on(
+    desktop: &Desktop,
+    settings: &Settings,
+    wanted: &api::Window,
+) -> Result<Choice> {
+    let choice = choose(desktop, settings, wanted).await?;
+    if choice.fitting == 1 {
+        return Ok(choice);
+    }
+    let candidate =
+        |it: &Window| make!(Candidate { hwnd: it.hwnd, title: it.title.clone(), rect: it.rect });
+    let candidates = fitting(wanted, &choice.all).into_iter().take(MAX_CANDIDATES).map(candidate);
+    let message = format!("{} windows have that in their title", choice.fitting);
+    Err(Error::new(ErrorKind::Ambiguous, message)
+        .with_next_action("Call again with the hwnd of one of `candidates`.")
+        .with_detail("candidates", candidates.collect::<Vec<_>>()))
+}
+
+pub(crate) async fn choose(
+    desktop: &Desktop,
+    settings: &Settings,
+    wanted: &api::Window,
+) -> Result<Choice> {
+    let all = desktop.windows().await?;
+    if let api::Window::Hwnd(hwnd) = wanted
+        && let Some(name) = all.hidden_as(*hwnd)
+    {
+        settings.check_visible(name)?;
+    }
+    let found = fitting(wanted, &all);
+    match found.first() {
+        Some(&window) => Ok(Choice { window: window.clone(), fitting: found.len(), all }),
+        None => {
+            let none = Some("no window matches.".to_owned());
+            let message = joined([none, settings.hidden_note(), all.unanswered_note()]);
+            Err(Error::new(ErrorKind::WindowNotFound, message.unwrap_or_default()))
+        }
+    }
+}
+
+fn fitting<'a>(wanted: &api::Window, all: &'a Windows) -> Vec<&'a Window> {
+    match wanted {
+        api::Window::Hwnd(hwnd) => all.get(*hwnd).into_iter().collect(),
+        api::Window::Titled(text) => {
+            SearchText::new(text).best(all.open.iter().collect(), |it| &it.title)
+        }
+        _ => Vec::new(),
+    }
+}

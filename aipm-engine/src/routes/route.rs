@@ -1,0 +1,81 @@
+//! One route: a typed function, and what the catalogue says of it.
+
+use aipm_client::{Method, Request, Result};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Serialize;
+
+use super::state::Call;
+use crate::util::sync::internal_error;
+
+type Handler = Box<dyn Fn(Call, String) -> BoxFuture<'static, Result<Vec<u8>>> + Send + Sync>;
+
+pub(crate) struct Route {
+    pub(crate) method: Method,
+    pub(crate) path: &'static str,
+    pub(super) tool: &'static str,
+    pub(super) does: &'static str,
+    /// More words to find it by, in English and Portuguese.
+    pub(super) words: &'static str,
+    pub(super) parameters: Vec<&'static str>,
+    pub(super) capabilities: Vec<String>,
+    handler: Handler,
+}
+
+#[derive(Serialize)]
+struct WithClamped<T, C> {
+    #[serde(flatten)]
+    reply: T,
+    /// The sizes that were out of range, each with the bound that was used instead.
+    clamped: C,
+}
+
+impl Route {
+    pub(super) fn new<R, T, F>(
+        handler: fn(Call, R) -> F,
+        tool: &'static str,
+        does: &'static str,
+        words: &'static str,
+    ) -> Self
+    where
+        R: Request,
+        T: Serialize,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let answer = move |call, query: String| async move {
+            let (request, clamped) = R::from_query_clamped(&query)?;
+            let reply = handler(call, request).await?;
+            let body = match clamped.is_empty() {
+                true => serde_json::to_vec(&reply),
+                false => serde_json::to_vec(&WithClamped { reply, clamped }),
+            };
+            body.map_err(|_| internal_error())
+        };
+        let (parameters, capabilities) = (R::parameters(), R::capabilities());
+        let handler: Handler = Box::new(move |call, query| answer(call, query).boxed());
+        Self {
+            method: R::METHOD,
+            path: R::PATH,
+            tool,
+            does,
+            words,
+            parameters,
+            capabilities,
+            handler,
+        }
+    }
+
+    /// Leaves the queries that are no `R` to another route at the same path.
+    pub(super) fn or_else<R: Request>(self, other: Self) -> Self {
+        let own = self.handler;
+        let handler: Handler = Box::new(move |call, query| match R::from_query(&query) {
+            Ok(_) => own(call, query),
+            Err(_) => (other.handler)(call, query),
+        });
+        Self { handler, ..self }
+    }
+
+    pub(crate) fn answer(&self, call: Call, query: &str) -> BoxFuture<'static, Result<Vec<u8>>> {
+        (self.handler)(call, query.to_owned())
+    }
+}

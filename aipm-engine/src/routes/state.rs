@@ -1,0 +1,103 @@
+//! What the routes share.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use aipm_client::{Result, Window};
+use tokio::sync::Semaphore;
+
+use crate::observer::{Observer, ProcessReader, RequestLog};
+use crate::platform::{PermitIssuer, Platform, Process, Processes};
+use crate::policy::window_choice::{self, Reading};
+use crate::policy::{Gate, Settings, SettingsFiles};
+use crate::store::{Counter, Store};
+use crate::terminal::{Cursors, Fingerprint};
+use crate::ui::{Desktop, Rules, SeenTree};
+use crate::util::sync::blocking;
+
+pub(super) const MAX_WAITS: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct State {
+    pub(crate) settings_files: Arc<SettingsFiles>,
+    pub(crate) store: Arc<Store>,
+    pub(crate) requests: RequestLog,
+    pub(crate) observer: Observer,
+    pub(crate) processes: Arc<ProcessReader>,
+    pub(super) desktop: Arc<Desktop>,
+    pub(super) gate: Gate,
+    pub(super) text_cursors: Cursors<Fingerprint>,
+    pub(super) tree_cursors: Cursors<SeenTree>,
+    pub(super) waits: Semaphore,
+}
+
+impl State {
+    pub(crate) fn new(
+        (platform, issuer): (Platform, PermitIssuer),
+        data_dir: &Path,
+        [element_ids, event_ids, cursor_ids]: [Counter; 3],
+    ) -> Self {
+        let settings_files = Arc::new(SettingsFiles::open(data_dir));
+        let store = Arc::new(Store::open(data_dir));
+        let processes = Arc::new(ProcessReader::new(platform.processes.clone()));
+        let desktop = Arc::new(Desktop::new(platform, settings_files.clone(), element_ids));
+        let cursor_ids = Arc::new(cursor_ids);
+        Self {
+            gate: Gate::new(issuer, desktop.clone(), settings_files.clone(), store.clone()),
+            observer: Observer::new(desktop.clone(), processes.clone(), event_ids),
+            requests: RequestLog::default(),
+            text_cursors: Cursors::new(cursor_ids.clone()),
+            tree_cursors: Cursors::new(cursor_ids),
+            waits: Semaphore::new(MAX_WAITS),
+            settings_files,
+            store,
+            processes,
+            desktop,
+        }
+    }
+}
+
+/// One request's view of the engine.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) state: Arc<State>,
+    /// Who is calling, by their own account. It is for logs, never for permission.
+    pub(crate) agent: String,
+}
+
+impl Call {
+    /// The server reads the settings when a request begins, and again while it stays open.
+    pub(super) fn settings(&self) -> Arc<Settings> {
+        self.settings_files.latest()
+    }
+
+    pub(super) async fn window_to_read(&self, wanted: &Window) -> Result<Reading> {
+        window_choice::to_read(&self.desktop, &self.settings(), wanted).await
+    }
+
+    /// Whether agents may know of a process. It blocks.
+    pub(super) fn is_visible(&self, processes: &dyn Processes, process: &Process) -> bool {
+        let settings = self.settings();
+        let is_shown = |owner| self.settings_files.hidden_as(&owner).is_none();
+        settings.hidden.is_empty()
+            || !settings.hides(&process.name) && processes.owner(process.pid).is_some_and(is_shown)
+    }
+
+    /// Runs blocking work that needs the engine.
+    pub(super) async fn off_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let call = self.clone();
+        blocking(move || work(&call)).await
+    }
+}
+
+impl Deref for Call {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}

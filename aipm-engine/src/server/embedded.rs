@@ -1,0 +1,139 @@
+//! An engine inside whichever program needs one first.
+
+use std::net::TcpStream;
+use std::path::Path;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, Once};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use aipm_client::api::GetIndex;
+use aipm_client::{Client, Error, ErrorKind, Locator, Result, local};
+
+use super::engine::{Engine, EngineBuilder};
+use crate::store::folder;
+use crate::util::ENGINE_NAME;
+use crate::util::sync::{blocking, lock};
+
+/// How long an engine that holds the lock is given to start listening.
+const START_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// Finds this user's engine, and runs one inside this process when there is none. Once it has found
+/// another program's, it stands by to take over when that program exits.
+///
+/// Nothing happens before the client's first call. Clones share the engine, which stops when the
+/// last of them is dropped.
+///
+/// # Example
+///
+/// ```
+/// use aipm_client::Client;
+/// use aipm_engine::Embedded;
+///
+/// let aipm = Client::builder().locator(Embedded::default()).build()?;
+/// # Ok::<(), aipm_client::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Embedded(Arc<Host>);
+
+#[derive(Debug)]
+struct Host {
+    builder: EngineBuilder,
+    engine: Mutex<Option<Engine>>,
+    standing_by: Once,
+}
+
+impl Default for Embedded {
+    fn default() -> Self {
+        Self::new(Engine::builder())
+    }
+}
+
+impl Embedded {
+    /// Embeds an engine with other settings than the defaults.
+    pub fn new(builder: EngineBuilder) -> Self {
+        Self(Arc::new(Host { builder, engine: Mutex::default(), standing_by: Once::new() }))
+    }
+
+    /// Stops the engine, if this process runs it, so that another program takes over.
+    pub fn stop(&self) {
+        drop(lock(&self.0.engine).take());
+    }
+
+    fn find_or_start(&self, data_dir: &Path) -> Result<String> {
+        let started = Instant::now();
+        loop {
+            let mut engine = lock(&self.0.engine);
+            if engine.is_none() {
+                match self.0.builder.clone().start() {
+                    Ok(ours) => *engine = Some(ours),
+                    Err(error) if error.kind() == ErrorKind::LimitReached => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            if let Some(ours) = &*engine {
+                return Ok(ours.url().to_owned());
+            }
+            drop(engine);
+            let listens =
+                |url: &String| TcpStream::connect(url.trim_start_matches("http://")).is_ok();
+            if let Some(url) = local::published_endpoint(data_dir).filter(listens) {
+                self.0.standing_by.call_once(|| self.stand_by());
+                return Ok(url);
+            }
+            if started.elapsed() > START_TIMEOUT {
+                let message = format!(
+                    "an engine holds the lock in {} but does not listen",
+                    data_dir.display()
+                );
+                return Err(Error::new(ErrorKind::Timeout, message)
+                    .with_next_action("Ask the person to run `aipm status`."));
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn stand_by(&self) {
+        let (builder, host) = (self.0.builder.clone(), Arc::downgrade(&self.0));
+        // Without this thread, the next call still takes over.
+        let _ = thread::Builder::new().name("aipm-standby".into()).spawn(move || {
+            if let (Ok(engine), Some(host)) = (builder.start_when_free(), host.upgrade()) {
+                *lock(&host.engine) = Some(engine);
+            }
+        });
+    }
+}
+
+impl Locator for Embedded {
+    fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>> {
+        Box::pin(async {
+            let data_dir = self.0.builder.folder()?;
+            if let Some(url) = foreign_engine(&data_dir).await {
+                return Ok(url);
+            }
+            let embedded = self.clone();
+            blocking(move || embedded.find_or_start(&data_dir)).await
+        })
+    }
+}
+
+/// Another make of engine, which is published in the folder without taking our lock.
+async fn foreign_engine(data_dir: &Path) -> Option<String> {
+    let url = local::published_endpoint(data_dir).filter(|_| !folder::is_served(data_dir))?;
+    let client = Client::builder().locator(Published(url.clone())).build().ok()?;
+    let is_foreign = match client.send(GetIndex::new()).await {
+        Ok(index) => index.version.is_some() && index.name.as_deref() != Some(ENGINE_NAME),
+        Err(error) => error.kind() == ErrorKind::Paused,
+    };
+    is_foreign.then_some(url)
+}
+
+/// A URL that was looked up, so that the client checks whose the listener is.
+#[derive(Debug)]
+struct Published(String);
+
+impl Locator for Published {
+    fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>> {
+        Box::pin(async { Ok(self.0.clone()) })
+    }
+}

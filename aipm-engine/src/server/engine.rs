@@ -1,0 +1,202 @@
+//! Starting and stopping an engine.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use aipm_client::local::{self, DEFAULT_PORT, ENDPOINT_FILE};
+use aipm_client::{Error, ErrorKind, Result};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use super::http;
+use crate::platform::{Os, System};
+use crate::routes::State;
+use crate::store::{Counter, folder};
+
+/// A running engine, on a thread of its own. Dropping it stops it.
+///
+/// # Example
+///
+/// ```no_run
+/// let engine = aipm_engine::Engine::builder().start()?;
+/// let client = aipm_client::Client::builder().url(engine.url()).build()?;
+/// # Ok::<(), aipm_client::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Engine {
+    url: String,
+    data_dir: PathBuf,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    lock: Arc<File>,
+}
+
+/// Starts an [`Engine`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct EngineBuilder {
+    data_dir: Option<PathBuf>,
+    port: Option<u16>,
+}
+
+impl Engine {
+    /// An engine with the defaults, yet to be started.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+
+    /// Where it listens, such as `http://127.0.0.1:9147`.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+}
+
+impl EngineBuilder {
+    /// Where its files are; by default [`aipm_client::local::data_dir`].
+    pub fn data_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.data_dir = Some(folder.into());
+        self
+    }
+
+    /// The port to try before any free one. By default 9147, unless `AIPM_DATA_DIR` is set: then
+    /// clients look only in that folder, and the default port stays free for the default engine.
+    pub fn port(mut self, port: u16) -> Self {
+        self.port = Some(port);
+        self
+    }
+
+    /// Starts serving, and publishes the URL in the data folder.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::LimitReached`] when another engine runs on the folder, and
+    /// [`ErrorKind::Storage`] when the folder cannot be used.
+    pub fn start(self) -> Result<Engine> {
+        self.start_with(|lock| {
+            // `aipm status` takes the lock for an instant, to see whether it is taken.
+            for _ in 0..5 {
+                match lock.try_lock() {
+                    Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(2)),
+                    tried => return Ok(tried?),
+                }
+            }
+            Err(io::ErrorKind::WouldBlock.into())
+        })
+    }
+
+    /// Like [`start`](Self::start), but blocks until no other engine runs on the folder.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Storage`] when the folder cannot be used.
+    pub fn start_when_free(self) -> Result<Engine> {
+        self.start_with(File::lock)
+    }
+
+    pub(super) fn folder(&self) -> Result<PathBuf> {
+        self.data_dir.clone().or_else(local::data_dir).ok_or_else(|| {
+            Error::new(ErrorKind::Storage, "there is no data folder, since HOME is not set")
+                .with_next_action("Ask the person to pass HOME or AIPM_DATA_DIR to this server.")
+        })
+    }
+
+    fn start_with(self, take: impl FnOnce(&File) -> io::Result<()>) -> Result<Engine> {
+        let data_dir = self.folder()?;
+        Os::create_private_folder(&data_dir).map_err(|error| folder::failure(&data_dir, &error))?;
+        let lock_path = data_dir.join(folder::LOCK_FILE);
+        let lock = Os::private_file()
+            .read(true)
+            .open(&lock_path)
+            .and_then(|lock| take(&lock).map(|()| lock));
+        let lock = Arc::new(lock.map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => already_running(&data_dir),
+            _ => folder::failure(&lock_path, &error),
+        })?);
+
+        let usual = if local::chosen_data_dir().is_some() { 0 } else { DEFAULT_PORT };
+        let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener =
+            listen(self.port.unwrap_or(usual)).or_else(|_| listen(0)).map_err(cannot_start)?;
+        let url = format!("http://{}", listener.local_addr().map_err(cannot_start)?);
+        let state = State::new(Os::platform(), &data_dir, Counter::all_in(&lock));
+        let running = serve(listener, state).map_err(cannot_start)?;
+        publish(&data_dir, &url);
+        Ok(Engine { url, data_dir, running: Some(running), lock })
+    }
+}
+
+fn serve(listener: TcpListener, state: State) -> io::Result<(oneshot::Sender<()>, JoinHandle<()>)> {
+    listener.set_nonblocking(true)?;
+    let (stop, stopped) = oneshot::channel();
+    let (report, started) = std::sync::mpsc::channel();
+    let thread = thread::Builder::new().name("aipm-engine".into()).spawn(move || {
+        let prepare = || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let listener =
+                runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+            Ok((runtime, listener))
+        };
+        let Ok((runtime, listener)) = prepare().map_err(|error: io::Error| report.send(error))
+        else {
+            return;
+        };
+        drop(report);
+        let state = Arc::new(state);
+        let observed = state.clone();
+        runtime.spawn(async move { observed.observer.run().await });
+        runtime.spawn(http::serve(listener, state.clone()));
+        runtime.block_on(async {
+            let _ = stopped.await;
+            // A job there shares the state, and would keep the store open after the engine.
+            let _ = timeout(Duration::from_millis(200), state.processes.close()).await;
+        });
+        // Long enough for real input to let go of its keys and buttons.
+        runtime.shutdown_timeout(Duration::from_millis(300));
+    })?;
+    started.recv().map_or(Ok((stop, thread)), Err)
+}
+
+/// On a full disk the engine still serves whoever started it.
+fn publish(data_dir: &Path, url: &str) {
+    let (path, line) = (data_dir.join(ENDPOINT_FILE), format!("{url}\n"));
+    let in_place = |_| {
+        let mut file = Os::private_file().open(&path)?;
+        file.write_all(line.as_bytes())?;
+        file.set_len(line.len() as u64)
+    };
+    if let Err(error) = folder::replace(&path, line.as_bytes()).or_else(in_place) {
+        tracing::warn!(%error, "other agents cannot find this engine: {ENDPOINT_FILE} was not written");
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(self.data_dir.join(ENDPOINT_FILE));
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+        // A stuck thread may still share the file, and must not keep the next engine out.
+        let _ = self.lock.unlock();
+    }
+}
+
+fn already_running(data_dir: &Path) -> Error {
+    let at =
+        local::published_endpoint(data_dir).map(|url| format!(", at {url}")).unwrap_or_default();
+    Error::new(
+        ErrorKind::LimitReached,
+        format!("an engine already runs on {}{at}", data_dir.display()),
+    )
+    .with_next_action("Use that one, or stop it first.")
+}
+
+fn cannot_start(error: io::Error) -> Error {
+    Error::new(ErrorKind::Other, format!("cannot serve on 127.0.0.1: {error}")).with_next_action(
+        "Ask the person to check the machine's limits and its loopback interface.",
+    )
+}

@@ -1,0 +1,52 @@
+//! The data folder, which only its owner may read.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use aipm_client::{Error, ErrorKind};
+use tempfile::NamedTempFile;
+
+/// A running engine holds an exclusive lock on this file.
+pub(crate) const LOCK_FILE: &str = "engine.lock";
+
+/// Whether an engine is running on the folder.
+pub(crate) fn is_served(dir: &Path) -> bool {
+    File::open(dir.join(LOCK_FILE))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Replaces a file so that a reader, or a crash, sees either the old one or the new one.
+pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(contents)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path).map(drop).map_err(Into::into)
+}
+
+pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Turns "no such file" into `None`.
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The error for a file of the data folder that cannot be used.
+pub(crate) fn failure(path: &Path, error: &io::Error) -> Error {
+    let remedy = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "free some space on that disk"
+        }
+        io::ErrorKind::InvalidData => "upgrade aipm, or to move that file away",
+        _ => "check that file and its permissions",
+    };
+    Error::new(ErrorKind::Storage, format!("cannot use {}: {error}", path.display()))
+        .with_next_action(format!("Ask the person to {remedy}."))
+}

@@ -1,0 +1,195 @@
+//! The store as the rest of the engine uses it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::api::{
+    ActionStats, Economy, GetKnowledge, Knowledge, LedgerCheck, NoteList, PostNote, Posted,
+    ReadNotes, Recorded, ReportAction, ReportTask, UiShape,
+};
+use aipm_client::{Error, ErrorKind, Result, Seq};
+use tokio::sync::watch;
+
+use super::ledger::{Event, Ledger, verify};
+use super::notes::Notes;
+use super::part::Lazy;
+use super::record::{Action, Attempt, Reason, short};
+use super::totals::{Record, Task};
+use super::writer::BackgroundWriter;
+use crate::util::text::clip;
+
+const MAX_TEXT_CHARS: usize = 500;
+
+#[derive(Debug)]
+pub(crate) struct Store {
+    dir: PathBuf,
+    actions: Arc<Actions>,
+    notes: Lazy<Notes>,
+    latest_note: watch::Sender<Seq>,
+}
+
+/// The parts that an action is written to.
+#[derive(Debug)]
+struct Actions {
+    ledger: Lazy<Ledger>,
+    writer: BackgroundWriter,
+}
+
+/// Proof that an action is in the ledger. Dropped unfinished, it is recorded as cancelled.
+#[derive(Debug)]
+#[must_use]
+pub(crate) struct Entry {
+    actions: Arc<Actions>,
+    seq: u64,
+    unfinished: Option<Action>,
+}
+
+impl Store {
+    pub(crate) fn open(dir: &Path) -> Self {
+        let actions =
+            Arc::new(Actions { ledger: Lazy::new(dir), writer: BackgroundWriter::start(dir) });
+        Self { dir: dir.into(), actions, notes: Lazy::new(dir), latest_note: Default::default() }
+    }
+
+    /// Records an action before it runs. If this fails, it must not run.
+    pub(crate) fn begin(&self, attempt: Attempt) -> Result<Entry> {
+        let action = Action::from(&attempt);
+        let seq = self.actions.ledger.with(|ledger| ledger.record(&Event::Started(&action)))?;
+        Ok(Entry { actions: Arc::clone(&self.actions), seq, unfinished: Some(action) })
+    }
+
+    pub(crate) fn deny(&self, attempt: &Attempt, refusal: &Error) {
+        let action = Action::from(attempt);
+        self.actions
+            .record_outcome(&Event::Denied { action: &action, reason: &refusal.kind().into() });
+        let reason = Some(Reason::blocked());
+        self.actions.writer.learn(Record::Action { action, reason, ms: None });
+    }
+
+    pub(crate) fn verify_ledger(&self) -> Result<LedgerCheck> {
+        verify(&self.dir)
+    }
+
+    /// Does not block.
+    pub(crate) fn log_query(&self, agent: &str, path: &str, masked_query: &str, status: u16) {
+        let (agent, path, query) = (short(agent), short(path), clip(masked_query, MAX_TEXT_CHARS));
+        self.actions.writer.learn(Record::Query { agent, path, query, status });
+    }
+
+    /// Does not block.
+    pub(crate) fn learn_shape(&self, app: &str, shape: UiShape) {
+        self.actions.writer.learn(Record::Shape { app: short(app), shape });
+    }
+
+    pub(crate) fn report_task(&self, report: ReportTask) -> Result<Recorded> {
+        let task = Task {
+            agent: report.agent.as_deref().map(short),
+            app: short(&report.app),
+            task: report.task.as_deref().map(short),
+            success: report.success,
+            steps: report.steps,
+            tokens_estimated: report.tokens_estimated,
+            ms: report.duration.map(millis),
+            screenshots_avoided: report.screenshots_avoided,
+            notes: report.notes.map(|notes| clip(&notes, MAX_TEXT_CHARS)),
+        };
+        self.actions.writer.with(|db| db.add(Record::Task(task)))?;
+        Ok(make!(Recorded { ok: true }))
+    }
+
+    pub(crate) fn report_action(&self, report: ReportAction) -> Result<Recorded> {
+        let action = Action::new(
+            report.agent.as_deref().unwrap_or_default(),
+            Some(&report.app),
+            &report.action,
+            report.element_role.as_deref(),
+            report.element_name.as_deref(),
+        );
+        let failed = report.ok.map_or(report.reason.is_some(), |ok| !ok);
+        let listed = report.reason.as_deref().and_then(Reason::parse);
+        let coerced = failed && report.reason.is_some() && listed.is_none();
+        let reason = failed.then(|| listed.unwrap_or_else(Reason::other));
+
+        let event = Event::Reported { action: &action, reason: reason.as_ref() };
+        self.actions.ledger.with(|ledger| ledger.record(&event))?;
+        let ms = report.duration.map(millis);
+        self.actions.writer.with(|db| db.add(Record::Action { action, reason, ms }))?;
+        Ok(make!(Recorded {
+            ok: true,
+            reason_normalized: coerced.then(|| Reason::other().code().to_owned()),
+            vocabulary: if coerced { Reason::vocabulary() } else { Vec::new() },
+        }))
+    }
+
+    pub(crate) fn knowledge(&self, request: GetKnowledge) -> Result<Knowledge> {
+        self.actions.writer.with(|db| Ok(db.totals.knowledge(&request.name)))
+    }
+
+    pub(crate) fn action_stats(&self) -> Result<ActionStats> {
+        self.actions.writer.with(|db| Ok(db.totals.action_stats()))
+    }
+
+    pub(crate) fn economy(&self) -> Result<Economy> {
+        self.actions.writer.with(|db| Ok(db.totals.economy(db.info())))
+    }
+
+    pub(crate) fn post_note(&self, post: PostNote) -> Result<Posted> {
+        self.notes.with(|notes| {
+            // Numbers go on rising if the file is deleted, or those who wait would miss this note.
+            let last = notes.last_seq().max(*self.latest_note.borrow());
+            let seq = Seq(last.0.saturating_add(1));
+            notes.post(post, seq).inspect(|_| _ = self.latest_note.send_replace(seq))
+        })
+    }
+
+    pub(crate) fn read_notes(&self, request: ReadNotes) -> Result<NoteList> {
+        self.notes.with(|notes| Ok(notes.read(&request)))
+    }
+
+    /// Follows the latest note's `seq`. The first call reads the file.
+    pub(crate) fn latest_note(&self) -> watch::Receiver<Seq> {
+        // If it cannot be read, `read_notes` says so.
+        let _ = self.notes.with(|notes| {
+            if notes.last_seq() > *self.latest_note.borrow() {
+                self.latest_note.send_replace(notes.last_seq());
+            }
+            Ok(())
+        });
+        self.latest_note.subscribe()
+    }
+}
+
+impl Actions {
+    /// Records what has happened already, so that a failure has nothing left to stop.
+    fn record_outcome(&self, event: &Event<'_>) {
+        if let Err(error) = self.ledger.with(|ledger| ledger.record(event)) {
+            tracing::warn!("an outcome is missing from the ledger: {}", error.message());
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn finish(mut self, outcome: Result<(), ErrorKind>, took: Duration) {
+        let (of, ms, reason) = (self.seq, millis(took), outcome.err().map(Reason::from));
+        self.actions.record_outcome(&match &reason {
+            Some(reason) => Event::Failed { of, ms, reason },
+            None => Event::Succeeded { of, ms },
+        });
+        if let Some(action) = self.unfinished.take() {
+            self.actions.writer.learn(Record::Action { action, reason, ms: Some(ms) });
+        }
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if self.unfinished.is_some() {
+            self.actions.record_outcome(&Event::Cancelled { of: self.seq });
+        }
+    }
+}
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}

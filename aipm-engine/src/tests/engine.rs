@@ -1,0 +1,68 @@
+//! An engine without a server.
+
+use std::fs;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use aipm_client::{Request, Result, Window};
+use tempfile::TempDir;
+
+use crate::platform::memory::{APP, Memory};
+use crate::routes::{Call, State, TABLE};
+use crate::store::Counter;
+use crate::ui::Rules;
+
+pub(super) struct TestEngine {
+    desktop: Memory,
+    call: Call,
+    pub(super) folder: TempDir,
+    /// The first window.
+    window: Window,
+}
+
+impl TestEngine {
+    /// One window, in whose app actions are allowed.
+    pub(super) fn with(sketch: &str) -> Self {
+        let (desktop, folder) = (Memory::default(), tempfile::tempdir().unwrap());
+        let window = desktop.change(|world| world.open(sketch)).into();
+        let ids = std::array::from_fn(|_| Counter::in_memory());
+        let state = Arc::new(State::new(desktop.platform(), folder.path(), ids));
+        let engine = Self { desktop, call: Call { state, agent: "test".into() }, folder, window };
+        engine.save("actions.cfg", &format!("actions = on\nallow = {APP}"));
+        engine
+    }
+
+    /// Writes a settings file, as the person would.
+    pub(super) fn save(&self, file: &str, text: &str) {
+        fs::write(self.folder.path().join(file), text).unwrap();
+        self.call.settings_files.reload();
+    }
+
+    pub(super) fn window(&self) -> Window {
+        self.window.clone()
+    }
+
+    pub(super) async fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
+        let target = request.path_and_query()?;
+        let body = self.answer::<R>(target.split_once('?').unwrap_or_default().1).await?;
+        Ok(serde_json::from_value(body).unwrap())
+    }
+
+    pub(super) async fn answer<R: Request>(&self, query: &str) -> Result<serde_json::Value> {
+        let route = TABLE.iter().find(|it| (it.method, it.path) == (R::METHOD, R::PATH)).unwrap();
+        Ok(serde_json::from_slice(&route.answer(self.call.clone(), query).await?).unwrap())
+    }
+
+    /// What was done to the app, without the reads.
+    pub(super) fn actions(&self) -> Vec<String> {
+        self.world().log.iter().filter(|line| !line.starts_with("read ")).cloned().collect()
+    }
+}
+
+impl Deref for TestEngine {
+    type Target = Memory;
+
+    fn deref(&self) -> &Memory {
+        &self.desktop
+    }
+}

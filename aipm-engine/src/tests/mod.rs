@@ -1,0 +1,8 @@
+//! The engine's rules, tested through its routes on the platform in memory, with a paused clock.
+
+mod choosing;
+mod confirming;
+mod engine;
+mod gate;
+mod reading;
+mod waiting;

@@ -1,0 +1,15 @@
+//! Acting in a window, and confirming that it happened.
+
+mod by_element;
+mod choose;
+mod contents;
+mod context;
+mod observe;
+mod perform;
+mod real_input;
+mod typed;
+
+pub(crate) use choose::{ElementQuery, MAX_CANDIDATES};
+pub(crate) use context::ActionContext;
+pub(crate) use observe::Observation;
+pub(crate) use perform::ElementAction;

@@ -1,0 +1,63 @@
+//! An action on an element, from choosing it to the reply.
+
+use aipm_client::api::{Done, Mechanism};
+use aipm_client::{Error, Result};
+
+use super::choose::ElementQuery;
+use super::context::ActionContext;
+use crate::ui::search::Purpose;
+
+#[derive(Clone, Copy)]
+pub(crate) enum ElementAction<'a> {
+    Click,
+    Type(&'a str),
+    Select(&'a str),
+}
+
+impl ElementAction<'_> {
+    /// Its name in the ledger.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Click => "invoke",
+            Self::Type(_) => "set_value",
+            Self::Select(_) => "select_option",
+        }
+    }
+
+    fn purpose(self) -> Purpose {
+        match self {
+            Self::Click => Purpose::Click,
+            Self::Type(_) => Purpose::Type,
+            Self::Select(_) => Purpose::Select,
+        }
+    }
+}
+
+impl ActionContext {
+    pub(crate) async fn perform(
+        &self,
+        query: ElementQuery<'_>,
+        action: ElementAction<'_>,
+    ) -> Result<Done> {
+        let (target, matches) = self.choose(query, action.purpose()).await?;
+        let by_element = match action {
+            ElementAction::Click => self.invoke(&target).await,
+            ElementAction::Type(text) => self.set_value(&target, text).await,
+            ElementAction::Select(option) => self.select_option(&target, option).await,
+        };
+        let falls_back = query.by_intent && by_element.as_ref().is_err_and(Error::is_mechanism);
+        let (mechanism, outcome) = match action {
+            ElementAction::Click if falls_back => (Mechanism::RealInput, self.click(&target).await),
+            ElementAction::Type(text) if falls_back => {
+                (Mechanism::RealInput, self.retype(&target, text).await)
+            }
+            _ => (Mechanism::Accessibility, by_element),
+        };
+        outcome?;
+        Ok(make!(Done {
+            mechanism: query.by_intent.then_some(mechanism),
+            element_index: query.name().map(|_| target.index),
+            matches: Some(matches as u64).filter(|&matches| matches > 1),
+        }))
+    }
+}

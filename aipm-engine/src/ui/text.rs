@@ -1,0 +1,79 @@
+//! A window's text in reading order.
+
+use aipm_client::Result;
+
+use super::layout::Layout;
+use super::values::Content;
+use super::window::AccessibleWindow;
+use crate::platform::{Role, Snapshot, Tree};
+use crate::util::sync::{IN_FLIGHT, pipelined};
+use crate::util::text::Keep;
+
+/// The most that one element, and one window, contribute.
+const MAX_CHARS: usize = 2_000_000;
+const MAX_BYTES: usize = 8 << 20;
+
+#[derive(Debug)]
+pub(crate) struct WindowText {
+    pub(crate) lines: Vec<String>,
+    /// Whether the window is a terminal, where the end matters most.
+    pub(crate) is_terminal: bool,
+    /// Why some of it is missing, if any is.
+    pub(crate) incomplete: Option<&'static str>,
+}
+
+impl AccessibleWindow {
+    /// The text that a person would read: no menus, tool bars or tab labels, and no password.
+    pub(crate) async fn text(&self, snapshot: &Snapshot, keep: Keep) -> Result<WindowText> {
+        let (tree, mut incomplete) = (&snapshot.tree, snapshot.incomplete);
+        let mut layout = Layout::new(tree);
+        let readable = layout.readable();
+
+        let with_text: Vec<usize> =
+            readable.iter().copied().filter(|&id| layout.has_own_text(id)).collect();
+        let mut bytes = 0;
+        for batch in with_text.chunks(IN_FLIGHT) {
+            let read = pipelined(batch, |&id| self.own_text(tree, id, keep)).await?;
+            for (&id, content) in batch.iter().zip(read) {
+                let Some(Content::Text { text, is_cut }) = content else { continue };
+                bytes += text.len();
+                if is_cut || bytes > MAX_BYTES {
+                    incomplete = Some("the window has more text than one read takes");
+                }
+                layout.texts.insert(id, text);
+            }
+            if bytes > MAX_BYTES {
+                break;
+            }
+        }
+
+        let grids: Vec<usize> = readable.iter().copied().filter(|&id| layout.is_grid(id)).collect();
+        let widths = pipelined(&grids, |&id| self.app.column_count(&tree[id].node)).await?;
+        let widths = widths.into_iter().map(|width| width.unwrap_or(1).max(1));
+        layout.columns = grids.iter().copied().zip(widths).collect();
+
+        let lines = layout.into_lines(&self.top_down(tree).await?);
+        let is_terminal = readable.iter().any(|&id| tree[id].traits.terminal);
+        Ok(WindowText { lines, is_terminal, incomplete })
+    }
+
+    async fn own_text(&self, tree: &Tree, id: usize, keep: Keep) -> Result<Option<Content>> {
+        if !tree[id].role.shows_value() {
+            return self.content(&tree[id], MAX_CHARS, keep).await;
+        }
+        let value = self.value(tree, id, MAX_CHARS).await?;
+        Ok(value.map(|text| Content::Text { text, is_cut: false }))
+    }
+
+    /// The root's children from the top down: some toolkits list a header bar after the content.
+    async fn top_down(&self, tree: &Tree) -> Result<Vec<usize>> {
+        let children = &tree[0].children;
+        if children.len() < 2 || tree[0].role != Role::Window || tree.has_web_page() {
+            return Ok(children.clone());
+        }
+        let places = pipelined(children, |&id| self.app.own_rect(&tree[id].node)).await?;
+        let mut placed: Vec<_> = children.iter().copied().zip(places).collect();
+        placed.sort_by_key(|(_, place)| place.map_or(i32::MAX, |rect| rect.y));
+        Ok(placed.into_iter().map(|(id, _)| id).collect())
+    }
+}

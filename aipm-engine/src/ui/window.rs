@@ -1,0 +1,126 @@
+//! One window, as accessibility shows it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::{ElementIndex, Error, ErrorKind, Hwnd, Result};
+use tokio::sync::watch;
+
+use super::app::App;
+use super::indexes::Identity;
+use crate::platform::{Element, NodeId, Presence, Scope, Snapshot, Window};
+use crate::util::sync::{lock, pipelined};
+
+#[derive(Debug)]
+pub(crate) struct AccessibleWindow {
+    pub(super) app: Arc<App>,
+    pub(super) frame: NodeId,
+    pub(crate) window: Window,
+    /// Whether the window has a twin, from which only the order of opening told it.
+    pub(crate) is_guess: bool,
+}
+
+/// An element to act on.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub(super) element: Element,
+    pub(super) index: ElementIndex,
+}
+
+impl AccessibleWindow {
+    pub(super) fn new(app: Arc<App>, frame: NodeId, window: &Window, is_guess: bool) -> Self {
+        Self { app, frame, window: window.clone(), is_guess }
+    }
+
+    pub(crate) fn hwnd(&self) -> Hwnd {
+        self.window.hwnd
+    }
+
+    /// Subscribe before reading, so that no change falls between the two.
+    pub(crate) async fn changes(&self) -> Result<watch::Receiver<u64>> {
+        self.app.changes().await
+    }
+
+    pub(super) fn reporting_delay(&self) -> Duration {
+        self.app.reporting_delay()
+    }
+
+    pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
+        self.app.snapshot(&self.frame, scope).await?.ok_or_else(window_closed)
+    }
+
+    /// A snapshot to take `wanted` from. A kept one serves only if the app confirms each of those
+    /// elements, and never to say that there are none.
+    pub(crate) async fn snapshot_for(
+        &self,
+        wanted: impl Fn(&Snapshot) -> Vec<usize>,
+    ) -> Result<Arc<Snapshot>> {
+        if let Some(kept) = self.app.unchanged_snapshot(&self.frame).await? {
+            let then: Vec<_> = wanted(&kept).into_iter().map(|id| &kept.tree[id]).collect();
+            let now = pipelined(&then, |element| self.app.element(&element.node)).await?;
+            let is_same = |(then, now): (&&Element, Option<Element>)| {
+                now.is_some_and(|now| {
+                    (now.role, &now.label, now.states) == (then.role, &then.label, then.states)
+                        && (now.presence == Presence::Shown) == (then.presence == Presence::Shown)
+                })
+            };
+            if !then.is_empty() && then.iter().zip(now).all(is_same) {
+                return Ok(kept);
+            }
+        }
+        self.snapshot(Scope::Window).await
+    }
+
+    /// Reads an element and all below it, with closed menus and lists.
+    pub(crate) async fn subtree(&self, target: &Target) -> Result<Arc<Snapshot>> {
+        let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree).await?;
+        snapshot.ok_or_else(|| element_gone(target.index))
+    }
+
+    pub(crate) fn index(&self, element: &Element) -> ElementIndex {
+        lock(&self.app.indexes).index(Identity::new(&self.frame, element))
+    }
+
+    pub(super) fn target(&self, element: &Element) -> Target {
+        Target { element: element.clone(), index: self.index(element) }
+    }
+
+    /// The element that an index was given to, if it is still that and still in this window.
+    pub(crate) async fn target_at(&self, index: ElementIndex) -> Result<Target> {
+        let gone = || element_gone(index);
+        let identity = lock(&self.app.indexes).identity(index);
+        let identity = identity.filter(|it| it.frame == self.frame).ok_or_else(gone)?;
+        let mut element = self.app.element(&identity.node).await?.ok_or_else(gone)?;
+        // Only the whole window tells a closed menu's item from one that was taken out.
+        if element.presence != Presence::Shown {
+            let Snapshot { tree, .. } = &*self.snapshot(Scope::Window).await?;
+            let id = tree.ids().find(|&id| tree[id].node == identity.node).ok_or_else(gone)?;
+            element = tree[id].clone();
+        }
+        let is_same = Identity::new(&self.frame, &element) == identity;
+        is_same.then_some(Target { element, index }).ok_or_else(gone)
+    }
+
+    /// Whether the target passes the test as it is now. `None` when it is gone.
+    pub(super) async fn is_now(
+        &self,
+        target: &Target,
+        test: impl Fn(&Element) -> bool,
+    ) -> Result<Option<bool>> {
+        Ok(self.app.element(&target.element.node).await?.as_ref().map(test))
+    }
+}
+
+/// Whether a read failed because its window is no more.
+pub(crate) fn is_gone(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited)
+}
+
+pub(super) fn window_closed() -> Error {
+    Error::new(ErrorKind::WindowNotFound, "the window closed during the call")
+}
+
+fn element_gone(index: ElementIndex) -> Error {
+    let message = format!("element {index} is not in this window, or has become something else");
+    Error::new(ErrorKind::ElementNotFound, message)
+}

@@ -1,0 +1,60 @@
+//! Matching that ignores letter case and Unicode form.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The form in which texts are compared.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // Through upper case, so that ß meets SS and ς meets σ.
+    text.nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// A text to look for.
+#[derive(Clone, Debug)]
+pub(crate) struct SearchText(String);
+
+impl SearchText {
+    pub(crate) fn new(text: &str) -> Self {
+        Self(fold(text))
+    }
+
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        fold(text).contains(&self.0)
+    }
+
+    pub(crate) fn equals(&self, text: &str) -> bool {
+        fold(text).trim() == self.0.trim()
+    }
+
+    /// The items whose text contains the needle; only the exact ones, if there are any.
+    pub(crate) fn best<T>(&self, mut items: Vec<T>, text: impl Fn(&T) -> &str) -> Vec<T> {
+        items.retain(|item| self.is_in(text(item)));
+        if items.iter().any(|item| self.equals(text(item))) {
+            items.retain(|item| self.equals(text(item)));
+        }
+        items
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_and_form_do_not_matter() {
+        assert!(SearchText::new("ZOE\u{308}").is_in("Hello, Zoë"));
+        assert!(SearchText::new("strasse").equals("Straße "));
+        assert!(SearchText::new("Save...").equals("save…"));
+        assert!(!SearchText::new("zoe").is_in("Zoë"));
+    }
+
+    #[test]
+    fn an_exact_match_wins() {
+        let best =
+            |needle| SearchText::new(needle).best(vec!["Save as", "save", "Open"], |item| item);
+        assert_eq!(best("Save"), ["save"]);
+        assert_eq!(best("sav"), ["Save as", "save"]);
+    }
+}

@@ -1,0 +1,69 @@
+//! Small tools for threads and time.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+use futures_util::future::try_join_all;
+use tokio::time::Instant;
+
+/// How many questions [`pipelined`] has open at once.
+pub(crate) const IN_FLIGHT: usize = 64;
+
+/// Locks a mutex even if a holder panicked: one failed request must not fail all later ones.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs blocking work off the engine's one thread.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(internal_error()))
+}
+
+/// What a panic is reported as. Its message is left out, since it could quote the screen.
+pub(crate) fn internal_error() -> Error {
+    Error::new(ErrorKind::Other, "the engine has a bug that this request ran into")
+        .with_next_action(
+            "Other calls still work. Check what took effect before you repeat this one.",
+        )
+}
+
+/// Tests a condition again and again, at growing intervals, until it holds or the time is up.
+pub(crate) async fn poll_until<F>(limit: Duration, condition: impl Fn() -> F) -> Result<bool>
+where
+    F: Future<Output = Result<bool>>,
+{
+    let (started, mut pause) = (Instant::now(), Duration::from_millis(2));
+    loop {
+        let is_last = started.elapsed() >= limit;
+        if condition().await? {
+            return Ok(true);
+        }
+        if is_last {
+            return Ok(false);
+        }
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(Duration::from_millis(50));
+    }
+}
+
+/// Asks about every item, many at a time, and keeps their order.
+pub(crate) async fn pipelined<'a, T, R, F>(
+    items: &'a [T],
+    ask: impl Fn(&'a T) -> F,
+) -> Result<Vec<R>>
+where
+    F: Future<Output = Result<R>>,
+{
+    let mut answers = Vec::with_capacity(items.len());
+    for batch in items.chunks(IN_FLIGHT) {
+        let mut asked = Vec::with_capacity(batch.len());
+        for item in batch {
+            asked.push(ask(item));
+        }
+        answers.extend(try_join_all(asked).await?);
+    }
+    Ok(answers)
+}

@@ -1,0 +1,158 @@
+//! The rules of ARCHITECTURE.md that the compiler does not check.
+
+#![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use regex::Regex;
+
+const LIBRARIES: [&str; 5] =
+    ["aipm-client", "aipm-engine", "desktop-session", "mcp-stdio", "pir-core"];
+
+/// The engine's modules from the top down. Those on one line may import each other.
+const LAYERS: [&str; 8] =
+    ["cli", "server", "routes", "policy", "ui terminal observer", "store", "platform", "util"];
+
+type ModulePath = Vec<String>;
+
+/// A crate's modules with their code, without comments and tests.
+fn modules(name: &str) -> BTreeMap<ModulePath, String> {
+    fn collect(folder: &Path, path: &[String], all: &mut BTreeMap<ModulePath, String>) {
+        for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let stem = file.file_stem().unwrap().to_str().unwrap();
+            // The platform's folder is mounted under this name.
+            let stem = if file.ends_with("platform/unix") { "native" } else { stem };
+            let is_root = matches!(stem, "mod" | "lib");
+            let path = [path, &[stem.to_owned()][..usize::from(!is_root)]].concat();
+            if stem == "tests" {
+                continue;
+            } else if file.is_dir() {
+                collect(&file, &path, all);
+            } else {
+                let text = fs::read_to_string(&file).unwrap();
+                let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+                all.insert(path, code.filter(|it| !it.trim().starts_with("//")).collect());
+            }
+        }
+    }
+    let mut all = BTreeMap::new();
+    collect(&e2e::workspace().join(name).join("src"), &[], &mut all);
+    all
+}
+
+/// Each path of a `use` tree such as `a::{b, c::{d, e}}`.
+fn paths(tree: &str) -> Vec<ModulePath> {
+    let (mut all, mut path, mut forks) = (Vec::new(), Vec::new(), vec![0]);
+    for token in Regex::new(r" as \w+|\w+|[{},]").unwrap().find_iter(&format!("{tree},")) {
+        match token.as_str() {
+            "{" => forks.push(path.len()),
+            end @ ("," | "}") => {
+                all.extend((path.len() > *forks.last().unwrap()).then(|| path.clone()));
+                forks.truncate(forks.len() - usize::from(end == "}"));
+                path.truncate(*forks.last().unwrap());
+            }
+            word => path.extend((!word.starts_with(' ')).then(|| word.to_owned())),
+        }
+    }
+    all
+}
+
+/// For each module, the modules that define what it uses. A re-export is followed, and is no use.
+fn imports(name: &str) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
+    let modules = modules(name);
+    let statement = Regex::new(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);|\bcrate(?:::\w+)+").unwrap();
+    let (mut used, mut exported) = (Vec::new(), BTreeMap::new());
+    for (module, code) in &modules {
+        for found in statement.captures_iter(code) {
+            for path in paths(found.get(2).map_or(&found[0], |tree| tree.as_str())) {
+                let mut whole = module.clone();
+                for word in &path {
+                    match &**word {
+                        "crate" => whole.clear(),
+                        "super" => drop(whole.pop()),
+                        "self" => {}
+                        _ => whole.push(word.clone()),
+                    }
+                }
+                match found.get(1) {
+                    Some(_) => {
+                        _ = exported.insert([module, &whole[whole.len() - 1..]].concat(), whole)
+                    }
+                    None => used.push((module, whole)),
+                }
+            }
+        }
+    }
+    let mut imports = BTreeMap::<_, BTreeSet<_>>::new();
+    for (module, mut item) in used {
+        while let Some((length, source)) = (1..=item.len())
+            .find_map(|n| Some((n, exported.get(&item[..n]).filter(|it| **it != item[..n])?)))
+            .filter(|(length, _)| !modules.contains_key(&item[..*length]))
+        {
+            item.splice(..length, source.clone());
+        }
+        while !modules.contains_key(&item) {
+            item.pop();
+        }
+        imports.entry(module.clone()).or_default().extend((item != *module).then_some(item));
+    }
+    imports
+}
+
+/// What is left after taking away, again and again, whatever imports nothing that is left.
+fn in_or_above_a_circle(mut edges: BTreeSet<(ModulePath, ModulePath)>) -> Vec<String> {
+    loop {
+        let importers: BTreeSet<_> = edges.iter().map(|(from, _)| from.clone()).collect();
+        let before = edges.len();
+        edges.retain(|(_, to)| importers.contains(to));
+        if edges.len() == before {
+            return edges
+                .iter()
+                .map(|(a, b)| format!("{} -> {}", a.join("::"), b.join("::")))
+                .collect();
+        }
+    }
+}
+
+#[test]
+fn no_imports_run_in_a_circle() {
+    for name in LIBRARIES {
+        let imports = imports(name);
+        assert!(imports.values().flatten().count() > 5, "{name} was not understood");
+        // Between files, and between the folders at each depth.
+        for depth in [1, 2, 3, usize::MAX] {
+            let folder = |path: &ModulePath| path.iter().take(depth).cloned().collect::<Vec<_>>();
+            let edges = imports.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to)));
+            let edges = edges.map(|(from, to)| (folder(from), folder(to))).filter(|(a, b)| a != b);
+            let circle = in_or_above_a_circle(edges.collect());
+            assert!(circle.is_empty(), "{name}: {circle:#?}");
+        }
+    }
+}
+
+#[test]
+fn no_module_of_the_engine_imports_one_above_it() {
+    let layer = |path: &ModulePath| {
+        let is_there = |names: &&str| names.split(' ').any(|name| name == path[0]);
+        LAYERS.iter().position(is_there).unwrap_or_else(|| panic!("{path:?} is in no layer"))
+    };
+    for (module, used) in imports("aipm-engine") {
+        for other in used {
+            assert!(layer(&module) <= layer(&other), "{module:?} imports {other:?}");
+        }
+    }
+}
+
+#[test]
+fn only_the_platform_names_a_system() {
+    let system =
+        Regex::new(r"(?i)at-?spi|x11|wayland|unix|linux|zbus|rustix|desktop_session").unwrap();
+    for (module, code) in modules("aipm-engine") {
+        // The crate's root says on which systems there is a platform at all.
+        if module.first().is_some_and(|top| top != "platform") {
+            assert_eq!(system.find(&code), None, "in {module:?}");
+        }
+    }
+}
