@@ -3,12 +3,14 @@
 #![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
 
 mod acting;
+mod apps;
 mod differences;
 mod hiding;
 mod limits;
 mod observing;
 mod reading;
 mod real_input;
+mod real_jobs;
 mod refusals;
 mod scene;
 mod toolkits;

@@ -1,6 +1,7 @@
 //! A desktop with a server on it, and the apps that the tests look at.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::Write;
 use std::ops::Deref;
@@ -41,6 +42,7 @@ impl Scene {
     pub(crate) fn on(mut desktop: Desktop) -> Self {
         desktop.set("ACCESSIBILITY_ENABLED", "1");
         desktop.set("GSK_RENDERER", "cairo");
+        desktop.set("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
         Self { aipm: desktop.aipm(), desktop }
     }
 
@@ -49,7 +51,7 @@ impl Scene {
     }
 
     /// A busy machine can delay an app's first answer past a call's 3 s.
-    fn answering(&self, app: App, title: &str) -> App {
+    pub(crate) fn answering(&self, app: App, title: &str) -> App {
         until("the app to answer", || {
             let reply = self.aipm.begin("ui_find", json!({"title_contains": title})).reply();
             !reply.is_error && reply.body["truncated"] != true
@@ -71,14 +73,7 @@ impl Scene {
 
     /// A Chromium that has not been read yet.
     pub(crate) fn open_page(&self, rows: u32) -> App {
-        let flags = "chromium --disable-gpu --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --test-type --password-store=basic";
-        let profile = tempfile::tempdir_in(self.path("tmp")).unwrap().keep();
-        let profile = format!("--user-data-dir={}", profile.display());
-        let page = format!("--app=file://{}#{rows}", app("page.html"));
-        let mut argv: Vec<_> = flags.split_whitespace().chain([&*profile, &*page]).collect();
-        argv.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        self.open(&argv, "Page")
+        self.open_chromium(&format!("{}#{rows}", app("page.html")), "Page", &[])
     }
 
     /// A terminal titled `Build` that shows what the test prints to it.
@@ -91,8 +86,11 @@ impl Scene {
 
     /// Turns actions on for these apps and no others, as the person would by hand.
     pub(crate) fn allow(&self, apps: &[&App]) {
-        let lines: String =
-            apps.iter().map(|app| format!("allow = {}\n", self.name_of(app))).collect();
+        self.allow_named(apps.iter().map(|app| self.name_of(app)));
+    }
+
+    pub(crate) fn allow_named(&self, names: impl IntoIterator<Item = impl Display>) {
+        let lines: String = names.into_iter().map(|name| format!("allow = {name}\n")).collect();
         self.write("aipm/actions.cfg", format!("actions = on\n{lines}"));
     }
 
@@ -190,8 +188,11 @@ pub(crate) fn aimed(app: &App, mut arguments: Value) -> Value {
 /// What a test app has reported under this name.
 pub(crate) fn reports(app: &App, event: &str) -> Vec<Value> {
     let output = app.process.output();
-    let lines = output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    lines.filter(|line| line["event"] == event).collect()
+    // Chromium puts words of its own around a page's line.
+    let report = |line: &str| {
+        serde_json::from_str::<Value>(line.get(line.find('{')?..=line.rfind('}')?)?).ok()
+    };
+    output.lines().filter_map(report).filter(|line| line["event"] == event).collect()
 }
 
 /// Waits for a test app to report this, and returns the latest such report.
