@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -33,7 +34,8 @@ fn modules(name: &str) -> BTreeMap<ModulePath, String> {
             } else {
                 let text = fs::read_to_string(&file).unwrap();
                 let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-                all.insert(path, code.filter(|it| !it.trim().starts_with("//")).collect());
+                let code: Vec<_> = code.filter(|it| !it.trim().starts_with("//")).collect();
+                all.insert(path, code.join("\n"));
             }
         }
     }
@@ -44,8 +46,9 @@ fn modules(name: &str) -> BTreeMap<ModulePath, String> {
 
 /// Each path of a `use` tree such as `a::{b, c::{d, e}}`.
 fn paths(tree: &str) -> Vec<ModulePath> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" as \w+|\w+|[{},]").unwrap());
     let (mut all, mut path, mut forks) = (Vec::new(), Vec::new(), vec![0]);
-    for token in Regex::new(r" as \w+|\w+|[{},]").unwrap().find_iter(&format!("{tree},")) {
+    for token in TOKEN.find_iter(&format!("{tree},")) {
         match token.as_str() {
             "{" => forks.push(path.len()),
             end @ ("," | "}") => {
@@ -62,11 +65,13 @@ fn paths(tree: &str) -> Vec<ModulePath> {
 /// For each module, the modules that define what it uses. A re-export is followed, and is no use.
 fn imports(name: &str) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
     let modules = modules(name);
-    let statement = Regex::new(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);|\bcrate(?:::\w+)+").unwrap();
+    let statement =
+        Regex::new(r"(?m)^ *(pub(?:\([^)]*\))? )?use ([^;]+);|[^$]\bcrate((?:::\w+)+)").unwrap();
     let (mut used, mut exported) = (Vec::new(), BTreeMap::new());
     for (module, code) in &modules {
         for found in statement.captures_iter(code) {
-            for path in paths(found.get(2).map_or(&found[0], |tree| tree.as_str())) {
+            let inline = || format!("crate{}", &found[3]);
+            for path in paths(&found.get(2).map_or_else(inline, |tree| tree.as_str().into())) {
                 let mut whole = module.clone();
                 for word in &path {
                     match &**word {
@@ -101,12 +106,13 @@ fn imports(name: &str) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
     imports
 }
 
-/// What is left after taking away, again and again, whatever imports nothing that is left.
-fn in_or_above_a_circle(mut edges: BTreeSet<(ModulePath, ModulePath)>) -> Vec<String> {
+/// What is left after taking away, again and again, the imports that lead from or to nothing.
+fn circles(mut edges: BTreeSet<(ModulePath, ModulePath)>) -> Vec<String> {
     loop {
         let importers: BTreeSet<_> = edges.iter().map(|(from, _)| from.clone()).collect();
+        let imported: BTreeSet<_> = edges.iter().map(|(_, to)| to.clone()).collect();
         let before = edges.len();
-        edges.retain(|(_, to)| importers.contains(to));
+        edges.retain(|(from, to)| imported.contains(from) && importers.contains(to));
         if edges.len() == before {
             return edges
                 .iter()
@@ -118,6 +124,7 @@ fn in_or_above_a_circle(mut edges: BTreeSet<(ModulePath, ModulePath)>) -> Vec<St
 
 #[test]
 fn no_imports_run_in_a_circle() {
+    let mut found = BTreeSet::new();
     for name in LIBRARIES {
         let imports = imports(name);
         assert!(imports.values().flatten().count() > 5, "{name} was not understood");
@@ -126,10 +133,10 @@ fn no_imports_run_in_a_circle() {
             let folder = |path: &ModulePath| path.iter().take(depth).cloned().collect::<Vec<_>>();
             let edges = imports.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to)));
             let edges = edges.map(|(from, to)| (folder(from), folder(to))).filter(|(a, b)| a != b);
-            let circle = in_or_above_a_circle(edges.collect());
-            assert!(circle.is_empty(), "{name}: {circle:#?}");
+            found.extend(circles(edges.collect()).into_iter().map(|it| format!("{name}: {it}")));
         }
     }
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]
@@ -148,7 +155,7 @@ fn no_module_of_the_engine_imports_one_above_it() {
 #[test]
 fn only_the_platform_names_a_system() {
     let system =
-        Regex::new(r"(?i)at-?spi|x11|wayland|unix|linux|zbus|rustix|desktop_session").unwrap();
+        Regex::new(r"(?i)at-?spi|x11|wayland|unix\b|linux|zbus|rustix|desktop_session").unwrap();
     for (module, code) in modules("aipm-engine") {
         // The crate's root says on which systems there is a platform at all.
         if module.first().is_some_and(|top| top != "platform") {

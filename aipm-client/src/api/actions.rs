@@ -232,6 +232,8 @@ reply! {
         mechanism: Option<Mechanism> as "mecanismo",
         /// The element acted on.
         element_index: Option<ElementIndex>,
+        /// Its name, when that is not exactly the one asked for.
+        element_name: Option<String>,
         /// How many elements fitted the name, when more than one did.
         matches: Option<u64>,
         /// False after a key press, whose effect only the app knows.

@@ -131,6 +131,8 @@ reply! {
         role: String,
         /// Its label.
         name: String,
+        /// For one without a label: its tooltip, placeholder, icon, id or class.
+        hint: Option<String>,
         /// What it holds or has selected. Never a password.
         value: Option<String>,
         /// Its notable states, such as `checked`, `disabled`, `focused` or `offscreen`.

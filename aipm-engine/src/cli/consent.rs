@@ -10,10 +10,15 @@ use crate::policy::settings::{Change, shell_word};
 pub(super) fn obtain(change: Change<'_>) -> Result<()> {
     let question = match change {
         Change::Actions(true) => "Let agents click and type in the apps that you allow?".into(),
+        Change::Allow(app) if is_password_manager(app) => format!(
+            "This looks like a password manager. An agent that may act in it can make it show or \
+             copy\nevery password that it holds.\nLet agents act in {}?",
+            shell_word(app)
+        ),
         Change::Allow(app) => format!(
-            "An agent can do in an app whatever you can. A terminal, or an interpreter such as \
-             python3 or java,\ngrants far more than one app: every command, or every program that \
-             it runs.\nLet agents act in {}?",
+            "An agent can do in an app whatever you can, and can make it reveal its secrets. A \
+             terminal, or an\ninterpreter such as python3 or java, grants far more than one app: \
+             every command, or every\nprogram that it runs.\nLet agents act in {}?",
             shell_word(app)
         ),
         Change::Unhide(app) => format!("Let agents see {} again?", shell_word(app)),
@@ -34,4 +39,10 @@ pub(super) fn obtain(change: Change<'_>) -> Result<()> {
         "y" | "yes" => Ok(()),
         _ => refusal("nothing was changed", "Answer y to go ahead."),
     }
+}
+
+fn is_password_manager(app: &str) -> bool {
+    const SIGNS: &str = "keepass bitwarden password enpass lastpass dashlane nordpass proton-pass \
+                         qtpass pwsafe seahorse kwallet secrets";
+    SIGNS.split(' ').any(|sign| app.to_lowercase().contains(sign))
 }

@@ -39,6 +39,10 @@ pub(super) async fn follow(desktop: &Desktop, events: &Events) {
                 );
             }
         }
+        if last.is_none() && now.is_some() {
+            // So that a browser that is started from now on can be read.
+            let _ = desktop.platform.accessibility.enable().await;
+        }
         last = now;
         sleep(MIN_INTERVAL).await;
         let _ = timeout(INTERVAL, changes.changed()).await;

@@ -15,7 +15,7 @@ use super::processes::Owner;
 use super::windows::Window;
 
 /// A window, or a part of one, as it was read.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Snapshot {
     pub(crate) tree: Tree,
     /// Why some of it is missing, if any is.
@@ -53,6 +53,9 @@ pub(crate) trait Accessibility: Debug + Send + Sync {
     /// `None` when the app has left. It is not called until it is asked something.
     async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>>;
 
+    /// Whether a running app that exposes nothing would do so after a restart. It blocks.
+    fn needs_restart(&self, owner: &Owner) -> bool;
+
     /// The error for a window whose app exposes nothing of it, with this platform's remedy.
     fn inaccessible(&self, window: &Window) -> Error;
 }
@@ -75,11 +78,17 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// Signals when its interface may have changed.
     async fn changes(&self) -> Result<watch::Receiver<u64>>;
 
-    /// For how long it may hold a change back from accessibility.
+    /// For how long it may take to carry out a click, or to report a change.
     fn reporting_delay(&self) -> Duration;
 
     /// The root element of each of its windows, oldest first.
     async fn frames(&self) -> Result<Vec<Element>>;
+
+    /// Those of its other frames that are modal.
+    async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>>;
+
+    /// Whether a dialog can be part of a window's tree, as a web page's is.
+    fn has_inner_dialogs(&self) -> bool;
 
     /// Whether one of [`frames`](Self::frames) is still open.
     async fn is_open(&self, frame: &NodeId) -> Result<bool>;
@@ -98,7 +107,13 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         nodes: &[&NodeId],
     ) -> Result<Vec<Option<Rect>>>;
 
-    async fn snapshot(&self, root: &NodeId, scope: Scope) -> Result<Option<Arc<Snapshot>>>;
+    /// `with_popups` adds the app's open menus and tooltips below the root.
+    async fn snapshot(
+        &self,
+        root: &NodeId,
+        scope: Scope,
+        with_popups: bool,
+    ) -> Result<Option<Arc<Snapshot>>>;
 
     /// The frame's last snapshot, if the app reports all its changes and has reported none since.
     async fn unchanged_snapshot(&self, frame: &NodeId) -> Result<Option<Arc<Snapshot>>>;
@@ -122,7 +137,8 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// The option that a combo box shows, where the app says so directly.
     async fn chosen_option(&self, combo_box: &Element) -> Result<Option<String>>;
 
-    async fn column_count(&self, table: &NodeId) -> Result<Option<usize>>;
+    /// What else tells of an element that has no name: its tooltip, placeholder, icon, id or class.
+    async fn hint(&self, node: &NodeId) -> Result<Option<String>>;
 
     /// Does the action that amounts to a click, and says whether there is one.
     async fn click(&self, permit: &Permit, element: &Element) -> Result<bool>;

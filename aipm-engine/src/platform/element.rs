@@ -22,10 +22,10 @@ macro_rules! roles {
 }
 
 roles! {
-    Button, Calendar, CheckBox, ComboBox, Custom, DataItem, Document, Edit, Group, HeaderItem,
-    Hyperlink, Image, List, ListItem, Menu, MenuBar, MenuItem, Pane, ProgressBar, RadioButton,
-    Row = "DataItem", ScrollBar, Separator, Slider, Spinner, StatusBar, Tab, TabItem, Table, Text,
-    ToolBar, ToolTip, Tree, TreeItem, Window,
+    Button, Calendar, CheckBox, ComboBox, Custom, DataItem, Dialog, Document, Edit, Group,
+    HeaderItem, Hyperlink, Image, List, ListItem, Menu, MenuBar, MenuItem, Pane, ProgressBar,
+    RadioButton, Row = "DataItem", ScrollBar, Separator, Slider, Spinner, StatusBar, Tab, TabItem,
+    Table, Text, ToolBar, ToolTip, Tree, TreeItem, Window,
 }
 
 impl Role {
@@ -99,6 +99,8 @@ pub(crate) struct States {
     pub(crate) mixed: bool,
     pub(crate) selected: bool,
     pub(crate) expanded: bool,
+    /// A dialog that takes all input while it is open.
+    pub(crate) modal: bool,
 }
 
 /// What an element offers or is, beyond its role. Agents are not shown these.
@@ -108,14 +110,18 @@ pub(crate) struct Traits {
     /// It has text of its own that is not all in the names of its children.
     pub(crate) has_text: bool,
     pub(crate) has_number: bool,
-    /// It has columns.
-    pub(crate) has_grid: bool,
     /// A person can type in it.
     pub(crate) editable: bool,
     /// It takes text through accessibility.
     pub(crate) takes_text: bool,
     pub(crate) multiline: bool,
     pub(crate) selectable: bool,
+    /// It takes clicks or the keyboard, although its role does not say so.
+    pub(crate) interactive: bool,
+    /// In a menu or a tooltip that floats over the window.
+    pub(crate) in_popup: bool,
+    /// A spreadsheet's cell, which is named after its address and holds its value as text.
+    pub(crate) sheet_cell: bool,
     /// It goes on with the line before it, as a link does.
     pub(crate) inline: bool,
     /// A run of its parent's text, which needs no placeholder there.
@@ -141,6 +147,10 @@ pub(crate) struct Element {
     pub(crate) role: Role,
     /// With the white space around it, which separates inline text. See [`name`](Self::name).
     pub(crate) label: String,
+    /// What an unnamed block or a sheet's cell says. `ui` fills it in where it is needed.
+    pub(crate) text: String,
+    /// Its row and column, in a table whose cells are its direct children.
+    pub(crate) cell: Option<(u32, u32)>,
     pub(crate) presence: Presence,
     pub(crate) states: States,
     pub(crate) traits: Traits,
@@ -156,11 +166,16 @@ impl Element {
         self.label.trim()
     }
 
+    /// What a person reads in it: its text where that is known, or else its name.
+    pub(crate) fn caption(&self) -> &str {
+        if self.text.is_empty() && !self.traits.sheet_cell { self.name() } else { &self.text }
+    }
+
     pub(crate) fn can_invoke(&self) -> bool {
         use Role::*;
         let is_item = matches!(self.role, TabItem | ListItem | TreeItem | DataItem);
         !self.states.disabled
-            && (self.role.is_clicked() && self.traits.has_action
+            && ((self.role.is_clicked() || self.traits.interactive) && self.traits.has_action
                 || is_item && self.traits.selectable)
     }
 
@@ -175,13 +190,14 @@ impl Element {
 
     /// The words for what is notable about it.
     pub(crate) fn state_words(&self) -> Vec<String> {
-        let States { disabled, read_only, password, focused, checked, mixed, selected, expanded } =
-            self.states;
+        let States { disabled, read_only, password, focused, checked, mixed, .. } = self.states;
+        let States { selected, expanded, modal, .. } = self.states;
         let words = [
             (checked, "checked"),
             (mixed, "mixed"),
             (selected, "selected"),
             (expanded, "expanded"),
+            (modal, "modal"),
             (focused, "focused"),
             (disabled, "disabled"),
             (read_only, "readonly"),
@@ -221,6 +237,10 @@ impl Tree {
             pending.extend(self[next].children.iter().rev());
             Some(next)
         })
+    }
+
+    pub(crate) fn position(&self, node: &NodeId) -> Option<usize> {
+        self.0.iter().position(|element| element.node == *node)
     }
 
     pub(crate) fn has_web_page(&self) -> bool {

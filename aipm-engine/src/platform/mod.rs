@@ -17,7 +17,7 @@ mod windows;
 mod native;
 
 pub(crate) use accessibility::{AccessibleApp, NumberRange, Scope, Snapshot};
-pub(crate) use element::{Element, NodeId, Presence, Role, Tree};
+pub(crate) use element::{Element, NodeId, Presence, Role, States, Tree};
 pub(crate) use input::InputDevice;
 pub(crate) use keys::Chord;
 pub(crate) use native::Os;

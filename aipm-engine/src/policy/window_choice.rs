@@ -10,6 +10,8 @@ use crate::ui::{AccessibleWindow, Desktop, Windows};
 use crate::util::matching::SearchText;
 use crate::util::text::joined;
 
+const REUSED: &str = "The window with that hwnd has closed, and another has been given its hwnd";
+
 #[derive(Debug)]
 pub(crate) struct Choice {
     pub(crate) window: Window,
@@ -35,8 +37,12 @@ pub(crate) async fn to_read(
 ) -> Result<Reading> {
     let Choice { window, all, fitting } = choose(desktop, settings, wanted).await?;
     let hwnd = (fitting > 1).then_some(window.hwnd);
+    let is_another = matches!(wanted, api::Window::Hwnd(_)) && desktop.has_reused_hwnd(&window);
+    desktop.note_shown(&window);
     let window = desktop.open(&window, &all).await?;
-    let note = if window.is_guess {
+    let note = if is_another {
+        Some(format!("{REUSED}; this is the new one."))
+    } else if window.is_guess {
         Some(
             "This window has a twin, and was told from it only by the order they opened in.".into(),
         )
@@ -53,6 +59,9 @@ pub(super) async fn to_act_on(
     wanted: &api::Window,
 ) -> Result<Choice> {
     let choice = choose(desktop, settings, wanted).await?;
+    if matches!(wanted, api::Window::Hwnd(_)) && desktop.has_reused_hwnd(&choice.window) {
+        return Err(Error::new(ErrorKind::WindowNotFound, REUSED));
+    }
     if choice.fitting == 1 {
         return Ok(choice);
     }

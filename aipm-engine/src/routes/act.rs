@@ -52,7 +52,9 @@ pub(super) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
     let text =
         request.text.as_deref().map(|text| Ok((text, Chord::typing(text, false)?))).transpose()?;
     let action = move |context: Arc<ActionContext>| async move {
-        context.send_keys(text, key).await?;
+        let sent = context.send_keys(text, key).await;
+        context.note_input().await;
+        sent?;
         Ok(make!(Done { key_effect_verified: key.map(|_| false) }))
     };
     run(
@@ -70,6 +72,7 @@ pub(super) async fn drag(call: Call, request: Drag) -> Result<Done> {
     let hold = request.hold.unwrap_or(Drag::DEFAULT_HOLD);
     let action = move |context: Arc<ActionContext>| async move {
         context.drag(request.ends, steps, hold).await?;
+        context.note_input().await;
         Ok(make!(Done { note: NOTE.to_owned() }))
     };
     run(&call, ActionRequest::new(&call.agent, &request.window, "drag"), request.observe, action)

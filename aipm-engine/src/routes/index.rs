@@ -30,6 +30,20 @@ pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
         let code = format!("no_{}", check.what.replace(' ', "_"));
         Some(make!(Warning { code, message: error.message(), next_action: error.next_action() }))
     });
+    let to_restart = if accessibility {
+        call.desktop.apps_to_restart().await.unwrap_or_default()
+    } else {
+        Default::default()
+    };
+    let restart = (!to_restart.is_empty()).then(|| {
+        make!(Warning {
+            code: "apps_need_restart",
+            message: format!(
+                "these apps started without accessibility, and cannot be read: {to_restart:?}"
+            ),
+            next_action: "If the task needs one, ask the person to restart it.",
+        })
+    });
     let actions_off = (!call.settings().actions_on()).then(|| {
         make!(Warning {
             code: "actions_off",
@@ -43,7 +57,7 @@ pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
         status: "ok".to_owned(),
         update: make!(Update { enabled: false, current: VERSION.to_owned() }),
         executor: make!(Executor { accessibility, real_input }),
-        warnings: failed.chain(actions_off).collect::<Vec<_>>(),
+        warnings: failed.chain(restart).chain(actions_off).collect::<Vec<_>>(),
         capabilities: table.iter().flat_map(|route| route.capabilities.clone()).collect::<Vec<_>>(),
         routes: table.iter().map(entry).collect::<Vec<_>>(),
     })

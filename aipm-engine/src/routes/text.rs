@@ -7,13 +7,14 @@ use super::state::Call;
 use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
 use crate::terminal::{Fingerprint, TextChange, join_lines};
-use crate::util::text::{Keep, cut};
+use crate::util::text::{Keep, cut, joined};
 
 pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> {
     let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
     let wants_end = request.tail.is_some() || request.since.is_some();
     let snapshot = window.snapshot(Scope::Text).await?;
     let read = window.text(&snapshot, if wants_end { Keep::End } else { Keep::Start }).await?;
+    let note = joined([note, window.notes(&snapshot.tree).await?]);
     let fingerprint = Fingerprint::of(&read.lines);
 
     let earlier =

@@ -7,6 +7,7 @@ use super::state::Call;
 use crate::platform::{Role, Scope};
 use crate::policy::window_choice::Reading;
 use crate::ui::{self, Limits, SeenTree, View};
+use crate::util::text::joined;
 
 pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
     let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
@@ -14,6 +15,8 @@ pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
         Some(root) => window.subtree(&window.target_at(root).await?).await?,
         None => window.snapshot(Scope::Window).await?,
     };
+    let snapshot = window.with_texts(snapshot).await?;
+    let note = joined([note, window.notes(&snapshot.tree).await?]);
     if let (None, Some(app)) = (request.root, window.window.app()) {
         call.store.learn_shape(app, ui::shape(&snapshot.tree));
     }

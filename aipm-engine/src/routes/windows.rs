@@ -14,6 +14,7 @@ const PARTIAL: &str =
 
 pub(super) async fn list(call: Call, _: ListWindows) -> Result<WindowList> {
     let windows = call.desktop.windows().await?;
+    windows.open.iter().for_each(|window| call.desktop.note_shown(window));
     let notes = [
         windows.partial.then(|| PARTIAL.to_owned()),
         windows.unanswered_note(),

@@ -34,3 +34,43 @@ async fn a_size_out_of_range_is_clamped_and_declared() {
     assert_eq!((&reply["depth"], &reply["nodes"]), (&json!(30), &json!(1)));
     assert!(engine.answer::<GetTree>("hwnd=1&depth=30").await.unwrap()["clamped"].is_null());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_field_that_was_a_password_or_draws_a_mask_stays_secret() {
+    let engine = TestEngine::with("Window Login\n Edit PIN\n Edit Masked\n Edit Plain");
+    for (name, text, drawn) in
+        [("PIN", "canary", "canary"), ("Masked", "canary", "xxxxxx"), ("Plain", "xxx", "xxx")]
+    {
+        let mut world = engine.world();
+        let node = world.named(name).node.clone();
+        world.set_text(name, text);
+        world.masks.insert(node, drawn.into());
+    }
+    for is_marked in [true, false] {
+        engine.world().named("PIN").states.password = is_marked;
+        assert_eq!(engine.send(ReadWindow::new(engine.window())).await.unwrap().text, "xxx");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_grid_keeps_its_values_under_their_headers() {
+    let engine = TestEngine::with(
+        "Window App\n Table\n  HeaderItem A\n  HeaderItem C\n  DataItem c1\n  DataItem a2\n CheckBox Gift",
+    );
+    for (name, cell) in [("A", (0, 0)), ("C", (0, 2)), ("c1", (1, 2)), ("a2", (2, 0))] {
+        engine.world().named(name).cell = Some(cell);
+    }
+    let read = engine.send(ReadWindow::new(engine.window())).await.unwrap();
+    assert_eq!(read.text, "A\tC\n\tc1\na2\n[ ] Gift");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_is_read_is_found() {
+    let engine = TestEngine::with("Window App\n Document Log");
+    engine.world().set_text("Log", "one\ndisk is full\nthree");
+    let found = engine.send(Find::new(engine.window()).name_contains("is full")).await.unwrap();
+    assert_eq!(
+        (&*found.elements[0].name, found.elements[0].value.as_deref()),
+        ("Log", Some("disk is full"))
+    );
+}

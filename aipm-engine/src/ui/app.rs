@@ -9,7 +9,9 @@ use futures_util::future::try_join_all;
 
 use super::frames::FrameListing;
 use super::indexes::Indexes;
-use crate::platform::{AccessibleApp, NodeId, Platform, Window};
+use super::last_action::LastAction;
+use super::passwords::Passwords;
+use crate::platform::{AccessibleApp, NodeId, Owner, Platform, Window};
 use crate::store::Counter;
 use crate::util::sync::lock;
 
@@ -19,6 +21,9 @@ pub(super) struct App {
     pub(super) indexes: Mutex<Indexes>,
     /// The frame of each window that has been matched to one.
     pub(super) paired: Arc<Mutex<HashMap<Hwnd, NodeId>>>,
+    pub(super) passwords: Mutex<Passwords>,
+    /// Locked for the length of an action, so that the next one knows of it.
+    pub(super) last_action: tokio::sync::Mutex<Option<LastAction>>,
     listing: Arc<FrameListing>,
 }
 
@@ -31,6 +36,11 @@ impl Deref for App {
 }
 
 impl App {
+    /// A sandboxed app reaches accessibility through a proxy, which has its id but not its pid.
+    pub(super) fn belongs_to(&self, owner: &Owner) -> bool {
+        self.owner().pid == owner.pid || owner.is_sandboxed && self.owner().app == owner.app
+    }
+
     /// Its windows by its own account, and whether it answered in time.
     pub(super) async fn windows(&self) -> (Vec<Window>, bool) {
         self.listing.windows().await
@@ -79,6 +89,8 @@ impl Apps {
         let app = App {
             listing: FrameListing::new(platform.clone(), paired.clone(), self.ids.clone()),
             indexes: Mutex::new(Indexes::new(self.ids.clone())),
+            passwords: Mutex::default(),
+            last_action: tokio::sync::Mutex::default(),
             paired,
             platform,
         };

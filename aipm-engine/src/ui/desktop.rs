@@ -1,9 +1,10 @@
 //! The windows that agents may know of, and the way into each.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
 
-use aipm_client::{Hwnd, Result};
+use aipm_client::{Hwnd, Pid, Result};
 use futures_util::future::join_all;
 
 use super::app::{App, Apps};
@@ -12,13 +13,17 @@ use super::rules::Rules;
 use super::window::AccessibleWindow;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
-use crate::util::sync::lock;
+use crate::util::sync::{blocking, lock};
+
+const MAX_SHOWN: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Desktop {
     pub(crate) platform: Platform,
     pub(crate) rules: Arc<dyn Rules>,
     apps: Apps,
+    /// The owner of each window when an agent last learnt of it.
+    shown: Mutex<HashMap<Hwnd, Option<Pid>>>,
 }
 
 /// The windows at one moment.
@@ -37,7 +42,12 @@ pub(crate) struct Windows {
 impl Desktop {
     /// `ids` numbers the elements, and the windows that only accessibility knows.
     pub(crate) fn new(platform: Platform, rules: Arc<dyn Rules>, ids: Counter) -> Self {
-        Self { apps: Apps::new(platform.clone(), Arc::new(ids)), platform, rules }
+        Self {
+            apps: Apps::new(platform.clone(), Arc::new(ids)),
+            platform,
+            rules,
+            shown: Mutex::default(),
+        }
     }
 
     pub(crate) async fn windows(&self) -> Result<Windows> {
@@ -61,6 +71,41 @@ impl Desktop {
         windows: &Windows,
     ) -> Result<AccessibleWindow> {
         pairing::find_frame(&self.platform, &self.apps, window, &windows.open).await
+    }
+
+    /// The names of the running apps that expose nothing now, and would after a restart.
+    pub(crate) async fn apps_to_restart(&self) -> Result<BTreeSet<String>> {
+        let (windows, apps) = tokio::try_join!(self.windows(), self.apps.all())?;
+        let mut silent: Vec<_> = windows.open.into_iter().filter_map(|it| it.owner).collect();
+        silent.retain(|owner| !apps.iter().any(|app| app.belongs_to(owner)));
+        let accessibility = self.platform.accessibility.clone();
+        let check = move || {
+            Ok(silent
+                .into_iter()
+                .filter(|it| accessibility.needs_restart(it))
+                .map(|it| it.app)
+                .collect())
+        };
+        blocking(check).await
+    }
+
+    /// Notes whose a window is as an agent learns of it.
+    pub(crate) fn note_shown(&self, window: &Window) {
+        let mut shown = lock(&self.shown);
+        if shown.len() >= MAX_SHOWN {
+            shown.clear();
+        }
+        shown.insert(window.hwnd, window.pid());
+    }
+
+    /// Whether the system gave this window the `hwnd` of a closed one that an agent knew.
+    pub(crate) fn has_reused_hwnd(&self, window: &Window) -> bool {
+        lock(&self.shown).get(&window.hwnd).is_some_and(|&pid| pid != window.pid())
+    }
+
+    /// The window's app, if the window has been read before.
+    pub(super) fn known_app(&self, window: &Window) -> Option<Arc<App>> {
+        self.apps.paired_with(window).map(|(app, _)| app)
     }
 
     /// A hidden app is not asked.

@@ -25,14 +25,18 @@ pub(super) struct Identity {
     pub(super) frame: NodeId,
     pub(super) node: NodeId,
     meaning: u64,
+    /// For one of many same-named controls, a digest of its row.
+    pub(super) row: Option<u64>,
 }
 
 impl Identity {
-    pub(super) fn new(frame: &NodeId, element: &Element) -> Self {
+    pub(super) fn new(frame: &NodeId, element: &Element, row: Option<u64>) -> Self {
         let mut meaning = DefaultHasher::new();
-        (element.role, element.role.is_identified_by_name().then(|| element.name()))
+        let (role, name) = (element.role, element.name());
+        // A block of text is that same block whatever it says.
+        (role.is_control().then_some(role), role.is_identified_by_name().then_some(name))
             .hash(&mut meaning);
-        Self { frame: frame.clone(), node: element.node.clone(), meaning: meaning.finish() }
+        Self { frame: frame.clone(), node: element.node.clone(), meaning: meaning.finish(), row }
     }
 }
 

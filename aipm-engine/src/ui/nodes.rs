@@ -1,8 +1,11 @@
 //! Elements as an agent sees them.
 
+use std::collections::HashMap;
+
 use aipm_client::Result;
 use aipm_client::api::Node;
 
+use super::modal::InnerDialog;
 use super::view::{View, node};
 use super::window::AccessibleWindow;
 use crate::platform::Tree;
@@ -19,7 +22,11 @@ impl AccessibleWindow {
     pub(crate) async fn placed_nodes(&self, tree: &Tree, ids: &[usize]) -> Result<Vec<Node>> {
         let elements: Vec<_> = ids.iter().map(|&id| &tree[id]).collect();
         let (mut nodes, rects) = tokio::try_join!(self.nodes(tree, ids), self.rects(&elements))?;
-        for ((node, rect), element) in nodes.iter_mut().zip(rects).zip(elements) {
+        let dialog = InnerDialog::of(tree);
+        for ((node, rect), &id) in nodes.iter_mut().zip(rects).zip(ids) {
+            let element = &tree[id];
+            node.states
+                .extend(dialog.is_some_and(|it| it.blocks(id)).then(|| "blocked".to_owned()));
             (node.rect, node.can_invoke, node.can_set_value) =
                 (rect, element.can_invoke(), element.can_set_value());
         }
@@ -27,8 +34,22 @@ impl AccessibleWindow {
     }
 
     async fn nodes(&self, tree: &Tree, ids: &[usize]) -> Result<Vec<Node>> {
-        let values = self.values(tree, ids, MAX_VALUE_CHARS).await?;
-        let with_value = |(&id, value)| node(&tree[id], self.index(&tree[id]), value);
-        Ok(ids.iter().zip(values).map(with_value).collect())
+        let (values, hints) =
+            tokio::try_join!(self.values(tree, ids, MAX_VALUE_CHARS), self.hints(tree, ids))?;
+        let mut hints: HashMap<_, _> = hints.into_iter().collect();
+        let described =
+            ids.iter().zip(self.indexes(tree, ids)).zip(values).map(|((id, index), value)| {
+                let element = &tree[*id];
+                let mut node = node(element, index, value);
+                node.hint = hints.remove(id);
+                if element.role.holds_text()
+                    && !element.states.password
+                    && self.is_password(element)
+                {
+                    node.states.push("password".to_owned());
+                }
+                node
+            });
+        Ok(described.collect())
     }
 }

@@ -17,6 +17,10 @@ fn write_node(text: &mut String, node: &Node, depth: usize) {
         text.push(' ');
         quote(text, &node.name);
     }
+    if let Some(hint) = &node.hint {
+        text.push_str(" hint:");
+        quote(text, hint);
+    }
     if let Some(value) = &node.value {
         text.push('=');
         quote(text, value);

@@ -49,7 +49,7 @@ pub(super) async fn find_frame(
     if let Some((app, frame)) = apps.paired_with(window) {
         app.prepare().await?;
         if app.is_open(&frame).await? {
-            return Ok(AccessibleWindow::new(app, frame, window, false));
+            return Ok(AccessibleWindow::new(app, frame, window, all, false));
         }
         lock(&app.paired).remove(&window.hwnd);
     }
@@ -88,7 +88,7 @@ pub(super) async fn find_frame(
         if !is_guess {
             lock(&app.paired).insert(window.hwnd, frame.clone());
         }
-        return Ok(AccessibleWindow::new(app, frame, window, is_guess));
+        return Ok(AccessibleWindow::new(app, frame, window, &all, is_guess));
     }
 }
 
@@ -96,8 +96,7 @@ async fn best_match(apps: &Apps, window: &Window, all: &[Window]) -> Result<Opti
     let Some(owner) = &window.owner else { return Ok(None) };
     let listed = all.iter().find(|it| it.hwnd == window.hwnd).unwrap_or(window);
     for app in apps.all().await? {
-        // A sandboxed app reaches accessibility through a proxy, which has its id but not its pid.
-        if app.owner().pid == owner.pid || owner.is_sandboxed && app.owner().app == owner.app {
+        if app.belongs_to(owner) {
             app.prepare().await?;
             if let Some((frame, evidence)) = pair(&app, listed, all).await? {
                 let has_title = has_title_of(&frame, listed);

@@ -1,8 +1,9 @@
 //! Where elements are on the screen.
 
+use aipm_client::api::Node;
 use aipm_client::{Point, Rect, Result};
 
-use super::view::{Limits, View};
+use super::view::{Limits, View, node};
 use super::window::AccessibleWindow;
 use crate::platform::{Element, Presence, Scope};
 
@@ -22,11 +23,11 @@ impl AccessibleWindow {
     }
 
     /// By the elements' own places, since toolkits disagree on what is at a point.
-    pub(crate) async fn element_at(&self, point: Point) -> Result<Option<(Element, Rect)>> {
+    pub(crate) async fn element_at(&self, point: Point) -> Result<Option<(Node, Rect)>> {
         if !self.window.rect.is_some_and(|window| window.contains(point)) {
             return Ok(None);
         }
-        let tree = &self.snapshot(Scope::Window).await?.tree;
+        let tree = &self.with_texts(self.snapshot(Scope::Window).await?).await?.tree;
         let ids = View::of(tree, Limits::NONE, false).ids();
         let elements = ids.into_iter().skip(1).map(|id| &tree[id]);
         let shown: Vec<_> = elements.filter(|it| it.presence == Presence::Shown).collect();
@@ -35,6 +36,7 @@ impl AccessibleWindow {
             placed.filter_map(|(&it, rect)| Some((it, rect.filter(|it| it.contains(point))?)));
         // Of equally small ones the last, which lies inside or on top of the others.
         let smallest = hits.rev().min_by_key(|(_, rect)| u64::from(rect.w) * u64::from(rect.h));
-        Ok(smallest.map(|(element, rect)| (element.clone(), rect)))
+        let index = |it: &Element| Some(self.indexes(tree, &[tree.position(&it.node)?])[0]);
+        Ok(smallest.and_then(|(element, rect)| Some((node(element, index(element)?, None), rect))))
     }
 }

@@ -16,6 +16,8 @@ const MAX_BYTES: usize = 8 << 20;
 #[derive(Debug)]
 pub(crate) struct WindowText {
     pub(crate) lines: Vec<String>,
+    /// The element that holds each line.
+    pub(super) blocks: Vec<usize>,
     /// Whether the window is a terminal, where the end matters most.
     pub(crate) is_terminal: bool,
     /// Why some of it is missing, if any is.
@@ -23,7 +25,7 @@ pub(crate) struct WindowText {
 }
 
 impl AccessibleWindow {
-    /// The text that a person would read: no menus, tool bars or tab labels, and no password.
+    /// The text that a person would read: no closed menus, tool bars or tab labels, and no password.
     pub(crate) async fn text(&self, snapshot: &Snapshot, keep: Keep) -> Result<WindowText> {
         let (tree, mut incomplete) = (&snapshot.tree, snapshot.incomplete);
         let mut layout = Layout::new(tree);
@@ -47,14 +49,9 @@ impl AccessibleWindow {
             }
         }
 
-        let grids: Vec<usize> = readable.iter().copied().filter(|&id| layout.is_grid(id)).collect();
-        let widths = pipelined(&grids, |&id| self.app.column_count(&tree[id].node)).await?;
-        let widths = widths.into_iter().map(|width| width.unwrap_or(1).max(1));
-        layout.columns = grids.iter().copied().zip(widths).collect();
-
-        let lines = layout.into_lines(&self.top_down(tree).await?);
+        let (lines, blocks) = layout.into_lines(&self.top_down(tree).await?).into_iter().unzip();
         let is_terminal = readable.iter().any(|&id| tree[id].traits.terminal);
-        Ok(WindowText { lines, is_terminal, incomplete })
+        Ok(WindowText { lines, blocks, is_terminal, incomplete })
     }
 
     async fn own_text(&self, tree: &Tree, id: usize, keep: Keep) -> Result<Option<Content>> {
@@ -73,7 +70,9 @@ impl AccessibleWindow {
         }
         let places = pipelined(children, |&id| self.app.own_rect(&tree[id].node)).await?;
         let mut placed: Vec<_> = children.iter().copied().zip(places).collect();
-        placed.sort_by_key(|(_, place)| place.map_or(i32::MAX, |rect| rect.y));
+        placed.sort_by_key(|&(id, place)| {
+            (tree[id].traits.in_popup, place.map_or(i32::MAX, |it| it.y))
+        });
         Ok(placed.into_iter().map(|(id, _)| id).collect())
     }
 }

@@ -39,6 +39,7 @@ fn compare(old: &Node, new: &Node, changes: &mut TreeChanges) {
             element_index: new.element_index,
             role: new.role.clone(),
             name: new.name.clone(),
+            hint: new.hint.clone(),
             value: new.value.clone(),
             states: new.states.clone(),
         }));

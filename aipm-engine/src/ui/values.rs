@@ -1,10 +1,12 @@
-//! What fields, sliders and lists hold. All text is read here, so that a password never is.
+//! What fields, sliders and lists hold. All text is read here, so that a password never leaves.
+
+use std::collections::HashSet;
 
 use aipm_client::Result;
 
 use super::window::AccessibleWindow;
 use crate::platform::{Element, Role, Tree};
-use crate::util::sync::pipelined;
+use crate::util::sync::{lock, pipelined};
 use crate::util::text::Keep;
 
 /// An element's text, as far as it may be read.
@@ -37,7 +39,8 @@ impl AccessibleWindow {
         keep: Keep,
     ) -> Result<Option<Content>> {
         let Some(chars) = self.app.text_length(&element.node).await? else { return Ok(None) };
-        if element.states.password || chars > 0 && self.draws_bullets(element).await? {
+        if self.is_password(element) || chars > 0 && self.is_masked(element, chars).await? {
+            lock(&self.app.passwords).add(&self.frame, element);
             return Ok(Some(Content::Secret { chars }));
         }
         let length = chars.min(max_chars);
@@ -49,11 +52,18 @@ impl AccessibleWindow {
         Ok(text.map(|text| Content::Text { text, is_cut: chars > max_chars }))
     }
 
-    async fn draws_bullets(&self, field: &Element) -> Result<bool> {
-        let is_bullet = |c| matches!(c, '●' | '•' | '*' | '\u{2731}' | '\u{273a}');
-        Ok(self.app.drawn_text(field).await?.is_some_and(|line| {
-            line.starts_with(is_bullet) && line.chars().filter(|&c| !is_bullet(c)).count() <= 1
-        }))
+    pub(super) fn is_password(&self, element: &Element) -> bool {
+        lock(&self.app.passwords).has(&self.frame, element)
+    }
+
+    /// Whether a field draws something else than it holds. Any character can be the mask, and one
+    /// may show for a moment, so a field that draws so few is compared with its text.
+    async fn is_masked(&self, field: &Element, chars: usize) -> Result<bool> {
+        let Some(drawn) = self.app.drawn_text(field).await? else { return Ok(false) };
+        if drawn.chars().collect::<HashSet<_>>().len() > 2 {
+            return Ok(false);
+        }
+        Ok(self.app.text(&field.node, 0..chars).await?.is_none_or(|text| text != drawn))
     }
 
     /// The values of elements, each of at most `max_chars` characters and then `…`.

@@ -103,17 +103,18 @@ pub(super) fn is_informative(tree: &Tree, id: usize) -> bool {
     let element = &tree[id];
     match element.role {
         Role::ScrollBar | Role::Separator => false,
-        _ if element.name().is_empty() => matters_unnamed(element),
+        _ if element.traits.sheet_cell => !element.text.is_empty(),
+        _ if element.caption().is_empty() => matters_unnamed(element),
         Role::Text | Role::Image | Role::Group | Role::Pane => {
             let holder = tree
                 .above(id)
                 .map(|it| &tree[it])
-                .find(|it| !it.name().is_empty() || it.role == Role::Edit);
+                .find(|it| !it.caption().is_empty() || it.role == Role::Edit);
             !holder.is_some_and(|it| {
                 matches!(it.role, Role::Edit | Role::ComboBox)
-                    || it.role == Role::Group && it.name() == element.name()
+                    || it.role == Role::Group && it.name() == element.caption()
                     || (it.role.is_control() || it.role == Role::Text)
-                        && it.name().contains(element.name())
+                        && it.caption().contains(element.caption())
                         && it.role != Role::TabItem
             })
         }
@@ -123,18 +124,23 @@ pub(super) fn is_informative(tree: &Tree, id: usize) -> bool {
 
 fn matters_unnamed(element: &Element) -> bool {
     match element.role {
+        _ if element.traits.interactive => true,
         Role::Group | Role::Pane | Role::Text | Role::Image | Role::Menu | Role::Window => false,
-        Role::Custom | Role::ProgressBar | Role::Document => true,
+        Role::Custom | Role::ProgressBar | Role::Document | Role::Dialog => true,
         role => role.is_control() || !element.children.is_empty(),
     }
 }
 
 pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option<String>) -> Node {
+    // Text that was filled in names a block, and is the value of what has a name or holds text.
+    let is_value = !element.name().is_empty() || element.role != Role::Text;
+    let text =
+        Some(clip(&element.text, MAX_NAME_CHARS)).filter(|text| is_value && !text.is_empty());
     make!(Node {
         element_index,
         role: element.role.name(),
-        name: clip(element.name(), MAX_NAME_CHARS),
-        value,
+        name: clip(if is_value { element.name() } else { element.caption() }, MAX_NAME_CHARS),
+        value: text.or(value),
         states: element.state_words()
     })
 }

@@ -8,7 +8,8 @@ use tokio::sync::watch;
 
 use super::app::App;
 use super::indexes::Identity;
-use crate::platform::{Element, NodeId, Presence, Scope, Snapshot, Window};
+use super::rows::{row_digest, row_digests};
+use crate::platform::{Element, NodeId, Presence, Scope, Snapshot, Tree, Window};
 use crate::util::sync::{lock, pipelined};
 
 #[derive(Debug)]
@@ -18,6 +19,10 @@ pub(crate) struct AccessibleWindow {
     pub(crate) window: Window,
     /// Whether the window has a twin, from which only the order of opening told it.
     pub(crate) is_guess: bool,
+    /// Whether its app has other windows.
+    pub(super) has_siblings: bool,
+    /// Whether none of those is above it, which makes the app's open menus its own.
+    pub(super) is_apps_topmost: bool,
 }
 
 /// An element to act on.
@@ -28,8 +33,17 @@ pub(crate) struct Target {
 }
 
 impl AccessibleWindow {
-    pub(super) fn new(app: Arc<App>, frame: NodeId, window: &Window, is_guess: bool) -> Self {
-        Self { app, frame, window: window.clone(), is_guess }
+    pub(super) fn new(
+        app: Arc<App>,
+        frame: NodeId,
+        window: &Window,
+        all: &[Window],
+        is_guess: bool,
+    ) -> Self {
+        let mut of_app = all.iter().filter(|it| it.pid() == window.pid());
+        let is_apps_topmost = of_app.next().is_none_or(|top| top.hwnd == window.hwnd);
+        let has_siblings = of_app.next().is_some();
+        Self { app, frame, window: window.clone(), is_guess, has_siblings, is_apps_topmost }
     }
 
     pub(crate) fn hwnd(&self) -> Hwnd {
@@ -46,12 +60,25 @@ impl AccessibleWindow {
     }
 
     pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
-        self.app.snapshot(&self.frame, scope).await?.ok_or_else(window_closed)
+        let snapshot = self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?;
+        let snapshot = snapshot.ok_or_else(window_closed)?;
+        let fields =
+            snapshot.tree.ids().map(|id| &snapshot.tree[id]).filter(|it| it.states.password);
+        fields.for_each(|field| lock(&self.app.passwords).add(&self.frame, field));
+        Ok(snapshot)
+    }
+
+    /// The last snapshot if the app has reported no change since, or else a new one.
+    pub(super) async fn current_snapshot(&self) -> Result<Arc<Snapshot>> {
+        match self.app.unchanged_snapshot(&self.frame).await? {
+            Some(kept) => Ok(kept),
+            None => self.snapshot(Scope::Window).await,
+        }
     }
 
     /// A snapshot to take `wanted` from. A kept one serves only if the app confirms each of those
     /// elements, and never to say that there are none.
-    pub(crate) async fn snapshot_for(
+    pub(super) async fn snapshot_for(
         &self,
         wanted: impl Fn(&Snapshot) -> Vec<usize>,
     ) -> Result<Arc<Snapshot>> {
@@ -73,16 +100,22 @@ impl AccessibleWindow {
 
     /// Reads an element and all below it, with closed menus and lists.
     pub(crate) async fn subtree(&self, target: &Target) -> Result<Arc<Snapshot>> {
-        let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree).await?;
+        let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree, false).await?;
         snapshot.ok_or_else(|| element_gone(target.index))
     }
 
-    pub(crate) fn index(&self, element: &Element) -> ElementIndex {
-        lock(&self.app.indexes).index(Identity::new(&self.frame, element))
+    /// The numbers by which agents name these elements.
+    pub(crate) fn indexes(&self, tree: &Tree, ids: &[usize]) -> Vec<ElementIndex> {
+        let mut indexes = lock(&self.app.indexes);
+        let index =
+            |(&id, row): (&usize, _)| indexes.index(Identity::new(&self.frame, &tree[id], row));
+        ids.iter().zip(row_digests(tree, ids)).map(index).collect()
     }
 
+    /// An element to act on right away, so that it needs no tie to its row.
     pub(super) fn target(&self, element: &Element) -> Target {
-        Target { element: element.clone(), index: self.index(element) }
+        let index = lock(&self.app.indexes).index(Identity::new(&self.frame, element, None));
+        Target { element: element.clone(), index }
     }
 
     /// The element that an index was given to, if it is still that and still in this window.
@@ -91,13 +124,18 @@ impl AccessibleWindow {
         let identity = lock(&self.app.indexes).identity(index);
         let identity = identity.filter(|it| it.frame == self.frame).ok_or_else(gone)?;
         let mut element = self.app.element(&identity.node).await?.ok_or_else(gone)?;
+        let mut row = None;
         // Only the whole window tells a closed menu's item from one that was taken out.
-        if element.presence != Presence::Shown {
-            let Snapshot { tree, .. } = &*self.snapshot(Scope::Window).await?;
-            let id = tree.ids().find(|&id| tree[id].node == identity.node).ok_or_else(gone)?;
-            element = tree[id].clone();
+        if element.presence != Presence::Shown || identity.row.is_some() {
+            let mut snapshot = self.current_snapshot().await?;
+            if identity.row.is_some() {
+                snapshot = self.with_texts(snapshot).await?;
+            }
+            let id = snapshot.tree.position(&identity.node).ok_or_else(gone)?;
+            row = identity.row.map(|_| row_digest(&snapshot.tree, id));
+            element = snapshot.tree[id].clone();
         }
-        let is_same = Identity::new(&self.frame, &element) == identity;
+        let is_same = Identity::new(&self.frame, &element, row) == identity;
         is_same.then_some(Target { element, index }).ok_or_else(gone)
     }
 

@@ -148,13 +148,11 @@ impl Scene {
         app
     }
 
-    #[allow(dead_code, reason = "its job is yet to be written")]
     pub(crate) fn thunar(&self, folder: &Path) -> App {
         let title = folder.file_name().unwrap().to_str().unwrap();
         self.launch(&["thunar", folder.to_str().unwrap()], title)
     }
 
-    #[allow(dead_code, reason = "its job is yet to be written")]
     pub(crate) fn keepassxc(&self, arguments: &[&str]) -> App {
         let settings = "[General]\nUpdateCheckMessageShown=true\n[GUI]\nCheckForUpdates=false\n";
         self.write("home/.config/keepassxc/keepassxc.ini", settings);

@@ -4,15 +4,19 @@
 
 mod acting;
 mod apps;
+mod desktop_jobs;
 mod differences;
+mod fast_clicks;
 mod hiding;
 mod limits;
 mod observing;
+mod pages;
 mod reading;
 mod real_input;
 mod real_jobs;
 mod refusals;
 mod scene;
+mod seeing;
 mod toolkits;
 mod waiting;
 mod windows;

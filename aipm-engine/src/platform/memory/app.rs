@@ -39,6 +39,10 @@ impl Accessibility for Memory {
         Ok(Some(Arc::new(self.clone())))
     }
 
+    fn needs_restart(&self, _: &Owner) -> bool {
+        false
+    }
+
     fn inaccessible(&self, _: &Window) -> Error {
         Error::new(ErrorKind::NoAccessibility, "the window has no frame")
     }
@@ -68,11 +72,21 @@ impl AccessibleApp for Memory {
     }
 
     fn reporting_delay(&self) -> Duration {
-        Duration::ZERO
+        self.world().reporting_delay
     }
 
     async fn frames(&self) -> Result<Vec<Element>> {
         Ok(self.enter("frames").frames.iter().map(|tree| tree[0].clone()).collect())
+    }
+
+    async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
+        let world = self.world();
+        let frames = world.frames.iter().map(|tree| &tree[0]);
+        Ok(frames.filter(|it| it.states.modal && it.node != *except).cloned().collect())
+    }
+
+    fn has_inner_dialogs(&self) -> bool {
+        true
     }
 
     async fn is_open(&self, frame: &NodeId) -> Result<bool> {
@@ -91,7 +105,7 @@ impl AccessibleApp for Memory {
         Ok(nodes.iter().map(|node| Some(World::rect(node))).collect())
     }
 
-    async fn snapshot(&self, root: &NodeId, _: Scope) -> Result<Option<Arc<Snapshot>>> {
+    async fn snapshot(&self, root: &NodeId, _: Scope, _: bool) -> Result<Option<Arc<Snapshot>>> {
         Ok(self.enter("snapshot").locate(root).map(|(whole, root)| {
             let (mut tree, mut new_ids) = (Tree::default(), HashMap::new());
             for id in std::iter::once(root).chain(whole.below(root)) {
@@ -124,8 +138,8 @@ impl AccessibleApp for Memory {
             .map(|text| text.chars().take(chars.end).skip(chars.start).collect()))
     }
 
-    async fn drawn_text(&self, _: &Element) -> Result<Option<String>> {
-        Ok(None)
+    async fn drawn_text(&self, field: &Element) -> Result<Option<String>> {
+        Ok(self.world().masks.get(&field.node).cloned())
     }
 
     async fn number(&self, node: &NodeId) -> Result<Option<f64>> {
@@ -140,8 +154,8 @@ impl AccessibleApp for Memory {
         Ok(None)
     }
 
-    async fn column_count(&self, _: &NodeId) -> Result<Option<usize>> {
-        Ok(None)
+    async fn hint(&self, node: &NodeId) -> Result<Option<String>> {
+        Ok(self.world().hints.get(node).cloned())
     }
 
     async fn click(&self, _: &Permit, element: &Element) -> Result<bool> {

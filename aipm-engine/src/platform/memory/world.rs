@@ -1,6 +1,7 @@
 //! The state of the desktop in memory: one app, its windows, and what was done to them.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use aipm_client::{Hwnd, Pid, Rect};
 
@@ -20,6 +21,10 @@ pub(crate) struct World {
     /// What the app exposes, which need not agree with `windows`.
     pub(crate) frames: Vec<Tree>,
     pub(crate) texts: HashMap<NodeId, String>,
+    pub(crate) hints: HashMap<NodeId, String>,
+    /// What a field draws in place of its text.
+    pub(crate) masks: HashMap<NodeId, String>,
+    pub(crate) reporting_delay: Duration,
     pub(crate) processes: Vec<Process>,
     /// Makes the app accept actions and carry none out.
     pub(crate) ignores_actions: bool,
@@ -113,8 +118,10 @@ impl Tree {
                 node: NodeId { provider: "".into(), path: id.to_string().into() },
                 role,
                 label: name.to_owned(),
+                text: String::new(),
+                cell: None,
                 presence: if line.ends_with('~') { Presence::Closed } else { Presence::Shown },
-                states: States::default(),
+                states: States { modal: role == Role::Dialog, ..States::default() },
                 traits: Traits {
                     has_action: role.is_clicked(),
                     has_text: is_field || role == Role::Document,

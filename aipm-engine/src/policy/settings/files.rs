@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use aipm_client::Result;
+use aipm_client::{Error, ErrorKind, Result};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use tokio::sync::watch;
 
@@ -75,9 +75,21 @@ impl Rules for SettingsFiles {
     }
 
     fn check_may_act(&self, window: &Window) -> Result<()> {
-        let owner = window.owner.as_ref().filter(|owner| owner.verified);
-        self.latest().permits(owner.map(|owner| owner.app.as_str()))
+        let settings = self.latest();
+        match &window.owner {
+            Some(owner) if !owner.verified => settings.check_running().and(Err(unverified(owner))),
+            owner => settings.permits(owner.as_ref().map(|owner| owner.app.as_str())),
+        }
     }
+}
+
+fn unverified(owner: &Owner) -> Error {
+    let message = format!(
+        "this app calls itself {:?} but keeps its executable from being seen, as password managers \
+         do, so it cannot be allowed",
+        owner.app
+    );
+    Error::new(ErrorKind::ActionDenied, message).with_next_action("Ask the person to do this step.")
 }
 
 fn read_all(dir: &Path) -> Texts {

@@ -19,6 +19,7 @@ pub(super) async fn titled(wait: &Wait, text: &str) -> Result<Waited> {
         if let Some(window) =
             wait.call.desktop.windows().await?.open.into_iter().find(|it| text.is_in(&it.title))
         {
+            wait.call.desktop.note_shown(&window);
             return met(
                 Condition::WindowTitled,
                 make!(Waited { hwnd: window.hwnd, title: window.title }),

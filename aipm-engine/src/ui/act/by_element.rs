@@ -131,7 +131,7 @@ fn find_option<'a>(options: Vec<&'a Element>, wanted: &str) -> Result<&'a Elemen
     if options.is_empty() {
         return Err(Error::new(ErrorKind::CannotSelect, "the element shows no options"));
     }
-    let fitting = SearchText::new(wanted).best(options.clone(), |it| it.name());
+    let fitting = SearchText::new(wanted).best_fitting(options.clone(), |it| it.name());
     fitting.first().copied().ok_or_else(|| {
         let names: Vec<_> = options.iter().take(MAX_OPTIONS_LISTED).map(|it| it.name()).collect();
         Error::new(ErrorKind::OptionNotFound, "no option has that text")

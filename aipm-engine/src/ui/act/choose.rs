@@ -1,17 +1,24 @@
 //! Which element an action means.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::Candidate;
-use aipm_client::{Element, Error, ErrorKind, Result};
+use aipm_client::{Element, ElementIndex, Error, ErrorKind, Result};
 
 use super::context::ActionContext;
-use crate::platform::Snapshot;
+use crate::platform::{self, Presence, Scope, Snapshot, Tree};
+use crate::ui::modal::InnerDialog;
 use crate::ui::search::{Filter, Purpose};
-use crate::ui::window::Target;
+use crate::ui::window::{AccessibleWindow, Target};
+use crate::util::matching::Fit;
 use crate::util::sync::poll_until;
+use crate::util::text::clip;
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
+const MAX_NAME_CHARS: usize = 100;
+/// How often a name is looked up again when its element changed during the look-up.
+const ATTEMPTS: usize = 3;
 /// A form often enables its button a moment after the last field is filled.
 const ENABLE_TIMEOUT: Duration = Duration::from_millis(700);
 
@@ -36,42 +43,41 @@ impl<'a> ElementQuery<'a> {
     }
 }
 
+/// The element that is meant.
+pub(super) struct Chosen {
+    pub(super) target: Target,
+    /// How many fitted as well as it.
+    pub(super) matches: usize,
+    /// Its name or hint, when that is not the name that was asked for.
+    pub(super) other_name: Option<String>,
+    /// The window that it was chosen in, unless an index alone was enough.
+    pub(super) snapshot: Option<Arc<Snapshot>>,
+}
+
 impl ActionContext {
-    /// The element that is meant, and how many fitted as well as it.
+    /// `snapshot` is a current one, if there is one at hand.
     pub(super) async fn choose(
         &self,
         query: ElementQuery<'_>,
         purpose: Purpose,
-    ) -> Result<(Target, usize)> {
+        snapshot: Option<Arc<Snapshot>>,
+    ) -> Result<Chosen> {
         let window = self.accessible().await?;
-        if let Some(Element::Index(index)) = query.element {
-            return Ok((self.once_enabled(window.target_at(*index).await?).await?, 1));
+        let choose = async {
+            match query.element {
+                Some(Element::Index(index)) => by_index(window, *index, snapshot).await,
+                _ => by_name(window, query, purpose, snapshot).await,
+            }
+        };
+        let (chosen, free) = tokio::join!(choose, window.check_not_blocked());
+        let chosen = free.and(chosen)?;
+        if let Some(Snapshot { tree, .. }) = chosen.snapshot.as_deref()
+            && let Some(dialog) = InnerDialog::of(tree)
+            && tree.position(&chosen.target.element.node).is_none_or(|id| dialog.blocks(id))
+        {
+            return Err(dialog.refusal());
         }
-        let filter = Filter::new(query.name(), query.role)?;
-        let Snapshot { tree, incomplete } = self.snapshot().await?;
-        match &filter.best(tree, purpose)[..] {
-            [] => {
-                let doubt = incomplete.map(|why| format!(", but {why}")).unwrap_or_default();
-                Err(Error::new(ErrorKind::ElementNotFound, format!("no element matches{doubt}")))
-            }
-            several @ [_, _, ..] if query.by_intent => {
-                let listed = &several[..several.len().min(MAX_CANDIDATES)];
-                let candidates = window.placed_nodes(tree, listed).await?.into_iter().map(|it| {
-                    make!(Candidate {
-                        element_index: it.element_index,
-                        role: it.role,
-                        name: it.name,
-                        rect: it.rect
-                    })
-                });
-                Err(Error::new(ErrorKind::Ambiguous, format!("{} elements match", several.len()))
-                    .with_next_action("Call again with the element_index of one of `candidates`.")
-                    .with_detail("candidates", candidates.collect::<Vec<_>>()))
-            }
-            fitting @ [first, ..] => {
-                Ok((self.once_enabled(window.target(&tree[*first])).await?, fitting.len()))
-            }
-        }
+        Ok(Chosen { target: self.once_enabled(chosen.target).await?, ..chosen })
     }
 
     async fn once_enabled(&self, target: Target) -> Result<Target> {
@@ -85,4 +91,100 @@ impl ActionContext {
         poll_until(ENABLE_TIMEOUT, is_enabled).await?;
         window.target_at(target.index).await
     }
+}
+
+async fn by_index(
+    window: &AccessibleWindow,
+    index: ElementIndex,
+    snapshot: Option<Arc<Snapshot>>,
+) -> Result<Chosen> {
+    let snapshot = match snapshot {
+        None if window.app.has_inner_dialogs() => Some(window.current_snapshot().await?),
+        at_hand => at_hand,
+    };
+    Ok(Chosen { target: window.target_at(index).await?, matches: 1, other_name: None, snapshot })
+}
+
+async fn by_name(
+    window: &AccessibleWindow,
+    query: ElementQuery<'_>,
+    purpose: Purpose,
+    mut at_hand: Option<Arc<Snapshot>>,
+) -> Result<Chosen> {
+    if query.name().is_some_and(|name| name.trim().is_empty()) {
+        return Err(Error::new(ErrorKind::InvalidParams, "`name_contains` is blank")
+            .with_next_action("Call again with a name, or with an element_index from ui_find."));
+    }
+    let filter = Filter::new(query.name(), query.role)?;
+    for _ in 0..ATTEMPTS {
+        let mut snapshot = match at_hand.take() {
+            Some(snapshot) => snapshot,
+            None => window.snapshot(Scope::Window).await?,
+        };
+        let (mut best, mut fit) = filter.best(&snapshot.tree, purpose);
+        // Texts cost calls, and cannot beat one control with the very name.
+        if !matches!(best[..], [only] if fit >= Fit::Exact && snapshot.tree[only].role.is_control())
+        {
+            snapshot = window.with_texts(snapshot).await?;
+            (best, fit) = filter.best(&snapshot.tree, purpose);
+        }
+        let (tree, mut hints) = (&snapshot.tree, Vec::new());
+        if best.is_empty() && filter.has_name() {
+            hints = window.all_hints(tree).await?;
+            (best, fit) = filter.best_by_hint(tree, &hints, purpose);
+        }
+        let id = match best[..] {
+            [] => return Err(not_found(window, &snapshot).await?),
+            [_, _, ..] if query.by_intent => return Err(ambiguous(window, tree, &best).await?),
+            [first, ..] => first,
+        };
+        let element = &tree[id];
+        let target = Target { element: element.clone(), index: window.indexes(tree, &[id])[0] };
+        // A list may have been drawn again since its snapshot was begun.
+        let is_same = |now: &platform::Element| {
+            now.name() == element.name() || !element.role.is_identified_by_name()
+        };
+        if element.presence == Presence::Closed
+            || window.is_now(&target, is_same).await? == Some(true)
+        {
+            let name =
+                hints.iter().find(|(it, _)| *it == id).map_or(element.caption(), |(_, hint)| hint);
+            let other_name = (fit < Fit::Exact).then(|| clip(name, MAX_NAME_CHARS));
+            return Ok(Chosen {
+                target,
+                matches: best.len(),
+                other_name,
+                snapshot: Some(snapshot),
+            });
+        }
+    }
+    Err(Error::new(
+        ErrorKind::ElementNotFound,
+        "the element changed each time before it could be acted on",
+    )
+    .with_next_action("Wait until the window has stopped changing, then look with ui_find."))
+}
+
+async fn not_found(window: &AccessibleWindow, snapshot: &Snapshot) -> Result<Error> {
+    let doubt = snapshot.incomplete.map(|why| format!(", but {why}")).unwrap_or_default();
+    let message = match window.notes(&snapshot.tree).await? {
+        Some(notes) => format!("no element matches{doubt}. {notes}"),
+        None => format!("no element matches{doubt}"),
+    };
+    Ok(Error::new(ErrorKind::ElementNotFound, message))
+}
+
+async fn ambiguous(window: &AccessibleWindow, tree: &Tree, fitting: &[usize]) -> Result<Error> {
+    let listed = window.placed_nodes(tree, &fitting[..fitting.len().min(MAX_CANDIDATES)]).await?;
+    let candidates = listed.into_iter().map(|it| {
+        make!(Candidate {
+            element_index: it.element_index,
+            role: it.role,
+            name: it.name,
+            rect: it.rect
+        })
+    });
+    Ok(Error::new(ErrorKind::Ambiguous, format!("{} elements match", fitting.len()))
+        .with_next_action("Call again with the element_index of one of `candidates`.")
+        .with_detail("candidates", candidates.collect::<Vec<_>>()))
 }

@@ -1,6 +1,7 @@
 //! A window's contents at one moment, and how two such moments differ.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use aipm_client::api::{Node, Observed};
 use aipm_client::{ElementIndex, Result};
@@ -25,7 +26,8 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub(super) async fn of(window: &AccessibleWindow, snapshot: &Snapshot) -> Result<Self> {
+    pub(super) async fn of(window: &AccessibleWindow, snapshot: Arc<Snapshot>) -> Result<Self> {
+        let snapshot = &*window.with_texts(snapshot).await?;
         let view = View::of(&snapshot.tree, COMPARED, false);
         let (root, text, frames) = tokio::try_join!(
             window.nested_nodes(&snapshot.tree, &view),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aipm_client::{Error, ErrorKind, Result};
 use tokio::sync::OnceCell;
 
-use crate::platform::{Permit, Scope, Snapshot, Window};
+use crate::platform::{Permit, Snapshot, Window};
 use crate::ui::desktop::{Desktop, Windows};
 use crate::ui::window::AccessibleWindow;
 
@@ -18,7 +18,8 @@ pub(crate) struct ActionContext {
     /// All windows, as they were when the action was allowed.
     pub(super) windows: Windows,
     accessible: OnceCell<Result<AccessibleWindow>>,
-    snapshot: OnceCell<Arc<Snapshot>>,
+    /// The window before the action, where observing has read it, for choosing to use too.
+    pub(super) snapshot: OnceCell<Arc<Snapshot>>,
 }
 
 impl ActionContext {
@@ -50,11 +51,5 @@ impl ActionContext {
             Err(error) if matches!(error.kind(), NoAccessibility | Ambiguous) => Ok(None),
             found => found.map(Some),
         }
-    }
-
-    /// The window before the action, read once for both choosing an element and observing.
-    pub(super) async fn snapshot(&self) -> Result<&Snapshot> {
-        let accessible = self.accessible().await?;
-        Ok(self.snapshot.get_or_try_init(|| accessible.snapshot(Scope::Window)).await?)
     }
 }

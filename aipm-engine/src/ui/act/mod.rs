@@ -7,6 +7,7 @@ mod context;
 mod observe;
 mod perform;
 mod real_input;
+mod settle;
 mod typed;
 
 pub(crate) use choose::{ElementQuery, MAX_CANDIDATES};

@@ -36,10 +36,13 @@ impl Observation {
         Ok(match context.accessible_if_any().await? {
             Some(accessible) => {
                 let app_changes = Some(accessible.changes().await?);
+                let snapshot =
+                    context.snapshot.get_or_try_init(|| accessible.snapshot(Scope::Window));
+                let snapshot = snapshot.await?.clone();
                 Self {
                     window_changes,
                     app_changes,
-                    contents: Some(Contents::of(accessible, context.snapshot().await?).await?),
+                    contents: Some(Contents::of(accessible, snapshot).await?),
                     quiet: QUIET + accessible.reporting_delay(),
                 }
             }
@@ -99,7 +102,7 @@ impl Observation {
         if let Some(before) = &self.contents {
             let accessible = context.accessible().await?;
             match async {
-                Contents::of(accessible, &*accessible.snapshot(Scope::Window).await?).await
+                Contents::of(accessible, accessible.snapshot(Scope::Window).await?).await
             }
             .await
             {
@@ -114,6 +117,7 @@ impl Observation {
 
         let now = context.desktop.windows().await?;
         let opened: Vec<_> = now.missing_from(then).collect();
+        opened.iter().for_each(|window| context.desktop.note_shown(window));
         let closed: Vec<_> = then.missing_from(&now).collect();
         let current = now.get(window.hwnd);
         let more_to_come = frame_is_gone && current.is_some()
@@ -157,6 +161,7 @@ impl Observation {
             let window = windows.get(hwnd).filter(|it| it.pid() == context.window.pid())?;
             let accessible = context.desktop.open(window, &windows).await.ok()?;
             let snapshot = accessible.snapshot(Scope::Window).await.ok()?;
+            let snapshot = accessible.with_texts(snapshot).await.ok()?;
             let view =
                 Some(View::of(&snapshot.tree, OUTLINED, false)).filter(|view| !view.too_many)?;
             Some(outline(&accessible.nested_nodes(&snapshot.tree, &view).await.ok()?))

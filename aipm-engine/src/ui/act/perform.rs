@@ -3,8 +3,9 @@
 use aipm_client::api::{Done, Mechanism};
 use aipm_client::{Error, Result};
 
-use super::choose::ElementQuery;
+use super::choose::{Chosen, ElementQuery};
 use super::context::ActionContext;
+use crate::ui::last_action::LastAction;
 use crate::ui::search::Purpose;
 
 #[derive(Clone, Copy)]
@@ -39,7 +40,11 @@ impl ActionContext {
         query: ElementQuery<'_>,
         action: ElementAction<'_>,
     ) -> Result<Done> {
-        let (target, matches) = self.choose(query, action.purpose()).await?;
+        let app = &self.accessible().await?.app;
+        let mut last_action = app.last_action.lock().await;
+        let settled = self.settle(last_action.as_ref()).await?;
+        let Chosen { target, matches, other_name, snapshot } =
+            self.choose(query, action.purpose(), settled).await?;
         let by_element = match action {
             ElementAction::Click => self.invoke(&target).await,
             ElementAction::Type(text) => self.set_value(&target, text).await,
@@ -53,10 +58,16 @@ impl ActionContext {
             }
             _ => (Mechanism::Accessibility, by_element),
         };
+        // Typed text has been read back, so the tree shows it already.
+        let is_reported =
+            app.reporting_delay().is_zero() || matches!(action, ElementAction::Type(_));
+        let before = snapshot.as_ref().map(|it| (&it.tree, &target.element));
+        *last_action = (!is_reported).then(|| LastAction::new(app.reporting_delay(), before));
         outcome?;
         Ok(make!(Done {
             mechanism: query.by_intent.then_some(mechanism),
             element_index: query.name().map(|_| target.index),
+            element_name: other_name,
             matches: Some(matches as u64).filter(|&matches| matches > 1),
         }))
     }

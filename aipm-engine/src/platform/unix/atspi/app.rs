@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 
 use aipm_client::{Rect, Result};
 use async_trait::async_trait;
-use atspi::{Role as At, State};
+use atspi::State;
 use tokio::sync::watch;
 use tracing::instrument;
 use zbus::zvariant::Value;
 
+use super::browser::Browser;
 use super::bus::CALL_TIMEOUT;
-use super::chromium::Chromium;
 use super::events::{EventCounter, Registration};
 use super::peer::{Peer, Reference, optional};
 use super::protocol::{
-    ACCESSIBLE, Accessible, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, States, TABLE, TEXT,
-    Toolkit, VALUE, object_at,
+    ACCESSIBLE, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, States, TEXT, Toolkit, VALUE,
+    object_at, sheet_place,
 };
-use super::{actions, chromium, geometry, labels, roles, walk};
+use super::{actions, browser, geometry, grid, labels, popups, roles, walk};
 use crate::platform::accessibility::{AccessibleApp, NumberRange, Scope, Snapshot};
 use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::platform::permit::Permit;
@@ -30,27 +30,17 @@ use crate::util::sync::pipelined;
 pub(super) struct AtspiApp {
     peer: Peer,
     events: EventCounter,
-    chromium: Chromium,
+    browser: Browser,
     on_x11: bool,
 }
 
 impl AtspiApp {
     pub(super) fn new(peer: Peer, registration: Arc<Registration>, on_x11: bool) -> Self {
-        Self {
-            peer,
-            events: EventCounter::new(registration),
-            chromium: Chromium::default(),
-            on_x11,
-        }
+        Self { peer, events: EventCounter::new(registration), browser: Browser::default(), on_x11 }
     }
 
     async fn read_number(&self, node: &NodeId, property: &str) -> Result<Option<f64>> {
         optional(self.peer.property(node, VALUE, property).await)
-    }
-
-    async fn read_count(&self, node: &NodeId, of: &str, property: &str) -> Result<Option<usize>> {
-        let count = optional(self.peer.property::<i32>(node, of, property).await)?;
-        Ok(count.map(|count| count.try_into().unwrap_or(0)))
     }
 }
 
@@ -70,7 +60,7 @@ impl AccessibleApp for AtspiApp {
 
     async fn prepare(&self) -> Result<()> {
         if self.peer.learn_toolkit().await? == Toolkit::Chromium && !self.peer.knows_socket() {
-            chromium::wake(&self.peer).await?;
+            browser::wake_chromium(&self.peer).await?;
         }
         self.peer.connect_directly().await
     }
@@ -84,25 +74,41 @@ impl AccessibleApp for AtspiApp {
     }
 
     fn reporting_delay(&self) -> Duration {
-        Duration::from_millis(if self.peer.toolkit() == Toolkit::Chromium { 350 } else { 0 })
+        Duration::from_millis(match self.peer.toolkit() {
+            // GTK 4 and Qt show a button as pressed for 250 and 100 ms before they click it.
+            Toolkit::Chromium | Toolkit::Firefox | Toolkit::Gtk4 => 350,
+            Toolkit::Qt => 200,
+            _ => 0,
+        })
     }
 
     #[instrument(level = "debug", skip_all)]
     async fn frames(&self) -> Result<Vec<Element>> {
         let (children, _) = self.peer.children(&self.peer.root).await?;
         let frames = pipelined(&children, |child| self.peer.read(child)).await?;
-        let is_popup = |frame: &Accessible| {
-            matches!(frame.role, At::ToolTip | At::Menu | At::PopupMenu)
-                || frame.role == At::Window && frame.name.is_empty()
-        };
-        let open = frames.iter().flatten().filter(|it| is_open(it.states) && !is_popup(it));
+        let open = frames.iter().flatten().filter(|it| is_open(it.states) && !popups::is_popup(it));
         Ok(open.map(|it| roles::element(it, Presence::Shown, self.peer.toolkit())).collect())
     }
 
+    async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
+        let others = self.peer.top_levels(except).await?;
+        let modal = pipelined(&others, async |frame| {
+            let states = self.peer.states(frame).await?;
+            if states.has(State::Modal) && is_open(states) {
+                self.element(frame).await
+            } else {
+                Ok(None)
+            }
+        });
+        Ok(modal.await?.into_iter().flatten().filter(|it| it.states.modal).collect())
+    }
+
+    fn has_inner_dialogs(&self) -> bool {
+        self.peer.toolkit().is_browser() || self.peer.toolkit() == Toolkit::Gtk4
+    }
+
     async fn is_open(&self, frame: &NodeId) -> Result<bool> {
-        let states =
-            optional(self.peer.call::<Vec<u32>>(frame, ACCESSIBLE, "GetState", &()).await)?;
-        Ok(states.is_some_and(|states| is_open(States::of(&states))))
+        self.peer.states(frame).await.map(is_open)
     }
 
     async fn own_rect(&self, node: &NodeId) -> Result<Option<Rect>> {
@@ -124,16 +130,21 @@ impl AccessibleApp for AtspiApp {
     }
 
     #[instrument(level = "debug", skip(self, root))]
-    async fn snapshot(&self, root: &NodeId, scope: Scope) -> Result<Option<Arc<Snapshot>>> {
-        if self.peer.toolkit() == Toolkit::Chromium && scope != Scope::Subtree {
-            return self.chromium.snapshot(&self.peer, &self.events, root).await;
+    async fn snapshot(
+        &self,
+        root: &NodeId,
+        scope: Scope,
+        with_popups: bool,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        if self.peer.toolkit().is_browser() && scope != Scope::Subtree {
+            return self.browser.snapshot(&self.peer, &self.events, root, with_popups).await;
         }
-        let walked = walk::walk(&self.peer, root, scope, Instant::now()).await?;
+        let walked = walk::walk(&self.peer, root, scope, with_popups, Instant::now()).await?;
         Ok(walked.map(|walked| Arc::new(walked.snapshot)))
     }
 
     async fn unchanged_snapshot(&self, frame: &NodeId) -> Result<Option<Arc<Snapshot>>> {
-        self.chromium.unchanged_snapshot(&self.peer, &self.events, frame).await
+        self.browser.unchanged_snapshot(&self.peer, &self.events, frame).await
     }
 
     #[instrument(level = "trace", skip_all)]
@@ -141,14 +152,17 @@ impl AccessibleApp for AtspiApp {
         let Some(read) = self.peer.read(node).await? else { return Ok(None) };
         let presence = if read.is(State::Showing) { Presence::Shown } else { Presence::Offscreen };
         let mut element = roles::element(&read, presence, self.peer.toolkit());
-        if let Some(label) = labels::label(&self.peer, &element).await? {
+        if let Some((_, place)) = sheet_place(node) {
+            element.label = grid::address(place);
+        } else if let Some(label) = labels::label(&self.peer, &element).await? {
             element.label = label;
         }
         Ok(Some(element))
     }
 
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {
-        self.read_count(node, TEXT, "CharacterCount").await
+        let count = optional(self.peer.property::<i32>(node, TEXT, "CharacterCount").await)?;
+        Ok(count.map(|count| count.try_into().unwrap_or(0)))
     }
 
     #[instrument(level = "trace", skip_all)]
@@ -160,10 +174,8 @@ impl AccessibleApp for AtspiApp {
     /// GTK 4.8 gives an entry with hidden text the plain role, but takes its lines from what it draws.
     async fn drawn_text(&self, field: &Element) -> Result<Option<String>> {
         const LINE: u32 = 3;
-        if self.peer.toolkit() != Toolkit::Gtk4
-            || field.traits.multiline
-            || !field.role.holds_text()
-        {
+        let is_field = field.role.holds_text() || field.traits.takes_text;
+        if self.peer.toolkit() != Toolkit::Gtk4 || field.traits.multiline || !is_field {
             return Ok(None);
         }
         let line: Option<(String, i32, i32)> =
@@ -197,8 +209,8 @@ impl AccessibleApp for AtspiApp {
         }
     }
 
-    async fn column_count(&self, table: &NodeId) -> Result<Option<usize>> {
-        self.read_count(table, TABLE, "NColumns").await
+    async fn hint(&self, node: &NodeId) -> Result<Option<String>> {
+        labels::hint(&self.peer, node).await
     }
 
     #[instrument(level = "debug", skip_all)]

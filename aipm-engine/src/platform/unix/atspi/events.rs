@@ -67,7 +67,7 @@ pub(super) async fn forward_window_events(
     }))
 }
 
-/// Makes apps send them. Only where nothing else lists windows: see `chromium::wake`.
+/// Makes apps send them. Only where nothing else lists windows: see `browser::wake_chromium`.
 pub(super) async fn register_for_window_events(bus: &Connection) -> Result<()> {
     register(bus, &WINDOW_EVENTS).await
 }

@@ -1,4 +1,4 @@
-//! Names for the controls that have none of their own.
+//! Names and hints for the controls that have no name of their own.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,8 @@ use aipm_client::Result;
 use atspi::RelationType;
 
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, Toolkit};
-use crate::platform::element::{Element, Presence, Role, Tree};
+use super::protocol::{ACCESSIBLE, ACTION};
+use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
 use crate::util::sync::pipelined;
 
 pub(super) async fn name_controls(peer: &Peer, tree: &mut Tree) -> Result<()> {
@@ -21,9 +21,9 @@ pub(super) async fn name_controls(peer: &Peer, tree: &mut Tree) -> Result<()> {
     Ok(())
 }
 
-/// Chromium looks for labels itself.
+/// Browsers look for labels themselves.
 fn needs_label(peer: &Peer, element: &Element) -> bool {
-    peer.toolkit() != Toolkit::Chromium
+    !peer.toolkit().is_browser()
         && element.presence != Presence::Closed
         && match element.role {
             // GTK and Qt name one after its value.
@@ -51,4 +51,62 @@ pub(super) async fn label(peer: &Peer, element: &Element) -> Result<Option<Strin
         }
     };
     Ok(label.filter(|label: &String| !label.trim().is_empty()))
+}
+
+pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>> {
+    let property = async |name| optional(peer.property::<String>(object, ACCESSIBLE, name).await);
+    let is_told = |text: &String| !text.trim().is_empty();
+    // The others have a tool tip for a name already. Qt's id is a path of class and object names.
+    if !peer.toolkit().is_browser() {
+        let id = property("AccessibleId").await?;
+        return Ok(id.and_then(|id| id.rsplit('.').next().map(str::to_owned)).filter(is_told));
+    }
+    let attributes = async |object: &NodeId| {
+        let all = peer.call::<HashMap<String, String>>(object, ACCESSIBLE, "GetAttributes", &());
+        let mut all = optional(all.await)?.unwrap_or_default();
+        let icon = all.remove("src").and_then(|it| Some(it.rsplit_once('/')?.1.to_owned()));
+        let told = [all.remove("placeholder"), icon, all.remove("id"), all.remove("class")];
+        let told: Vec<_> = told.into_iter().flatten().filter(is_told).collect();
+        Ok::<_, aipm_client::Error>(Some(told.join(" ")).filter(is_told))
+    };
+    let (tip, own, (children, _)) = tokio::try_join!(
+        property("Description"),
+        attributes(object),
+        peer.counted_children(object, 1)
+    )?;
+    match (tip.filter(is_told).or(own), children.first()) {
+        (None, Some(icon)) => attributes(icon).await,
+        (hint, _) => Ok(hint),
+    }
+}
+
+/// Marks the blocks and images of a page that show nothing but have a click handler of their own.
+pub(super) async fn mark_clickable(peer: &Peer, tree: &mut Tree) -> Result<()> {
+    const MAX_ASKED: usize = 256;
+    let mut is_blank = vec![true; tree.ids().len()];
+    for id in tree.ids().rev() {
+        let Element { role, traits, parent, .. } = tree[id];
+        is_blank[id] &= matches!(role, Role::Group | Role::Image)
+            && tree[id].name().is_empty()
+            && !traits.interactive;
+        if let Some(parent) = parent.filter(|_| !is_blank[id]) {
+            is_blank[parent] = false;
+        }
+    }
+    let is_bare = |id: usize| {
+        let mut above = tree.above(id).map(|it| &tree[it]);
+        above
+            .find(|it| it.traits.web_page || it.role.is_clicked())
+            .is_some_and(|it| it.traits.web_page)
+    };
+    let blank = tree.ids().filter(|&id| is_blank[id] && tree[id].traits.has_action && is_bare(id));
+    let blank: Vec<usize> = blank.take(MAX_ASKED).collect();
+    let first_action = async |&id: &usize| {
+        optional(peer.call::<String>(&tree[id].node, ACTION, "GetName", &0).await)
+    };
+    let actions = pipelined(&blank, first_action).await?;
+    for (id, action) in blank.into_iter().zip(actions) {
+        tree[id].traits.interactive = action.as_deref() == Some("click");
+    }
+    Ok(())
 }

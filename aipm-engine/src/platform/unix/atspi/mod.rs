@@ -2,15 +2,17 @@
 
 mod actions;
 mod app;
+mod browser;
 mod bulk;
 mod bus;
-mod chromium;
 mod collection_scan;
 mod events;
 mod geometry;
+mod grid;
 mod labels;
 mod objects;
 mod peer;
+mod popups;
 mod protocol;
 mod registry;
 mod roles;

@@ -36,6 +36,19 @@ impl Peer {
         Ok(raw.filter(|raw| !raw.is(atspi::State::Defunct)))
     }
 
+    /// Empty for an object that is gone.
+    pub(super) async fn states(&self, object: &NodeId) -> Result<States> {
+        let words = optional(self.call::<Vec<u32>>(object, ACCESSIBLE, "GetState", &()).await)?;
+        Ok(States::of(&words.unwrap_or_default()))
+    }
+
+    /// The app's windows and popups, but for one.
+    pub(super) async fn top_levels(&self, except: &NodeId) -> Result<Vec<NodeId>> {
+        let (mut all, _) = self.counted_children(&self.root, 1).await?;
+        all.retain(|it| it != except);
+        Ok(all)
+    }
+
     /// The first object to which this one has that relation.
     pub(super) async fn related(
         &self,
@@ -48,10 +61,13 @@ impl Peer {
         Ok(wanted.flat_map(|(_, to)| to).find_map(|(bus, path)| object_at(&bus, &path)))
     }
 
+    pub(super) async fn child_count(&self, object: &NodeId) -> Result<i32> {
+        Ok(optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0))
+    }
+
     /// An object's children, and whether there were too many to ask for.
     pub(super) async fn children(&self, object: &NodeId) -> Result<(Vec<NodeId>, bool)> {
-        let count = optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0);
-        self.counted_children(object, count).await
+        self.counted_children(object, self.child_count(object).await?).await
     }
 
     pub(super) async fn counted_children(
@@ -59,7 +75,7 @@ impl Peer {
         object: &NodeId,
         count: i32,
     ) -> Result<(Vec<NodeId>, bool)> {
-        // A spreadsheet claims billions, and would try to make them all.
+        // An app may claim billions, and would try to make them all.
         const MAX_AT_ONCE: i32 = 50_000;
         const SAMPLE: i32 = 1000;
         let listed: Vec<Reference> = match count {

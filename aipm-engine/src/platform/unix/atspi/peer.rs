@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
@@ -13,7 +14,7 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use zbus::{Connection, Message, connection::Builder};
 
 use super::bus::CALL_TIMEOUT;
-use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Toolkit};
+use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, TABLE, Toolkit, sheet_place};
 use crate::platform::element::NodeId;
 use crate::platform::processes::Owner;
 use crate::util::sync::lock;
@@ -153,9 +154,13 @@ impl Peer {
         body: &(impl Serialize + DynamicType),
         time_limit: Duration,
     ) -> Result<Message> {
+        let cell = match sheet_place(object) {
+            Some((table, place)) => Some(self.cell_path(table, place).await?),
+            None => None,
+        };
         let call = connection.call_method(
             Some(&*object.provider),
-            &*object.path,
+            cell.as_ref().map_or(&*object.path, |path| path.as_str()),
             Some(interface),
             method,
             body,
@@ -178,6 +183,18 @@ impl Peer {
         // A message may have been half written.
         *lock(&self.direct) = None;
         Err(error)
+    }
+
+    /// Boxed, since the call comes back to [`send_on`](Self::send_on).
+    fn cell_path(
+        &self,
+        table: NodeId,
+        (row, column): (u32, u32),
+    ) -> BoxFuture<'_, Result<OwnedObjectPath>> {
+        Box::pin(async move {
+            let place = (row as i32, column as i32);
+            Ok(self.call::<Reference>(&table, TABLE, "GetAccessibleAt", &place).await?.1)
+        })
     }
 
     fn hung(&self) -> Error {

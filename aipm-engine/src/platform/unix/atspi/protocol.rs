@@ -23,6 +23,22 @@ pub(super) fn object_at(bus: &str, path: &str) -> Option<NodeId> {
     (!is_null).then(|| NodeId { provider: bus.into(), path: path.into() })
 }
 
+/// A spreadsheet makes a new object for a cell each time it is asked, so a cell goes by its place.
+pub(super) fn sheet_cell(table: &NodeId, (row, column): (u32, u32)) -> NodeId {
+    NodeId {
+        provider: table.provider.clone(),
+        path: format!("{}#{row},{column}", table.path).into(),
+    }
+}
+
+/// The table and the place that [`sheet_cell`] was given.
+pub(super) fn sheet_place(cell: &NodeId) -> Option<(NodeId, (u32, u32))> {
+    let (table, place) = cell.path.split_once('#')?;
+    let (row, column) = place.split_once(',')?;
+    let table = NodeId { provider: cell.provider.clone(), path: table.into() };
+    Some((table, (row.parse().ok()?, column.parse().ok()?)))
+}
+
 /// What an app says of an object. The `atspi` crate's own sets refuse a state or an interface that
 /// is newer than they are, which would lose the object.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +114,10 @@ impl States {
         Self(all & Self::from_iter(Self::OF_INTEREST).0)
     }
 
+    pub(super) fn with(self, state: State) -> Self {
+        Self(self.0 | state as u64)
+    }
+
     pub(super) fn has(self, state: State) -> bool {
         debug_assert!(Self::OF_INTEREST.contains(&state));
         self.0 & state as u64 != 0
@@ -120,16 +140,22 @@ pub(super) enum Toolkit {
     Gtk4,
     Qt,
     Chromium,
+    Firefox,
     Other,
 }
 
 impl Toolkit {
+    pub(super) fn is_browser(self) -> bool {
+        matches!(self, Self::Chromium | Self::Firefox)
+    }
+
     pub(super) fn named(name: &str) -> Self {
         match name {
             "gtk" | "GAIL" => Self::Gtk3,
             "GTK" => Self::Gtk4,
             "Qt" => Self::Qt,
             "Chromium" => Self::Chromium,
+            "Gecko" => Self::Firefox,
             _ => Self::Other,
         }
     }

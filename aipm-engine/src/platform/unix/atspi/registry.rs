@@ -17,7 +17,8 @@ use super::protocol::{ACCESSIBLE, PROPERTIES, object_at};
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::element::NodeId;
 use crate::platform::native::desktop::Desktop;
-use crate::platform::native::processes::owner;
+use crate::platform::native::processes::{mapped_files, owner};
+use crate::platform::processes::Owner;
 use crate::platform::windows::Window;
 
 const ROOT: (&str, &str) = (REGISTRY, "/org/a11y/atspi/accessible/root");
@@ -121,11 +122,18 @@ impl Accessibility for Atspi {
         }))
     }
 
+    /// These toolkits decide at their start whether to join the bus.
+    fn needs_restart(&self, owner: &Owner) -> bool {
+        const SIGNS: [&str; 4] = ["libQt5Gui", "libQt6Gui", "libxul", "resources.pak"];
+        let is_sign = |file: &String| SIGNS.iter().any(|sign| file.starts_with(sign));
+        mapped_files(owner.pid).iter().any(is_sign)
+    }
+
     fn inaccessible(&self, window: &Window) -> Error {
         let app = window.app().unwrap_or("its unknown owner");
         let message = format!("{app:?} exposes nothing of this window to accessibility");
         Error::new(ErrorKind::NoAccessibility, message).with_next_action(
-            "Chromium, Electron and Qt apps do once the person has restarted them. xterm, foot, \
+            "Browsers, Electron and Qt apps do once the person has restarted them. xterm, foot, \
              kitty and Alacritty never do: use a VTE terminal such as xfce4-terminal, or have the \
              job write a log file.",
         )

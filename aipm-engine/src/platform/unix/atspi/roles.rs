@@ -2,7 +2,7 @@
 
 use atspi::{Role as At, State};
 
-use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TABLE, TEXT, Toolkit, VALUE};
+use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, Toolkit, VALUE, sheet_place};
 use crate::platform::element::{Element, Presence, Role, States, Traits};
 
 pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) -> Element {
@@ -18,6 +18,8 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
         node: raw.object.clone(),
         role,
         label: name(raw, toolkit),
+        text: String::new(),
+        cell: None,
         presence,
         states: States {
             disabled,
@@ -29,20 +31,30 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
             mixed: raw.is(State::Indeterminate) && role == Role::CheckBox,
             selected: raw.is(State::Selected),
             expanded: raw.is(State::Expanded),
+            modal: raw.is(State::Modal) && matches!(role, Role::Dialog | Role::Window),
         },
         traits: Traits {
             has_action: raw.has(ACTION),
             has_text: raw.has(TEXT)
                 && (!text_is_in_leaves || role.holds_text() || role == Role::ComboBox),
             has_number: raw.has(VALUE),
-            has_grid: raw.has(TABLE),
             editable: raw.is(State::Editable),
-            takes_text: raw.has(EDITABLE_TEXT),
+            // Firefox offers this on everything.
+            takes_text: raw.has(EDITABLE_TEXT)
+                && (toolkit != Toolkit::Firefox || raw.is(State::Editable)),
             multiline: raw.is(State::MultiLine),
             selectable: raw.is(State::Selectable),
-            inline: matches!(raw.role, At::Static | At::Link)
-                || text_is_in_leaves && raw.role == At::Label,
-            text_run: raw.role == At::Static,
+            interactive: toolkit.is_browser()
+                && raw.is(State::Focusable)
+                && matches!(raw.role, At::Section | At::Image | At::Static | At::Paragraph),
+            in_popup: false,
+            sheet_cell: raw.role == At::TableCell && sheet_place(&raw.object).is_some(),
+            inline: match raw.role {
+                At::Static | At::Link | At::Subscript | At::Superscript | At::Mark => true,
+                At::ContentDeletion | At::ContentInsertion => true,
+                role => role == At::Label && toolkit.is_browser(),
+            },
+            text_run: raw.role == At::Static && toolkit != Toolkit::Firefox,
             web_page: raw.role == At::DocumentWeb,
             terminal: raw.role == At::Terminal,
             active: raw.is(State::Active),
@@ -140,9 +152,10 @@ fn role(raw: &Accessible) -> Role {
         At::ToolTip => Role::ToolTip,
         At::Tree | At::TreeTable => Role::Tree,
         At::TreeItem => Role::TreeItem,
-        At::Frame | At::Window | At::Dialog | At::Alert | At::FileChooser | At::InternalFrame => {
-            Role::Window
-        }
+        At::Dialog | At::FileChooser => Role::Dialog,
+        // An alert that is not modal is a banner.
+        At::Alert if raw.is(State::Modal) => Role::Dialog,
+        At::Frame | At::Window | At::Alert | At::InternalFrame => Role::Window,
         At::ScrollPane | At::SplitPane | At::Viewport | At::LayeredPane | At::RootPane => {
             Role::Pane
         }

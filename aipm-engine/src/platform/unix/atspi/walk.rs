@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
-use atspi::{Role, State};
+use atspi::{Role as At, State};
 use futures_util::future::try_join_all;
 
 use super::bulk::{Bulk, Children, Listed};
+use super::geometry::extents;
+use super::grid::{self, Place};
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, Toolkit};
-use super::{collection_scan, labels, roles};
+use super::protocol::{Accessible, TABLE, Toolkit, sheet_place};
+use super::{collection_scan, labels, popups, roles};
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::{Element, NodeId, Presence};
+use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::util::sync::IN_FLIGHT;
 
 const MAX_NODES: usize = 50_000;
@@ -22,6 +24,9 @@ const SCAN_AFTER: usize = 16;
 /// What fits in the client's 15 s, after a bulk read that took long.
 const WALK_TIMEOUT: Duration = Duration::from_secs(10);
 
+const TOO_LARGE: &str = "part of the window is too large or too deep to read";
+const ONLY_IN_VIEW: &str = "of a sheet or a huge list, only the rows in view are read";
+
 #[derive(Debug, Default)]
 pub(super) struct Walked {
     pub(super) snapshot: Snapshot,
@@ -29,25 +34,18 @@ pub(super) struct Walked {
     pub(super) objects: Vec<Accessible>,
 }
 
-impl Scope {
-    /// After how many objects it pays to fetch all the app's in bulk.
-    fn bulk_after(self) -> usize {
-        match self {
-            Self::Window => 0,
-            Self::Text => 40,
-            Self::Subtree => 200,
-        }
-    }
-
-    fn enters(self, element: &Element) -> bool {
-        self != Self::Text || element.presence != Presence::Closed && !element.role.is_chrome()
-    }
-}
-
 struct Pending {
     object: NodeId,
     parent: Option<usize>,
     depth: usize,
+    cell: Option<Place>,
+}
+
+struct Found {
+    accessible: Accessible,
+    children: Vec<(NodeId, Option<Place>)>,
+    /// Why those are not all its children, if they are not.
+    cut: Option<&'static str>,
 }
 
 /// Reads `root` and all below it, or gives `None` when it is gone. The walk is depth first, so a
@@ -56,131 +54,255 @@ pub(super) async fn walk(
     peer: &Peer,
     root: &NodeId,
     scope: Scope,
+    with_popups: bool,
     started: Instant,
 ) -> Result<Option<Walked>> {
-    let mut walked = Walked::default();
-    let mut bulk: Option<Bulk> = None;
-    let (mut may_scan, mut unlisted) = (peer.toolkit() == Toolkit::Chromium, 0);
-    let mut seen = HashSet::from([root.clone()]);
-    let mut pending = vec![Pending { object: root.clone(), parent: None, depth: 0 }];
-    while !pending.is_empty() {
-        if walked.objects.len() >= MAX_NODES || started.elapsed() > WALK_TIMEOUT {
-            walked.snapshot.incomplete = Some("the window has more elements than one read takes");
-            break;
-        }
-        if bulk.is_none() && walked.objects.len() + pending.len() > scope.bulk_after() {
-            bulk = Some(Bulk::of(peer).await?);
-        }
-        let size = IN_FLIGHT.min(MAX_NODES - walked.objects.len());
-        let batch: Vec<_> = pending.drain(pending.len().saturating_sub(size)..).rev().collect();
-        if let Some(bulk) = bulk.as_mut().filter(|_| may_scan) {
-            unlisted += batch.iter().filter(|it| !bulk.has(&it.object)).count();
-            if unlisted > SCAN_AFTER {
-                bulk.fill_gaps(collection_scan::scan(peer, root).await?);
-                may_scan = false;
-            }
-        }
-        let mut asked = Vec::with_capacity(batch.len());
-        for Pending { object, .. } in &batch {
-            let listed = bulk.as_mut().map(|bulk| bulk.take(object));
-            let listed = listed.unwrap_or_default();
-            asked.push(async move {
-                match listed {
-                    Listed { raw: None, children: Children::Unknown } => {
-                        Box::pin(discover(peer, object, scope)).await
-                    }
-                    listed => complete(peer, object, listed).await,
-                }
-            });
-        }
-        let read = try_join_all(asked).await?;
-
-        let mut next = Vec::new();
-        for (Pending { parent, depth, .. }, read) in batch.into_iter().zip(read) {
-            let Some((raw, children, sampled)) = read else { continue };
-            let Some(id) = walked.add(raw, parent, peer.toolkit()) else { continue };
-            if !scope.enters(&walked.snapshot.tree[id]) {
-                continue;
-            }
-            if sampled || depth == MAX_DEPTH && !children.is_empty() {
-                walked.snapshot.incomplete =
-                    Some("part of the window is too large or too deep to read");
-            }
-            let unseen = children
-                .into_iter()
-                .filter(|child| depth < MAX_DEPTH && seen.insert(child.clone()));
-            next.extend(unseen.map(|object| Pending {
-                object,
-                parent: Some(id),
-                depth: depth + 1,
-            }));
-        }
-        pending.extend(next.into_iter().rev());
-        // With a full bulk list nothing above ever waits, and other requests share this thread.
-        tokio::task::yield_now().await;
+    let mut walk = Walk::new(peer, scope, started);
+    let popups =
+        async { if with_popups { popups::open_popups(peer, root).await } else { Ok(Vec::new()) } };
+    let ((), popups) = tokio::try_join!(walk.read(root.clone(), None), popups)?;
+    let in_window = walk.walked.objects.len();
+    if in_window == 0 {
+        return Ok(None);
     }
-    if scope != Scope::Text {
-        labels::name_controls(peer, &mut walked.snapshot.tree).await?;
+    for popup in popups {
+        walk.read(popup, Some(0)).await?;
     }
-    Ok((!walked.objects.is_empty()).then_some(walked))
+    let tree = &mut walk.walked.snapshot.tree;
+    tree.ids().skip(in_window).for_each(|id| tree[id].traits.in_popup = true);
+    if scope != Scope::Subtree {
+        // A window's own role is the same whether or not it is a dialog.
+        tree[0].role = Role::Window;
+    }
+    if peer.toolkit().is_browser() {
+        labels::mark_clickable(peer, tree).await?;
+    } else if scope != Scope::Text {
+        labels::name_controls(peer, tree).await?;
+    }
+    Ok(Some(walk.walked))
 }
 
-/// An object, its children, and whether those were too many to ask for.
-type Found = Option<(Accessible, Vec<NodeId>, bool)>;
+struct Walk<'a> {
+    peer: &'a Peer,
+    scope: Scope,
+    started: Instant,
+    walked: Walked,
+    seen: HashSet<NodeId>,
+    bulk: Option<Bulk>,
+    /// How many objects the bulk list has lacked; `None` when a scan would not help.
+    unlisted: Option<usize>,
+}
 
-/// Asks about an object of which nothing is known. Its role comes first, since that can spare calls.
-async fn discover(peer: &Peer, object: &NodeId, scope: Scope) -> Result<Found> {
-    let Some(role) = optional(peer.role(object).await)? else { return Ok(None) };
-    let children = match Role::try_from(role) {
-        Ok(Role::MenuBar | Role::ToolBar | Role::ScrollBar) if scope == Scope::Text => {
-            let shown = [State::Showing, State::Visible].into_iter().collect();
-            let unread = Accessible::new(object.clone(), role, String::new(), shown, &[""; 0]);
-            return Ok(Some((unread, Vec::new(), false)));
+impl<'a> Walk<'a> {
+    fn new(peer: &'a Peer, scope: Scope, started: Instant) -> Self {
+        let unlisted = (peer.toolkit() == Toolkit::Chromium).then_some(0);
+        let (walked, seen) = Default::default();
+        Self { peer, scope, started, walked, seen, bulk: None, unlisted }
+    }
+
+    async fn read(&mut self, root: NodeId, parent: Option<usize>) -> Result<()> {
+        let first = Pending { object: root.clone(), parent, depth: 0, cell: None };
+        let mut pending = Vec::from_iter(self.seen.insert(root.clone()).then_some(first));
+        while !pending.is_empty() {
+            let count = self.walked.objects.len();
+            if count >= MAX_NODES || self.started.elapsed() > WALK_TIMEOUT {
+                self.walked.snapshot.incomplete =
+                    Some("the window has more elements than one read takes");
+                break;
+            }
+            let expected = count + pending.len();
+            let size = IN_FLIGHT.min(MAX_NODES - count);
+            let batch: Vec<_> = pending.drain(pending.len().saturating_sub(size)..).rev().collect();
+            self.fetch_in_bulk(&root, &batch, expected).await?;
+            let mut asked = Vec::with_capacity(batch.len());
+            for item in &batch {
+                let listed = self.bulk.as_mut().map(|bulk| bulk.take(&item.object));
+                asked.push(ask(self.peer, item, listed.unwrap_or_default(), self.scope));
+            }
+            let found = try_join_all(asked).await?;
+            let next: Vec<_> =
+                batch.iter().zip(found).flat_map(|(it, found)| self.add(it, found)).collect();
+            pending.extend(next.into_iter().rev());
+            // With a full bulk list nothing above ever waits, and other requests share this thread.
+            tokio::task::yield_now().await;
         }
-        // These are there to hold others, and never billions, so they need no counting.
-        Ok(Role::Frame | Role::Filler | Role::Panel | Role::PageTabList | Role::PageTab) => {
-            Children::Counted(1)
+        Ok(())
+    }
+
+    /// Fetches the app's objects all at once, as soon as that pays.
+    async fn fetch_in_bulk(
+        &mut self,
+        root: &NodeId,
+        batch: &[Pending],
+        expected: usize,
+    ) -> Result<()> {
+        let pays_after = match self.scope {
+            Scope::Window => 0,
+            Scope::Text => 40,
+            Scope::Subtree => 200,
+        };
+        if self.bulk.is_none() && expected > pays_after {
+            self.bulk = Some(Bulk::of(self.peer).await?);
         }
-        _ => Children::Unknown,
+        if let (Some(bulk), Some(unlisted)) = (&mut self.bulk, &mut self.unlisted) {
+            *unlisted += batch.iter().filter(|it| !bulk.has(&it.object)).count();
+            if *unlisted > SCAN_AFTER {
+                bulk.fill_gaps(collection_scan::scan(self.peer, root).await?);
+                self.unlisted = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an object to the tree, and gives those of its children that are to be read.
+    fn add(&mut self, item: &Pending, found: Option<Found>) -> Vec<Pending> {
+        let Some(Found { accessible, children, cut }) = found else { return Vec::new() };
+        let Some(presence) = self.presence(&accessible, item) else { return Vec::new() };
+        let element = roles::element(&accessible, presence, self.peer.toolkit());
+        let is_unread = self.scope == Scope::Text
+            && (presence == Presence::Closed
+                || element.role.is_chrome() && element.role != Role::MenuBar);
+        let Walked { snapshot, objects } = &mut self.walked;
+        let parent =
+            Some(snapshot.tree.push(Element { parent: item.parent, cell: item.cell, ..element }));
+        objects.push(accessible);
+        let is_too_deep = item.depth == MAX_DEPTH && !children.is_empty();
+        if !is_unread {
+            snapshot.incomplete = cut.or(is_too_deep.then_some(TOO_LARGE)).or(snapshot.incomplete);
+        }
+        if is_unread || is_too_deep {
+            return Vec::new();
+        }
+        let unseen = children.into_iter().filter(|(child, _)| self.seen.insert(child.clone()));
+        unseen
+            .map(|(object, cell)| Pending { object, parent, depth: item.depth + 1, cell })
+            .collect()
+    }
+
+    /// `None` for what the person cannot get to see, or sees already as another object.
+    fn presence(&self, accessible: &Accessible, item: &Pending) -> Option<Presence> {
+        let Some(parent) = item.parent else { return Some(Presence::Shown) };
+        let (Walked { snapshot: Snapshot { tree, .. }, objects }, toolkit) =
+            (&self.walked, self.peer.toolkit());
+        let presence =
+            roles::presence(accessible, (&objects[parent], tree[parent].presence), toolkit)?;
+        let is_inside = |roles: &[At]| {
+            std::iter::once(parent)
+                .chain(tree.above(parent))
+                .any(|id| roles.contains(&objects[id].role))
+        };
+        // Only what scrolls can be out of view. Anything else that is not showing is on another page.
+        let is_put_away =
+            presence == Presence::Offscreen && tree[parent].presence == Presence::Shown;
+        match (toolkit, accessible.role) {
+            (Toolkit::Firefox, At::ScrollPane) if is_put_away && !is_inside(&[At::DocumentWeb]) => {
+                None
+            }
+            (Toolkit::Gtk3, _)
+                if is_put_away && !is_inside(&[At::ScrollPane, At::Viewport, At::Table]) =>
+            {
+                Some(Presence::Closed)
+            }
+            // LibreOffice exposes its own menu bar as well as the GTK one that is drawn.
+            (Toolkit::Gtk3, At::MenuBar) if objects[parent].role == At::RootPane => None,
+            // A GTK cell has a part for each way of drawing it.
+            (Toolkit::Gtk3, At::TableCell) if objects[parent].role == At::TableCell => {
+                let repeats = |&id: &usize| {
+                    !accessible.name.is_empty() && objects[id].name == accessible.name
+                };
+                Some(presence).filter(|_| !tree[parent].children.iter().any(repeats))
+            }
+            _ => Some(presence),
+        }
+    }
+}
+
+/// Asks for what the bulk list did not say of an object. The calls are boxed, since they are large
+/// and most objects need none.
+async fn ask(peer: &Peer, item: &Pending, listed: Listed, scope: Scope) -> Result<Option<Found>> {
+    let object = &item.object;
+    if let Some((_, place)) = item.cell.and_then(|_| sheet_place(object)) {
+        let accessible = grid::assumed_sheet_cell(object, place);
+        return Ok(Some(Found { accessible, children: Vec::new(), cut: None }));
+    }
+    let is_grid = |it: &Accessible| it.has(TABLE) && !peer.toolkit().is_browser();
+    let found = match listed {
+        Listed { raw: Some(accessible), children: Children::All(children) }
+            if !is_grid(&accessible) && accessible.role != At::MenuBar =>
+        {
+            let children = children.into_iter().map(|child| (child, None)).collect();
+            Some(Found { accessible, children, cut: None })
+        }
+        listed => Box::pin(ask_app(peer, item, listed, scope)).await?,
     };
-    let (raw, (children, sampled)) =
-        tokio::try_join!(peer.read_as(object, async { Ok(role) }), all_of(peer, object, children))?;
-    Ok(raw.map(|raw| (raw, children, sampled)))
+    Ok(found.filter(|it| !it.accessible.is(State::Defunct)))
 }
 
-/// Asks for what the bulk list did not say of an object.
-async fn complete(peer: &Peer, object: &NodeId, Listed { raw, children }: Listed) -> Result<Found> {
-    // The calls are boxed, since they are large and most objects need none.
-    let raw = async {
-        match raw {
-            None => Box::pin(peer.read(object)).await,
+async fn ask_app(
+    peer: &Peer,
+    item: &Pending,
+    listed: Listed,
+    scope: Scope,
+) -> Result<Option<Found>> {
+    let (object, Listed { raw: known, children }) = (&item.object, listed);
+    // The role comes first, since it can spare calls.
+    let role = match &known {
+        Some(known) => Some(known.role as u32),
+        None => optional(peer.role(object).await)?,
+    };
+    let Some(role) = role else { return Ok(None) };
+    let kind = At::try_from(role).unwrap_or(At::Unknown);
+    let is_unwanted = scope == Scope::Text
+        && match kind {
+            At::MenuBar => !popups::has_open_menu(peer, object).await?,
+            _ => matches!(kind, At::ToolBar | At::ScrollBar),
+        };
+    if is_unwanted {
+        let shown = [State::Showing, State::Visible].into_iter().collect();
+        let accessible = Accessible::new(object.clone(), role, String::new(), shown, &[""; 0]);
+        return Ok(Some(Found { accessible, children: Vec::new(), cut: None }));
+    }
+    let accessible = async {
+        match known {
+            None => peer.read_as(object, async { Ok(role) }).await,
             known => Ok(known),
         }
     };
-    let (raw, (children, sampled)) = tokio::try_join!(raw, all_of(peer, object, children))?;
-    Ok(raw.filter(|raw| !raw.is(State::Defunct)).map(|raw| (raw, children, sampled)))
+    let (accessible, (children, cut)) =
+        tokio::try_join!(accessible, children_of(peer, object, kind, children))?;
+    let Some(mut accessible) = accessible else { return Ok(None) };
+    // Qt calls a cell that is scrolled out of view invisible, like one in a hidden column.
+    if peer.toolkit() == Toolkit::Qt
+        && item.cell.is_some()
+        && !accessible.is(State::Visible)
+        && extents(peer, object).await?.is_some()
+    {
+        accessible.states = accessible.states.with(State::Visible);
+    }
+    Ok(Some(Found { accessible, children, cut }))
 }
 
-async fn all_of(peer: &Peer, object: &NodeId, known: Children) -> Result<(Vec<NodeId>, bool)> {
-    match known {
-        Children::All(children) => Ok((children, false)),
-        Children::Counted(count) => Box::pin(peer.counted_children(object, count)).await,
-        Children::Unknown => Box::pin(peer.children(object)).await,
-    }
-}
-
-impl Walked {
-    fn add(&mut self, raw: Accessible, parent: Option<usize>, toolkit: Toolkit) -> Option<usize> {
-        let presence = match parent {
-            Some(at) => roles::presence(
-                &raw,
-                (&self.objects[at], self.snapshot.tree[at].presence),
-                toolkit,
-            )?,
-            None => Presence::Shown,
-        };
-        let element = Element { parent, ..roles::element(&raw, presence, toolkit) };
-        self.objects.push(raw);
-        Some(self.snapshot.tree.push(element))
-    }
+async fn children_of(
+    peer: &Peer,
+    object: &NodeId,
+    role: At,
+    known: Children,
+) -> Result<(Vec<(NodeId, Option<Place>)>, Option<&'static str>)> {
+    // GTK 4 and browsers have rows between a table and its cells.
+    let has_rows = peer.toolkit().is_browser() || peer.toolkit() == Toolkit::Gtk4;
+    let (children, is_cut) = match (role, known) {
+        (At::Table | At::TreeTable | At::Tree, _) if !has_rows => {
+            let grid::Cells { cells, is_whole } = grid::cells(peer, object).await?;
+            let cells = cells.into_iter().map(|(cell, place)| (cell, Some(place)));
+            return Ok((cells.collect(), (!is_whole).then_some(ONLY_IN_VIEW)));
+        }
+        (_, Children::All(children)) => (children, false),
+        (_, Children::Counted(count)) => peer.counted_children(object, count).await?,
+        // These are there to hold others, and never billions, so they need no counting.
+        (At::Frame | At::Filler | At::Panel | At::PageTabList | At::PageTab, _) => {
+            peer.counted_children(object, 1).await?
+        }
+        _ => peer.children(object).await?,
+    };
+    Ok((children.into_iter().map(|child| (child, None)).collect(), is_cut.then_some(TOO_LARGE)))
 }

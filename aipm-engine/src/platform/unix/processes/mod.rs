@@ -2,6 +2,7 @@
 
 mod exit;
 mod holders;
+mod libraries;
 mod owner;
 mod table;
 
@@ -13,6 +14,7 @@ use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 use tracing::instrument;
 
+pub(super) use self::libraries::mapped_files;
 pub(super) use self::owner::owner;
 use crate::platform::processes::{Owner, Process, Processes, Usage};
 

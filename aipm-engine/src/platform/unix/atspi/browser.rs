@@ -1,4 +1,4 @@
-//! Chromium and Electron, which build their trees only once asked, and whose trees are large.
+//! Chromium, Electron and Firefox, which build their trees only once asked, and whose trees are large.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -10,7 +10,7 @@ use atspi::{RelationType, Role, State};
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark, Task};
 use super::peer::{Peer, optional};
-use super::protocol::ACCESSIBLE;
+use super::protocol::{ACCESSIBLE, Toolkit};
 use super::walk::{Walked, walk};
 use crate::platform::accessibility::{Scope, Snapshot};
 use crate::platform::element::NodeId;
@@ -26,7 +26,7 @@ const PAGELESS_AFTER: Duration = Duration::from_secs(120);
 
 /// What is remembered of one app between reads.
 #[derive(Debug, Default)]
-pub(super) struct Chromium(Arc<Mutex<Memory>>);
+pub(super) struct Browser(Arc<Mutex<Memory>>);
 
 #[derive(Debug, Default)]
 struct Memory {
@@ -44,9 +44,9 @@ struct Recent {
     _forget_when_expired: Task,
 }
 
-/// An app fills its bulk list once, when it is first asked for its socket or hears of a listener.
+/// Chromium fills its bulk list once, when it is first asked for its socket or hears of a listener.
 /// A page that is awake by then gets into it, and needs no collection scan.
-pub(super) async fn wake(peer: &Peer) -> Result<()> {
+pub(super) async fn wake_chromium(peer: &Peer) -> Result<()> {
     let (frames, _) = peer.children(&peer.root).await?;
     let embeds_page = async |frame: &NodeId| {
         keep_awake(peer, frame).await?;
@@ -61,12 +61,13 @@ async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
     optional(peer.send(frame, ACCESSIBLE, "GetAttributes", &(), CALL_TIMEOUT).await).map(drop)
 }
 
-impl Chromium {
+impl Browser {
     pub(super) async fn snapshot(
         &self,
         peer: &Peer,
         events: &EventCounter,
         frame: &NodeId,
+        with_popups: bool,
     ) -> Result<Option<Arc<Snapshot>>> {
         let started = Instant::now();
         let (was_awake, was_pageless) = {
@@ -81,8 +82,10 @@ impl Chromium {
         let (woken, subscription) = tokio::join!(keep_awake(peer, frame), events.subscribe(peer));
         let mut subscription = woken.and(subscription)?;
         loop {
-            let mark = subscription.mark(peer).await?;
-            let Some(walked) = walk(peer, frame, Scope::Window, started).await? else {
+            // Firefox was not seen to report all its changes, so none of its snapshots is kept.
+            let mark =
+                subscription.mark(peer).await?.filter(|_| peer.toolkit() == Toolkit::Chromium);
+            let Some(walked) = walk(peer, frame, Scope::Window, with_popups, started).await? else {
                 return Ok(None);
             };
             let (has_page, is_loading) = pages(&walked);
@@ -126,7 +129,6 @@ impl Chromium {
         snapshot
     }
 
-    /// Other toolkits leave changes unreported, so none of their snapshots is kept.
     pub(super) async fn unchanged_snapshot(
         &self,
         peer: &Peer,
@@ -146,5 +148,10 @@ impl Chromium {
 fn pages(Walked { snapshot: Snapshot { tree, .. }, objects }: &Walked) -> (bool, bool) {
     let mut pages = tree.ids().filter(|&id| tree[id].traits.web_page);
     let is_loading = pages.clone().any(|id| objects[id].is(State::Busy));
-    (pages.any(|id| !tree[id].children.is_empty()), is_loading)
+    (
+        pages.any(|id| {
+            !tree[id].children.is_empty() || tree[id].traits.has_text && !tree[id].name().is_empty()
+        }),
+        is_loading,
+    )
 }

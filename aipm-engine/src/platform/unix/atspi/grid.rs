@@ -1,0 +1,156 @@
+//! Tables whose cells are their direct children: where each cell is, and which are in view.
+
+use aipm_client::Result;
+use atspi::{Role, State};
+
+use super::peer::{Peer, Reference, optional};
+use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, object_at, sheet_cell};
+use crate::platform::element::NodeId;
+use crate::util::sync::pipelined;
+
+/// Of a table with more cells than this, only the rows in view are read.
+const MAX_CELLS: i32 = 5000;
+const MAX_ROWS_IN_VIEW: u32 = 200;
+const MAX_COLUMNS_IN_VIEW: u32 = 64;
+const WINDOW_COORDINATES: u32 = 1;
+
+/// A row and a column. Headers count as a row.
+pub(super) type Place = (u32, u32);
+
+pub(super) struct Cells {
+    pub(super) cells: Vec<(NodeId, Place)>,
+    pub(super) is_whole: bool,
+}
+
+pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
+    let size = async |name| {
+        let size = optional(peer.property::<i32>(table, TABLE, name).await)?;
+        Ok::<_, aipm_client::Error>(size.unwrap_or(0).max(0).unsigned_abs())
+    };
+    let (count, rows, columns) =
+        tokio::try_join!(peer.child_count(table), size("NRows"), size("NColumns"))?;
+    if count > MAX_CELLS {
+        let is_sheet = columns > 1000;
+        let cells = cells_in_view(peer, table, (rows, columns), is_sheet).await?;
+        return Ok(Cells { cells, is_whole: false });
+    }
+    let (children, _) = peer.counted_children(table, count).await?;
+    // Qt adds a column of row headers, which it does not count.
+    let has_row_headers = children.len() as u64 == (u64::from(rows) + 1) * (u64::from(columns) + 1);
+    let width = (columns + u32::from(has_row_headers)).max(1);
+    let cells = children.into_iter().zip(0..).map(|(cell, at)| (cell, (at / width, at % width)));
+    Ok(Cells { cells: cells.collect(), is_whole: true })
+}
+
+async fn cells_in_view(
+    peer: &Peer,
+    table: &NodeId,
+    (rows, columns): Place,
+    is_sheet: bool,
+) -> Result<Vec<(NodeId, Place)>> {
+    let (first, last) = corners(peer, table, is_sheet).await?;
+    let (top, left) = first.unwrap_or((0, 0));
+    let (bottom, right) = last.filter(|last| last.0 > top).unwrap_or((top + 100, left + 25));
+    let rows = top..(bottom + 1).min(top + MAX_ROWS_IN_VIEW).min(rows);
+    let (left, right) = if is_sheet { (left, right + 1) } else { (0, columns) };
+    let columns = left..right.min(left + MAX_COLUMNS_IN_VIEW).min(columns);
+    let places = rows.flat_map(|row| columns.clone().map(move |column| (row, column)));
+    if is_sheet {
+        return Ok(places.map(|place| (sheet_cell(table, place), place)).collect());
+    }
+    let headers = columns.clone().map(|column| (0, column));
+    let places: Vec<_> = headers.chain(places.map(|(row, column)| (row + 1, column))).collect();
+    let objects = pipelined(&places, async |&(row, column)| {
+        let (row, column) = (row as i32, column as i32);
+        let found: Option<Reference> = optional(match row {
+            0 => peer.call(table, TABLE, "GetColumnHeader", &column).await,
+            _ => peer.call(table, TABLE, "GetAccessibleAt", &(row - 1, column)).await,
+        })?;
+        Ok(found.and_then(|(bus, path)| object_at(&bus, &path)))
+    });
+    Ok(objects
+        .await?
+        .into_iter()
+        .zip(places)
+        .filter_map(|(it, place)| Some((it?, place)))
+        .collect())
+}
+
+/// The first and the last cell in view. Headers and scroll bars may lie at the very corners.
+async fn corners(
+    peer: &Peer,
+    table: &NodeId,
+    is_sheet: bool,
+) -> Result<(Option<Place>, Option<Place>)> {
+    let extents = peer.call(table, COMPONENT, "GetExtents", &WINDOW_COORDINATES).await;
+    let Some((x, y, w, h)): Option<(i32, i32, i32, i32)> = optional(extents)? else {
+        return Ok((None, None));
+    };
+    let (right, bottom) = (x.saturating_add(w), y.saturating_add(h));
+    let points = [3, 25, 50].map(|inset: i32| {
+        let top_left = (x.saturating_add(3), y.saturating_add(inset));
+        [top_left, (right.saturating_sub(inset), bottom.saturating_sub(inset))]
+    });
+    let found = pipelined(points.as_flattened(), async |&point| {
+        Ok(optional(place_at(peer, table, point, is_sheet).await)?.flatten())
+    });
+    let found = found.await?.into_iter().flatten();
+    Ok((found.clone().min(), found.max()))
+}
+
+async fn place_at(
+    peer: &Peer,
+    table: &NodeId,
+    (x, y): (i32, i32),
+    is_sheet: bool,
+) -> Result<Option<Place>> {
+    let (bus, path): Reference =
+        peer.call(table, COMPONENT, "GetAccessibleAtPoint", &(x, y, WINDOW_COORDINATES)).await?;
+    let Some(cell) = object_at(&bus, &path) else { return Ok(None) };
+    // Far down a sheet, a cell's index no longer fits the protocol's numbers.
+    if is_sheet {
+        return Ok(place_of_address(&peer.property::<String>(&cell, ACCESSIBLE, "Name").await?));
+    }
+    let index: i32 = peer.call(&cell, ACCESSIBLE, "GetIndexInParent", &()).await?;
+    let row: i32 = peer.call(table, TABLE, "GetRowAtIndex", &index).await?;
+    Ok(row.try_into().ok().map(|row| (row, 0)))
+}
+
+/// What is known of a sheet's cell without asking, since a screenful has a thousand.
+pub(super) fn assumed_sheet_cell(cell: &NodeId, place: Place) -> Accessible {
+    use State::{Editable, Enabled, Selectable, Showing, Visible};
+    let states = [Editable, Enabled, Selectable, Showing, Visible].into_iter().collect();
+    Accessible::new(cell.clone(), Role::TableCell as u32, address(place), states, &[TEXT])
+}
+
+pub(super) fn address((row, column): Place) -> String {
+    let digits = std::iter::successors(Some(column), |&rest| (rest / 26).checked_sub(1));
+    let mut letters: Vec<_> = digits.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
+    letters.reverse();
+    format!("{}{}", String::from_iter(letters), u64::from(row) + 1)
+}
+
+/// Reads `B3`, or `Cell B3` as older versions say.
+fn place_of_address(name: &str) -> Option<Place> {
+    name.split_whitespace().find_map(|word| {
+        let (letters, row) = word.split_at(word.find(|c: char| !c.is_ascii_uppercase())?);
+        let column = letters.bytes().take(4).fold(0, |n, c| n * 26 + u32::from(c - b'A') + 1);
+        Some((row.parse::<u32>().ok()?.checked_sub(1)?.min(1 << 30), column.checked_sub(1)?))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_and_places_agree() {
+        for (name, place) in
+            [("A1", (0, 0)), ("Z9", (8, 25)), ("AA1", (0, 26)), ("XFD1048576", (1_048_575, 16_383))]
+        {
+            assert_eq!((&*address(place), place_of_address(name)), (name, Some(place)));
+        }
+        assert_eq!(place_of_address("Cell B3"), Some((2, 1)));
+        assert_eq!(place_of_address("Sheet"), None);
+    }
+}

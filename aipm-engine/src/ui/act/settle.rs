@@ -1,0 +1,41 @@
+//! An app may report late, so an action waits until the tree shows the one before it.
+
+use std::sync::Arc;
+
+use aipm_client::Result;
+use tokio::time::{Instant, timeout_at};
+
+use super::context::ActionContext;
+use crate::platform::{Scope, Snapshot};
+use crate::ui::last_action::LastAction;
+
+impl ActionContext {
+    /// The window as it is after the last action, if finding that out took a snapshot.
+    pub(super) async fn settle(&self, last: Option<&LastAction>) -> Result<Option<Arc<Snapshot>>> {
+        let Some(last) = last else { return Ok(self.snapshot.get().cloned()) };
+        let window = self.accessible().await?;
+        if Instant::now() >= last.deadline {
+            return Ok(None);
+        }
+        let mut changes = window.changes().await?;
+        loop {
+            changes.mark_unchanged();
+            let snapshot = window.snapshot(Scope::Window).await?;
+            if last.shows_in(&snapshot.tree) {
+                return Ok(Some(snapshot));
+            }
+            if timeout_at(last.deadline, changes.changed()).await.is_err()
+                || Instant::now() >= last.deadline
+            {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Notes an action that has no element, such as a key or a drag.
+    pub(crate) async fn note_input(&self) {
+        if let Some(app) = self.desktop.known_app(&self.window) {
+            *app.last_action.lock().await = Some(LastAction::new(app.reporting_delay(), None));
+        }
+    }
+}

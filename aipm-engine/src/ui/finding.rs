@@ -1,0 +1,124 @@
+//! Finding what a person sees, also where an app gives it no name.
+
+use std::sync::Arc;
+
+use aipm_client::Result;
+
+use super::search::Filter;
+use super::values::Content;
+use super::view::is_informative;
+use super::window::AccessibleWindow;
+use crate::platform::{Element, Presence, Role, Snapshot, Tree};
+use crate::util::sync::pipelined;
+use crate::util::text::{Keep, clip, joined};
+
+/// Of a block's text, this much names it. A search goes through the rest when no name fits.
+const MAX_TEXT_CHARS: usize = 1000;
+const MAX_HINT_CHARS: usize = 60;
+const MAX_HINTS_SEARCHED: usize = 1000;
+
+impl AccessibleWindow {
+    /// The matches and the snapshot that they are in: by name, else by hint, else by a line of text.
+    /// `page` picks those that will be given out.
+    pub(crate) async fn find(
+        &self,
+        filter: &Filter,
+        page: impl Fn(&[usize]) -> &[usize],
+    ) -> Result<(Arc<Snapshot>, Vec<usize>)> {
+        let snapshot = self.snapshot_for(|kept| page(&filter.find(&kept.tree)).to_vec()).await?;
+        let mut snapshot = self.with_texts(snapshot).await?;
+        let mut found = filter.find(&snapshot.tree);
+        if found.is_empty() && filter.has_name() {
+            found = filter.find_by_hint(&snapshot.tree, &self.all_hints(&snapshot.tree).await?);
+        }
+        if found.is_empty() && filter.has_name() {
+            let text = self.text(&snapshot, Keep::Start).await?;
+            let Snapshot { tree, incomplete } = Arc::make_mut(&mut snapshot);
+            *incomplete = text.incomplete;
+            for (line, id) in text.lines.iter().zip(text.blocks) {
+                let role = if tree[id].role == Role::Group { Role::Text } else { tree[id].role };
+                if filter.fits_line(line, role) && found.last() != Some(&id) {
+                    (tree[id].role, tree[id].text) = (role, line.trim().to_owned());
+                    found.push(id);
+                }
+            }
+        }
+        Ok((snapshot, found))
+    }
+
+    /// Fills in the text of blocks and cells that have it in no name.
+    pub(crate) async fn with_texts(&self, mut snapshot: Arc<Snapshot>) -> Result<Arc<Snapshot>> {
+        let tree = &snapshot.tree;
+        let has_unnamed_text = |it: &Element| {
+            let is_block = matches!(it.role, Role::Group | Role::Text) && it.name().is_empty();
+            it.traits.has_text
+                && it.presence != Presence::Closed
+                && (is_block || it.traits.sheet_cell)
+        };
+        let ids: Vec<_> = tree.ids().filter(|&id| has_unnamed_text(&tree[id])).collect();
+        let read =
+            pipelined(&ids, |&id| self.content(&tree[id], MAX_TEXT_CHARS, Keep::Start)).await?;
+        // Inner elements first, since a sentence takes in those that are part of it.
+        for (id, content) in ids.into_iter().zip(read).rev() {
+            let text = content.and_then(Content::into_text).unwrap_or_default();
+            if text.contains(|c: char| c != Element::CHILD_PLACEHOLDER && !c.is_whitespace()) {
+                let tree = &mut Arc::make_mut(&mut snapshot).tree;
+                tree[id].text = sentence(tree, id, &text);
+                if tree[id].role == Role::Group {
+                    tree[id].role = Role::Text;
+                }
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// The hint of each of these elements that needs one.
+    pub(super) async fn hints(&self, tree: &Tree, ids: &[usize]) -> Result<Vec<(usize, String)>> {
+        let unnamed: Vec<_> = ids.iter().copied().filter(|&id| needs_hint(&tree[id])).collect();
+        let hints = pipelined(&unnamed, |&id| self.app.hint(&tree[id].node)).await?;
+        let hints = unnamed.into_iter().zip(hints);
+        Ok(hints.filter_map(|(id, hint)| Some((id, clip(hint?.trim(), MAX_HINT_CHARS)))).collect())
+    }
+
+    pub(super) async fn all_hints(&self, tree: &Tree) -> Result<Vec<(usize, String)>> {
+        let unnamed = tree.below(0).filter(|&id| needs_hint(&tree[id]) && is_informative(tree, id));
+        self.hints(tree, &Vec::from_iter(unnamed.take(MAX_HINTS_SEARCHED))).await
+    }
+
+    /// What a read must say besides its answer: what blocks the window, and what it cannot see.
+    pub(crate) async fn notes(&self, tree: &Tree) -> Result<Option<String>> {
+        const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not \
+                              read. The app may have another view that does, such as a list.";
+        let has_opaque_view = tree.ids().any(|id| is_opaque_view(tree, id));
+        Ok(joined([self.dialog_note(tree).await?, has_opaque_view.then(|| OPAQUE.to_owned())]))
+    }
+}
+
+fn needs_hint(element: &Element) -> bool {
+    let is_worked =
+        element.role.is_clicked() || element.role.holds_text() || element.traits.interactive;
+    is_worked && element.caption().is_empty() && element.presence != Presence::Closed
+}
+
+/// A blank thing that scrolls, as a file manager's icons do.
+fn is_opaque_view(tree: &Tree, id: usize) -> bool {
+    let element = &tree[id];
+    let is_blank = matches!(element.role, Role::Group | Role::Custom)
+        && element.children.is_empty()
+        && element.presence == Presence::Shown
+        && !element.traits.has_text;
+    is_blank
+        && element.parent.is_some_and(|parent| {
+            let mut others = tree[parent].children.iter().filter(|&&it| it != id).peekable();
+            others.peek().is_some() && others.all(|&it| tree[it].role == Role::ScrollBar)
+        })
+}
+
+/// A block's text, with its links and the like in their places.
+fn sentence(tree: &Tree, id: usize, text: &str) -> String {
+    let children = tree[id].children.iter().map(|&it| &tree[it]).filter(|it| !it.traits.text_run);
+    let inserts = children.map(|it| if it.traits.inline { it.caption() } else { " " });
+    let runs = text.split(Element::CHILD_PLACEHOLDER).zip(inserts.chain(std::iter::repeat("")));
+    let whole: String = runs.flat_map(|(run, insert)| [run, insert]).collect();
+    whole.split_whitespace().collect::<Vec<_>>().join(" ")
+}

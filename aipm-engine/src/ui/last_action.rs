@@ -1,0 +1,56 @@
+//! What is known of an action whose effect the app may not have reported yet.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::platform::{Element, Presence, States, Tree};
+
+/// After a click in a list, where a stale tree means the wrong row, a busy app gets this long.
+const LIST_TIMEOUT: Duration = Duration::from_millis(1500);
+
+#[derive(Debug)]
+pub(super) struct LastAction {
+    /// When the app must have reported the effect, if there is any.
+    pub(super) deadline: Instant,
+    controls_before: Option<u64>,
+}
+
+impl LastAction {
+    /// `before` is the window before the action, and the element that was acted on.
+    pub(super) fn new(reporting_delay: Duration, before: Option<(&Tree, &Element)>) -> Self {
+        let is_in_list = before.is_some_and(|(tree, target)| {
+            let first_word = |it: &Element| it.name().split(' ').next().map(str::to_owned);
+            let is_alike = |it: &Element| {
+                it.role == target.role
+                    && it.node != target.node
+                    && first_word(it) == first_word(target)
+            };
+            tree.ids()
+                .filter(|&id| tree[id].presence != Presence::Closed && is_alike(&tree[id]))
+                .count()
+                > 1
+        });
+        let deadline = Instant::now() + if is_in_list { LIST_TIMEOUT } else { reporting_delay };
+        Self { deadline, controls_before: before.map(|(tree, _)| controls(tree)) }
+    }
+
+    /// Whether this tree is from after the action. An app reports all of a change at once.
+    pub(super) fn shows_in(&self, tree: &Tree) -> bool {
+        self.controls_before.is_some_and(|before| before != controls(tree))
+    }
+}
+
+/// A digest of the controls. Text, the focus and a browser's own tabs change by themselves, or
+/// before the page has, so they prove nothing.
+fn controls(tree: &Tree) -> u64 {
+    let page = tree.ids().find(|&id| tree[id].traits.web_page).unwrap_or(0);
+    let mut digest = DefaultHasher::new();
+    for element in tree.below(page).map(|id| &tree[id]).filter(|it| it.role.is_control()) {
+        let States { checked, expanded, disabled, .. } = element.states;
+        let is_closed = element.presence == Presence::Closed;
+        (element.role, element.name(), checked, expanded, disabled, is_closed).hash(&mut digest);
+    }
+    digest.finish()
+}

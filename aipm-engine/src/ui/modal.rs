@@ -1,0 +1,100 @@
+//! What a modal dialog keeps the person, and so the agent, from reaching.
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::window::AccessibleWindow;
+use crate::platform::{Element, Presence, Role, Tree};
+use crate::util::text::clip;
+
+const MAX_NAME_CHARS: usize = 80;
+
+/// The modal dialog in front, of those that are part of a window's own tree.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct InnerDialog<'a> {
+    tree: &'a Tree,
+    id: usize,
+}
+
+impl<'a> InnerDialog<'a> {
+    pub(super) fn of(tree: &'a Tree) -> Option<Self> {
+        let is_open = |it: &Element| it.states.modal && it.presence == Presence::Shown;
+        if !tree.ids().skip(1).any(|id| is_open(&tree[id])) {
+            return None;
+        }
+        let has_focus = |id| tree.below(id).any(|it| tree[it].states.focused);
+        // Of several, the last that has the keyboard.
+        let id = tree.below(0).filter(|&id| is_open(&tree[id])).max_by_key(|&id| has_focus(id))?;
+        Some(Self { tree, id })
+    }
+
+    /// A page's dialog blocks that page, and not the browser around it.
+    pub(super) fn blocks(self, id: usize) -> bool {
+        let tree = self.tree;
+        let page = tree.above(self.id).find(|&it| tree[it].traits.web_page).unwrap_or(0);
+        let is_within = |outer: usize| id == outer || tree.above(id).any(|it| it == outer);
+        // A menu or a list of options that the dialog opened is often put after it, not in it.
+        let floats = || {
+            let Element { role, traits, .. } = tree[id];
+            let is_choice = role == Role::MenuItem || role == Role::ListItem && traits.selectable;
+            traits.in_popup
+                || is_choice
+                    && page != 0
+                    && tree.below(page).skip_while(|&it| it != self.id).any(|it| it == id)
+        };
+        is_within(page) && !is_within(self.id) && !floats()
+    }
+
+    pub(super) fn name(self) -> String {
+        describe(&self.tree[self.id])
+    }
+
+    pub(super) fn refusal(self) -> Error {
+        blocked(&self.name(), "Answer the dialog first: its controls are in this window.")
+    }
+}
+
+impl AccessibleWindow {
+    /// Another window of the app that is modal, and so blocks this one.
+    async fn outer_dialog(&self) -> Result<Option<String>> {
+        let Some(dialog) = self.app.modal_frames(&self.frame).await?.pop() else { return Ok(None) };
+        // Of a dialog and the one that it opened, the one on top is free.
+        let is_free = self.is_apps_topmost
+            && self.app.element(&self.frame).await?.is_some_and(|own| own.states.modal);
+        Ok((!is_free).then(|| describe(&dialog)))
+    }
+
+    pub(super) async fn check_not_blocked(&self) -> Result<()> {
+        match self.outer_dialog().await? {
+            Some(name) => {
+                Err(blocked(&name, "Answer the dialog first: list_windows gives its hwnd."))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// What a read says when a modal dialog is open.
+    pub(super) async fn dialog_note(&self, tree: &Tree) -> Result<Option<String>> {
+        let outer = if self.has_siblings { self.outer_dialog().await? } else { None };
+        Ok(match (outer, InnerDialog::of(tree)) {
+            (Some(name), _) => {
+                Some(format!("This window is blocked by {name}, a window of its own."))
+            }
+            (_, Some(inner)) => {
+                Some(format!("What is behind {} cannot be acted on.", inner.name()))
+            }
+            _ => None,
+        })
+    }
+}
+
+fn describe(dialog: &Element) -> String {
+    match dialog.name() {
+        "" => "a modal dialog".to_owned(),
+        name => format!("the modal dialog {:?}", clip(name, MAX_NAME_CHARS)),
+    }
+}
+
+fn blocked(dialog: &str, next_action: &str) -> Error {
+    Error::new(ErrorKind::TargetCovered, format!("the element is behind {dialog}"))
+        .with_next_action(next_action)
+}
