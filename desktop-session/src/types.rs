@@ -21,6 +21,19 @@ impl Rect {
         Self { x, y, w: w.max(0).unsigned_abs(), h: h.max(0).unsigned_abs() }
     }
 
+    /// Moves the left, right, top and bottom edges outwards.
+    pub(crate) fn grown(self, [left, right, top, bottom]: [i32; 4]) -> Self {
+        let (w, h) = (self.w.cast_signed(), self.h.cast_signed());
+        Self::new(self.x - left, self.y - top, w + left + right, h + top + bottom)
+    }
+
+    pub(crate) fn intersect(self, other: Self) -> Option<Self> {
+        let end =
+            |it: Self| (it.x.saturating_add_unsigned(it.w), it.y.saturating_add_unsigned(it.h));
+        let (x, y, a, b) = (self.x.max(other.x), self.y.max(other.y), end(self), end(other));
+        Some(Self::new(x, y, a.0.min(b.0) - x, a.1.min(b.1) - y)).filter(|it| it.w > 0 && it.h > 0)
+    }
+
     pub(crate) fn contains(self, x: i32, y: i32) -> bool {
         x >= self.x && y >= self.y && x.abs_diff(self.x) < self.w && y.abs_diff(self.y) < self.h
     }
@@ -50,7 +63,7 @@ pub struct Window {
     pub rect: Rect,
     /// Whether it is the active window.
     pub focused: bool,
-    /// Whether none of it is shown: it is minimised, on another workspace or a background tab.
+    /// Whether none of it is shown: minimised, rolled up, on another workspace or a background tab.
     pub minimized: bool,
     /// Whether it is maximised or full-screen.
     pub maximized: bool,
@@ -66,7 +79,10 @@ pub struct Placement {
     pub rect: Rect,
     /// The same as [`Window::minimized`].
     pub minimized: bool,
-    /// What is shown higher in the stack, with its decorations, whether or not it overlaps.
+    /// Whether it is not shown although nothing says that it was hidden, as in the moment after a
+    /// window opens on X11. Ask again shortly.
+    pub maybe_opening: bool,
+    /// What is shown above it, with decorations and without shadows. Not all of these overlap it.
     pub above: Vec<Rect>,
 }
 

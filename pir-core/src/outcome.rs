@@ -165,7 +165,7 @@ pub enum Visibility {
     Visible,
     /// Some of it is under another window or off the screen.
     Covered,
-    /// Its window is minimised or on a workspace that is not shown.
+    /// Its window is minimised, rolled up, or on a workspace that is not shown.
     Hidden,
 }
 

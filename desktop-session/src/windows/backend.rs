@@ -31,6 +31,7 @@ pub(super) trait Backend: Debug + Send + Sync {
         Ok(windows.iter().position(|it| it.id == window).map(|depth| Placement {
             rect: windows[depth].rect,
             minimized: windows[depth].minimized,
+            maybe_opening: false,
             above: windows[..depth].iter().filter(|it| !it.minimized).map(|it| it.frame).collect(),
         }))
     }

@@ -19,6 +19,7 @@ const REDRAW_DELAY: Duration = Duration::from_millis(250);
 pub(super) struct RegionState {
     pub(super) name: String,
     pub(super) region: Region,
+    pub(super) defined_at: Instant,
     history: Mutex<History>,
     /// Set when the region is removed or defined again, to the words that say which.
     invalidated: SetOnce<&'static str>,
@@ -66,7 +67,13 @@ impl RegionState {
     pub(super) fn new(name: String, region: Region) -> Result<Arc<Self>> {
         crate::region::check_name(&name)?;
         region.check()?;
-        Ok(Arc::new(Self { name, region, history: Mutex::default(), invalidated: SetOnce::new() }))
+        Ok(Arc::new(Self {
+            name,
+            region,
+            defined_at: Instant::now(),
+            history: Mutex::default(),
+            invalidated: SetOnce::new(),
+        }))
     }
 
     pub(super) fn history(&self) -> MutexGuard<'_, History> {

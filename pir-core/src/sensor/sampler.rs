@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::region_state::RegionState;
 use crate::{
@@ -17,6 +17,8 @@ use crate::{
 
 /// Added to the time limit, so that a back end's own, more exact timeout error comes first.
 const TIMEOUT_MARGIN: Duration = Duration::from_millis(500);
+const MAX_OPENING_TIME: Duration = Duration::from_secs(1);
+const OPENING_POLL: Duration = Duration::from_millis(10);
 
 pub(super) struct Sampler<'a> {
     settings: &'a Settings,
@@ -110,10 +112,7 @@ impl<'a> Sampler<'a> {
             &Target::Screen(area) => return Ok(View { area, window: area, occlusion: None }),
             Target::Window(id) => id,
         };
-        let Placement { rect: window, exposure } =
-            with_timeout(self.settings, self.desktop.windows.locate(id))
-                .await
-                .map_err(|e| self.desktop.explain(e))?;
+        let Placement { rect: window, exposure } = self.placement(id).await?;
         let area = match self.state.region.anchor {
             None => window,
             Some(anchor) => anchor.placed_in(window).intersect(window).ok_or_else(|| {
@@ -127,10 +126,24 @@ impl<'a> Sampler<'a> {
         Ok(View { area, window, occlusion })
     }
 
+    /// An app can name its window before the window manager shows it, so a window region that was
+    /// only just defined gets a moment to appear.
+    async fn placement(&self, id: &WindowId) -> Result<Placement> {
+        loop {
+            let found = with_timeout(self.settings, self.desktop.windows.locate(id)).await;
+            let found = found.map_err(|error| self.desktop.explain(error))?;
+            let is_new = self.state.defined_at.elapsed() < MAX_OPENING_TIME;
+            if !is_new || found.exposure != Exposure::MaybeOpening {
+                return Ok(found);
+            }
+            sleep(OPENING_POLL).await;
+        }
+    }
+
     fn occlusion(&self, area: Rect, exposure: Exposure) -> Option<Occlusion> {
         let (state, covered_fraction, shows) = match exposure {
             Exposure::Unknown => return None,
-            Exposure::Hidden => (Visibility::Hidden, 1.0, true),
+            Exposure::Hidden | Exposure::MaybeOpening => (Visibility::Hidden, 1.0, true),
             Exposure::Below(covers) => {
                 let covered = area.size_under(covers.iter().copied());
                 let masks = || self.state.region.masks.iter().map(|mask| mask.placed_in(area));

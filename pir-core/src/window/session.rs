@@ -82,6 +82,7 @@ impl WindowSource for SessionWindows {
             let found =
                 self.query(move |it| it.placement(window)).await?.ok_or_else(|| gone(id))?;
             let exposure = match found.minimized {
+                true if found.maybe_opening => Exposure::MaybeOpening,
                 true => Exposure::Hidden,
                 false => Exposure::Below(found.above.into_iter().map(Rect::from_session).collect()),
             };

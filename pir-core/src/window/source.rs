@@ -46,6 +46,8 @@ pub(crate) struct Placement {
 pub(crate) enum Exposure {
     Unknown,
     Hidden,
+    /// Not shown, and nothing says why: the window may be about to appear.
+    MaybeOpening,
     /// The window is shown, and these rectangles are above it.
     Below(Vec<Rect>),
 }

@@ -22,6 +22,7 @@ macro_rules! on_both {
 mod capture;
 mod displays;
 mod frozen_bar;
+mod occlusion;
 mod pickers;
 mod promises;
 mod session;

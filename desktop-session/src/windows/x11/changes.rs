@@ -96,7 +96,12 @@ impl Listener {
         let atoms = self.screen.atoms;
         let lists = [atoms._NET_CLIENT_LIST, atoms._NET_CLIENT_LIST_STACKING];
         let reported = [atoms._NET_ACTIVE_WINDOW, atoms._NET_WM_NAME, AtomEnum::WM_NAME.into()];
-        let listed = [atoms._NET_WM_STATE, atoms._NET_WM_WINDOW_TYPE, atoms._GTK_FRAME_EXTENTS];
+        let listed = [
+            atoms.WM_STATE,
+            atoms._NET_WM_STATE,
+            atoms._NET_WM_WINDOW_TYPE,
+            atoms._GTK_FRAME_EXTENTS,
+        ];
         while let Some(event) = self.screen.server.connection.poll_for_event()? {
             match event {
                 Event::PropertyNotify(it) if lists.contains(&it.atom) => {

@@ -1,6 +1,7 @@
 //! Windows on X11, from EWMH properties and the X-Resource extension.
 
 mod changes;
+mod placement;
 mod query;
 
 use std::time::Duration;
@@ -106,11 +107,7 @@ impl Backend for X11 {
 
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
         let Ok(id) = window.0.try_into() else { return Ok(None) };
-        let state = self.screen.request_state(id)?;
-        unless_closed(self.screen.above(id).and_then(|above| {
-            let Window { rect, minimized, .. } = state()?;
-            Ok(Placement { rect, minimized, above })
-        }))
+        unless_closed(placement::placement(&self.screen, id))
     }
 
     fn window_in_frame(&self, frame: WindowId) -> Result<Option<WindowId>> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use x11rb::protocol::{
     res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
-    xproto::{AtomEnum, ConnectionExt as _, GetPropertyReply, MapState, WindowClass},
+    xproto::{AtomEnum, ConnectionExt as _, GetPropertyReply, MapState},
 };
 
 use crate::{
@@ -17,16 +17,21 @@ use crate::{
 
 x11rb::atom_manager! {
     pub(super) Atoms: AtomsCookie {
+        WM_STATE,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
         _NET_CLIENT_LIST_STACKING,
+        _NET_CURRENT_DESKTOP,
+        _NET_FRAME_EXTENTS,
+        _NET_WM_DESKTOP,
         _NET_WM_NAME,
         _NET_WM_STATE,
         _NET_WM_STATE_FULLSCREEN,
         _NET_WM_STATE_HIDDEN,
         _NET_WM_STATE_MAXIMIZED_HORZ,
         _NET_WM_STATE_MAXIMIZED_VERT,
+        _NET_WM_STATE_SHADED,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_DESKTOP,
         _NET_WM_WINDOW_TYPE_DOCK,
@@ -38,6 +43,19 @@ x11rb::atom_manager! {
 pub(super) struct Screen {
     pub(super) server: Server,
     pub(super) atoms: Atoms,
+}
+
+pub(super) struct State {
+    /// The X window, with any shadow that the app draws in it.
+    pub(super) outer: Rect,
+    pub(super) content: Rect,
+    /// None of its content is shown, for whatever reason.
+    pub(super) hidden: bool,
+    /// The window manager says that it is minimised or rolled up.
+    pub(super) put_away: bool,
+    /// It is rolled up to its title bar.
+    pub(super) shaded: bool,
+    maximized: bool,
 }
 
 impl Screen {
@@ -81,61 +99,45 @@ impl Screen {
                 name => String::from_utf8_lossy(&name).into_owned(),
             };
             let pid = pid.and_then(|pid| pid.reply().ok()?.ids.first()?.value.first().copied());
-            Ok(Some(Window { title, pid, ..state()? }))
+            let State { content: rect, hidden: minimized, maximized, .. } = state()?;
+            let id = WindowId(id.into());
+            Ok(Some(Window { id, title, pid, rect, minimized, maximized, ..Window::default() }))
         })
     }
 
-    /// A window's id, rectangle and state, without its title, owner and focus.
-    pub(super) fn request_state(&self, id: u32) -> Result<impl FnOnce() -> Result<Window>> {
+    /// A window's rectangle and state, without its title and owner.
+    pub(super) fn request_state(&self, id: u32) -> Result<impl FnOnce() -> Result<State>> {
+        const ICONIC: u32 = 3;
+
         let Self { server, atoms } = self;
-        let state = server.request_property(id, atoms._NET_WM_STATE)?;
+        let flags = server.request_property(id, atoms._NET_WM_STATE)?;
+        let icccm_state = server.request_property(id, atoms.WM_STATE)?;
         let shadow = server.request_property(id, atoms._GTK_FRAME_EXTENTS)?;
         let attributes = server.connection.get_window_attributes(id)?;
         let size = server.connection.get_geometry(id)?;
         let origin = server.connection.translate_coordinates(id, server.root, 0, 0)?;
 
         Ok(move || {
-            let (state, size, origin) = (words(state)?, size.reply()?, origin.reply()?);
+            let (flags, size, origin) = (words(flags)?, size.reply()?, origin.reply()?);
             let (x, y) = (origin.dst_x.into(), origin.dst_y.into());
             let outer = Rect::new(x, y, size.width.into(), size.height.into());
-            let has = |atom| state.contains(&atom);
-            Ok(Window {
-                id: WindowId(id.into()),
-                rect: without_shadow(outer, &words(shadow)?),
-                // A compositing window manager keeps a minimised window mapped, for its preview.
-                minimized: attributes.reply()?.map_state != MapState::VIEWABLE
-                    || has(atoms._NET_WM_STATE_HIDDEN),
+            let has = |atom| flags.contains(&atom);
+            let shaded = has(atoms._NET_WM_STATE_SHADED);
+            let put_away = shaded || has(atoms._NET_WM_STATE_HIDDEN);
+            Ok(State {
+                outer,
+                content: outer.grown(margins(&words(shadow)?).map(|side| -side)),
+                shaded,
+                put_away,
+                // A compositing window manager keeps hidden windows mapped, for their previews.
+                // Mutter marks one on another workspace only through `WM_STATE`.
+                hidden: put_away
+                    || attributes.reply()?.map_state != MapState::VIEWABLE
+                    || words(icccm_state)?.first() == Some(&ICONIC),
                 maximized: has(atoms._NET_WM_STATE_FULLSCREEN)
                     || has(atoms._NET_WM_STATE_MAXIMIZED_HORZ)
                         && has(atoms._NET_WM_STATE_MAXIMIZED_VERT),
-                ..Window::default()
             })
-        })
-    }
-
-    /// What is drawn over a window. This reads the server's own tree, because the window manager's
-    /// list lacks frames, menus and tooltips.
-    pub(super) fn above(&self, window: u32) -> Result<Vec<Rect>> {
-        let Server { connection, root, .. } = &self.server;
-        let frame = self.server.ancestors(window)?.pop();
-        let stack = connection.query_tree(*root)?.reply()?.children;
-        let higher = stack.into_iter().skip_while(|&it| Some(it) != frame).skip(1);
-        read_all(higher.map(|id| self.request_cover(id)).collect::<Result<_>>()?)
-    }
-
-    /// The area that a child of the root window hides, or `None` if it draws nothing.
-    fn request_cover(&self, id: u32) -> Result<impl FnOnce() -> Result<Option<Rect>>> {
-        let attributes = self.server.connection.get_window_attributes(id)?;
-        let geometry = self.server.connection.get_geometry(id)?;
-
-        Ok(move || {
-            let (attributes, at) = (attributes.reply()?, geometry.reply()?);
-            let with_border = |side: u16| i32::from(side) + 2 * i32::from(at.border_width);
-            let outer =
-                Rect::new(at.x.into(), at.y.into(), with_border(at.width), with_border(at.height));
-            let is_drawn = attributes.map_state == MapState::VIEWABLE
-                && attributes.class == WindowClass::INPUT_OUTPUT;
-            Ok(is_drawn.then_some(outer))
         })
     }
 }
@@ -159,10 +161,7 @@ fn words(property: Cookie<'_, GetPropertyReply>) -> Result<Vec<u32>> {
     Ok(property.reply()?.value32().into_iter().flatten().collect())
 }
 
-/// Removes the margins that `_GTK_FRAME_EXTENTS` declares, in which an app draws its own shadow.
-fn without_shadow(rect: Rect, extents: &[u32]) -> Rect {
-    let sides = <[u32; 4]>::try_from(extents).unwrap_or_default();
-    let [left, right, top, bottom] = sides.map(|side| i32::from(side as u16));
-    let (w, h) = (rect.w.cast_signed(), rect.h.cast_signed());
-    Rect::new(rect.x + left, rect.y + top, w - left - right, h - top - bottom)
+/// The left, right, top and bottom of a `…_FRAME_EXTENTS` property. A malformed one has zeros.
+pub(super) fn margins(extents: &[u32]) -> [i32; 4] {
+    <[u32; 4]>::try_from(extents).unwrap_or_default().map(|side| i32::from(side as u16))
 }
