@@ -55,6 +55,9 @@
 //! dialog that opens passes the default threshold of 0.05 on both. A digit that ticks in a wide
 //! status bar shows only on [`Metric::Peak`], where a small one needs a threshold of about 0.01.
 //!
+//! [`Metric::Auto`] needs no threshold: it counts every change but a blinking caret. Use it to tell
+//! whether a program is still working.
+//!
 //! # Promises
 //!
 //! 1. **No pixels leave.** No function, error, log line or `Debug` output gives an image or a

@@ -191,6 +191,11 @@ pub enum Warning {
     JudgedWhileOccluded,
     /// Nothing can tell whether the window is covered.
     OcclusionUnknown,
+    /// The region was called still or settled, though something moved by less than the threshold.
+    MovedBelowThreshold,
+    /// The baseline of a [`Metric::Auto`] wait has only the cells' means, because it was taken before
+    /// the region's first such wait.
+    CoarseBaseline,
 }
 
 impl fmt::Display for Warning {
@@ -200,7 +205,13 @@ impl fmt::Display for Warning {
                 "The frame is one flat colour: the screen may be locked or capture denied."
             }
             Self::OtherMetricPassed => {
-                "Something small moved: peak passed the threshold and rmse did not."
+                "Something small moved: peak passed the threshold and rmse did not. Use metric auto."
+            }
+            Self::MovedBelowThreshold => {
+                "Something small moved, with a peak under the threshold. Use metric auto."
+            }
+            Self::CoarseBaseline => {
+                "The baseline was taken before the first auto wait, so it cannot tell a 6 from a 9."
             }
             Self::MaskCoversNoCell(mask) => {
                 return write!(f, "The mask {mask} covers no cell's centre and has no effect.");

@@ -14,7 +14,7 @@ use crate::Metric;
 ///
 /// // Has anything at all moved since I last looked? If so, let it finish drawing.
 /// let wait = Wait::default()
-///     .metric(Metric::Peak)
+///     .metric(Metric::Auto)
 ///     .since(Since::Last)
 ///     .settle(Duration::from_millis(300));
 /// ```
@@ -33,11 +33,12 @@ pub struct Wait {
 
 impl Wait {
     /// The score, from 0 to 1, at which a difference is a change. A score of 0 never is.
+    /// [`Metric::Auto`] does not use it.
     pub fn threshold(self, threshold: impl Into<Option<f64>>) -> Self {
         Self { threshold: threshold.into(), ..self }
     }
 
-    /// Which score the threshold applies to. The default is [`Metric::Rmse`].
+    /// What counts as a change. The default is [`Metric::Rmse`]; [`Metric::Auto`] suits most waits.
     pub fn metric(self, metric: Metric) -> Self {
         Self { metric, ..self }
     }

@@ -139,6 +139,25 @@ async fn settling_waits_for_the_end_of_the_drawing_or_says_that_it_did_not_come(
 }
 
 #[tokio::test(start_paused = true)]
+async fn settled_and_still_warn_of_any_movement_that_they_did_not_count() {
+    for (level, warnings) in [
+        (200, &[][..]),
+        (201, &[Warning::MovedBelowThreshold]),
+        (215, &[Warning::OtherMetricPassed]),
+    ] {
+        let (screen, sensor) = Screen::sensor(true);
+        let (change, stillness, ()) = join!(
+            sensor.wait_for_change("r", briefly().settle(ms(500))),
+            sensor.wait_for_stillness("r", ms(500), briefly()),
+            screen.play(200, [200, level]),
+        );
+        let (change, stillness) = (change.unwrap(), stillness.unwrap());
+        assert!(change.settled == Some(true) && stillness.still);
+        assert_eq!([change.report.warnings, stillness.report.warnings], [warnings; 2]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_slow_progress_bar_is_not_frozen() {
     let (screen, sensor) = Screen::sensor(false);
     let wait = sensor.wait_for_stillness("r", ms(5000), Wait::default().timeout(ms(20_000)));

@@ -12,7 +12,8 @@ use crate::arguments::*;
 const INSTRUCTIONS: &str = "A motion sensor for the screen: it tells that a region changed or \
     stopped, never what is in it. Define or pick a region, then sample it or wait on it. Scores \
     run from 0 (same) to 1. To see the effect of an action: pir_sample, act, then \
-    pir_wait_for_change with since=last. A timeout is a normal result. Read any `warning`.";
+    pir_wait_for_change with since=last. Prefer metric=auto: the default misses text and \
+    progress bars. A timeout is a normal result. Read any `warning`.";
 
 pub(crate) fn server(sensor: &'static Sensor) -> Server {
     let can = sensor.abilities();
@@ -21,8 +22,12 @@ pub(crate) fn server(sensor: &'static Sensor) -> Server {
         .instructions(INSTRUCTIONS)
         .hint("masks", "Parts to ignore (a clock, a caret), from the region's corner")
         .hint("purpose", "Why you want to watch it, for the person to read")
-        .hint("threshold", "Score that is a change. Usually 0.05; for small text try 0.01")
-        .hint("metric", "rmse (default): the whole moved. peak: any small part did")
+        .hint("threshold", "Score that is a change. Usually 0.05. Not used by auto")
+        .hint(
+            "metric",
+            "auto (recommended): any change but a blinking caret. rmse (default): the whole moved. \
+            peak: any small part did",
+        )
         .hint("timeout_ms", "Usually 55000")
         .hint("on_occlusion", "If the window is covered. report (default) returns at once")
         .tool(define_region(sensor))

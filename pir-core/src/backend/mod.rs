@@ -93,6 +93,7 @@ pub trait Backend: Send + Sync + 'static {
 pub struct Request {
     pub(crate) area: Rect,
     pub(crate) max_cells: u32,
+    pub(crate) checksums: bool,
 }
 
 impl Request {
@@ -118,13 +119,13 @@ impl Request {
     ///
     /// If `ppm` is anything else, is cut short, or has more than 2²⁷ pixels.
     pub fn reduce_ppm(&self, ppm: &[u8]) -> Result<Grid> {
-        let mut reader = PpmReader::new(self.max_cells, None);
+        let mut reader = PpmReader::new(self.max_cells, None).with_checksums(self.checksums);
         reader.feed(ppm)?;
         reader.finish()
     }
 
     fn reducer(&self, width: u32, height: u32) -> Result<Reducer> {
-        Reducer::new(width, height, self.max_cells)
+        Ok(Reducer::new(width, height, self.max_cells)?.with_checksums(self.checksums))
     }
 
     fn off_screen(&self, outputs: impl Iterator<Item = Rect>) -> Error {

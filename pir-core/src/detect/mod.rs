@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a clock or a screen.
 
+mod blink;
 mod change;
 mod occlusion;
 mod schedule;
@@ -9,6 +10,7 @@ mod stillness;
 
 use std::{sync::Arc, time::Duration};
 
+pub(crate) use blink::{Blinks, Motion};
 pub(crate) use change::ChangeDetector;
 pub(crate) use occlusion::{FilterDecision, OcclusionFilter};
 pub(crate) use schedule::{Schedule, observed_time};
@@ -31,14 +33,16 @@ impl ChangeRule {
 
     /// Whether `score` is no change by this rule, but would be one on `peak`.
     pub(crate) fn passes_only_on_peak(self, score: Score) -> bool {
-        !self.is_change(score) && Self { metric: Metric::Peak, ..self }.is_change(score)
+        self.metric == Metric::Rmse
+            && !self.is_change(score)
+            && Self { metric: Metric::Peak, ..self }.is_change(score)
     }
 
     /// Whether this rule is at least as strict as `other`, so that its stillness holds there too.
     fn implies(self, other: Self) -> bool {
         // The peak is never under the rmse.
-        let as_sensitive = self.metric == other.metric || self.metric == Metric::Peak;
-        as_sensitive && self.threshold <= other.threshold
+        let as_sensitive = (self.metric, other.metric) == (Metric::Peak, Metric::Rmse);
+        (as_sensitive || self.metric == other.metric) && self.threshold <= other.threshold
     }
 }
 
@@ -52,6 +56,14 @@ pub(crate) trait Detector {
     /// How much longer the region must stay still for the wait to end. It is zero once the wait is
     /// over, and `None` if the wait needs a change first.
     fn remaining(&self) -> Option<Duration>;
+
+    /// What it has learned about blinking areas.
+    fn blinks(&self) -> &Blinks;
+
+    /// Whether it needs frequent samples, to tell a small change from a blink.
+    fn is_undecided(&self) -> bool {
+        false
+    }
 }
 
 /// The time between two grids.

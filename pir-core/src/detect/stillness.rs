@@ -1,7 +1,7 @@
 use std::{sync::Arc, time::Duration};
 
-use super::{ChangeRule, Detector, Elapsed};
-use crate::{Score, measure::Grid};
+use super::{Blinks, ChangeRule, Detector, Elapsed, Motion};
+use crate::{Metric, Score, Warning, measure::Grid};
 
 /// Decides that a region has been seen not to move for long enough.
 pub(crate) struct StillnessDetector {
@@ -12,6 +12,7 @@ pub(crate) struct StillnessDetector {
     pub(crate) last: Score,
     /// A resumed period counts only after one new sample has confirmed it.
     has_sampled: bool,
+    blinks: Blinks,
 }
 
 /// A period without movement, which can outlive the call that began it.
@@ -22,12 +23,20 @@ pub(crate) struct StillPeriod {
     first: Arc<Grid>,
     latest: Arc<Grid>,
     pub(crate) time: Elapsed,
-    pub(crate) highest: Score,
+    highest: Score,
+    /// What was known of blinking at the latest grid.
+    blinks: Blinks,
 }
 
 impl StillPeriod {
-    pub(crate) fn is_broken_by(&self, grid: &Grid) -> bool {
-        self.rule.is_change(self.first.score(grid))
+    /// Whether a grid from outside the wait ends this period.
+    pub(crate) fn is_broken_by(&self, grid: &Arc<Grid>) -> bool {
+        match self.rule.metric {
+            Metric::Auto => {
+                self.blinks.clone().update(&self.latest, grid, Duration::ZERO) != Motion::Still
+            }
+            _ => self.rule.is_change(self.first.score(grid)),
+        }
     }
 }
 
@@ -36,11 +45,26 @@ impl StillnessDetector {
         let period = earlier
             .filter(|period| period.rule.implies(rule))
             .map(|period| StillPeriod { rule, ..period });
-        Self { rule, needed, period, last: Score::default(), has_sampled: false }
+        let (last, blinks) = Default::default();
+        Self { rule, needed, period, last, has_sampled: false, blinks }
+    }
+
+    /// Ignores from the start the areas that earlier calls saw blink.
+    pub(crate) fn with_blinks(self, blinks: Blinks) -> Self {
+        Self { blinks: self.period.as_ref().map_or(blinks, |it| it.blinks.clone()), ..self }
     }
 
     pub(crate) fn is_still(&self) -> bool {
         self.remaining() == Some(Duration::ZERO)
+    }
+
+    /// Says so if something moved during the still period, and the rule did not count it.
+    pub(crate) fn warning(&self) -> Option<Warning> {
+        let highest = self.period.as_ref().filter(|_| self.rule.metric != Metric::Auto)?.highest;
+        if self.rule.passes_only_on_peak(highest) {
+            return Some(Warning::OtherMetricPassed);
+        }
+        (self.is_still() && highest.peak > 0.0).then_some(Warning::MovedBelowThreshold)
     }
 }
 
@@ -50,8 +74,14 @@ impl Detector for StillnessDetector {
         if let Some(period) = &mut self.period {
             self.last = period.latest.score(grid);
             let moved = self.last.max(period.first.score(grid));
-            if !self.rule.is_change(moved) {
-                period.latest = grid.clone();
+            let is_still = match self.rule.metric {
+                Metric::Auto => {
+                    self.blinks.update(&period.latest, grid, elapsed.observed) == Motion::Still
+                }
+                _ => !self.rule.is_change(moved),
+            };
+            if is_still {
+                (period.latest, period.blinks) = (grid.clone(), self.blinks.clone());
                 period.highest = period.highest.max(moved);
                 period.time.observed += elapsed.observed;
                 period.time.unobserved += elapsed.unobserved;
@@ -64,6 +94,7 @@ impl Detector for StillnessDetector {
             latest: grid.clone(),
             time: Elapsed::default(),
             highest: Score::default(),
+            blinks: self.blinks.clone(),
         });
     }
 
@@ -74,5 +105,9 @@ impl Detector for StillnessDetector {
     fn remaining(&self) -> Option<Duration> {
         let period = self.period.as_ref().filter(|_| self.has_sampled)?;
         Some(self.needed.saturating_sub(period.time.observed))
+    }
+
+    fn blinks(&self) -> &Blinks {
+        &self.blinks
     }
 }

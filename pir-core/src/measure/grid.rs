@@ -17,6 +17,8 @@ pub struct Grid {
     pub(crate) flat: bool,
     pub(crate) masking: Masking,
     pub(super) cells: Vec<[f32; 3]>,
+    /// One for each cell, if they were asked for.
+    checksums: Option<Vec<u16>>,
 }
 
 /// Whether a mask had no effect, or the masks left nothing to watch.
@@ -32,10 +34,11 @@ impl Grid {
         pixels: (u32, u32),
         shape: (u32, u32),
         cells: Vec<[f32; 3]>,
+        checksums: Option<Vec<u16>>,
         off_screen: f64,
     ) -> Self {
         let flat = cells.array_windows().all(|[a, b]| a == b);
-        Self { pixels, shape, off_screen, flat, masking: Masking::Effective, cells }
+        Self { pixels, shape, off_screen, flat, masking: Masking::Effective, cells, checksums }
     }
 
     /// Blanks each cell whose centre lies in a mask. Masks are in the units of `area`, so they
@@ -49,6 +52,7 @@ impl Grid {
                 for column in centres(columns, area.w, mask.x, mask.right()) {
                     let cell = (row * columns + column) as usize;
                     (self.cells[cell], hidden[cell], covers_a_cell) = ([0.0; 3], true, true);
+                    self.checksums.iter_mut().for_each(|checksums| checksums[cell] = 0);
                 }
             }
             if !covers_a_cell {
@@ -62,7 +66,7 @@ impl Grid {
     }
 
     pub(crate) fn score(&self, other: &Self) -> Score {
-        if (self.pixels, self.shape) != (other.pixels, other.shape) {
+        if !self.has_size_of(other) {
             return Score { rmse: 1.0, peak: 1.0 };
         }
         let (mut total, mut largest) = (0.0, 0.0f64);
@@ -73,6 +77,58 @@ impl Grid {
         }
         let mean = total / self.cells.len() as f64;
         Score { rmse: (mean / 3.0).sqrt(), peak: (largest / 3.0).sqrt() }
+    }
+
+    pub(crate) fn has_checksums(&self) -> bool {
+        self.checksums.is_some()
+    }
+
+    /// Whether the grids are the same in every cell, by mean and by checksum.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        self.matches_in(other, self.all_cells())
+    }
+
+    /// As [`Self::matches`], within a rectangle of columns and rows.
+    pub(crate) fn matches_in(&self, other: &Self, cells: Rect) -> bool {
+        self.has_size_of(other) && self.indexes(cells).all(|i| self.cell_matches(other, i))
+    }
+
+    /// Each cell that differs, as a rectangle of one column and row. `None` if the sizes differ.
+    pub(crate) fn changed_cells(&self, other: &Self) -> Option<Vec<Rect>> {
+        let columns = self.shape.0 as usize;
+        let changed = (0..self.cells.len()).filter(|&i| !self.cell_matches(other, i));
+        let changed = changed.map(|i| Rect::new((i % columns) as i32, (i / columns) as i32, 1, 1));
+        self.has_size_of(other).then(|| changed.collect())
+    }
+
+    /// At least this many pixels differ within `cells`. The grids must have the same size.
+    pub(crate) fn changed_pixels(&self, other: &Self, cells: Rect) -> f64 {
+        let largest_step = |i: usize| {
+            let channels = self.cells[i].iter().zip(other.cells[i]);
+            channels.map(|(a, b)| f64::from((a - b).abs())).fold(0.0, f64::max)
+        };
+        let per_cell =
+            f64::from(self.pixels.0) * f64::from(self.pixels.1) / self.cells.len() as f64;
+        self.indexes(cells).map(largest_step).sum::<f64>() * per_cell
+    }
+
+    fn has_size_of(&self, other: &Self) -> bool {
+        (self.pixels, self.shape) == (other.pixels, other.shape)
+    }
+
+    fn all_cells(&self) -> Rect {
+        Rect::new(0, 0, self.shape.0, self.shape.1)
+    }
+
+    fn indexes(&self, cells: Rect) -> impl Iterator<Item = usize> {
+        let columns = i64::from(self.shape.0);
+        let row = move |y| (cells.x.into()..cells.right()).map(move |x| (y * columns + x) as usize);
+        (i64::from(cells.y)..cells.bottom()).flat_map(row)
+    }
+
+    fn cell_matches(&self, other: &Self, i: usize) -> bool {
+        let checksums = self.checksums.as_ref().zip(other.checksums.as_ref());
+        self.cells[i] == other.cells[i] && checksums.is_none_or(|(a, b)| a[i] == b[i])
     }
 }
 

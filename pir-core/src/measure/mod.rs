@@ -1,5 +1,6 @@
 //! From pixels to two numbers: a frame is reduced to a grid, and two grids give a score.
 
+mod checksum;
 mod frame;
 mod grid;
 mod kernel;

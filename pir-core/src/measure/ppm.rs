@@ -29,6 +29,7 @@ pub(crate) struct Crop {
 
 pub(crate) struct PpmReader {
     max_cells: u32,
+    checksums: bool,
     crop: Option<Crop>,
     /// An unfinished header or row.
     pending: Vec<u8>,
@@ -37,7 +38,11 @@ pub(crate) struct PpmReader {
 
 impl PpmReader {
     pub(crate) fn new(max_cells: u32, crop: Option<Crop>) -> Self {
-        Self { max_cells, crop, pending: Vec::new(), body: None }
+        Self { max_cells, checksums: false, crop, pending: Vec::new(), body: None }
+    }
+
+    pub(crate) fn with_checksums(self, checksums: bool) -> Self {
+        Self { checksums, ..self }
     }
 
     pub(crate) fn feed(&mut self, bytes: &[u8]) -> Result<()> {
@@ -50,7 +55,9 @@ impl PpmReader {
             Ok((rest, header)) => {
                 let rest = rest.to_vec();
                 self.pending.clear();
-                self.body = Some(Body::new(header, self.max_cells, self.crop)?);
+                let body = Body::new(header, self.max_cells, self.crop)?;
+                let reducer = body.reducer.with_checksums(self.checksums);
+                self.body = Some(Body { reducer, ..body });
                 self.feed(&rest)?;
                 self.feed(tail)
             }

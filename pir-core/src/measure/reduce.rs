@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::{Frame, Grid, PixelFormat, kernel};
+use super::{Frame, Grid, PixelFormat, checksum, kernel};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_PIXELS: u64 = 1 << 27;
@@ -17,6 +17,7 @@ pub(crate) struct Reducer {
     columns: Axis,
     rows: Axis,
     sums: Vec<[u64; 3]>,
+    checksums: Option<Vec<u16>>,
     supplied: u64,
     byte_sums: Vec<u16>,
 }
@@ -30,7 +31,12 @@ impl Reducer {
             if long_side > MIN_CELL * max_cells { (long_side, max_cells) } else { (MIN_CELL, 1) };
         let (columns, rows) = (Axis::new(width, side), Axis::new(height, side));
         let sums = vec![[0; 3]; columns.cells as usize * rows.cells as usize];
-        Ok(Self { columns, rows, sums, supplied: 0, byte_sums: Vec::new() })
+        Ok(Self { columns, rows, sums, checksums: None, supplied: 0, byte_sums: Vec::new() })
+    }
+
+    /// Whether to give each cell a checksum too, which takes a second pass over the pixels.
+    pub(crate) fn with_checksums(self, wanted: bool) -> Self {
+        Self { checksums: wanted.then(|| vec![0; self.sums.len()]), ..self }
     }
 
     /// Adds a tile whose corner is at `x`, `y`. What sticks out is dropped.
@@ -49,6 +55,10 @@ impl Reducer {
                 let height = kernel::MAX_ROWS.min(band.end - top);
                 let strip = tile.part(left, (i64::from(top) - y) as u32, width, height);
                 self.add_strip(row, &spans, &strip);
+                if let Some(checksums) = &mut self.checksums {
+                    let checksums = &mut checksums[(row * self.columns.cells) as usize..];
+                    checksum::add_strip(checksums, &spans, &strip, (xs.start, top));
+                }
             }
         }
     }
@@ -104,7 +114,8 @@ impl Reducer {
             .collect();
         let total = u64::from(columns.pixels) * u64::from(rows.pixels);
         let missing = total.saturating_sub(self.supplied) as f64 / total as f64;
-        Grid::new((columns.pixels, rows.pixels), (columns.cells, rows.cells), cells, missing)
+        let (pixels, shape) = ((columns.pixels, rows.pixels), (columns.cells, rows.cells));
+        Grid::new(pixels, shape, cells, self.checksums, missing)
     }
 }
 

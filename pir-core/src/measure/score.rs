@@ -17,11 +17,11 @@ pub struct Score {
 }
 
 impl Score {
-    /// The number that `metric` names.
+    /// The number that `metric` names. For [`Metric::Auto`] it is the peak.
     pub fn get(self, metric: Metric) -> f64 {
         match metric {
             Metric::Rmse => self.rmse,
-            Metric::Peak => self.peak,
+            Metric::Peak | Metric::Auto => self.peak,
         }
     }
 
@@ -30,7 +30,7 @@ impl Score {
     }
 }
 
-/// Which half of a [`Score`] a threshold applies to.
+/// How a wait decides that a difference is a change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +41,9 @@ pub enum Metric {
     Rmse,
     /// Any one cell, for a small thing in a large region.
     Peak,
+    /// Any change, down to one character on a full screen, except a small area that only flips
+    /// between two states, as a caret does. It has no threshold.
+    Auto,
 }
 
 pub(crate) fn four_decimals<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {

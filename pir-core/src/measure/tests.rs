@@ -139,6 +139,29 @@ proptest! {
     }
 
     #[test]
+    fn checksums_depend_on_the_pixels_and_not_on_tiles_or_padding(image in images(), side in 1..40u32) {
+        let grid = |bytes: &[u8], side: u32| {
+            let frame = Frame::new(bytes, Bgrx, image.width, image.height).unwrap();
+            let mut reducer = Reducer::new(image.width, image.height, 8).unwrap().with_checksums(true);
+            for y in (0..image.height).step_by(side as usize) {
+                for x in (0..image.width).step_by(side as usize) {
+                    reducer.add(x.into(), y.into(), &frame.part(x, y, side, side));
+                }
+            }
+            reducer.finish()
+        };
+        let mut bytes = image.encode(Bgrx);
+        let whole = grid(&bytes, u32::MAX);
+        bytes[3] ^= 0xff;
+        prop_assert!(grid(&bytes, side).matches(&whole));
+
+        prop_assume!(image.width > 1 && bytes[0] != bytes[4]);
+        bytes.swap(0, 4);
+        let swapped = grid(&bytes, side);
+        prop_assert!(swapped.score(&whole).peak == 0.0 && !swapped.matches(&whole));
+    }
+
+    #[test]
     fn scores_are_symmetric_and_bounded((a, b) in pairs()) {
         let (a, b) = (a.grid(), b.grid());
         let score = a.score(&b);

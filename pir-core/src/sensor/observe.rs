@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{Sensor, region_state::History, sampler::Sampler, wait_loop::WaitLoop};
 use crate::{
-    Change, Error, ErrorKind, Result, Sample, Since, Size, Stillness, Wait, Warning,
+    Change, Error, ErrorKind, Metric, Result, Sample, Since, Size, Stillness, Wait, Warning,
     detect::{ChangeDetector, StillnessDetector},
 };
 
@@ -77,7 +77,11 @@ impl Sensor {
         let (state, wait_loop) = (self.region(name)?, WaitLoop::new(&wait, self.settings())?);
         let baseline = state.history().reported.clone().filter(|_| wait.since == Since::Last);
         let lacks_baseline = wait.since == Since::Last && baseline.is_none();
-        let mut detector = ChangeDetector::new(wait_loop.rule, baseline, wait.settle);
+        let is_coarse =
+            wait.metric == Metric::Auto && baseline.as_ref().is_some_and(|it| !it.has_checksums());
+        let blinks = state.history().blinks.clone();
+        let mut detector =
+            ChangeDetector::new(wait_loop.rule, baseline, wait.settle).with_blinks(blinks);
 
         let desktop = self.desktop().await;
         let save = |detector: &ChangeDetector, history: &mut History, _| {
@@ -86,10 +90,14 @@ impl Sensor {
         let run = wait_loop.run((self.settings(), &desktop, &state), &mut detector, None, save);
         let mut report = self.forget_lost_desktop(state.while_defined(run).await)?;
 
+        detector.finish();
         let change = detector.change;
         if change.is_some() {
             let mut history = state.history();
             history.reported = history.latest.clone().map(|(grid, _)| grid);
+            report.warnings.extend(detector.settling.as_ref().and_then(StillnessDetector::warning));
+        } else if is_coarse {
+            report.warnings.push(Warning::CoarseBaseline);
         } else if wait_loop.rule.passes_only_on_peak(detector.highest) {
             report.warnings.push(Warning::OtherMetricPassed);
         }
@@ -120,7 +128,7 @@ impl Sensor {
     /// # use std::time::Duration;
     /// # use pir_core::{Metric, Wait};
     /// # async fn run(sensor: pir_core::Sensor) -> pir_core::Result<()> {
-    /// let wait = Wait::default().metric(Metric::Peak).resume(true);
+    /// let wait = Wait::default().metric(Metric::Auto).resume(true);
     /// while !sensor.wait_for_stillness("bar", Duration::from_secs(180), wait.clone()).await?.still {}
     /// println!("the clock has not ticked for three minutes");
     /// # Ok(()) }
@@ -136,7 +144,9 @@ impl Sensor {
             return Err(Error::invalid("stillness takes time: `still_for` cannot be zero"));
         }
         let (earlier, since) = state.history().still.clone().filter(|_| wait.resume).unzip();
-        let mut detector = StillnessDetector::new(wait_loop.rule, still_for, earlier);
+        let blinks = state.history().blinks.clone();
+        let mut detector =
+            StillnessDetector::new(wait_loop.rule, still_for, earlier).with_blinks(blinks);
 
         let desktop = self.desktop().await;
         let save = |detector: &StillnessDetector, history: &mut History, at| {
@@ -147,10 +157,8 @@ impl Sensor {
         let mut report = self.forget_lost_desktop(state.while_defined(run).await)?;
 
         let still = detector.is_still() && !report.occluded;
-        let (time, highest) = detector.period.map(|it| (it.time, it.highest)).unwrap_or_default();
-        report.warnings.extend(
-            wait_loop.rule.passes_only_on_peak(highest).then_some(Warning::OtherMetricPassed),
-        );
+        let time = detector.period.as_ref().map(|period| period.time).unwrap_or_default();
+        report.warnings.extend(detector.warning());
         if still_for > wait_loop.timeout && !wait.resume && !still {
             report.warnings.push(Warning::LongerThanTimeout);
         }

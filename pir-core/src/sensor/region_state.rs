@@ -6,7 +6,10 @@ use std::{
 use tokio::{sync::SetOnce, time::Instant};
 
 use crate::{
-    Error, ErrorKind, Rect, Region, RegionInfo, Result, detect::StillPeriod, lock, measure::Grid,
+    Error, ErrorKind, Rect, Region, RegionInfo, Result,
+    detect::{Blinks, StillPeriod},
+    lock,
+    measure::Grid,
     region::Target,
 };
 
@@ -33,6 +36,10 @@ pub(super) struct History {
     pub(super) reported: Option<Arc<Grid>>,
     /// The current still period, and when it was last confirmed.
     pub(super) still: Option<(StillPeriod, Instant)>,
+    /// Set by the first wait with [`Metric::Auto`](crate::Metric). From then on grids get checksums.
+    pub(super) uses_auto: bool,
+    /// The areas that such waits have seen blink.
+    pub(super) blinks: Blinks,
     position: Option<Position>,
 }
 

@@ -19,6 +19,7 @@ use crate::{
 const TIMEOUT_MARGIN: Duration = Duration::from_millis(500);
 const MAX_OPENING_TIME: Duration = Duration::from_secs(1);
 const OPENING_POLL: Duration = Duration::from_millis(10);
+const MAX_CHEAP_CHECKSUM_AREA: u64 = 1 << 20;
 
 pub(super) struct Sampler<'a> {
     settings: &'a Settings,
@@ -88,7 +89,7 @@ impl<'a> Sampler<'a> {
             let grid = self.capture(view).await?;
             // A difference may only mean that the window left between the look-up and the capture.
             let latest = self.state.history().latest.clone();
-            if latest.is_none_or(|(latest, _)| latest.score(&grid).peak > 0.0) {
+            if latest.is_none_or(|(latest, _)| !latest.matches(&grid)) {
                 let captured = std::mem::replace(&mut view, self.locate().await?);
                 if view.position() != captured.position() {
                     continue;
@@ -165,7 +166,10 @@ impl<'a> Sampler<'a> {
 
     async fn capture(&mut self, View { area, window, .. }: View) -> Result<Arc<Grid>> {
         check_size("the window", area)?;
-        let request = Request { area, max_cells: self.settings.max_cells };
+        // A single sample may become the baseline of an `auto` wait, so it gets them if that is cheap.
+        let is_cheap = self.damage.is_none() && area.size() <= MAX_CHEAP_CHECKSUM_AREA;
+        let checksums = is_cheap || self.state.history().uses_auto;
+        let request = Request { area, max_cells: self.settings.max_cells, checksums };
         let grid = if let Some((template, id)) = self.window_capture() {
             let line = with_rect(&with_id(template, id), window);
             let shell = &self.desktop.shell;

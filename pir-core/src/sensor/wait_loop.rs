@@ -9,7 +9,7 @@ use super::{
     sampler::Sampler,
 };
 use crate::{
-    Error, OnOcclusion, Report, Result, Settings, Wait, Warning,
+    Error, Metric, OnOcclusion, Report, Result, Settings, Wait, Warning,
     backend::Damage,
     desktop::Desktop,
     detect::{
@@ -37,6 +37,7 @@ impl WaitLoop {
         if !(0.0..=1.0).contains(&threshold) {
             return Err(Error::invalid(format!("the threshold is {threshold}, not from 0 to 1")));
         }
+        let threshold = if wait.metric == Metric::Auto { 0.0 } else { threshold };
         let timeout = wait.timeout.unwrap_or(settings.default_wait).min(settings.max_wait);
         Ok(Self {
             rule: ChangeRule { metric: wait.metric, threshold },
@@ -57,6 +58,8 @@ impl WaitLoop {
         since: Option<Instant>,
         save: impl Fn(&D, &mut History, Instant),
     ) -> Result<Report> {
+        let is_auto = self.rule.metric == Metric::Auto;
+        state.history().uses_auto |= is_auto;
         let started = Instant::now();
         let deadline = started + self.timeout;
         let mut sampler = Sampler::new(settings, desktop, state).with_damage();
@@ -84,7 +87,7 @@ impl WaitLoop {
                         watched = sleep.observed + observed_time(SLOW_CAPTURE, now - woke_at);
                         let was_reported =
                             sleep.damaged || sampler.damage().is_some_and(Damage::is_pending);
-                        if !was_reported && latest.score(grid).peak > 0.0 {
+                        if !was_reported && !latest.matches(grid) {
                             schedule.saw_unreported_change();
                         }
                     }
@@ -94,6 +97,9 @@ impl WaitLoop {
                 detector.update(grid, Elapsed { observed: watched, unobserved });
                 (latest, detected_at, samples) = (Some(grid.clone()), now, samples + 1);
                 let mut history = state.history();
+                if is_auto {
+                    history.blinks = detector.blinks().confirmed();
+                }
                 history.record(grid, now);
                 save(detector, &mut history, now);
             }
@@ -117,8 +123,9 @@ impl WaitLoop {
                     warnings,
                 });
             }
-            let until_verdict = remaining.unwrap_or(Duration::MAX).min(deadline - now);
-            sleep = self.sleep(now, until_verdict, sampler.damage(), &mut schedule).await;
+            let until_verdict = remaining.or(detector.is_undecided().then_some(MIN_INTERVAL));
+            let limit = until_verdict.unwrap_or(Duration::MAX).min(deadline - now);
+            sleep = self.sleep(now, limit, sampler.damage(), &mut schedule).await;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{thread::sleep, time::Duration};
 
-use e2e::{BACKDROP, Canvas, Desktop, Pir, assert_has, assert_says, eventually, json};
+use e2e::{BACKDROP, Canvas, Desktop, Pending, Pir, assert_has, assert_says, eventually, json};
 use pir_core::Rect;
 
 use crate::{WHITE, WINDOW};
@@ -83,7 +83,36 @@ fn each_of_many_waits_is_woken_by_its_own_region(desktop: Desktop) {
     }
 }
 
+fn auto_ignores_a_blinking_caret_and_sees_one_character(desktop: Desktop) {
+    let (mut canvas, pir) = (Canvas::open(&desktop, WINDOW), Pir::start(&desktop));
+    pir.define("r", Rect::new(0, 0, 1920, 1080));
+    let mut colours = [WHITE, BACKDROP].into_iter().cycle();
+    let mut blink_during = |canvas: &mut Canvas<'_>, wait: Pending<'_>| {
+        while !wait.is_done() {
+            canvas.fill(Rect::new(50, 50, 2, 16), colours.next().unwrap());
+            sleep(Duration::from_millis(300));
+        }
+        wait.result()
+    };
+    let still = json!({ "name": "r", "metric": "auto", "still_for_ms": 2000 });
+    let reply = blink_during(&mut canvas, pir.begin("wait_for_stillness", still));
+    assert_has(&reply, json!({ "still": true, "metric": "auto", "warning": null }));
+
+    let change = || {
+        let call = json!({ "name": "r", "metric": "auto", "since": "last", "timeout_ms": 2000 });
+        pir.begin("wait_for_change", call)
+    };
+    assert_has(&blink_during(&mut canvas, change()), json!({ "changed": false }));
+    // The second is the first moved down a pixel, so its cell's mean is the same.
+    let stroke = |y| Rect::new(200, y, 4, 1);
+    for strokes in [[(stroke(200), WHITE); 2], [(stroke(200), BACKDROP), (stroke(201), WHITE)]] {
+        canvas.fill_all(&strokes);
+        assert_has(&blink_during(&mut canvas, change()), json!({ "changed": true }));
+    }
+}
+
 on_both!(
+    auto_ignores_a_blinking_caret_and_sees_one_character,
     drawing_wakes_a_wait,
     a_flash_of_150_ms_is_caught_at_default_settings,
     drawing_elsewhere_costs_no_samples,
@@ -120,4 +149,18 @@ fn a_digit_in_a_wide_bar_passes_on_peak_and_not_on_rmse() {
         pir.call("wait_for_change", json!({ "name": "bar", "since": "last", "metric": "peak" }));
     assert_has(&caught, json!({ "changed": true }));
     assert!(caught["vs_baseline"]["rmse"].as_f64().unwrap() < 0.03, "{caught}");
+}
+
+#[test]
+fn auto_rests_beside_the_blinking_cursor_of_a_real_terminal() {
+    let desktop = Desktop::x11();
+    let app = desktop.open(&["xterm", "-T", "caret", "-bc", "-e", "sleep", "600"], "caret");
+    let pir = Pir::start(&desktop);
+    pir.call("define_window", json!({ "name": "w", "window": app.window }));
+    let wait = |metric, timeout_ms| {
+        let call = json!({ "name": "w", "metric": metric, "still_for_ms": 3000, "timeout_ms": timeout_ms });
+        pir.call("wait_for_stillness", call)
+    };
+    assert_has(&wait("auto", 50_000), json!({ "still": true }));
+    assert_has(&wait("peak", 4000), json!({ "still": false }));
 }

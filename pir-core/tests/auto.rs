@@ -1,0 +1,174 @@
+//! `Metric::Auto`, on a made-up 1080p screen and a paused clock.
+
+#![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
+
+use std::{sync::Mutex, time::Duration};
+
+use pir_core::{
+    Change, Metric, Rect, Region, Result, Sensor, Settings, Since, Stillness, Wait, Warning,
+    backend::{Backend, Frame, Grid, PixelFormat, Request},
+};
+use tokio::time::{Instant, sleep};
+
+const SCREEN: Rect = Rect::new(0, 0, 1920, 1080);
+const CARET: Rect = Rect::new(598, 290, 8, 16);
+
+/// A black screen. Its function gives the white rectangles at each millisecond.
+struct Film<F>(Instant, Mutex<F>);
+
+impl<F: FnMut(u32) -> Vec<Rect> + Send + 'static> Backend for Film<F> {
+    async fn capture(&self, request: Request) -> Result<Grid> {
+        let Rect { w, h, .. } = request.area();
+        let mut pixels = vec![0; (3 * w * h) as usize];
+        for shape in self.1.lock().unwrap()(self.0.elapsed().as_millis() as u32) {
+            for y in shape.y as u32..shape.y as u32 + shape.h {
+                let start = 3 * (y * w + shape.x as u32) as usize;
+                pixels[start..][..3 * shape.w as usize].fill(255);
+            }
+        }
+        request.reduce(&Frame::new(&pixels, PixelFormat::Rgb, w, h)?)
+    }
+}
+
+fn film(
+    region: impl Into<Region>,
+    shapes: impl FnMut(u32) -> Vec<Rect> + Send + 'static,
+) -> Sensor {
+    let settings = Settings::from_vars([("DISPLAY", "")]).unwrap();
+    let sensor = Sensor::with_backend(settings, Film(Instant::now(), Mutex::new(shapes))).unwrap();
+    sensor.define("r", region).unwrap();
+    sensor
+}
+
+fn when(shown: bool, shape: Rect) -> Vec<Rect> {
+    shown.then_some(shape).into_iter().collect()
+}
+
+/// GTK's rhythm: on for 800 ms, off for 400.
+fn blinking(shape: Rect, now: u32) -> Vec<Rect> {
+    when(now % 1200 < 800, shape)
+}
+
+fn auto(timeout_ms: u64) -> Wait {
+    Wait::default().metric(Metric::Auto).timeout(Duration::from_millis(timeout_ms))
+}
+
+async fn change(sensor: &Sensor, timeout_ms: u64) -> Change {
+    sensor.wait_for_change("r", auto(timeout_ms).since(Since::Last)).await.unwrap()
+}
+
+async fn stillness(sensor: &Sensor, wait: Wait) -> Stillness {
+    sensor.wait_for_stillness("r", Duration::from_secs(3), wait).await.unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_caret_and_a_colon_are_still_and_no_change() {
+    let colon = |now| when(now % 2000 < 1000, Rect::new(1800, 5, 3, 12));
+    let scene = move |now| [blinking(CARET, now), colon(now)].concat();
+    assert!(!change(&film(SCREEN, scene), 8000).await.changed);
+    assert!(stillness(&film(SCREEN, scene), auto(8000)).await.still);
+    let by_peak = auto(8000).metric(Metric::Peak);
+    assert!(!stillness(&film(SCREEN, scene), by_peak).await.still);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_caret_is_remembered_between_short_calls() {
+    let sensor = film(SCREEN, |now| blinking(CARET, now));
+    let mut calls = 0;
+    while !stillness(&sensor, auto(700).resume(true)).await.still {
+        calls += 1;
+        assert!(calls < 10);
+    }
+    for _ in 0..6 {
+        assert!(!change(&sensor, 300).await.changed);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_character_is_a_change_beside_a_caret_or_far_from_it() {
+    for x in [590, 100] {
+        let letter = move |now| when(now >= 5000, Rect::new(x, 295, 2, 8));
+        let sensor = film(SCREEN, move |now| [blinking(CARET, now), letter(now)].concat());
+        let change = change(&sensor, 20_000).await;
+        assert!(change.changed && (5000..7000).contains(&change.report.elapsed.as_millis()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_small_change_counts_if_it_is_undone_or_the_time_runs_out() {
+    let flash = film(SCREEN, |now| when((400..700).contains(&now), CARET));
+    assert!(change(&flash, 5000).await.changed);
+
+    // A check box that each action toggles has only two states too.
+    let check_box = film(SCREEN, |now| when(now / 1000 % 2 == 1, CARET));
+    check_box.sample("r").await.unwrap();
+    for _ in 0..4 {
+        sleep(Duration::from_millis(800)).await;
+        assert!(change(&check_box, 200).await.changed);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn work_in_progress_is_never_still() {
+    let scenes: [fn(u32) -> Vec<Rect>; 5] = [
+        // A progress bar that gains a pixel a second.
+        |now| vec![Rect::new(100, 100, 1 + now / 1000, 4)],
+        // A block that bounces, so that each cell has only two states.
+        |now| vec![Rect::new(120 + 30 * (now / 500 % 6).abs_diff(3) as i32, 90, 30, 10)],
+        // A spinner whose three frames hold the same ink, in one cell.
+        |now| vec![Rect::new(95, 95 + 4 * (now / 500 % 3) as i32, 8, 2)],
+        // Three dots, far apart, that light in turn.
+        |now| vec![Rect::new(100 + 200 * (now / 500 % 3) as i32, 100, 4, 4)],
+        // A large area that flips.
+        |now| blinking(Rect::new(100, 100, 100, 100), now),
+    ];
+    for (number, scene) in scenes.into_iter().enumerate() {
+        assert!(!stillness(&film(SCREEN, scene), auto(8000)).await.still, "scene {number}");
+        assert!(change(&film(SCREEN, scene), 8000).await.changed, "scene {number}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_region_that_blinks_as_a_whole_is_moving() {
+    let lamp = Rect::new(0, 0, 20, 20);
+    assert!(!stillness(&film(lamp, move |now| blinking(lamp, now)), auto(8000)).await.still);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_same_ink_in_another_place_is_a_change_unless_it_is_masked() {
+    let scene = |now| vec![Rect::new(0, now as i32 / 2000, 2, 1)];
+    let window = Rect::new(0, 0, 800, 600);
+    for (region, changed, warnings) in [
+        (Region::from(window), true, &[][..]),
+        (Region::from(window).mask(Rect::new(0, 0, 20, 20)), false, &[]),
+        (Region::from(SCREEN), false, &[Warning::CoarseBaseline]),
+    ] {
+        let sensor = film(region, scene);
+        sensor.sample("r").await.unwrap();
+        sleep(Duration::from_secs(2)).await;
+        let change = change(&sensor, 1500).await;
+        assert_eq!((change.changed, &change.report.warnings[..]), (changed, warnings));
+    }
+
+    let sensor = film(SCREEN, scene);
+    sensor.sample("r").await.unwrap();
+    change(&sensor, 100).await;
+    sleep(Duration::from_secs(2)).await;
+    assert!(change(&sensor, 1500).await.changed, "only the first baseline is coarse");
+}
+
+#[tokio::test(start_paused = true)]
+async fn settling_outlasts_small_drawing_where_the_default_metric_warns() {
+    let scene = |now: u32| {
+        let rows = (0..now.min(4000) / 500).map(|row| Rect::new(10, 600 + 20 * row as i32, 3, 3));
+        rows.chain(when(now > 0, Rect::new(0, 0, 1920, 500))).chain(blinking(CARET, now)).collect()
+    };
+    let settle = async |wait: Wait| {
+        let wait = wait.settle(Duration::from_secs(2));
+        let change = film(SCREEN, scene).wait_for_change("r", wait).await.unwrap();
+        assert_eq!(change.settled, Some(true));
+        (change.report.elapsed.as_secs(), change.report.warnings)
+    };
+    assert_eq!(settle(auto(20_000)).await, (6, vec![]));
+    assert_eq!(settle(Wait::default()).await, (2, vec![Warning::MovedBelowThreshold]));
+}
