@@ -25,7 +25,7 @@ pub(crate) fn server(sensor: &'static Sensor) -> Server {
         .hint("threshold", "Score that is a change. Usually 0.05. Not used by auto")
         .hint(
             "metric",
-            "auto (recommended): any change but a blinking caret. rmse (default): the whole moved. \
+            "auto: any change but a blinking caret. rmse (default): the whole moved. \
             peak: any small part did",
         )
         .hint("timeout_ms", "Usually 55000")
@@ -112,7 +112,7 @@ fn sample(sensor: &'static Sensor) -> Tool {
 
 fn wait_for_change(sensor: &'static Sensor) -> Tool {
     let about = "Block until a region changes (changed=true) or the timeout. A change before the \
-        call is missed unless since=last.";
+        call is missed unless since=last. Prefer metric=auto.";
     Tool::new("pir_wait_for_change", "Wait for change", about)
         .read_only()
         .hint("since", "last: compare with the previous sample or wait")
@@ -124,7 +124,7 @@ fn wait_for_change(sensor: &'static Sensor) -> Tool {
 
 fn wait_for_stillness(sensor: &'static Sensor) -> Tool {
     let about = "Block until a region has not moved for still_for_ms (still=true) or the timeout. \
-        Short: it has settled. Long, on what should tick: it is frozen.";
+        Short: it has settled. Long, on what should tick: it is frozen. Prefer metric=auto.";
     Tool::new("pir_wait_for_stillness", "Wait for stillness", about)
         .read_only()
         .hint("resume", "Carry on the last call's clock, for periods longer than one call")
