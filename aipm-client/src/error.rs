@@ -3,8 +3,6 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::api::Candidate;
-
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -89,12 +87,6 @@ impl Error {
     /// The rest of the engine's reply.
     pub fn details(&self) -> &Map<String, Value> {
         &self.0.details
-    }
-
-    /// What an [ambiguous](ErrorKind::Ambiguous) target could have meant.
-    pub fn candidates(&self) -> Vec<Candidate> {
-        let listed = self.0.details.get("candidates").cloned();
-        listed.and_then(|list| serde_json::from_value(list).ok()).unwrap_or_default()
     }
 
     /// Whether only the person can lift the refusal: by allowing the app, unhiding it or resuming.

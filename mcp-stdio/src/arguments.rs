@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{
-    Failure,
+    outcome::{Failure, as_integer},
     schema::{Bounds, Field, Shape},
 };
 
@@ -149,16 +149,6 @@ fn quote(value: Value) -> Value {
 /// Parses a string that holds JSON. Any other value is returned unchanged.
 fn unquote(value: Value) -> Value {
     value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
-}
-
-/// `5` for both `5` and `5.0`.
-pub(crate) fn as_integer(value: &Value) -> Option<Value> {
-    const MAX_EXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    if value.is_i64() || value.is_u64() {
-        return Some(value.clone());
-    }
-    let n = value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= MAX_EXACT_INTEGER)?;
-    Some((n as i64).into())
 }
 
 /// What `shape` accepts, in words.

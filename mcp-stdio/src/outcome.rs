@@ -3,8 +3,6 @@
 use rmcp::model::CallToolResult;
 use serde_json::{Value, json};
 
-use crate::arguments::as_integer;
-
 pub(crate) type Outcome = Result<Value, Failure>;
 
 /// A failed call, with what a model needs to recover from it.
@@ -98,6 +96,16 @@ impl Layout {
         shorten_numbers(&mut body);
         finish(body)
     }
+}
+
+/// `5` for both `5` and `5.0`.
+pub(crate) fn as_integer(value: &Value) -> Option<Value> {
+    const MAX_EXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    if value.is_i64() || value.is_u64() {
+        return Some(value.clone());
+    }
+    let n = value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= MAX_EXACT_INTEGER)?;
+    Some((n as i64).into())
 }
 
 /// Writes `5.0` as `5`, which is the same JSON in a third of the tokens.

@@ -300,3 +300,11 @@ reply! {
         rect: Option<Rect>,
     }
 }
+
+impl Error {
+    /// What an [ambiguous](ErrorKind::Ambiguous) target could have meant.
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let listed = self.details().get("candidates").cloned();
+        listed.and_then(|list| serde_json::from_value(list).ok()).unwrap_or_default()
+    }
+}

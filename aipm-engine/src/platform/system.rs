@@ -29,7 +29,7 @@ pub(crate) trait System {
 
     fn file_version(file: &Metadata) -> FileVersion;
 
-    /// Whether the other end of a connection is known to belong to this user.
+    /// Whether the other end of a connection is known to belong to this user. It blocks.
     fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool;
 
     /// Starts listening for a request to stop this process. The future names what asked.

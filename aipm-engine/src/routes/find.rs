@@ -6,8 +6,8 @@ use aipm_client::{Error, ErrorKind, Point, Result};
 use super::state::Call;
 use crate::policy::ActionRequest;
 use crate::policy::window_choice::Reading;
-use crate::ui::Filter;
 use crate::ui::act::ActionContext;
+use crate::ui::{Filter, empty_menus_note};
 use crate::util::text::joined;
 
 pub(super) async fn by_name(call: Call, request: Find) -> Result<Found> {
@@ -28,7 +28,11 @@ pub(super) async fn by_name(call: Call, request: Find) -> Result<Found> {
         offset,
         limit,
         hwnd,
-        note: joined([note, notes]),
+        note: joined([
+            note,
+            notes,
+            (total == 0).then(|| empty_menus_note(&snapshot.tree)).flatten()
+        ]),
         truncated: snapshot.incomplete.is_some(),
         next_action: snapshot.incomplete.map(|why| format!("More may match: {why}.")),
     }))

@@ -1,28 +1,47 @@
 //! Loopback is reachable by web pages and by other users. These keep both out.
 
+use std::net::SocketAddr;
+use std::sync::Arc;
+
 use aipm_client::{Error, ErrorKind, Result};
 use axum::http::{header, request::Parts};
 use tokio::net::TcpStream;
+use tokio::sync::OnceCell;
 
 use crate::platform::{Os, System};
+use crate::util::sync::blocking;
 
-/// Whose the other end of a connection is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Peer {
-    ThisUser,
-    Stranger,
+/// The other end of a connection.
+#[derive(Clone, Debug)]
+pub(super) struct Peer {
+    ends: Option<(SocketAddr, SocketAddr)>,
+    is_this_user: Arc<OnceCell<bool>>,
 }
 
 impl Peer {
     pub(super) fn of(stream: &TcpStream) -> Self {
-        match (stream.local_addr(), stream.peer_addr()) {
-            (Ok(local), Ok(peer)) if Os::is_this_user(local, peer) => Self::ThisUser,
-            _ => Self::Stranger,
-        }
+        let ends = stream.local_addr().ok().zip(stream.peer_addr().ok());
+        Self { ends, is_this_user: Arc::default() }
+    }
+
+    /// Looked up once, off the engine's thread. A look-up that fails is a no.
+    async fn is_this_user(&self) -> bool {
+        let ends = self.ends;
+        let look_up = move || Ok(ends.is_some_and(|(local, peer)| Os::is_this_user(local, peer)));
+        *self.is_this_user.get_or_init(|| async { blocking(look_up).await.unwrap_or(false) }).await
     }
 }
 
-pub(super) fn check(request: &Parts, peer: Peer) -> Result<()> {
+pub(super) async fn check(request: &Parts, peer: &Peer) -> Result<()> {
+    check_headers(request)?;
+    if !peer.is_this_user().await {
+        return Err(Error::new(ErrorKind::ForbiddenUser, "this engine belongs to another user")
+            .with_next_action("Run your own with `aipm serve`."));
+    }
+    Ok(())
+}
+
+fn check_headers(request: &Parts) -> Result<()> {
     let values =
         |name| request.headers.get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
 
@@ -41,10 +60,6 @@ pub(super) fn check(request: &Parts, peer: Peer) -> Result<()> {
     {
         return Err(Error::new(ErrorKind::ForbiddenOrigin, "the request comes from a web page")
             .with_next_action("Call from a program, without Origin and Sec-Fetch-Site."));
-    }
-    if peer == Peer::Stranger {
-        return Err(Error::new(ErrorKind::ForbiddenUser, "this engine belongs to another user")
-            .with_next_action("Run your own with `aipm serve`."));
     }
     Ok(())
 }

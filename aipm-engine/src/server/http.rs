@@ -32,7 +32,7 @@ pub(super) async fn serve(listener: TcpListener, state: Arc<State>) -> std::io::
         let (state, routes) = (state.clone(), Arc::new(routes));
         any(async move |ConnectInfo(peer): ConnectInfo<Peer>, request: Request| {
             let (request, _) = request.into_parts();
-            answer(state, &routes, &request, guards::check(&request, peer)).await
+            answer(state, &routes, &request, guards::check(&request, &peer).await).await
         })
     };
     let mut by_path = BTreeMap::<_, Vec<_>>::new();

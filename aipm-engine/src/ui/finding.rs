@@ -94,6 +94,15 @@ impl AccessibleWindow {
     }
 }
 
+/// What goes with "there is none" in an app that fills its menus only as they open.
+pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
+    let titles =
+        tree.ids().filter(|&id| tree[id].role == Role::MenuBar).flat_map(|id| &tree[id].children);
+    let mut named = titles.map(|&id| &tree[id]).filter(|it| !it.name().is_empty());
+    let note = "This app fills its menus only when they open: click a menu to see its items.";
+    named.any(|it| it.children.is_empty()).then(|| note.to_owned())
+}
+
 fn needs_hint(element: &Element) -> bool {
     let is_worked =
         element.role.is_clicked() || element.role.holds_text() || element.traits.interactive;

@@ -26,6 +26,7 @@ mod window;
 
 pub(crate) use desktop::{Desktop, Windows};
 pub(crate) use diagnosis::{Check, diagnose};
+pub(crate) use finding::empty_menus_note;
 pub(crate) use outline::outline;
 pub(crate) use rules::Rules;
 pub(crate) use search::Filter;

@@ -5,14 +5,13 @@ use std::{ffi::OsString, fmt::Display, ops::RangeInclusive, path::Path, time::Du
 
 use desktop_session::Session;
 
-use self::vars::Vars;
-use crate::{Error, ErrorKind, Region, Result};
+pub(crate) use self::vars::CommandSetting;
+use self::vars::{MILLIS, Vars, invalid};
+use crate::{Region, Result};
 
 pub(crate) const MIN_INTERVAL: Duration = Duration::from_millis(100);
 const THRESHOLDS: RangeInclusive<f64> = 0.0..=1.0;
 const CELLS: RangeInclusive<u32> = 1..=1024;
-/// The upper end, a year, only keeps the arithmetic of deadlines safe.
-const MILLIS: RangeInclusive<u64> = 1..=365 * 24 * 3_600_000;
 
 /// A sensor's defaults, limits and commands.
 ///
@@ -51,30 +50,6 @@ pub struct Settings {
     pub(crate) window_capture: CommandSetting,
     pub(crate) regions: Vec<(String, Region)>,
     pub(crate) session: Session,
-}
-
-/// The value of a `PIR_*_CMD` variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum CommandSetting {
-    /// Unset: the native way, or the desktop's usual command.
-    Default,
-    Off,
-    Command(String),
-}
-
-impl CommandSetting {
-    fn new(template: impl Into<String>) -> Self {
-        let template = template.into();
-        if template.trim().is_empty() { Self::Off } else { Self::Command(template) }
-    }
-
-    pub(crate) fn or(&self, default: Option<&str>) -> Option<String> {
-        match self {
-            Self::Default => default.map(String::from),
-            Self::Off => None,
-            Self::Command(template) => Some(template.clone()),
-        }
-    }
 }
 
 impl Default for Settings {
@@ -249,10 +224,6 @@ fn within<T: PartialOrd + Display>(name: &str, value: T, range: &RangeInclusive<
         return Ok(());
     }
     Err(invalid(format!("{name} is {value}, not from {} to {}", range.start(), range.end())))
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::InvalidSetting, message)
 }
 
 #[cfg(test)]

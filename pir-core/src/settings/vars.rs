@@ -2,8 +2,34 @@
 
 use std::{collections::HashMap, ffi::OsString, fmt::Display, ops::RangeInclusive, time::Duration};
 
-use super::{CommandSetting, MILLIS, invalid};
-use crate::Result;
+use crate::{Error, ErrorKind, Result};
+
+/// The upper end, a year, only keeps the arithmetic of deadlines safe.
+pub(super) const MILLIS: RangeInclusive<u64> = 1..=365 * 24 * 3_600_000;
+
+/// The value of a `PIR_*_CMD` variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum CommandSetting {
+    /// Unset: the native way, or the desktop's usual command.
+    Default,
+    Off,
+    Command(String),
+}
+
+impl CommandSetting {
+    pub(super) fn new(template: impl Into<String>) -> Self {
+        let template = template.into();
+        if template.trim().is_empty() { Self::Off } else { Self::Command(template) }
+    }
+
+    pub(crate) fn or(&self, default: Option<&str>) -> Option<String> {
+        match self {
+            Self::Default => default.map(String::from),
+            Self::Off => None,
+            Self::Command(template) => Some(template.clone()),
+        }
+    }
+}
 
 pub(super) struct Vars(pub(super) HashMap<OsString, OsString>);
 
@@ -38,4 +64,8 @@ impl Vars {
         let wrong = || invalid(format!("{name} is {text:?}, not a number from {low} to {high}"));
         number.filter(|number| range.contains(number)).map(Some).ok_or_else(wrong)
     }
+}
+
+pub(super) fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::InvalidSetting, message)
 }

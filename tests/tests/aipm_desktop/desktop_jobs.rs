@@ -76,6 +76,10 @@ fn a_folder_is_listed_and_a_new_one_made_in_thunar() {
         "{as_icons}"
     );
 
+    assert!(as_icons["note"].as_str().unwrap().contains("fills its menus only when they open"));
+
+    scene.click(&thunar, "View");
+    scene.shows(&thunar, "List View");
     scene.click(&thunar, "List View");
     assert!(scene.shows(&thunar, "lease.txt\t0 bytes")["note"].is_null());
     scene.call("ui_send_keys", &thunar, json!({"key": "ctrl+shift+n"}));

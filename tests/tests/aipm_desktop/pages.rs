@@ -11,7 +11,7 @@ const PAGE: &str = r##"
 <div><label><input type=checkbox checked> Gift wrap</label></div>
 <table><tr><th>Item<th>Note<th style="display:none">Hidden<th>Price<tr><td>Tea<td><td style="display:none">x<td>3</table>
 <button id=trash-can onclick="say('pressed', 'trash')"><svg width=9 height=9></svg></button>
-<div class=close-icon style="width:20px;height:20px" onclick="say('pressed', 'close')"></div>
+<div class=dismiss-icon style="width:20px;height:20px" onclick="say('pressed', 'dismiss')"></div>
 <button onclick="say('pressed', 'bookmark')">Bookmark this page</button>
 <div><label>Attachment <input type=file onclick="say('pressed', 'file'); return false"></label></div>
 <input id=pin type=password aria-label=PIN value=canary>
@@ -54,10 +54,10 @@ fn is_read_and_worked_as_a_person_would(browser: Toolkit) {
     scene.refused("elemento_nao_encontrado", "ui_act", &page, click("OK"));
     scene.refused("invalid_params", "ui_invoke", &page, json!({"name_contains": " "}));
     assert_eq!(scene.element(&page, "trash")["hint"], "trash-can");
-    assert_eq!(scene.click(&page, "close")["element_name"], "close-icon");
+    assert_eq!(scene.click(&page, "dismiss")["element_name"], "dismiss-icon");
     assert_eq!(scene.click(&page, "Bookmark")["element_name"], "Bookmark this page");
     scene.click(&page, "Attachment");
-    assert_eq!(each(&presses(3).into(), "value"), ["close", "bookmark", "file"]);
+    assert_eq!(each(&presses(3).into(), "value"), ["dismiss", "bookmark", "file"]);
 
     scene.click(&page, "Show");
     scene.shows(&page, "Shown");

@@ -51,6 +51,12 @@ impl System for Os {
         FileVersion { id: file.ino(), len: file.len(), changed_ns }
     }
 
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    fn is_this_user(_: SocketAddr, _: SocketAddr) -> bool {
+        false
+    }
+
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
     fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool {
         let (SocketAddr::V4(local), SocketAddr::V4(peer)) = (local, peer) else { return false };
         let owner = aipm_client::local::socket_owner(peer, Some(local));

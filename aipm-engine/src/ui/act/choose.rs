@@ -8,12 +8,13 @@ use aipm_client::{Element, ElementIndex, Error, ErrorKind, Result};
 
 use super::context::ActionContext;
 use crate::platform::{self, Presence, Scope, Snapshot, Tree};
+use crate::ui::finding::empty_menus_note;
 use crate::ui::modal::InnerDialog;
 use crate::ui::search::{Filter, Purpose};
 use crate::ui::window::{AccessibleWindow, Target};
 use crate::util::matching::Fit;
 use crate::util::sync::poll_until;
-use crate::util::text::clip;
+use crate::util::text::{clip, joined};
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
 const MAX_NAME_CHARS: usize = 100;
@@ -167,10 +168,11 @@ async fn by_name(
 
 async fn not_found(window: &AccessibleWindow, snapshot: &Snapshot) -> Result<Error> {
     let doubt = snapshot.incomplete.map(|why| format!(", but {why}")).unwrap_or_default();
-    let message = match window.notes(&snapshot.tree).await? {
-        Some(notes) => format!("no element matches{doubt}. {notes}"),
-        None => format!("no element matches{doubt}"),
-    };
+    let message =
+        match joined([window.notes(&snapshot.tree).await?, empty_menus_note(&snapshot.tree)]) {
+            Some(notes) => format!("no element matches{doubt}. {notes}"),
+            None => format!("no element matches{doubt}"),
+        };
     Ok(Error::new(ErrorKind::ElementNotFound, message))
 }
 

@@ -3,17 +3,18 @@ use std::{
     time::{Duration, Instant},
 };
 
+use desktop_session::x11::Connection;
 use x11rb::{
     connection::Connection as _,
     protocol::{
         dpms::{ConnectionExt as _, DPMSMode},
         randr::{self, ConnectionExt as _},
         shm::{ConnectionExt as _, Seg},
-        xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Setup},
+        xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Setup, Window},
     },
 };
 
-use super::{Connection, RequestError, Server};
+use super::{error::RequestError, extensions::Extensions};
 use crate::{
     Error, ErrorKind, Rect,
     backend::{Frame, Grid, PixelFormat, Request, shm::SharedMemory},
@@ -85,6 +86,15 @@ fn pixel_format(setup: &Setup, screen: usize) -> Option<(PixelFormat, usize)> {
         _ => return None,
     };
     Some((format, usize::from(layout.scanline_pad / 8).max(1)))
+}
+
+pub(super) struct Server {
+    pub(super) connection: Connection,
+    pub(super) root: Window,
+    pub(super) extensions: Extensions,
+    pub(super) capturer: Capturer,
+    /// The subscription to drawing on the root window, while anybody watches.
+    pub(super) damage: Option<u32>,
 }
 
 impl Server {

@@ -10,21 +10,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use desktop_session::{
-    Session,
-    x11::{self, Connection},
-};
+use desktop_session::{Session, x11};
 use x11rb::{
     NONE,
     connection::Connection as _,
     protocol::{
         Event,
         damage::{ConnectionExt as _, ReportLevel},
-        xproto::{Rectangle, Window},
+        xproto::Rectangle,
     },
 };
 
-use self::{capture::Capturer, error::RequestError, extensions::Extensions};
+use self::{
+    capture::{Capturer, Server},
+    error::RequestError,
+    extensions::Extensions,
+};
 use super::{
     Backend, Damage, Grid, Request, Watch,
     worker::{Display, Watcher, Worker},
@@ -51,15 +52,6 @@ impl Backend for X11 {
     async fn watch(&self, area: Rect, damage: Damage) -> Result<Option<Watch>> {
         self.0.watch(area, damage).await
     }
-}
-
-struct Server {
-    connection: Connection,
-    root: Window,
-    extensions: Extensions,
-    capturer: Capturer,
-    /// The subscription to drawing on the root window, while anybody watches.
-    damage: Option<u32>,
 }
 
 impl Display for Server {

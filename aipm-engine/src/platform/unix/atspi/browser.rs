@@ -10,7 +10,7 @@ use atspi::{RelationType, Role, State};
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark, Task};
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, Toolkit};
+use super::protocol::{ACCESSIBLE, TEXT, Toolkit};
 use super::walk::{Walked, walk};
 use crate::platform::accessibility::{Scope, Snapshot};
 use crate::platform::element::NodeId;
@@ -88,9 +88,9 @@ impl Browser {
             let Some(walked) = walk(peer, frame, Scope::Window, with_popups, started).await? else {
                 return Ok(None);
             };
-            let (has_page, is_loading) = pages(&walked);
+            let pages @ (has_page, is_loading) = pages(peer, &walked).await?;
             if (has_page && (was_awake || !is_loading)) || started.elapsed() >= time_limit {
-                return Ok(Some(self.remember(walked, mark, started)));
+                return Ok(Some(self.remember(walked, pages, mark, started)));
             }
             let next_event = subscription.events.changed();
             let _ = tokio::time::timeout(Duration::from_millis(250), next_event).await;
@@ -98,8 +98,13 @@ impl Browser {
     }
 
     /// Keeps the snapshot, and declares it incomplete while its page may be yet to come.
-    fn remember(&self, walked: Walked, mark: Option<EventMark>, started: Instant) -> Arc<Snapshot> {
-        let (has_page, is_loading) = pages(&walked);
+    fn remember(
+        &self,
+        walked: Walked,
+        (has_page, is_loading): (bool, bool),
+        mark: Option<EventMark>,
+        started: Instant,
+    ) -> Arc<Snapshot> {
         let Walked { mut snapshot, objects } = walked;
         let mut memory = lock(&self.0);
         memory.is_awake |= has_page;
@@ -145,13 +150,14 @@ impl Browser {
 }
 
 /// Whether there is a page with anything on it, and whether any is loading.
-fn pages(Walked { snapshot: Snapshot { tree, .. }, objects }: &Walked) -> (bool, bool) {
-    let mut pages = tree.ids().filter(|&id| tree[id].traits.web_page);
-    let is_loading = pages.clone().any(|id| objects[id].is(State::Busy));
-    (
-        pages.any(|id| {
-            !tree[id].children.is_empty() || tree[id].traits.has_text && !tree[id].name().is_empty()
-        }),
-        is_loading,
-    )
+async fn pages(peer: &Peer, walked: &Walked) -> Result<(bool, bool)> {
+    let tree = &walked.snapshot.tree;
+    let pages: Vec<_> = tree.ids().filter(|&id| tree[id].traits.web_page).collect();
+    let has_contents = async |&id: &usize| {
+        let length = || peer.property::<i32>(&tree[id].node, TEXT, "CharacterCount");
+        Ok(!tree[id].children.is_empty()
+            || tree[id].traits.has_text && optional(length().await)? > Some(0))
+    };
+    let is_loading = pages.iter().any(|&id| walked.objects[id].is(State::Busy));
+    Ok((pipelined(&pages, has_contents).await?.contains(&true), is_loading))
 }
