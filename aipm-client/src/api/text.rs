@@ -45,7 +45,7 @@ reply! {
         below: u64,
         /// The window that was read, when several matched.
         hwnd: Option<Hwnd>,
-        /// Says so when several windows matched.
+        /// What else to know: several windows matched, a modal dialog is open, or a view cannot be read.
         note: Option<String>,
         /// Whether the text was cut. The vendor's engine cuts at `max_chars` without saying so.
         truncated: bool,

@@ -101,7 +101,7 @@ reply! {
         reset: bool,
         /// The window that was read, when several matched.
         hwnd: Option<Hwnd>,
-        /// Says so when several windows matched.
+        /// What else to know: several windows matched, a modal dialog is open, or a view cannot be read.
         note: Option<String>,
         /// Whether elements were left out, in which case nothing follows from one being absent.
         truncated: bool [always],
@@ -165,7 +165,7 @@ reply! {
         has_more: bool [always],
         /// The window that was read, when several matched.
         hwnd: Option<Hwnd>,
-        /// Says so when several windows matched.
+        /// What else to know: several windows matched, a modal dialog is open, or a view cannot be read.
         note: Option<String>,
         /// Whether part of the window was not searched.
         truncated: bool,

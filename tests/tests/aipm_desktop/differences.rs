@@ -65,15 +65,16 @@ fn a_cursor_is_its_callers_own_and_an_unknown_one_gives_the_whole() {
 fn tells_what_changed(scene: &Scene, app: &App) {
     scene.allow(&[app]);
     let cursor = |tool| json!({"since": scene.call(tool, app, json!({}))["cursor"]});
-    let (tree, text) = (cursor("get_ui_tree"), cursor("read_window"));
+    let tree = cursor("get_ui_tree");
     assert_has(
         &scene.call("get_ui_tree", app, tree.clone()),
         json!({"changes": {}, "tree": Value::Null}),
     );
     let temporary = scene.element(app, "Temporary")["element_index"].take();
 
-    scene.click(app, "Swap");
     scene.click(app, "Agree");
+    let text = json!({"since": scene.shows(app, "[x] Agree")["cursor"]});
+    scene.click(app, "Swap");
     scene.shows(app, "Replacement");
     let changes = scene.call("get_ui_tree", app, tree)["changes"].take();
     assert_eq!(changes["removed"], json!([temporary]));

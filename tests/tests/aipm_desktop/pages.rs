@@ -12,7 +12,7 @@ const PAGE: &str = r##"
 <table><tr><th>Item<th>Note<th style="display:none">Hidden<th>Price<tr><td>Tea<td><td style="display:none">x<td>3</table>
 <button id=trash-can onclick="say('pressed', 'trash')"><svg width=9 height=9></svg></button>
 <div class=dismiss-icon style="width:20px;height:20px" onclick="say('pressed', 'dismiss')"></div>
-<button onclick="say('pressed', 'bookmark')">Bookmark this page</button>
+<button onclick="say('pressed', 'cookbook')">Cookbook of the day</button>
 <div><label>Attachment <input type=file onclick="say('pressed', 'file'); return false"></label></div>
 <input id=pin type=password aria-label=PIN value=canary>
 <button onclick="pin.type = 'text'; this.textContent = 'Shown'">Show</button>
@@ -55,9 +55,9 @@ fn is_read_and_worked_as_a_person_would(browser: Toolkit) {
     scene.refused("invalid_params", "ui_invoke", &page, json!({"name_contains": " "}));
     assert_eq!(scene.element(&page, "trash")["hint"], "trash-can");
     assert_eq!(scene.click(&page, "dismiss")["element_name"], "dismiss-icon");
-    assert_eq!(scene.click(&page, "Bookmark")["element_name"], "Bookmark this page");
+    assert_eq!(scene.click(&page, "Cookbook")["element_name"], "Cookbook of the day");
     scene.click(&page, "Attachment");
-    assert_eq!(each(&presses(3).into(), "value"), ["dismiss", "bookmark", "file"]);
+    assert_eq!(each(&presses(3).into(), "value"), ["dismiss", "cookbook", "file"]);
 
     scene.click(&page, "Show");
     scene.shows(&page, "Shown");

@@ -20,7 +20,7 @@ fn a_page_reads_in_order_with_rows_on_one_line() {
     let scene = Scene::x11();
     let page = scene.chromium(2);
     let expected = "Order form\nFill in every field, then read the terms.\n\
-                    Name Password Serial A-1 Country Brazil Agree\nold\n\
+                    Name Password Serial A-1 Country Brazil [ ] Agree\nold\n\
                     Submit Export Swap\nTemporary\nReady\n\
                     Item\tWeight\tAction\nItem 0\t0 kg\tOrder 0\nItem 1\t7 kg\tOrder 1";
     assert_eq!(scene.text(&page), expected);

@@ -9,11 +9,12 @@ use atspi::{RelationType, Role, State};
 
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark, Task};
+use super::geometry::extents;
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, TEXT, Toolkit};
+use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::walk::{Walked, walk};
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::NodeId;
+use crate::platform::element::{NodeId, Tree};
 use crate::util::sync::{lock, pipelined, poll_until};
 
 /// How long Chromium is given to have any page, before it is first read.
@@ -21,6 +22,8 @@ const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a read waits for the app's first page, and for the page of a later window.
 const FIRST_PAGE_TIMEOUT: Duration = Duration::from_secs(4);
 const LATER_PAGE_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long after its first facts about a page Firefox is given for the rest.
+const FACTS_DELAY: Duration = Duration::from_millis(300);
 /// After this long, a window without a page is taken to have none, as a dialog does.
 const PAGELESS_AFTER: Duration = Duration::from_secs(120);
 
@@ -61,6 +64,32 @@ async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
     optional(peer.send(frame, ACCESSIBLE, "GetAttributes", &(), CALL_TIMEOUT).await).map(drop)
 }
 
+/// Firefox gathers each kind of fact only after it was first asked for, and answers that question
+/// with nothing. So this asks for every kind, and waits until the page has its text and its places.
+async fn ask_firefox_for_all(peer: &Peer, tree: &Tree) -> Result<()> {
+    const SAMPLE: usize = 32;
+    let page = tree.ids().find(|&id| tree[id].traits.web_page).unwrap_or(0);
+    let leaves = tree.below(page).filter(|&id| tree[id].children.is_empty());
+    let sample: Vec<_> = leaves.chain([page]).take(SAMPLE).map(|id| &tree[id].node).collect();
+    let facts = async |&node: &&NodeId| {
+        for method in ["GetAttributes", "GetRelationSet"] {
+            optional(peer.send(node, ACCESSIBLE, method, &(), CALL_TIMEOUT).await)?;
+        }
+        optional(peer.property::<i32>(node, ACTION, "NActions").await)?;
+        let length = optional(peer.property::<i32>(node, TEXT, "CharacterCount").await)?;
+        let is_named = peer.read(node).await?.is_some_and(|it| !it.name.is_empty());
+        Ok((extents(peer, node).await?.is_some(), length > Some(0) || is_named))
+    };
+    let is_filled = || async {
+        let facts = pipelined(&sample, facts).await?;
+        Ok(facts.iter().any(|it| it.0) && facts.iter().any(|it| it.1))
+    };
+    poll_until(WAKE_TIMEOUT, is_filled).await?;
+    // The kinds arrive one by one.
+    tokio::time::sleep(FACTS_DELAY).await;
+    Ok(())
+}
+
 impl Browser {
     pub(super) async fn snapshot(
         &self,
@@ -81,6 +110,7 @@ impl Browser {
         };
         let (woken, subscription) = tokio::join!(keep_awake(peer, frame), events.subscribe(peer));
         let mut subscription = woken.and(subscription)?;
+        let mut has_asked_for_all = was_awake || peer.toolkit() != Toolkit::Firefox;
         loop {
             // Firefox was not seen to report all its changes, so none of its snapshots is kept.
             let mark =
@@ -89,6 +119,11 @@ impl Browser {
                 return Ok(None);
             };
             let pages @ (has_page, is_loading) = pages(peer, &walked).await?;
+            if has_page && !has_asked_for_all {
+                ask_firefox_for_all(peer, &walked.snapshot.tree).await?;
+                has_asked_for_all = true;
+                continue;
+            }
             if (has_page && (was_awake || !is_loading)) || started.elapsed() >= time_limit {
                 return Ok(Some(self.remember(walked, pages, mark, started)));
             }
