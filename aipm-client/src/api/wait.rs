@@ -23,11 +23,11 @@ request! {
     /// ```
     Until {}
     optional {
-        /// No process has a name that contains this.
+        /// No process has a name that contains this: its executable's, or its script's.
         process_ended or or_process_ended: String,
         /// A process has a name that contains this.
         process_started or or_process_started: String,
-        /// This file exists and has not changed for `stable_for`.
+        /// This file or folder exists, has not changed for `stable_for`, and is not being written.
         file_stable or or_file_stable: PathBuf,
         /// This file exists.
         file_exists or or_file_exists: PathBuf,
@@ -253,7 +253,7 @@ reply! {
         was_present: Option<bool>,
         /// The process that started.
         pid: Option<Pid>,
-        /// The window that has the title.
+        /// The window that has the title. After a timeout, the one that the wait stayed with.
         hwnd: Option<Hwnd>,
         /// Its whole title.
         title: Option<String>,
@@ -261,9 +261,10 @@ reply! {
         size: Option<u64>,
         /// The first line that matched.
         line: Option<String>,
-        /// Pass it as `since` to go on after that line.
+        /// Pass it as `since` to go on after that line, or where a timeout left off.
         cursor: Option<Cursor>,
-        /// With `since`: what is new could not be told apart, so all the text counted.
+        /// With `since`: what is new could not be told for certain, so lines that may be old did
+        /// not count.
         reset: bool,
         /// The element that appeared.
         element: Option<Node>,
@@ -279,7 +280,7 @@ reply! {
         truncated: bool,
         /// How long the wait took.
         waited: Option<Seconds> as "waited_s",
-        /// What the wait could not see.
+        /// What the wait could not see, and why it timed out.
         note: Option<String>,
     }
 }

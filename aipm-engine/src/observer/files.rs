@@ -13,6 +13,7 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::watch;
 
 use super::events::Events;
+use super::folders::FolderVersion;
 use crate::platform::{FileVersion, Os, System};
 use crate::ui::Rules;
 use crate::util::sync::{blocking, lock};
@@ -37,6 +38,8 @@ pub(crate) struct FileWatch {
 struct Watched {
     version: Option<FileVersion>,
     changed_at: Instant,
+    /// For a folder that was waited for: all that is below it, and since when that is so.
+    below: Option<(FolderVersion, Instant)>,
     asked_at: Instant,
     /// Whether a notice has come since the last look.
     noticed: bool,
@@ -49,6 +52,15 @@ pub(crate) struct PathStatus {
     pub(crate) metadata: Option<Metadata>,
     /// For how long it has been seen not to change.
     pub(crate) unchanged_for: Duration,
+    /// Whether it is a folder of which some could not be looked into.
+    pub(crate) is_partial: bool,
+}
+
+impl PathStatus {
+    /// A file's size.
+    pub(crate) fn size(&self) -> Option<u64> {
+        self.metadata.as_ref().filter(|it| !it.is_dir()).map(Metadata::len)
+    }
 }
 
 impl FileWatch {
@@ -77,6 +89,7 @@ impl FileWatch {
         let new = || Watched {
             version,
             changed_at: now,
+            below: None,
             asked_at: now,
             noticed: false,
             folders: Vec::new(),
@@ -84,6 +97,22 @@ impl FileWatch {
         paths.entry(path.to_owned()).or_insert_with(new).asked_at = now;
         drop(paths);
         self.check(path)
+    }
+
+    /// As [`watch`](Self::watch), but a folder has changed when anything below it has.
+    pub(crate) fn watch_below(&self, path: &Path) -> Result<PathStatus> {
+        let status = self.watch(path)?;
+        if !status.metadata.as_ref().is_some_and(Metadata::is_dir) {
+            return Ok(status);
+        }
+        let (began, version) = (Instant::now(), FolderVersion::of(path)?);
+        let since = lock(&self.paths).get_mut(path).map_or(began, |watched| {
+            watched.below.take_if(|(known, _)| *known != version);
+            watched.below.get_or_insert((version, Instant::now())).1
+        });
+        // What the walk saw first may have changed since it began.
+        let unchanged_for = status.unchanged_for.min(began.saturating_duration_since(since));
+        Ok(PathStatus { unchanged_for, is_partial: version.is_partial, ..status })
     }
 
     fn check(&self, path: &Path) -> Result<PathStatus> {
@@ -97,7 +126,7 @@ impl FileWatch {
         let metadata = examine(path)?;
         let mut paths = lock(&self.paths);
         let Some(watched) = paths.get_mut(path) else {
-            return Ok(PathStatus { metadata, unchanged_for: Duration::ZERO });
+            return Ok(PathStatus { metadata, unchanged_for: Duration::ZERO, is_partial: false });
         };
         let version = metadata.as_ref().map(Os::file_version);
         // Writing to a file inside a folder leaves the folder's own times alone.
@@ -107,7 +136,7 @@ impl FileWatch {
             self.events
                 .record(make!(Event { kind: EventKind::FileChanged, path: path.to_owned() }), None);
         }
-        Ok(PathStatus { metadata, unchanged_for: watched.changed_at.elapsed() })
+        Ok(PathStatus { metadata, unchanged_for: watched.changed_at.elapsed(), is_partial: false })
     }
 
     /// Without notices, for lack of watches say, waits and the sweep still look by themselves.

@@ -3,12 +3,14 @@
 mod cpu;
 mod events;
 mod files;
+mod folders;
 mod process_reader;
 mod processes;
 mod requests;
 mod watchers;
 mod windows;
 
+pub(crate) use files::PathStatus;
 pub(crate) use process_reader::ProcessReader;
 pub(crate) use requests::RequestLog;
 pub(crate) use watchers::Observer;

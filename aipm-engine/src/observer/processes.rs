@@ -67,8 +67,12 @@ impl ProcessWatch {
             }
             let ran = process.started.elapsed().ok().filter(|_| kind == EventKind::ProcessEnded);
             let duration = ran.map(|ran| Seconds::from(Duration::from_secs(ran.as_secs())));
-            let event =
-                make!(Event { kind, process: process.name.clone(), pid: process.pid, duration });
+            let event = make!(Event {
+                kind,
+                process: process.name().to_owned(),
+                pid: process.pid,
+                duration
+            });
             self.events.record(event, owner.clone());
         };
 

@@ -14,12 +14,18 @@ pub(crate) trait Input: Debug + Send + Sync {
     /// How real input would be made, found out without adding a device to the desktop.
     async fn name(&self) -> Result<&'static str>;
 
+    /// Undoes what an engine left changed when it was killed in the middle of an action.
+    async fn recover(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Real input is serialised: a second action waits here until the first drops its device.
     async fn acquire(&self, permit: &Permit, window: Hwnd) -> Result<Box<dyn InputDevice>>;
 }
 
 /// The keyboard and the pointer, held for one window. Dropping this stops what they are doing, and
-/// releases every key and button.
+/// releases every key and button. No modifier or lock of the person's goes with their input: it is
+/// set aside for the moment, or the call fails.
 #[async_trait]
 pub(crate) trait InputDevice: Debug + Send + Sync {
     /// Whether it was only just added to the desktop, so that apps may not have noticed it yet.

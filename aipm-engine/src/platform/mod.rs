@@ -8,6 +8,7 @@ mod keys;
 #[cfg(test)]
 pub(crate) mod memory;
 mod permit;
+mod process_names;
 mod processes;
 mod system;
 mod windows;
@@ -24,4 +25,4 @@ pub(crate) use native::Os;
 pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Platform, System};
-pub(crate) use windows::Window;
+pub(crate) use windows::{Existence, Window};

@@ -3,19 +3,26 @@
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 
-/// A live process: no thread and no zombie.
+/// A process of which some thread is alive.
 #[derive(Clone, Debug)]
 pub(crate) struct Process {
     pub(crate) pid: Pid,
-    pub(crate) name: String,
+    /// All that a person might call it, starting with what the system lists it as.
+    pub(crate) names: Vec<String>,
     pub(crate) started: SystemTime,
     pub(crate) stopped: bool,
+}
+
+impl Process {
+    pub(crate) fn name(&self) -> &str {
+        self.names.first().map_or("", String::as_str)
+    }
 }
 
 /// What costs more to find out than a [`Process`].
@@ -31,13 +38,13 @@ pub(crate) struct Usage {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Owner {
     pub(crate) pid: Pid,
-    /// Its sandbox's id or the name of its executable; failing both, `own_name`.
+    /// Its sandbox's id or the name of its executable; failing both, the first of `names`.
     pub(crate) app: String,
     /// Whether the system vouches for `app`. Password managers keep their executable from others.
     pub(crate) verified: bool,
     pub(crate) is_sandboxed: bool,
-    /// What it calls itself, which for a script is not its interpreter.
-    pub(crate) own_name: String,
+    /// As [`Process::names`]. A process can choose them, so they serve to hide it, never to allow it.
+    pub(crate) names: Vec<String>,
 }
 
 /// All but [`exit_of`](Self::exit_of) block.
@@ -58,6 +65,9 @@ pub(crate) trait Processes: Debug + Send + Sync {
     /// A process that holds a lock on the file or has it open for writing. The outer `None` means
     /// that this system does not tell, and the pid is 0 when only the lock is known.
     fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>>;
+
+    /// A process that has this file, or one below this folder, open for writing, with that file.
+    fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)>;
 
     /// Returns when the process has ended. Where the system cannot tell, it returns after a
     /// moment, so the caller must check again either way.

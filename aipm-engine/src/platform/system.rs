@@ -58,7 +58,7 @@ pub(crate) trait Machine: Debug + Send + Sync {
 }
 
 /// Differs after any change to a file, even one that restores its modification time.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(crate) struct FileVersion {
     /// Differs when the file was replaced by another.
     pub(crate) id: u64,

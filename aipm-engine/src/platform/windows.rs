@@ -32,6 +32,16 @@ impl Window {
     }
 }
 
+/// What has become of a window that is not listed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Existence {
+    /// It is on the screen all the same, as while the window manager starts again.
+    Shown,
+    /// Its app took it off the screen, and may put it back.
+    Withdrawn,
+    Gone,
+}
+
 #[async_trait]
 pub(crate) trait WindowSystem: Debug + Send + Sync {
     /// Where the list comes from, for `aipm doctor`.
@@ -42,6 +52,8 @@ pub(crate) trait WindowSystem: Debug + Send + Sync {
 
     /// Signals when a window may have opened, closed, taken the focus or changed its title.
     fn changes(&self) -> watch::Receiver<()>;
+
+    async fn existence(&self, window: Hwnd) -> Result<Existence>;
 
     async fn displays(&self) -> Result<Vec<Display>>;
 

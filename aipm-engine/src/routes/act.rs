@@ -5,6 +5,7 @@ use std::sync::Arc;
 use aipm_client::api::{Act, Done, Drag, Focus, Intent, Invoke, SelectOption, SendKeys, SetValue};
 use aipm_client::{Error, ErrorKind, Result, Window};
 
+use super::echo::while_typing;
 use super::state::Call;
 use crate::platform::Chord;
 use crate::policy::ActionRequest;
@@ -51,14 +52,15 @@ pub(super) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
     let key = request.key.as_deref().map(Chord::parse).transpose()?;
     let text =
         request.text.as_deref().map(|text| Ok((text, Chord::typing(text, false)?))).transpose()?;
+    let (call, typed) = (&call, request.text.as_deref());
     let action = move |context: Arc<ActionContext>| async move {
-        let sent = context.send_keys(text, key).await;
+        let sent = while_typing(call, &context, typed, context.send_keys(text, key)).await;
         context.note_input().await;
         sent?;
         Ok(make!(Done { key_effect_verified: key.map(|_| false) }))
     };
     run(
-        &call,
+        call,
         ActionRequest::new(&call.agent, &request.window, "send_keys"),
         request.observe,
         action,

@@ -23,13 +23,11 @@ pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> 
                 Err(error) => status.note = Some(format!("The folder cannot be listed: {error}.")),
             }
         } else {
-            let processes = &*call.desktop.platform.processes;
-            let holder = processes.holder_of(&path, &metadata);
-            let process = holder.flatten().and_then(|pid| processes.among(&[pid]).ok()?.pop());
-            let process = process.filter(|process| call.is_visible(processes, process));
+            let holder = call.desktop.platform.processes.holder_of(&path, &metadata);
+            let process = holder.flatten().and_then(|pid| call.visible_process(pid));
             status.size = Some(metadata.len());
             status.locked = holder.map(|holder| holder.is_some());
-            status.locked_by = process.map(|it| make!(Holder { pid: it.pid, name: it.name }));
+            status.locked_by = process.map(|it| make!(Holder { pid: it.pid, name: it.name() }));
         }
         Ok(status)
     })

@@ -1,6 +1,7 @@
 //! The routes: each takes one of the client's requests and gives its reply.
 
 mod act;
+mod echo;
 mod files;
 mod find;
 mod index;

@@ -28,11 +28,12 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
     wanted.retain(|it| title.is_none() || titles.contains_key(&it.pid));
     let mut usage = call.processes.usage(&Vec::from_iter(wanted.iter().map(|it| it.pid))).await?;
 
-    let described = wanted.into_iter().filter_map(|process| {
+    let name = SearchText::new(name);
+    let described = wanted.into_iter().filter_map(move |process| {
         let (Usage { ram_bytes, arguments, .. }, cpu_percent) = usage.remove(&process.pid)?;
         Some(make!(api::Process {
             pid: process.pid,
-            name: process.name,
+            name: process.names.into_iter().find(|it| name.is_in(it))?,
             title: titles.remove(&process.pid).filter(|title| !title.is_empty()),
             cpu_percent,
             ram_mb: ram_bytes.div_ceil(1 << 20),
@@ -41,7 +42,8 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
             status: process.stopped.then(|| "stopped".to_owned()),
         }))
     });
-    let mut processes: Vec<_> = described.collect();
+    // Masking thousands of command lines would hold up other calls.
+    let mut processes: Vec<_> = call.processes.read(|_| Ok(described.collect())).await?;
     processes.sort_by(|a, b| {
         b.cpu_percent
             .unwrap_or(0.0)
@@ -55,12 +57,13 @@ pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
     }))
 }
 
-/// The processes, of all or of those `among` some, that have this in their name and are not hidden.
+/// The processes, of all or of those `among` some, that have this in a name and are not hidden.
 pub(super) async fn find(call: &Call, name: &str, among: Option<Vec<Pid>>) -> Result<Vec<Process>> {
     let (name, caller) = (SearchText::new(name), call.clone());
     let found = call.processes.read(move |processes| {
         let mut found = among.map_or_else(|| processes.all(), |pids| processes.among(&pids))?;
-        found.retain(|it| name.is_in(&it.name) && caller.is_visible(processes, it));
+        found.retain(|it| it.names.iter().any(|it| name.is_in(it)));
+        found.retain(|it| caller.is_visible(processes, it));
         Ok(found)
     });
     found.await

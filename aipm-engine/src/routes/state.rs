@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use aipm_client::{Result, Window};
+use aipm_client::{Pid, Result, Window};
 use tokio::sync::Semaphore;
 
 use crate::observer::{Observer, ProcessReader, RequestLog};
@@ -12,7 +12,7 @@ use crate::platform::{PermitIssuer, Platform, Process, Processes};
 use crate::policy::window_choice::{self, Reading};
 use crate::policy::{Gate, Settings, SettingsFiles};
 use crate::store::{Counter, Store};
-use crate::terminal::{Cursors, Fingerprint};
+use crate::terminal::{Cursors, Echoes, Fingerprint};
 use crate::ui::{Desktop, Rules, SeenTree};
 use crate::util::sync::blocking;
 
@@ -29,6 +29,7 @@ pub(crate) struct State {
     pub(super) gate: Gate,
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) tree_cursors: Cursors<SeenTree>,
+    pub(super) echoes: Echoes,
     pub(super) waits: Semaphore,
 }
 
@@ -49,12 +50,19 @@ impl State {
             requests: RequestLog::default(),
             text_cursors: Cursors::new(cursor_ids.clone()),
             tree_cursors: Cursors::new(cursor_ids),
+            echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),
             settings_files,
             store,
             processes,
             desktop,
         }
+    }
+
+    /// What the engine does unasked. It never returns.
+    pub(crate) async fn run(&self) {
+        // Without a desktop there is nothing to put back.
+        let _ = tokio::join!(self.desktop.platform.input.recover(), self.observer.run());
     }
 }
 
@@ -81,7 +89,14 @@ impl Call {
         let settings = self.settings();
         let is_shown = |owner| self.settings_files.hidden_as(&owner).is_none();
         settings.hidden.is_empty()
-            || !settings.hides(&process.name) && processes.owner(process.pid).is_some_and(is_shown)
+            || !process.names.iter().any(|name| settings.hides(name))
+                && processes.owner(process.pid).is_some_and(is_shown)
+    }
+
+    /// The process with this pid, unless it has ended or is hidden. It blocks.
+    pub(super) fn visible_process(&self, pid: Pid) -> Option<Process> {
+        let processes = &*self.desktop.platform.processes;
+        processes.among(&[pid]).ok()?.pop().filter(|it| self.is_visible(processes, it))
     }
 
     /// Runs blocking work that needs the engine.

@@ -147,7 +147,7 @@ fn serve(listener: TcpListener, state: State) -> io::Result<(oneshot::Sender<()>
         drop(report);
         let state = Arc::new(state);
         let observed = state.clone();
-        runtime.spawn(async move { observed.observer.run().await });
+        runtime.spawn(async move { observed.run().await });
         runtime.spawn(http::serve(listener, state.clone()));
         runtime.block_on(async {
             let _ = stopped.await;

@@ -29,6 +29,8 @@ pub(crate) struct Cursors<T> {
 #[derive(Debug)]
 struct Kept<T> {
     cursor: Cursor,
+    /// Higher for a later one.
+    id: u64,
     window: Hwnd,
     seen: Arc<T>,
     bytes: usize,
@@ -42,11 +44,9 @@ impl<T: Remembered> Cursors<T> {
     pub(crate) fn keep(&self, window: Hwnd, seen: T) -> Cursor {
         let mut kept = lock(&self.kept);
         let same = kept.iter().rposition(|it| it.window == window && *it.seen == seen);
-        let entry = same.and_then(|at| kept.remove(at)).unwrap_or_else(|| Kept {
-            cursor: format!("c{:x}", self.ids.next()).into(),
-            window,
-            bytes: seen.bytes(),
-            seen: Arc::new(seen),
+        let entry = same.and_then(|at| kept.remove(at)).unwrap_or_else(|| {
+            let (id, bytes) = (self.ids.next(), seen.bytes());
+            Kept { cursor: format!("c{id:x}").into(), id, window, bytes, seen: Arc::new(seen) }
         });
         let mut bytes = kept.iter().map(|it| it.bytes).sum::<usize>() + entry.bytes;
         while (kept.len() >= CAPACITY || bytes > MAX_BYTES)
@@ -67,6 +67,17 @@ impl<T: Remembered> Cursors<T> {
         let seen = entry.seen.clone();
         kept.push_back(entry);
         Some(seen)
+    }
+
+    /// What the window's earlier cursors stand for, oldest first, and last what this one does.
+    /// It is empty when [`recall`](Self::recall) gives nothing.
+    pub(crate) fn history(&self, window: Hwnd, cursor: &Cursor) -> Vec<Arc<T>> {
+        let Some(_) = self.recall(window, cursor) else { return Vec::new() };
+        let kept = lock(&self.kept);
+        let mut history: Vec<_> = kept.iter().filter(|it| it.window == window).collect();
+        history.sort_by_key(|it| it.id);
+        let length = history.iter().position(|it| it.cursor == *cursor).map_or(0, |at| at + 1);
+        history[..length].iter().map(|it| it.seen.clone()).collect()
     }
 }
 

@@ -7,7 +7,12 @@ use super::cursors::Remembered;
 
 /// A text as a hash of each line, which is all that a cursor keeps of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Fingerprint(Vec<u64>);
+pub(crate) struct Fingerprint {
+    pub(super) lines: Vec<u64>,
+    /// Whether it looks like less, man or vim, which cover a terminal's own screen.
+    pub(super) is_pager: bool,
+    first_line_bytes: usize,
+}
 
 /// The new text is the old one less its first `scrolled` lines, with the `fresh` lines in place of
 /// the `replaced` ones that come before the last `below`.
@@ -22,25 +27,44 @@ pub(crate) struct TextChange {
 
 impl Remembered for Fingerprint {
     fn bytes(&self) -> usize {
-        size_of_val(&self.0[..])
+        size_of_val(&self.lines[..])
     }
 }
 
 impl Fingerprint {
     pub(crate) fn of(lines: &[String]) -> Self {
-        Self(lines.iter().map(|line| hash(line)).collect())
+        let status = lines.last().map_or("", String::as_str);
+        let is_pager = status == ":"
+            || ["(END)", "or q to quit)"].iter().any(|end| status.ends_with(end))
+            || lines.iter().rev().take(3).filter(|line| *line == "~").count() > 1;
+        let first_line_bytes = lines.first().map_or(0, String::len);
+        Self { lines: lines.iter().map(|line| hash(line)).collect(), is_pager, first_line_bytes }
     }
 
-    /// This text without some of its lines, which will then count as new.
-    pub(crate) fn without(mut self, unread: Range<usize>) -> Self {
-        self.0.drain(unread);
-        self
+    /// This text without the lines at these ascending positions, which will then count as new.
+    pub(crate) fn without(&self, unread: &[usize]) -> Self {
+        let read =
+            self.lines.iter().enumerate().filter(|(at, _)| unread.binary_search(at).is_err());
+        Self { lines: read.map(|(_, &line)| line).collect(), ..*self }
+    }
+
+    /// Whether this is a lone prompt, behind which the first of `lines` has a command.
+    pub(super) fn is_prompt_of(&self, lines: &[String]) -> bool {
+        let start = lines.first().and_then(|line| line.get(..self.first_line_bytes));
+        start.is_some_and(|start| self.lines == [hash(start)])
+    }
+
+    /// How many of this text's lines, blank ones aside, a change to it left as they were.
+    pub(super) fn lines_kept(&self, change: &TextChange) -> usize {
+        let (above, below) = (&self.lines[..change.fresh.start], &self.lines[change.fresh.end..]);
+        let blank = hash("");
+        above.iter().chain(below).filter(|&&line| line != blank).count()
     }
 
     /// `None` when the two cannot be lined up with confidence: after a clear, after more than a
     /// screenful, or among lines that repeat.
     pub(crate) fn change_to(&self, new: &Self) -> Option<TextChange> {
-        let (old, new) = (&self.0[..], &new.0[..]);
+        let (old, new) = (&self.lines[..], &new.lines[..]);
         let overlaps = overlaps(old, new);
         let aligned = |scrolled: usize| {
             let kept = overlaps.get(scrolled).copied().unwrap_or(0);

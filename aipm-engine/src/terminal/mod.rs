@@ -1,7 +1,12 @@
-//! Text that grows and scrolls: what is new in it, and the cursors that remember a place.
+//! Text that grows and scrolls: what is new in it, what is only an echo, and the cursors that
+//! remember a place.
 
 mod cursors;
+mod echo;
 mod lines;
+mod new_lines;
 
 pub(crate) use cursors::{Cursors, Remembered};
+pub(crate) use echo::{Echo, Echoes, echoed_bytes};
 pub(crate) use lines::{Fingerprint, TextChange, join_lines};
+pub(crate) use new_lines::NewLines;

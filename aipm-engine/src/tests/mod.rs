@@ -6,3 +6,4 @@ mod engine;
 mod gate;
 mod reading;
 mod waiting;
+mod waiting_for_jobs;

@@ -30,6 +30,7 @@ pub(crate) use finding::empty_menus_note;
 pub(crate) use outline::outline;
 pub(crate) use rules::Rules;
 pub(crate) use search::Filter;
+pub(crate) use text::WindowText;
 pub(crate) use tree_diff::{SeenTree, tree_changes};
 pub(crate) use view::{Limits, View, shape};
-pub(crate) use window::{AccessibleWindow, is_gone};
+pub(crate) use window::{AccessibleWindow, is_gone, window_closed};

@@ -154,7 +154,7 @@ pub(crate) fn is_gone(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited)
 }
 
-pub(super) fn window_closed() -> Error {
+pub(crate) fn window_closed() -> Error {
     Error::new(ErrorKind::WindowNotFound, "the window closed during the call")
 }
 

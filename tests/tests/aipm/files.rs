@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 
-use e2e::{Sandbox, json, until};
+use e2e::{Sandbox, assert_says, json, until};
 
 use crate::Served;
 
@@ -46,5 +46,26 @@ fn a_file_is_stable_only_once_it_was_seen_to_rest() {
     let file = File::create(sandbox.path("out")).unwrap();
     file.set_modified(std::time::UNIX_EPOCH).unwrap();
     assert!(!is_stable(3600, 1), "an old time stamp proves nothing");
+    assert!(!is_stable(0, 1), "it is open for writing");
+    drop(file);
     assert!(is_stable(1, 50));
+}
+
+#[test]
+fn a_folder_is_not_stable_while_a_file_deep_in_it_grows() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.aipm();
+    sandbox.write("out/a/b/log", "");
+    let wait = |stable_for, timeout| {
+        let folder = sandbox.path("out");
+        server.call(
+            "wait_for",
+            json!({ "file_stable": folder, "stable_for": stable_for, "timeout": timeout }),
+        )
+    };
+    assert_eq!(wait(2, 50)["satisfied"], true);
+    sandbox.write("out/a/b/log", "more");
+    let waited = wait(2, 1);
+    assert_eq!(waited["satisfied"], false);
+    assert_says(&waited["note"], "unchanged for only");
 }

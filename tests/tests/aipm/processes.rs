@@ -1,6 +1,8 @@
+use std::process::Stdio;
+
 use e2e::{Process, Sandbox, Signal, Value, eventually, json, until};
 
-use crate::{Served, each};
+use crate::{Served, aipm, each};
 
 /// A copy of `sh` under a long name that no other test has.
 fn program(sandbox: &Sandbox) -> String {
@@ -11,7 +13,7 @@ fn program(sandbox: &Sandbox) -> String {
 
 fn start(sandbox: &Sandbox, name: &str, arguments: &[&str]) -> Process {
     let mut command = sandbox.command(sandbox.path(name));
-    sandbox.start(command.arg("-c").args(arguments).stdin(std::process::Stdio::piped()))
+    sandbox.start(command.arg("-c").args(arguments).stdin(Stdio::piped()))
 }
 
 #[test]
@@ -32,6 +34,42 @@ fn a_process_has_its_whole_name_and_no_secret_until_it_is_a_zombie() {
     job.signal(Signal::KILL);
     until("a zombie", || !e2e::is_running(job.pid()));
     assert_eq!(check(), json!({ "running": false, "matches": 0, "processes": [] }));
+}
+
+#[test]
+fn a_script_is_found_and_hidden_by_its_name() {
+    let sandbox = Sandbox::new();
+    let (server, name) = (sandbox.aipm(), format!("{:016x}.sh", fastrand::u64(..)));
+    let script = sandbox.write(&name, "printf MainThread > /proc/self/comm; echo up; read _");
+    let mut command = sandbox.command("env");
+    let job = sandbox.start(command.args(["sh", "-e"]).arg(script).stdin(Stdio::piped()));
+    until("the script to run", || job.output().contains("up"));
+    let check = || server.call("check_process", json!({ "name_contains": name }));
+    assert_eq!(each(&check()["processes"], "name"), [&*name]);
+
+    assert!(aipm(&sandbox, &["hide", &name]).status.success());
+    assert_eq!(check()["running"], false);
+}
+
+#[cfg(feature = "desktop")]
+#[test]
+fn a_process_runs_until_its_last_thread_has_ended() {
+    let sandbox = Sandbox::new();
+    let (server, name) = (sandbox.aipm(), format!("{:016x}.py", fastrand::u64(..)));
+    let code = "import ctypes, sys, threading\n\
+                threading.Thread(target=sys.stdin.read).start()\n\
+                ctypes.CDLL(None).pthread_exit(None)";
+    let mut command = sandbox.command("/usr/bin/python3");
+    let mut job = sandbox.start(command.arg(sandbox.write(&name, code)).stdin(Stdio::piped()));
+    until("the first thread to end", || !e2e::is_running(job.pid()));
+    let wait = |timeout| {
+        let both = json!({ "process_ended": name, "pid_ended": job.pid(), "timeout": timeout });
+        server.begin("wait_for", both)
+    };
+    assert_eq!(wait(1).reply().ok()["satisfied"], false);
+    let ending = wait(50);
+    job.signal(Signal::KILL);
+    assert_eq!(ending.reply().ok()["satisfied"], true);
 }
 
 #[test]

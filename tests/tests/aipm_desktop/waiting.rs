@@ -1,6 +1,6 @@
 //! Waiting for windows and for what is in them.
 
-use e2e::{App, assert_has, assert_says, json};
+use e2e::{App, Value, assert_has, assert_says, json, until};
 
 use crate::scene::{Scene, aimed};
 
@@ -124,4 +124,44 @@ fn waits_follow_a_window_from_its_opening_to_its_closing() {
         assert_eq!(closed.reply().ok()["condition"], "window_closed");
         assert_eq!(ended.reply().ok()["condition"], "pid_ended");
     }
+}
+
+#[test]
+fn neither_an_echo_nor_a_restored_screen_is_new_output() {
+    for scene in [Scene::x11(), Scene::sway()] {
+        let argv = ["xfce4-terminal", "--disable-server", "-T", "Shell", "-x", "env", "PS1=me> "];
+        let shell = scene.launch(&[&argv[..], &["bash", "--norc"]].concat(), "Shell");
+        scene.allow(&[&shell]);
+        let run = |command: &str| {
+            scene.call("ui_send_keys", &shell, json!({"text": command, "key": "enter"}));
+        };
+        let finished = |cursor: &Value| {
+            scene.begin_wait(aimed(&shell, json!({"text_contains": "finished", "since": cursor})))
+        };
+        let wait = finished(&scene.shows(&shell, "me>")["cursor"]);
+        run(&format!(": {}; echo finished once", "wrap ".repeat(60)));
+        let first = wait.reply().ok();
+        assert_eq!(first["line"], "finished once");
+
+        run(r"printf '\e[?1049h\e[HPAG%s' ER; read -s; printf '\e[?1049l'; echo finished twice");
+        let wait = finished(&scene.shows(&shell, "PAGER")["cursor"]);
+        scene.call("ui_send_keys", &shell, json!({"key": "enter"}));
+        assert_eq!(wait.reply().ok()["line"], "finished twice");
+    }
+}
+
+#[test]
+fn a_window_outlives_its_window_manager() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    let closed = scene.begin_wait(json!({"title_contains": "Form", "window_closed": true}));
+    let manager = || scene.run(&["xprop", "-root", "_NET_SUPPORTING_WM_CHECK"]);
+    let before = manager();
+    let _next = scene.spawn(&["openbox", "--replace"]);
+    until("another window manager", || manager() != before);
+    scene.window("Form");
+    scene.shows(&form, "Ready");
+    assert!(!closed.is_done());
+    drop(form);
+    assert_has(&closed.reply().ok(), json!({"satisfied": true, "was_present": true}));
 }

@@ -106,6 +106,9 @@ impl AccessibleApp for Memory {
     }
 
     async fn snapshot(&self, root: &NodeId, _: Scope, _: bool) -> Result<Option<Arc<Snapshot>>> {
+        if self.world().is_busy {
+            return Err(Error::new(ErrorKind::AppTimeout, "the app does not answer"));
+        }
         Ok(self.enter("snapshot").locate(root).map(|(whole, root)| {
             let (mut tree, mut new_ids) = (Tree::default(), HashMap::new());
             for id in std::iter::once(root).chain(whole.below(root)) {

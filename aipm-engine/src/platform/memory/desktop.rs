@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::platform::keys::{Chord, Key};
 use crate::platform::permit::{Permit, PermitIssuer};
 use crate::platform::processes::{Owner, Process, Processes, Usage};
 use crate::platform::system::{Machine, Platform};
-use crate::platform::windows::{Window, WindowSystem};
+use crate::platform::windows::{Existence, Window, WindowSystem};
 use crate::util::sync::lock;
 
 type Change = Box<dyn FnOnce(&mut World) + Send>;
@@ -88,6 +88,10 @@ impl WindowSystem for Memory {
 
     fn changes(&self) -> watch::Receiver<()> {
         self.windows_changed.subscribe()
+    }
+
+    async fn existence(&self, window: Hwnd) -> Result<Existence> {
+        Ok(self.world().unlisted.get(&window).copied().unwrap_or(Existence::Gone))
     }
 
     async fn displays(&self) -> Result<Vec<api::Display>> {
@@ -170,7 +174,13 @@ impl Processes for Memory {
     }
 
     fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
-        Ok(self.all()?.into_iter().filter(|it| pids.contains(&it.pid)).collect())
+        Ok(self
+            .enter("among")
+            .processes
+            .clone()
+            .into_iter()
+            .filter(|it| pids.contains(&it.pid))
+            .collect())
     }
 
     fn pids(&self) -> Result<Vec<Pid>> {
@@ -187,6 +197,10 @@ impl Processes for Memory {
 
     fn holder_of(&self, _: &Path, _: &Metadata) -> Option<Option<Pid>> {
         None
+    }
+
+    fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)> {
+        self.world().writers.iter().find(|(_, file)| file.starts_with(path)).cloned()
     }
 
     async fn exit_of(&self, _: Pid) {

@@ -1,13 +1,14 @@
 //! The state of the desktop in memory: one app, its windows, and what was done to them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use aipm_client::{Hwnd, Pid, Rect};
 
 use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::processes::{Owner, Process};
-use crate::platform::windows::Window;
+use crate::platform::windows::{Existence, Window};
 
 /// The name of the app that owns every window.
 pub(crate) const APP: &str = "editor";
@@ -18,6 +19,10 @@ const ROW_HEIGHT: u32 = 20;
 pub(crate) struct World {
     /// Topmost first.
     pub(crate) windows: Vec<Window>,
+    /// Windows that exist, though they are not in `windows`.
+    pub(crate) unlisted: HashMap<Hwnd, Existence>,
+    /// Makes each snapshot time out.
+    pub(crate) is_busy: bool,
     /// What the app exposes, which need not agree with `windows`.
     pub(crate) frames: Vec<Tree>,
     pub(crate) texts: HashMap<NodeId, String>,
@@ -26,6 +31,8 @@ pub(crate) struct World {
     pub(crate) masks: HashMap<NodeId, String>,
     pub(crate) reporting_delay: Duration,
     pub(crate) processes: Vec<Process>,
+    /// The files that are open for writing, and by whom.
+    pub(crate) writers: Vec<(Pid, PathBuf)>,
     /// Makes the app accept actions and carry none out.
     pub(crate) ignores_actions: bool,
     /// Each action, as `click Save`, and each read of a text, as `read Name`.
@@ -35,8 +42,8 @@ pub(crate) struct World {
 
 impl World {
     pub(super) fn owner() -> Owner {
-        let (app, own_name) = (APP.into(), APP.into());
-        Owner { pid: Pid(7), app, own_name, verified: true, is_sandboxed: false }
+        let (app, names) = (APP.into(), vec![APP.into(), "notes.py".into()]);
+        Owner { pid: Pid(7), app, names, verified: true, is_sandboxed: false }
     }
 
     /// Opens a window in front, with the elements of a [sketch](Tree::sketch).

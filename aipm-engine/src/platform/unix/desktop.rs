@@ -13,7 +13,7 @@ use tracing::instrument;
 use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
 use super::processes::owner;
 use crate::platform::permit::Permit;
-use crate::platform::windows::{Window, WindowSystem};
+use crate::platform::windows::{Existence, Window, WindowSystem};
 
 #[derive(Debug, Default)]
 pub(super) struct Desktop {
@@ -82,6 +82,15 @@ impl WindowSystem for Desktop {
 
     fn changes(&self) -> watch::Receiver<()> {
         self.changed.subscribe()
+    }
+
+    #[instrument(level = "debug", skip(self))]
+    async fn existence(&self, window: Hwnd) -> Result<Existence> {
+        Ok(match self.ask(move |server| server.placement(WindowId(window.0))).await?.flatten() {
+            Some(place) if place.minimized => Existence::Withdrawn,
+            Some(_) => Existence::Shown,
+            None => Existence::Gone,
+        })
     }
 
     #[instrument(level = "debug", skip_all)]

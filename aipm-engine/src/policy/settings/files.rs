@@ -71,7 +71,11 @@ impl Rules for SettingsFiles {
 
     fn hidden_as<'a>(&self, owner: &'a Owner) -> Option<&'a str> {
         let settings = self.latest();
-        [&*owner.app, &*owner.own_name].into_iter().find(|name| settings.hides(name))
+        [&owner.app]
+            .into_iter()
+            .chain(&owner.names)
+            .map(String::as_str)
+            .find(|it| settings.hides(it))
     }
 
     fn check_may_act(&self, window: &Window) -> Result<()> {

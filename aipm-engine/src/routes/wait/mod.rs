@@ -5,6 +5,7 @@ mod files;
 mod processes;
 mod progress;
 mod records;
+mod text;
 mod windows;
 
 use std::time::Duration;
@@ -13,7 +14,7 @@ use aipm_client::api::{NoteMark, Waited};
 use aipm_client::{Error, ErrorKind, Result, Until};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use self::progress::Wait;
 use super::state::{Call, MAX_WAITS};
@@ -24,30 +25,35 @@ const GRACE: Duration = Duration::from_millis(500);
 const LAST_READ_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl Wait {
-    /// Returns when a condition holds.
-    async fn outcome(&self) -> Result<Waited> {
+    /// Returns when a condition holds, or at the deadline.
+    async fn outcome(&self, deadline: Instant) -> Result<Waited> {
         let mut others = self.others().boxed();
-        let Some((window, wanted)) =
-            self.until.window.as_ref().zip(contents::Conditions::of(&self.until)?)
-        else {
-            return others.await;
+        let wanted = self.until.window.as_ref().zip(contents::Conditions::of(self).await?);
+        let mut contents = match wanted {
+            Some((window, wanted)) => contents::shown(self, window, wanted).boxed(),
+            None => {
+                return timeout_at(deadline, others).await.unwrap_or_else(|_| Ok(self.timed_out()));
+            }
         };
-        let mut contents = contents::shown(self, window, wanted).boxed();
-        tokio::select! {
-          found = &mut contents => match found {
-             Err(error) if is_gone(&error) => timeout(GRACE, others).await.unwrap_or(Err(error)),
-             found => found,
-          },
-          other = &mut others => {
-             // A build prints its error and ends at once, and the error must not be lost.
-             let mut other = other?;
-             self.ending.send_replace(true);
-             if let Ok(Ok(found)) = timeout(LAST_READ_TIMEOUT, contents).await && found.satisfied { return Ok(found) }
-             let so_far = self.so_far();
-             (other.reset, other.note) = (so_far.reset, so_far.note.or(other.note));
-             Ok(other)
-          }
-        }
+        let waited = tokio::select! {
+            biased;
+            found = &mut contents => match found {
+                Err(error) if is_gone(&error) => timeout(GRACE, others).await.unwrap_or(Err(error))?,
+                found => found?,
+            },
+            other = &mut others => {
+                // A build prints its error and ends at once, and the error must not be lost.
+                let other = other?;
+                self.ending.send_replace(true);
+                let last_read = deadline.min(Instant::now() + LAST_READ_TIMEOUT);
+                match timeout_at(last_read, contents).await {
+                    Ok(Ok(found)) if found.satisfied => found,
+                    _ => other,
+                }
+            }
+            () = sleep_until(deadline) => return Ok(self.timed_out()),
+        };
+        Ok(self.with_unseen(waited))
     }
 
     /// The first to hold of the conditions that are not about a window's contents.
@@ -90,8 +96,7 @@ pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
         return records::note_after(&wait, NoteMark::Now).await;
     }
 
-    let outcome = timeout_at(deadline, wait.outcome()).await;
-    let mut waited = outcome.unwrap_or_else(|_| Ok(wait.so_far()))?;
+    let mut waited = wait.outcome(deadline).await?;
     waited.waited = Some(started.elapsed().into());
     Ok(waited)
 }

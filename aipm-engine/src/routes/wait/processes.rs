@@ -1,36 +1,63 @@
 //! Waiting for processes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Pid, Result};
 use tokio::time::{sleep, timeout};
 
-use super::progress::{Wait, met};
+use super::progress::{Subject, Wait, met};
+use crate::platform::Process;
 use crate::routes::processes::find;
 
-/// A process can also take or lose a name by running another program, which nothing signals.
+/// A process can also take a name by running another program, which nothing signals.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(2);
 /// Nothing signals a start to anyone but an administrator.
 const START_POLL: Duration = Duration::from_millis(40);
 /// For how long a new process is looked at again, since it starts under its parent's name.
 const YOUNG: Duration = Duration::from_millis(500);
 
+/// A process that once had the name counts until it exits, even if it runs another program.
 pub(super) async fn ended(wait: &Wait, name: &str) -> Result<Waited> {
-    let mut running = find(&wait.call, name, None).await?;
+    let mut running = named(wait, name).await?;
     let was_running = !running.is_empty();
     wait.report(|waited| waited.was_running = Some(was_running));
-    while !running.is_empty() {
+    while let Some(first) = running.first() {
+        let note = format!("Still running: {:?} (pid {}).", first.name(), first.pid);
+        wait.note(Subject::Process, note);
         let all_exit = async {
             for process in &running {
                 wait.call.desktop.platform.processes.exit_of(process.pid).await;
             }
         };
         let _ = timeout(FULL_SCAN_INTERVAL, all_exit).await;
-        running = find(&wait.call, name, None).await?;
+        let started: HashMap<_, _> = running.iter().map(|it| (it.pid, it.started)).collect();
+        running = named(wait, name).await?;
+        let unnamed = started.keys().filter(|&&pid| running.iter().all(|it| it.pid != pid));
+        let alive = find(&wait.call, "", Some(unnamed.copied().collect())).await?;
+        running.extend(alive.into_iter().filter(|it| started[&it.pid] == it.started));
     }
     met(Condition::ProcessEnded, ending(wait, was_running))
+}
+
+/// A process may start its successor and exit while the list is read, so "none" is said only after
+/// a look at those that are new since.
+async fn named(wait: &Wait, name: &str) -> Result<Vec<Process>> {
+    const MAX_LOOKS: usize = 4;
+    let mut seen = HashSet::new();
+    for _ in 0..MAX_LOOKS {
+        let mut new = wait.call.processes.read(|processes| processes.pids()).await?;
+        new.retain(|&pid| seen.insert(pid));
+        if new.is_empty() {
+            break;
+        }
+        let found = find(&wait.call, name, Some(new)).await?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    Ok(Vec::new())
 }
 
 pub(super) async fn pid_ended(wait: &Wait, pid: Pid) -> Result<Waited> {

@@ -1,6 +1,7 @@
 //! One wait, as its conditions see it.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
@@ -8,29 +9,86 @@ use aipm_client::{Result, Until};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::platform::Window;
 use crate::routes::state::Call;
+use crate::terminal::Fingerprint;
 use crate::util::sync::lock;
+use crate::util::text::joined;
 
 pub(super) struct Wait {
     pub(super) call: Call,
     pub(super) until: Until,
-    /// What the reply says if no condition comes to hold.
-    so_far: Mutex<Waited>,
+    /// The window that matched first, which the wait stays with.
+    pub(super) window: OnceLock<Window>,
+    /// Its text, as far as that has been searched.
+    pub(super) searched: Mutex<Option<Arc<Fingerprint>>>,
     /// Set when another condition holds, and the window is to be read one last time.
     pub(super) ending: watch::Sender<bool>,
+    /// What the reply says if no condition comes to hold.
+    so_far: Mutex<Waited>,
+    notes: Mutex<BTreeMap<Subject, String>>,
+}
+
+/// What a sentence of the reply's `note` is about. Each has at most one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Subject {
+    /// Why the window is not being read.
+    Window,
+    /// What a read of it left out.
+    Unread,
+    /// What may have passed between two reads.
+    Missed,
+    Process,
+    File,
 }
 
 impl Wait {
     pub(super) fn new(call: Call, until: Until) -> Self {
-        Self { call, until, so_far: Mutex::default(), ending: watch::Sender::new(false) }
+        let (window, searched, ending, so_far, notes) = Default::default();
+        Self { call, until, window, searched, ending, so_far, notes }
     }
 
     pub(super) fn report(&self, update: impl FnOnce(&mut Waited)) {
         update(&mut lock(&self.so_far));
     }
 
-    pub(super) fn so_far(&self) -> Waited {
-        lock(&self.so_far).clone()
+    pub(super) fn note(&self, subject: Subject, sentence: impl Into<String>) {
+        lock(&self.notes).insert(subject, sentence.into());
+    }
+
+    pub(super) fn clear_note(&self, subject: Subject) {
+        lock(&self.notes).remove(&subject);
+    }
+
+    /// Notes why some of the window was not searched, or that all of it was.
+    pub(super) fn note_unread(&self, why: Option<&str>) {
+        match why {
+            Some(why) => self.note(Subject::Unread, format!("Not all was searched: {why}.")),
+            None => self.clear_note(Subject::Unread),
+        }
+    }
+
+    /// Adds what went unseen in the window to the reply for a condition that holds.
+    pub(super) fn with_unseen(&self, mut waited: Waited) -> Waited {
+        let unseen: Vec<_> =
+            lock(&self.notes).range(..=Subject::Missed).map(|(_, it)| Some(it.clone())).collect();
+        waited.note = joined(unseen.into_iter().chain([waited.note]));
+        waited.reset = lock(&self.so_far).reset;
+        waited
+    }
+
+    /// The reply when the time is up: why, and the window and the cursor to go on with.
+    pub(super) fn timed_out(&self) -> Waited {
+        let mut waited = lock(&self.so_far).clone();
+        waited.note = joined(lock(&self.notes).values().cloned().map(Some));
+        if let Some(window) = self.window.get() {
+            let by_title = self.until.window != Some(window.hwnd.into());
+            waited.hwnd = by_title.then_some(window.hwnd);
+            let searched = lock(&self.searched).take().filter(|_| self.until.since.is_some());
+            let keep = |text| self.call.text_cursors.keep(window.hwnd, Arc::unwrap_or_clone(text));
+            waited.cursor = searched.map(keep);
+        }
+        waited
     }
 }
 

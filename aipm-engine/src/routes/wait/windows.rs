@@ -1,47 +1,118 @@
-//! Waiting for windows.
+//! Waiting for windows, and staying with one.
 
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{ErrorKind, Result, Window};
+use tokio::time::{Instant, sleep};
 
-use super::progress::{Wait, met, next_signal};
-use crate::policy::window_choice::choose;
+use super::progress::{Subject, Wait, met, next_signal};
+use crate::platform::Existence;
+use crate::policy::window_choice::{Choice, choose};
+use crate::ui::window_closed;
 use crate::util::matching::SearchText;
 
 /// For titles that only accessibility knows, which sends no event for them.
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// Apps take a window off the screen to change it, and also to close a dialog that they keep.
+const WITHDRAWN_FOR: Duration = Duration::from_secs(2);
+
+const NOT_LISTED: &str = "The desktop did not list its windows.";
 
 pub(super) async fn titled(wait: &Wait, text: &str) -> Result<Waited> {
     let text = SearchText::new(text);
     let mut changes = wait.call.desktop.platform.windows.changes();
+    let mut has_listed = false;
     loop {
-        if let Some(window) =
-            wait.call.desktop.windows().await?.open.into_iter().find(|it| text.is_in(&it.title))
-        {
-            wait.call.desktop.note_shown(&window);
-            return met(
-                Condition::WindowTitled,
-                make!(Waited { hwnd: window.hwnd, title: window.title }),
-            );
+        match wait.call.desktop.windows().await {
+            Ok(all) => {
+                if std::mem::replace(&mut has_listed, true) && wait.until.window.is_none() {
+                    wait.clear_note(Subject::Window);
+                }
+                if let Some(window) = all.open.into_iter().find(|it| text.is_in(&it.title)) {
+                    wait.call.desktop.note_shown(&window);
+                    let waited = make!(Waited { hwnd: window.hwnd, title: window.title });
+                    return met(Condition::WindowTitled, waited);
+                }
+            }
+            Err(error) if is_passing(error.kind(), has_listed) => {
+                wait.note(Subject::Window, NOT_LISTED);
+            }
+            Err(error) => return Err(error),
         }
         next_signal(&mut changes, POLL_INTERVAL).await;
     }
 }
 
-/// Follows the window that fits at the start, so that a new title does not pass for closing.
 pub(super) async fn closed(wait: &Wait, window: &Window) -> Result<Waited> {
     let mut changes = wait.call.desktop.platform.windows.changes();
-    let (mut window, mut was_present) = (window.clone(), false);
     loop {
-        match choose(&wait.call.desktop, &wait.call.settings(), &window).await {
-            Ok(choice) => (window, was_present) = (choice.window.hwnd.into(), true),
+        match follow(wait, window).await {
+            Ok(_) => wait.report(|waited| waited.was_present = Some(true)),
             Err(error) if error.kind() == ErrorKind::WindowNotFound => {
+                let was_present = wait.window.get().is_some();
                 return met(Condition::WindowClosed, make!(Waited { was_present }));
             }
             Err(error) => return Err(error),
         }
-        wait.report(|waited| waited.was_present = Some(true));
         next_signal(&mut changes, POLL_INTERVAL).await;
     }
+}
+
+/// The window that `wanted` matched first, whatever its title is now. While that is unlisted and
+/// may come back, this waits. `WindowNotFound` means that it is gone, or that none has matched yet.
+pub(super) async fn follow(wait: &Wait, wanted: &Window) -> Result<Choice> {
+    let Wait { call, window: first, .. } = wait;
+    let (mut shown_at, mut pause) = (Instant::now(), Duration::from_millis(1));
+    let mut was_unlisted = false;
+    loop {
+        let wanted = first.get().map_or_else(|| wanted.clone(), |it| it.hwnd.into());
+        let error = match choose(&call.desktop, &call.settings(), &wanted).await {
+            Ok(choice) => {
+                let now = &choice.window;
+                let has_other_owner = match first.get() {
+                    Some(first) => first.pid().zip(now.pid()).is_some_and(|(a, b)| a != b),
+                    None => wanted == now.hwnd.into() && call.desktop.has_reused_hwnd(now),
+                };
+                if first.get().is_some_and(|first| first.hwnd != now.hwnd) {
+                    // Another condition of this wait has just chosen.
+                    continue;
+                } else if has_other_owner {
+                    return Err(window_closed());
+                } else if first.set(now.clone()).is_ok() {
+                    call.desktop.note_shown(now);
+                }
+                if was_unlisted {
+                    wait.clear_note(Subject::Window);
+                }
+                return Ok(choice);
+            }
+            Err(error) => error,
+        };
+        match (error.kind(), wanted) {
+            (ErrorKind::WindowNotFound, Window::Hwnd(hwnd)) => {
+                match call.desktop.platform.windows.existence(hwnd).await? {
+                    Existence::Shown => shown_at = Instant::now(),
+                    Existence::Withdrawn if shown_at.elapsed() < WITHDRAWN_FOR => {}
+                    Existence::Withdrawn | Existence::Gone => {
+                        wait.clear_note(Subject::Window);
+                        return Err(error);
+                    }
+                }
+                wait.note(Subject::Window, "The window is not listed, but still exists.");
+            }
+            (kind, _) if is_passing(kind, first.get().is_some()) => {
+                wait.note(Subject::Window, NOT_LISTED);
+            }
+            _ => return Err(error),
+        }
+        // Nothing signals that an unlisted window is destroyed, which mostly follows at once.
+        sleep(pause).await;
+        (pause, was_unlisted) = ((pause * 2).min(POLL_INTERVAL / 5), true);
+    }
+}
+
+/// Whether the desktop is busy, or its window manager is starting again.
+fn is_passing(kind: ErrorKind, has_listed: bool) -> bool {
+    kind == ErrorKind::AppTimeout || kind == ErrorKind::NoDesktop && has_listed
 }

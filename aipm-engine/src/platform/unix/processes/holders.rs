@@ -1,7 +1,7 @@
 //! Who is still writing a file.
 
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aipm_client::Pid;
 
@@ -34,6 +34,28 @@ pub(super) fn holder_of(path: &Path, file: &Metadata) -> Option<Option<Pid>> {
     };
     let writer = all_processes().ok()?.flatten().find(holds);
     Some(writer.map(|process| process.pid.unsigned_abs()).or(locker).map(Pid))
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn writer_below(path: &Path) -> Option<(Pid, PathBuf)> {
+    use procfs::process::{FDPermissions, FDTarget, all_processes};
+
+    let path = path.canonicalize().ok()?;
+    all_processes().ok()?.flatten().find_map(|process| {
+        let open = process.fd().ok()?.flatten();
+        open.filter(|it| it.mode().contains(FDPermissions::WRITE)).find_map(|it| match it.target {
+            // A deleted file is no longer there, and a pipe or a device is never finished.
+            FDTarget::Path(file) if file.starts_with(&path) && file.is_file() => {
+                Some((Pid(process.pid.unsigned_abs()), file))
+            }
+            _ => None,
+        })
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn writer_below(_: &Path) -> Option<(Pid, PathBuf)> {
+    None
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -4,11 +4,13 @@ mod exit;
 mod holders;
 mod libraries;
 mod owner;
+#[cfg_attr(not(target_os = "linux"), path = "portable_table.rs")]
 mod table;
+mod usage;
 
 use std::collections::HashMap;
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aipm_client::{Pid, Result};
 use async_trait::async_trait;
@@ -38,7 +40,7 @@ impl Processes for ProcessTable {
 
     #[instrument(level = "debug", name = "process_usage", skip_all, fields(count = pids.len()))]
     fn usage(&self, pids: &[Pid]) -> Result<HashMap<Pid, Usage>> {
-        table::usage(pids)
+        usage::usage(pids)
     }
 
     fn owner(&self, pid: Pid) -> Option<Owner> {
@@ -48,6 +50,11 @@ impl Processes for ProcessTable {
     #[instrument(level = "debug", skip_all)]
     fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>> {
         holders::holder_of(path, file)
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)> {
+        holders::writer_below(path)
     }
 
     async fn exit_of(&self, pid: Pid) {

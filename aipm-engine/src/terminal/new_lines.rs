@@ -1,0 +1,140 @@
+//! Which lines are newer than a cursor, through a series of reads. A line that may be old is not.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::lines::{Fingerprint, TextChange};
+
+const MAX_SCREENS: usize = 64;
+/// A screen that comes back lacks at most its prompt.
+const MAX_PROMPT_LINES: usize = 2;
+
+#[derive(Debug)]
+pub(crate) struct NewLines {
+    /// The text at the last read. `None` when it is unknown what is old.
+    last: Option<Arc<Fingerprint>>,
+    /// The screens that gave way to another since the cursor, oldest first.
+    left: Vec<Arc<Fingerprint>>,
+    /// The screens that were read before the cursor.
+    before: Vec<Arc<Fingerprint>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Fresh {
+    /// Positions in the text, in order.
+    pub(crate) lines: Vec<usize>,
+    /// Whether no other line can have been printed since the last read.
+    pub(crate) is_complete: bool,
+}
+
+impl NewLines {
+    /// All of the first text is new.
+    pub(crate) fn without_cursor() -> Self {
+        Self::since(vec![Arc::default()])
+    }
+
+    /// Takes a cursor's [history](super::Cursors::history). Without any, none of the first text is new.
+    pub(crate) fn since(mut history: Vec<Arc<Fingerprint>>) -> Self {
+        let last = history.pop();
+        history.drain(..history.len().saturating_sub(MAX_SCREENS));
+        Self { last, left: Vec::new(), before: history }
+    }
+
+    /// Takes the next read, of which `now` is the fingerprint.
+    pub(crate) fn advance(
+        &mut self,
+        now: &Arc<Fingerprint>,
+        lines: &[String],
+        is_terminal: bool,
+    ) -> Fresh {
+        let Some(last) = self.last.replace(now.clone()) else { return Fresh::default() };
+        let change = last.change_to(now);
+        let continues = change.as_ref().is_some_and(|it| now.lines_kept(it) >= it.replaced.max(1));
+        if !is_terminal || continues || last.is_prompt_of(lines) {
+            return Fresh { is_complete: change.is_some(), lines: added(&last, now, change) };
+        }
+
+        // The screen was cleared, scrolled away, or swapped for another, as by less or vim.
+        if self.left.len() == MAX_SCREENS {
+            self.left.remove(MAX_SCREENS / 2);
+        }
+        self.left.push(last.clone());
+        if let Some((earlier, change)) = self.restored_by(now) {
+            return Fresh { lines: added(earlier, now, Some(change)), is_complete: false };
+        }
+        // What a pager uncovers was there before it, though it was never read.
+        if last.is_pager && !now.is_pager {
+            return Fresh::default();
+        }
+        let old: HashSet<_> = self.left.iter().flat_map(|screen| &screen.lines).collect();
+        let lines = (0..now.lines.len()).filter(|&at| !old.contains(&now.lines[at])).collect();
+        Fresh { lines, is_complete: change.is_some() }
+    }
+
+    /// The earlier screen that is back, if one is.
+    fn restored_by(&self, now: &Fingerprint) -> Option<(&Fingerprint, TextChange)> {
+        let screens = self.before.iter().chain(&self.left);
+        let changes = screens.filter_map(|screen| Some((&**screen, screen.change_to(now)?)));
+        changes
+            .filter(|(_, it)| it.fresh.start > 0 && it.replaced <= MAX_PROMPT_LINES)
+            .filter(|(_, it)| now.lines_kept(it) > 0)
+            .max_by_key(|(_, it)| now.lines_kept(it))
+    }
+}
+
+/// The changed part of a text, less the lines that it had before, such as one between two clocks.
+fn added(old: &Fingerprint, now: &Fingerprint, change: Option<TextChange>) -> Vec<usize> {
+    let (replaced, fresh) = change.map_or((0..old.lines.len(), 0..now.lines.len()), |change| {
+        let end = old.lines.len() - change.below;
+        (end - change.replaced..end, change.fresh)
+    });
+    let mut unmatched = HashMap::<u64, usize>::new();
+    old.lines[replaced].iter().for_each(|&line| *unmatched.entry(line).or_default() += 1);
+    let is_new = |&at: &usize| match unmatched.get_mut(&now.lines[at]) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    fresh.filter(is_new).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lines that count as new, when the cursor is at the last of `read` and `then` follows.
+    fn new_lines(read: &[&str], then: &[&str], is_terminal: bool) -> String {
+        let lines = |screen: &str| screen.split_whitespace().map(String::from).collect::<Vec<_>>();
+        let print = |screen: &&str| Arc::new(Fingerprint::of(&lines(screen)));
+        let mut new = NewLines::since(read.iter().map(print).collect());
+        let fresh = then.iter().flat_map(|screen| {
+            let fresh = new.advance(&print(screen), &lines(screen), is_terminal);
+            fresh.lines.into_iter().map(|at| lines(screen).swap_remove(at))
+        });
+        fresh.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn old_lines_of_a_terminal_never_count() {
+        for (what, read, then, new) in [
+            ("unknown cursor", &[][..], &["a b", "a b c"][..], "c"),
+            ("swapped and restored", &["a b $"], &["x y", "a b $less a $"], "x y $less a"),
+            ("through an empty screen", &["a b"], &["", "a b c"], "c"),
+            ("a cursor on the other screen", &["a b $", "x y"], &["a b $vim c"], "$vim c"),
+            ("a screen that was never read", &["x y (END)"], &["a b", "a b c"], "c"),
+            ("among equal lines", &["a b x x x x"], &["x x x x y z"], "y z"),
+            ("more than a screenful", &["a b c"], &["x y z"], "x y z"),
+            ("the same job again", &["$make a $", "$"], &["$make a"], "$make a"),
+        ] {
+            assert_eq!(new_lines(read, then, true), new, "{what}");
+        }
+    }
+
+    #[test]
+    fn in_a_form_a_line_is_new_each_time_that_it_comes() {
+        assert_eq!(new_lines(&["Done"], &["Busy", "Done"], false), "Busy Done");
+        assert_eq!(new_lines(&["a 1 old 2 b"], &["a 3 old 4 b"], false), "3 4");
+    }
+}
