@@ -133,7 +133,7 @@ class Form(Gtk.Window):
         )
         # Takes only real clicks: it has no accessible action.
         pad = named(Gtk.EventBox(width_request=60), "Pad")
-        pad.connect("button-press-event", lambda *_: say("pad"))
+        pad.connect("button-press-event", lambda _, it: say("pad", modifiers=it.state & 0xFF))
         return card, bin_, pad
 
 

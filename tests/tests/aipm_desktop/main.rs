@@ -8,6 +8,7 @@ mod desktop_jobs;
 mod differences;
 mod fast_clicks;
 mod hiding;
+mod keyboard_state;
 mod limits;
 mod observing;
 mod pages;

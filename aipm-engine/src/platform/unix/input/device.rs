@@ -16,9 +16,24 @@ pub(super) const KEY_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Its calls block.
 pub(super) trait Device: Debug + Send {
+    /// Sets aside the locks that the person left on, until [`end`](Self::end).
+    fn begin(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Puts back all that was changed since [`begin`](Self::begin).
+    fn end(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes sure that no modifier goes with the next event, or fails.
+    fn exclude_modifiers(&mut self) -> Result<()>;
+
     /// Presses and releases each chord, until the action is cancelled or the focus leaves.
     fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()>;
+
     fn move_to(&mut self, point: Point, action: &InputAction) -> Result<()>;
+
     fn button(&mut self, down: bool) -> Result<()>;
 }
 

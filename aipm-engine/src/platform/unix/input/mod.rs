@@ -3,6 +3,8 @@
 mod device;
 mod keysyms;
 mod wlroots;
+mod x11_changes;
+mod x11_keymap;
 mod xkb;
 mod xtest;
 
@@ -52,6 +54,17 @@ impl Input for RealInput {
     async fn name(&self) -> Result<&'static str> {
         let (session, _) = self.connection().await?;
         with_display_timeout(move || probe(&session)).await
+    }
+
+    /// A compositor drops a virtual device with its client, so only an X server needs it.
+    async fn recover(&self) -> Result<()> {
+        let (session, _) = self.connection().await?;
+        let _no_action = self.device.lock().await;
+        with_display_timeout(move || match session.x11_display() {
+            Some(_) => xtest::Xtest::open(&session)?.recover(),
+            None => Ok(()),
+        })
+        .await
     }
 
     #[instrument(level = "debug", name = "acquire_input", skip(self, _permit))]
@@ -113,6 +126,7 @@ impl InputDevice for HeldDevice {
             let carried = rest().chain(moves).chain(rest()).try_for_each(|point| {
                 sleep(MOVE_INTERVAL);
                 action.check_not_cancelled()?;
+                device.exclude_modifiers()?;
                 point.map_or(Ok(()), |point| device.move_to(point, action))
             });
             if carried.is_err() {
@@ -134,7 +148,11 @@ impl HeldDevice {
         blocking(move || {
             let mut open = lock(&shared);
             let (device, _) = open.as_mut().ok_or_else(|| no_desktop("the display was lost"))?;
-            let done = work(&mut **device, &action);
+            let done = device.begin().and_then(|()| {
+                let done = device.exclude_modifiers().and_then(|()| work(&mut **device, &action));
+                let ended = device.end();
+                done.and(ended)
+            });
             if done.as_ref().is_err_and(|error| error.kind() == ErrorKind::NoDesktop) {
                 **open = None;
             }
@@ -154,6 +172,7 @@ fn press_button_at(device: &mut dyn Device, point: Point, action: &InputAction) 
     device.move_to(point, action)?;
     sleep(MOVE_INTERVAL);
     action.check_not_cancelled()?;
+    device.exclude_modifiers()?;
     device.button(true)
 }
 

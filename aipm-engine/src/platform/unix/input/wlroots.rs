@@ -131,6 +131,15 @@ impl Seat {
 }
 
 impl Device for Seat {
+    /// An app goes by the modifiers of the keyboard that changed last, so this makes that ours.
+    /// The person's own come back with their next key.
+    fn exclude_modifiers(&mut self) -> Result<()> {
+        const UNUSED_MODIFIER: u32 = 1 << 5;
+        self.keyboard.modifiers(UNUSED_MODIFIER, 0, 0, 0);
+        self.keyboard.modifiers(0, 0, 0, 0);
+        Ok(())
+    }
+
     fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
         let mut codes = BTreeMap::new();
         for (done, chord) in chords.iter().enumerate() {

@@ -4,48 +4,42 @@ use std::collections::HashMap;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::Result;
 use desktop_session::x11::Server;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
-use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, ModMask,
+    ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
 };
 use x11rb::wrapper::ConnectionExt as _;
 use xkeysym::key;
 
 use super::device::{KEY_INTERVAL, lacking};
+use super::x11_changes::ChangeRecord;
+use super::x11_keymap;
 use crate::platform::keys::Chord;
 use crate::platform::native::errors::desktop_error;
 
-/// The person's keyboard, with Caps Lock off, on its first layout, and with unused keys lent to the
-/// characters that it lacks. Dropping this puts all that back.
+/// The person's keyboard, with unused keys lent to the characters that it lacks.
 pub(super) struct Keyboard<'a> {
     server: &'a Server,
     window: u32,
-    before: xkb::GetStateReply,
+    record: &'a mut ChangeRecord,
     /// The key of each keysym on the layout, and whether it takes shift.
     layout: HashMap<u32, (u8, bool)>,
+    /// The same for the keys that are lent.
+    lent: HashMap<u32, (u8, bool)>,
+    /// Highest first, since layouts differ in the lower keys.
     unused: Vec<u8>,
-    lent: HashMap<u32, u8>,
 }
 
 impl<'a> Keyboard<'a> {
-    pub(super) fn borrow(server: &'a Server, window: u32) -> Result<Self> {
+    pub(super) fn new(
+        server: &'a Server,
+        record: &'a mut ChangeRecord,
+        window: u32,
+    ) -> Result<Self> {
         let connection = &server.connection;
-        let before = connection
-            .xkb_get_state(xkb::ID::USE_CORE_KBD.into())
-            .map_err(desktop_error)?
-            .reply()
-            .map_err(desktop_error)?;
-        if before.base_mods != ModMask::default() {
-            return Err(Error::new(
-                ErrorKind::NotInForeground,
-                "the person is holding a modifier key",
-            )
-            .with_next_action("Try again in a moment."));
-        }
         let (first, last) = (connection.setup().min_keycode, connection.setup().max_keycode);
         let mapping = connection
             .get_keyboard_mapping(first, last - first + 1)
@@ -65,23 +59,10 @@ impl<'a> Keyboard<'a> {
             }
         }
         // Chromium takes the lowest key code for no key at all.
-        let unused = keys()
-            .skip(1)
-            .filter(|(_, keysyms)| keysyms.iter().all(|&it| it == 0))
-            .map(|(key, _)| key)
-            .collect();
-        let keyboard = Self { server, window, before, layout, unused, lent: HashMap::new() };
-        keyboard.lock(ModMask::default(), xkb::Group::M1).map_err(desktop_error)?;
-        Ok(keyboard)
-    }
-
-    fn lock(&self, caps: ModMask, group: xkb::Group) -> desktop_session::Result<()> {
-        let (device, none) = (xkb::ID::USE_CORE_KBD.into(), ModMask::default());
-        let caps = caps & ModMask::LOCK;
-        let connection = &self.server.connection;
-        Ok(connection
-            .xkb_latch_lock_state(device, ModMask::LOCK, caps, true, group, none, false, 0)?
-            .check()?)
+        let unused = keys().skip(1).filter(|(_, keysyms)| keysyms.iter().all(|&it| it == 0));
+        let mut unused: Vec<_> = unused.map(|(key, _)| key).collect();
+        unused.reverse();
+        Ok(Self { server, window, record, layout, lent: HashMap::new(), unused })
     }
 
     /// The keys to hold down for a chord, in order. `ahead` begins with that chord.
@@ -90,11 +71,7 @@ impl<'a> Keyboard<'a> {
             self.lend(ahead).map_err(desktop_error)?;
         }
         let find = |keysym| {
-            let found = self
-                .layout
-                .get(&keysym)
-                .copied()
-                .or(self.lent.get(&keysym).map(|&key| (key, false)));
+            let found = self.layout.get(&keysym).or(self.lent.get(&keysym)).copied();
             found.ok_or_else(|| lacking("a key for that character"))
         };
         let (key, shifted) = find(chord.keysym())?;
@@ -108,27 +85,27 @@ impl<'a> Keyboard<'a> {
         held.chain([Ok(key)]).collect()
     }
 
+    /// Changes the key map once, for as many of the coming characters as fit.
     fn lend(&mut self, ahead: &[Chord]) -> desktop_session::Result<()> {
-        self.take_back()?;
-        for keysym in
-            ahead.iter().map(|chord| chord.keysym()).filter(|it| !self.layout.contains_key(it))
-        {
-            let Some(&key) = self.unused.get(self.lent.len()) else { break };
-            if *self.lent.entry(keysym).or_insert(key) == key {
-                self.server.connection.change_keyboard_mapping(1, key, 2, &[keysym; 2])?;
-            }
-        }
-        self.let_app_catch_up()
-    }
-
-    fn take_back(&mut self) -> desktop_session::Result<()> {
         if !self.lent.is_empty() {
             self.let_app_catch_up()?;
         }
-        for (_, key) in self.lent.drain() {
-            self.server.connection.change_keyboard_mapping(1, key, 2, &[0; 2])?;
+        self.lent.clear();
+        let keys = &mut self.record.changes.lent;
+        let levels = [false, true].into_iter();
+        let mut free =
+            levels.flat_map(|shifted| self.unused.iter().map(move |&key| (key, shifted)));
+        for keysym in ahead.iter().map(|chord| chord.keysym()) {
+            if self.layout.contains_key(&keysym) || self.lent.contains_key(&keysym) {
+                continue;
+            }
+            let Some((key, shifted)) = free.next() else { break };
+            self.lent.insert(keysym, (key, shifted));
+            keys.entry(key).or_default()[usize::from(shifted)..].fill(keysym);
         }
-        Ok(())
+        self.record.save(self.server)?;
+        x11_keymap::lend(self.server, &self.record.changes.lent)?;
+        self.let_app_catch_up()
     }
 
     /// An app looks a key up when it gets round to it, so the mapping must stay until then. Its
@@ -172,8 +149,10 @@ impl<'a> Keyboard<'a> {
 }
 
 impl Drop for Keyboard<'_> {
+    /// The keys are taken back next.
     fn drop(&mut self) {
-        let _ = self.take_back();
-        let _ = self.lock(self.before.locked_mods, self.before.locked_group);
+        if !self.lent.is_empty() {
+            let _ = self.let_app_catch_up();
+        }
     }
 }

@@ -2,24 +2,32 @@
 
 use std::thread::sleep;
 
-use aipm_client::{Point, Result};
+use aipm_client::{Error, ErrorKind, Point, Result};
 use desktop_session::Session;
 use desktop_session::x11::Server;
-use x11rb::protocol::xkb::ConnectionExt as _;
+use x11rb::protocol::xkb::{ConnectionExt as _, ID};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
-    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT,
+    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, ModMask,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
 use super::device::{Device, InputAction, KEY_INTERVAL, focus_lost, lacking};
+use super::x11_changes::ChangeRecord;
 use super::xkb::Keyboard;
 use crate::platform::keys::Chord;
 use crate::platform::native::errors::{DISPLAY_TIMEOUT, desktop_error};
 
+const MODIFIER_HELD: &str = "the person is holding a modifier key";
+
 #[derive(Debug)]
-pub(super) struct Xtest(Server);
+pub(super) struct Xtest {
+    server: Server,
+    record: ChangeRecord,
+    /// Where the pointer was last put.
+    place: (i16, i16),
+}
 
 impl Xtest {
     pub(super) fn open(session: &Session) -> Result<Self> {
@@ -36,61 +44,102 @@ impl Xtest {
             .map_err(|_| lacking("XKEYBOARD"))?
             .reply()
             .map_err(desktop_error)?;
-        Ok(Self(server))
+        let record = ChangeRecord::new(&server).map_err(desktop_error)?;
+        Ok(Self { server, record, place: (0, 0) })
     }
 
-    fn fake(&self, kind: u8, detail: u8, (x, y): (i16, i16)) -> Result<()> {
-        let sent = self.0.connection.xtest_fake_input(
-            kind,
-            detail,
-            x11rb::CURRENT_TIME,
-            self.0.root,
-            x,
-            y,
-            0,
-        );
-        sent.map(drop).map_err(desktop_error)
+    /// Undoes what a killed engine left, unless another engine is at work.
+    pub(super) fn recover(&mut self) -> Result<()> {
+        match self.record.claim(&self.server).map_err(desktop_error)? {
+            true => self.end(),
+            false => Ok(()),
+        }
     }
 }
 
 impl Device for Xtest {
+    fn begin(&mut self) -> Result<()> {
+        if !self.record.claim(&self.server).map_err(desktop_error)? {
+            return Err(in_use("another engine is making real input"));
+        }
+        let unlocked = self.record.unlock(&self.server).map_err(desktop_error);
+        unlocked.inspect_err(|_| _ = self.end())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.record.release(&self.server).map_err(desktop_error)
+    }
+
+    /// A key that the person holds down cannot be lifted for them.
+    fn exclude_modifiers(&mut self) -> Result<()> {
+        match is_modified(&self.server)? {
+            true => Err(in_use(MODIFIER_HELD)),
+            false => Ok(()),
+        }
+    }
+
     fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
-        let window = action.window.0 as u32;
-        let mut keyboard = Keyboard::borrow(&self.0, window)?;
+        let (server, window) = (&self.server, action.window.0 as u32);
+        let mut keyboard = Keyboard::new(server, &mut self.record, window)?;
         for (done, &chord) in chords.iter().enumerate() {
             action.check_not_cancelled()?;
             let keys = keyboard.keys_for(chord, &chords[done..])?;
+            action.check_not_cancelled()?;
             // Under the grab nobody can move the focus between the check and the key.
-            let grab = GrabServer::grab(&self.0.connection).map_err(desktop_error)?;
-            if !self.0.has_keyboard(window).map_err(desktop_error)? {
+            let grab = GrabServer::grab(&server.connection).map_err(desktop_error)?;
+            if !server.has_keyboard(window).map_err(desktop_error)? {
                 return Err(focus_lost(done, chords.len()));
             }
-            keys.iter().try_for_each(|&key| self.fake(KEY_PRESS_EVENT, key, (0, 0)))?;
-            keys.iter().rev().try_for_each(|&key| self.fake(KEY_RELEASE_EVENT, key, (0, 0)))?;
+            if is_modified(server)? {
+                let message = format!("{MODIFIER_HELD}, after {done} of {} keys", chords.len());
+                return Err(in_use(&message));
+            }
+            keys.iter().try_for_each(|&key| fake(server, KEY_PRESS_EVENT, key, (0, 0)))?;
+            keys.iter().rev().try_for_each(|&key| fake(server, KEY_RELEASE_EVENT, key, (0, 0)))?;
             drop(grab);
-            self.0.connection.sync().map_err(desktop_error)?;
+            server.connection.sync().map_err(desktop_error)?;
             sleep(KEY_INTERVAL);
         }
         Ok(())
     }
 
     fn move_to(&mut self, point: Point, _: &InputAction) -> Result<()> {
-        self.fake(MOTION_NOTIFY_EVENT, 0, (point.x as i16, point.y as i16))?;
-        self.0.connection.sync().map_err(desktop_error)
+        self.place = (point.x as i16, point.y as i16);
+        fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place)?;
+        self.server.connection.sync().map_err(desktop_error)
     }
 
     fn button(&mut self, down: bool) -> Result<()> {
+        let Self { server, record, place: (x, y) } = self;
         // A left-handed person has another button mapped to the primary one.
-        let buttons = self
-            .0
-            .connection
-            .get_pointer_mapping()
-            .map_err(desktop_error)?
-            .reply()
-            .map_err(desktop_error)?
-            .map;
+        let buttons = server.connection.get_pointer_mapping().map_err(desktop_error)?;
+        let buttons = buttons.reply().map_err(desktop_error)?.map;
         let primary = buttons.iter().position(|&it| it == 1).unwrap_or(0) as u8 + 1;
-        self.fake(if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT }, primary, (0, 0))?;
-        self.0.connection.sync().map_err(desktop_error)
+        record.changes.pressed = down.then_some((primary, *x, *y));
+        record.save(server).map_err(desktop_error)?;
+        fake(
+            server,
+            if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT },
+            primary,
+            (0, 0),
+        )?;
+        server.connection.sync().map_err(desktop_error)
     }
+}
+
+fn fake(server: &Server, kind: u8, detail: u8, (x, y): (i16, i16)) -> Result<()> {
+    let Server { connection, root, .. } = server;
+    let sent = connection.xtest_fake_input(kind, detail, x11rb::CURRENT_TIME, *root, x, y, 0);
+    sent.map(drop).map_err(desktop_error)
+}
+
+fn is_modified(server: &Server) -> Result<bool> {
+    let state = server.connection.xkb_get_state(ID::USE_CORE_KBD.into()).map_err(desktop_error)?;
+    let state = state.reply().map_err(desktop_error)?;
+    Ok(state.mods != ModMask::default() || state.base_group != 0)
+}
+
+fn in_use(message: &str) -> Error {
+    Error::new(ErrorKind::NotInForeground, message)
+        .with_next_action("Read the window to see what arrived, and try again in a moment.")
 }
