@@ -150,7 +150,7 @@ impl<'a> Layout<'a> {
         let tree = self.tree;
         for &child in tree[id].children.iter().filter(|&&it| tree[it].presence == Presence::Shown) {
             match tree[id].role {
-                Role::MenuBar => self.write_open_menus(child),
+                Role::MenuBar | Role::ToolBar => self.write_open_menus(child),
                 Role::MenuItem if matches!(tree[child].role, Role::Menu | Role::MenuItem) => {
                     self.write(child, false)
                 }

@@ -152,7 +152,7 @@ fn narrow(tree: &Tree, mut found: Vec<(usize, Fit)>, purpose: Purpose) -> (Vec<u
     found.retain(|&(_, fit)| fit > Fit::Accidental);
     let dialog = InnerDialog::of(tree);
     let rank = |&(id, fit): &(usize, Fit)| {
-        let Element { role, presence, .. } = tree[id];
+        let Element { role, presence, states, .. } = tree[id];
         let suits = match purpose {
             Purpose::Click => true,
             Purpose::Type => role.holds_text() || role == Role::Slider,
@@ -161,7 +161,9 @@ fn narrow(tree: &Tree, mut found: Vec<(usize, Fit)>, purpose: Purpose) -> (Vec<u
             }
         };
         let is_free = !dialog.is_some_and(|it| it.blocks(id));
-        (suits, fit.min(Fit::Exact), role.is_control(), is_free, presence != Presence::Closed, fit)
+        let is_usable =
+            presence != Presence::Closed && !(purpose == Purpose::Type && states.read_only);
+        (suits, fit.min(Fit::Exact), role.is_control(), is_free, is_usable, fit)
     };
     let Some(best) = found.iter().map(rank).max() else { return (Vec::new(), Fit::Accidental) };
     let mut seen = HashSet::new();

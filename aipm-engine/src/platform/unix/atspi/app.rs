@@ -62,6 +62,10 @@ impl AccessibleApp for AtspiApp {
         if self.peer.learn_toolkit().await? == Toolkit::Chromium && !self.peer.knows_socket() {
             browser::wake_chromium(&self.peer).await?;
         }
+        if self.peer.toolkit() == Toolkit::Qt {
+            // Only its events tell of a context menu.
+            self.events.subscribe(&self.peer).await?;
+        }
         self.peer.connect_directly().await
     }
 
@@ -139,7 +143,8 @@ impl AccessibleApp for AtspiApp {
         if self.peer.toolkit().is_browser() && scope != Scope::Subtree {
             return self.browser.snapshot(&self.peer, &self.events, root, with_popups).await;
         }
-        let walked = walk::walk(&self.peer, root, scope, with_popups, Instant::now()).await?;
+        let popups = with_popups.then(|| self.events.lately_shown());
+        let walked = walk::walk(&self.peer, root, scope, popups.as_deref(), Instant::now()).await?;
         Ok(walked.map(|walked| Arc::new(walked.snapshot)))
     }
 

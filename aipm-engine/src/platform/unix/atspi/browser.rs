@@ -115,7 +115,9 @@ impl Browser {
             // Firefox was not seen to report all its changes, so none of its snapshots is kept.
             let mark =
                 subscription.mark(peer).await?.filter(|_| peer.toolkit() == Toolkit::Chromium);
-            let Some(walked) = walk(peer, frame, Scope::Window, with_popups, started).await? else {
+            let Some(walked) =
+                walk(peer, frame, Scope::Window, with_popups.then_some(&[]), started).await?
+            else {
                 return Ok(None);
             };
             let pages @ (has_page, is_loading) = pages(peer, &walked).await?;

@@ -1,5 +1,6 @@
 //! Hearing that an app's interface changed.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,10 +11,14 @@ use tokio::sync::{Mutex, mpsc, oneshot, watch};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, interval_at};
 use zbus::message::Type;
-use zbus::{Connection, MatchRule, MessageStream};
+use zbus::zvariant::{Structure, Value};
+use zbus::{Connection, MatchRule, Message, MessageStream};
 
 use super::bus::{REGISTRY, bus_unreachable, call_service};
 use super::peer::Peer;
+use super::protocol::{Toolkit, object_at};
+use crate::platform::element::NodeId;
+use crate::util::sync::lock;
 
 const SERVICE: (&str, &str) = (REGISTRY, "/org/a11y/atspi/registry");
 
@@ -123,6 +128,8 @@ impl Registration {
 pub(super) struct EventCounter {
     registration: Arc<Registration>,
     running: Arc<Mutex<Option<Running>>>,
+    /// In a Qt app, the objects that appeared last. Its popups are in no tree.
+    lately_shown: Arc<std::sync::Mutex<VecDeque<NodeId>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -167,7 +174,11 @@ impl Subscription {
 
 impl EventCounter {
     pub(super) fn new(registration: Arc<Registration>) -> Self {
-        Self { registration, running: Arc::default() }
+        Self { registration, running: Arc::default(), lately_shown: Arc::default() }
+    }
+
+    pub(super) fn lately_shown(&self) -> Vec<NodeId> {
+        lock(&self.lately_shown).iter().cloned().collect()
     }
 
     pub(super) async fn subscribe(&self, peer: &Peer) -> Result<Subscription> {
@@ -197,6 +208,7 @@ impl EventCounter {
         let running = Running { count: watch::Sender::new(0), flush };
         let (count, slot) = (running.count.clone(), self.running.clone());
         let registration = self.registration.clone();
+        let shown = (peer.toolkit() == Toolkit::Qt).then(|| self.lately_shown.clone());
         tokio::spawn(async move {
             let mut idle_check = interval_at(Instant::now() + LINGER, LINGER);
             loop {
@@ -208,7 +220,12 @@ impl EventCounter {
                         }
                     }
                     // Before the flushes, which must count all that has arrived.
-                    Some(_) = events.next() => count.send_modify(|count| *count += 1),
+                    Some(event) = events.next() => {
+                        if let (Some(shown), Ok(event)) = (&shown, event) {
+                            note_if_shown(&mut lock(shown), &event);
+                        }
+                        count.send_modify(|count| *count += 1);
+                    }
                     Some(reply) = flushes.recv() => reply.send(*count.borrow()).unwrap_or(()),
                 }
             }
@@ -217,5 +234,19 @@ impl EventCounter {
             registration.leave().await;
         });
         Ok(running)
+    }
+}
+
+fn note_if_shown(shown: &mut VecDeque<NodeId>, event: &Message) {
+    const KEPT: usize = 6;
+    let (header, body) = (event.header(), event.body());
+    let is_shown = body.deserialize::<Structure<'_>>().is_ok_and(|arguments| {
+        matches!(arguments.fields(), [Value::Str(state), Value::I32(1), ..] if state == "showing")
+    });
+    let source = header.sender().zip(header.path()).and_then(|(bus, path)| object_at(bus, path));
+    if let Some(source) = source.filter(|_| is_shown) {
+        shown.retain(|it| *it != source);
+        shown.push_front(source);
+        shown.truncate(KEPT);
     }
 }

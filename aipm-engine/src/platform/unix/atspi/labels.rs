@@ -7,6 +7,7 @@ use atspi::RelationType;
 
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION};
+use super::roles::is_class_name;
 use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
 use crate::util::sync::pipelined;
 
@@ -50,7 +51,7 @@ pub(super) async fn label(peer: &Peer, element: &Element) -> Result<Option<Strin
             placeholder.or(optional(tip)?.filter(|_| element.name().is_empty()))
         }
     };
-    Ok(label.filter(|label: &String| !label.trim().is_empty()))
+    Ok(label.filter(|label: &String| !label.trim().is_empty() && !is_class_name(label)))
 }
 
 pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>> {

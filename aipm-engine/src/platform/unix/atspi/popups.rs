@@ -4,7 +4,7 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, SELECTION};
+use super::protocol::{Accessible, SELECTION, Toolkit};
 use crate::platform::element::NodeId;
 use crate::util::sync::pipelined;
 
@@ -13,14 +13,23 @@ pub(super) fn is_popup(top_level: &Accessible) -> bool {
         || top_level.role == Role::Window && top_level.name.is_empty()
 }
 
-pub(super) async fn open_popups(peer: &Peer, frame: &NodeId) -> Result<Vec<NodeId>> {
-    let others = peer.top_levels(frame).await?;
+/// `unlisted` are objects that may be popups although the app does not list them.
+pub(super) async fn open_popups(
+    peer: &Peer,
+    frame: &NodeId,
+    unlisted: &[NodeId],
+) -> Result<Vec<NodeId>> {
+    let others = [&peer.top_levels(frame).await?, unlisted].concat();
     let read = pipelined(&others, |it| peer.read(it)).await?.into_iter().flatten();
     Ok(read.filter(|it| is_popup(it) && it.is(State::Showing)).map(|it| it.object).collect())
 }
 
-/// GTK keeps a menu bar's open menu below the bar, and selects it there.
-pub(super) async fn has_open_menu(peer: &Peer, menu_bar: &NodeId) -> Result<bool> {
+/// A menu bar's open menu is below the bar, where GTK also selects it.
+pub(super) async fn may_have_open_menu(peer: &Peer, menu_bar: &NodeId) -> Result<bool> {
+    // Qt does not say, so its titles are read to find out.
+    if peer.toolkit() == Toolkit::Qt {
+        return Ok(true);
+    }
     let selected = peer.property::<i32>(menu_bar, SELECTION, "NSelectedChildren").await;
     Ok(optional(selected)?.is_some_and(|count| count > 0))
 }

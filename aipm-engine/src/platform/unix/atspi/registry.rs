@@ -135,7 +135,7 @@ impl Accessibility for Atspi {
         Error::new(ErrorKind::NoAccessibility, message).with_next_action(
             "Browsers, Electron and Qt apps do once the person has restarted them. xterm, foot, \
              kitty and Alacritty never do: use a VTE terminal such as xfce4-terminal, or have the \
-             job write a log file.",
+             job write a log file. GTK 2 apps need their gail module.",
         )
     }
 }

@@ -65,16 +65,20 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
     }
 }
 
-/// GTK 4.8 names a widget that has no label after its class.
+/// GTK 4.8 names a widget that has no label after its class, and says some buttons' labels twice.
 fn name(raw: &Accessible, toolkit: Toolkit) -> String {
-    let class = raw.name.strip_prefix("Gtk").or(raw.name.strip_prefix("Adw"));
-    let is_class = class.is_some_and(|rest| {
-        rest.starts_with(char::is_uppercase) && rest.chars().all(|c| c.is_ascii_alphanumeric())
-    });
-    if toolkit == Toolkit::Gtk4 && is_class && raw.role != At::Label {
-        return String::new();
+    if toolkit != Toolkit::Gtk4 || raw.role == At::Label {
+        return raw.name.clone();
     }
-    raw.name.clone()
+    let halves = raw.name.get(..raw.name.len() / 2).filter(|_| raw.role == At::Button);
+    let once = halves.filter(|half| raw.name == format!("{half} {half}"));
+    if is_class_name(&raw.name) { "" } else { once.unwrap_or(&raw.name) }.to_owned()
+}
+
+pub(super) fn is_class_name(name: &str) -> bool {
+    name.strip_prefix("Gtk").or(name.strip_prefix("Adw")).is_some_and(|rest| {
+        rest.starts_with(char::is_uppercase) && rest.chars().all(|c| c.is_ascii_alphanumeric())
+    })
 }
 
 /// Whether an object is on the screen, or `None` when the app has taken it out of the interface.

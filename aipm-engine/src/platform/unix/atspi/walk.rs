@@ -49,17 +49,22 @@ struct Found {
 }
 
 /// Reads `root` and all below it, or gives `None` when it is gone. The walk is depth first, so a
-/// cut loses the end of a document and not the leaves of all of it.
+/// cut loses the end of a document and not the leaves of all of it. With `unlisted_popups`, the
+/// app's open popups are added below the root.
 pub(super) async fn walk(
     peer: &Peer,
     root: &NodeId,
     scope: Scope,
-    with_popups: bool,
+    unlisted_popups: Option<&[NodeId]>,
     started: Instant,
 ) -> Result<Option<Walked>> {
     let mut walk = Walk::new(peer, scope, started);
-    let popups =
-        async { if with_popups { popups::open_popups(peer, root).await } else { Ok(Vec::new()) } };
+    let popups = async {
+        match unlisted_popups {
+            Some(unlisted) => popups::open_popups(peer, root, unlisted).await,
+            None => Ok(Vec::new()),
+        }
+    };
     let ((), popups) = tokio::try_join!(walk.read(root.clone(), None), popups)?;
     let in_window = walk.walked.objects.len();
     if in_window == 0 {
@@ -254,7 +259,7 @@ async fn ask_app(
     let kind = At::try_from(role).unwrap_or(At::Unknown);
     let is_unwanted = scope == Scope::Text
         && match kind {
-            At::MenuBar => !popups::has_open_menu(peer, object).await?,
+            At::MenuBar => !popups::may_have_open_menu(peer, object).await?,
             _ => matches!(kind, At::ToolBar | At::ScrollBar),
         };
     if is_unwanted {
