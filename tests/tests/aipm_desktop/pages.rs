@@ -117,3 +117,31 @@ fn only_the_tab_in_front_is_read_and_the_first_read_waits_for_it() {
     assert!(!scene.shows(&firefox, "In view").to_string().contains("Behind"));
     assert_eq!(scene.call("ui_find", &firefox, json!({"name_contains": "Behind"}))["total"], 0);
 }
+
+fn its_own_menu_and_question_are_read(browser: Toolkit) {
+    let scene = Scene::x11();
+    let html = r#"<input autofocus value=draft><button onclick="say('answer', confirm('Really?'))">Erase</button>"#;
+    let page = scene.page(browser, html);
+    scene.allow(&[&page]);
+    scene.shows(&page, "Erase");
+    scene.call("ui_send_keys", &page, json!({"key": "shift+f10"}));
+    scene.shows(&page, "Paste");
+    scene.call("ui_send_keys", &page, json!({"key": "escape"}));
+    e2e::until("the menu to close", || !scene.text(&page).contains("Paste"));
+
+    scene.click(&page, "Erase");
+    let question = scene.shows(&page, "Really?");
+    assert!(question["truncated"].is_null(), "{question}");
+    scene.click(&page, "Cancel");
+    assert_eq!(reported(&page, "answer")["value"], false);
+}
+
+#[test]
+fn chromiums_own_menu_and_question_are_read() {
+    its_own_menu_and_question_are_read(Toolkit::Chromium);
+}
+
+#[test]
+fn firefoxs_own_menu_and_question_are_read() {
+    its_own_menu_and_question_are_read(Toolkit::Firefox);
+}

@@ -3,7 +3,7 @@
 use e2e::{App, app, json, until};
 
 use crate::apps::Toolkit;
-use crate::scene::{PYTHON, Scene, reported, reports};
+use crate::scene::{PYTHON, Scene, middle, reported, reports};
 
 fn surroundings(scene: &Scene) -> App {
     let window = scene.open(&[PYTHON, &app("surroundings.py")], "Surroundings");
@@ -50,6 +50,17 @@ fn a_context_menu_is_read_and_clicked_on_x11() {
 #[test]
 fn a_context_menu_is_read_and_clicked_on_sway() {
     an_open_menu_is_read_and_clicked(&Scene::sway());
+}
+
+#[test]
+fn qts_context_menu_is_read_although_it_is_in_no_tree() {
+    let scene = Scene::x11();
+    let editor = scene.launch(&["featherpad"], "Untitled");
+    scene.allow(&[&editor]);
+    let (x, y) = middle(&scene.call("ui_find", &editor, json!({"role": "Edit"}))["elements"][0]);
+    assert!(!scene.text(&editor).contains("Select All"));
+    scene.run(&["xdotool", "mousemove", &x.to_string(), &y.to_string(), "click", "3"]);
+    scene.shows(&editor, "Select All");
 }
 
 #[test]

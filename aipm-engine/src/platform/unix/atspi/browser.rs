@@ -14,7 +14,7 @@ use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::walk::{Walked, walk};
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::{NodeId, Tree};
+use crate::platform::element::{self, NodeId, Tree};
 use crate::util::sync::{lock, pipelined, poll_until};
 
 /// How long Chromium is given to have any page, before it is first read.
@@ -115,11 +115,19 @@ impl Browser {
             // Firefox was not seen to report all its changes, so none of its snapshots is kept.
             let mark =
                 subscription.mark(peer).await?.filter(|_| peer.toolkit() == Toolkit::Chromium);
-            let Some(walked) =
+            let Some(mut walked) =
                 walk(peer, frame, Scope::Window, with_popups.then_some(&[]), started).await?
             else {
                 return Ok(None);
             };
+            let tree = &mut walked.snapshot.tree;
+            // While a page's `confirm()` is open, Chromium shows nothing else of the window.
+            if let [only] = tree[0].children[..]
+                && tree[only].role == element::Role::Dialog
+            {
+                tree[only].states.modal = true;
+                return Ok(Some(Arc::new(walked.snapshot)));
+            }
             let pages @ (has_page, is_loading) = pages(peer, &walked).await?;
             if has_page && !has_asked_for_all {
                 ask_firefox_for_all(peer, &walked.snapshot.tree).await?;

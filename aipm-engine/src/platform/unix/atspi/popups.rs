@@ -20,8 +20,20 @@ pub(super) async fn open_popups(
     unlisted: &[NodeId],
 ) -> Result<Vec<NodeId>> {
     let others = [&peer.top_levels(frame).await?, unlisted].concat();
-    let read = pipelined(&others, |it| peer.read(it)).await?.into_iter().flatten();
-    Ok(read.filter(|it| is_popup(it) && it.is(State::Showing)).map(|it| it.object).collect())
+    let popups = pipelined(&others, async |object| {
+        let Some(top_level) = peer.read(object).await?.filter(|it| it.is(State::Showing)) else {
+            return Ok(None);
+        };
+        if peer.toolkit() != Toolkit::Chromium || !top_level.name.is_empty() || is_popup(&top_level)
+        {
+            return Ok(is_popup(&top_level).then_some(top_level.object));
+        }
+        // Chromium has several unnamed frames. That of a menu holds a menu bar.
+        let Some(child) = peer.counted_children(object, 1).await?.0.pop() else { return Ok(None) };
+        let is_menu = optional(peer.role(&child).await)? == Some(Role::MenuBar as u32);
+        Ok(is_menu.then_some(child))
+    });
+    Ok(popups.await?.into_iter().flatten().collect())
 }
 
 /// A menu bar's open menu is below the bar, where GTK also selects it.

@@ -74,7 +74,12 @@ pub(super) async fn walk(
         walk.read(popup, Some(0)).await?;
     }
     let tree = &mut walk.walked.snapshot.tree;
-    tree.ids().skip(in_window).for_each(|id| tree[id].traits.in_popup = true);
+    for id in tree.ids().skip(in_window) {
+        tree[id].traits.in_popup = true;
+        if tree[id].role == Role::MenuBar {
+            tree[id].role = Role::Menu;
+        }
+    }
     if scope != Scope::Subtree {
         // A window's own role is the same whether or not it is a dialog.
         tree[0].role = Role::Window;
