@@ -220,6 +220,7 @@ impl AccessibleApp for AtspiApp {
 
     #[instrument(level = "debug", skip_all)]
     async fn click(&self, _: &Permit, element: &Element) -> Result<bool> {
+        self.browser.wait_until_dialog_takes_clicks().await;
         actions::click(&self.peer, element).await
     }
 

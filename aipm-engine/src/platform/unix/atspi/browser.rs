@@ -24,6 +24,8 @@ const FIRST_PAGE_TIMEOUT: Duration = Duration::from_secs(4);
 const LATER_PAGE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long after its first facts about a page Firefox is given for the rest.
 const FACTS_DELAY: Duration = Duration::from_millis(300);
+/// For how long a browser ignores clicks on a dialog of its own.
+const DIALOG_DELAY: Duration = Duration::from_millis(1100);
 /// After this long, a window without a page is taken to have none, as a dialog does.
 const PAGELESS_AFTER: Duration = Duration::from_secs(120);
 
@@ -36,6 +38,8 @@ struct Memory {
     is_awake: bool,
     /// Since when each of these frames has been waited for in vain.
     pageless: HashMap<NodeId, Instant>,
+    /// The browser's own dialog, and when it was first seen.
+    dialog: Option<(NodeId, Instant)>,
     recent: Option<Recent>,
 }
 
@@ -121,6 +125,7 @@ impl Browser {
                 return Ok(None);
             };
             let tree = &mut walked.snapshot.tree;
+            self.note_own_dialog(tree);
             // While a page's `confirm()` is open, Chromium shows nothing else of the window.
             if let [only] = tree[0].children[..]
                 && tree[only].role == element::Role::Dialog
@@ -139,6 +144,25 @@ impl Browser {
             }
             let next_event = subscription.events.changed();
             let _ = tokio::time::timeout(Duration::from_millis(250), next_event).await;
+        }
+    }
+
+    fn note_own_dialog(&self, tree: &Tree) {
+        let is_own = |id: usize| tree.above(id).all(|it| !tree[it].traits.web_page);
+        let dialog = tree.ids().find(|&id| tree[id].role == element::Role::Dialog && is_own(id));
+        let noted = &mut lock(&self.0).dialog;
+        if let Some(id) =
+            dialog.filter(|&id| noted.as_ref().is_none_or(|(it, _)| *it != tree[id].node))
+        {
+            *noted = Some((tree[id].node.clone(), Instant::now()));
+        }
+    }
+
+    /// A browser accepts a click on its own new dialog and ignores it, to foil tricks by the page.
+    pub(super) async fn wait_until_dialog_takes_clicks(&self) {
+        let seen = lock(&self.0).dialog.as_ref().map(|&(_, seen)| seen);
+        if let Some(left) = seen.and_then(|seen| DIALOG_DELAY.checked_sub(seen.elapsed())) {
+            tokio::time::sleep(left).await;
         }
     }
 
