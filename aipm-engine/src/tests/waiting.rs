@@ -138,3 +138,13 @@ async fn a_text_that_is_too_long_to_search_is_declared() {
     let waited = engine.send(until).await.unwrap();
     assert!(!waited.satisfied && waited.note.unwrap().contains("Not all was searched"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_block_whose_text_is_in_no_name_is_not_taken_for_gone() {
+    let engine = TestEngine::with("Window Page\n Group");
+    engine.world().named("").traits.has_text = true;
+    engine.world().set_text("", "Loading");
+    let until = Until::element_gone(engine.window(), "Loading");
+    let waited = wait_while(&engine, until, |world| world.set_text("", "Done")).await;
+    assert_eq!((waited.satisfied, waited.was_present), (true, Some(true)));
+}

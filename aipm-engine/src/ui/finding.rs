@@ -18,14 +18,22 @@ const MAX_HINT_CHARS: usize = 60;
 const MAX_HINTS_SEARCHED: usize = 1000;
 
 impl AccessibleWindow {
-    /// The matches and the snapshot that they are in: by name, else by hint, else by a line of text.
-    /// `page` picks those that will be given out.
+    /// Searches the window as it is now. `page` picks the matches that will be given out.
     pub(crate) async fn find(
         &self,
         filter: &Filter,
         page: impl Fn(&[usize]) -> &[usize],
     ) -> Result<(Arc<Snapshot>, Vec<usize>)> {
         let snapshot = self.snapshot_for(|kept| page(&filter.find(&kept.tree)).to_vec()).await?;
+        self.search(snapshot, filter).await
+    }
+
+    /// The matches and the snapshot that they are in: by name, else by hint, else by a line of text.
+    pub(crate) async fn search(
+        &self,
+        snapshot: Arc<Snapshot>,
+        filter: &Filter,
+    ) -> Result<(Arc<Snapshot>, Vec<usize>)> {
         let mut snapshot = self.with_texts(snapshot).await?;
         let mut found = filter.find(&snapshot.tree);
         if found.is_empty() && filter.has_name() {

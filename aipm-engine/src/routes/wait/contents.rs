@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::progress::{Subject, Wait, met, next_signal};
 use super::text::TextConditions;
 use super::windows;
-use crate::platform::{Presence, Scope, Snapshot};
+use crate::platform::{Element, Presence, Role, Scope, Snapshot};
 use crate::policy::window_choice::Choice;
 use crate::ui::{AccessibleWindow, Filter, is_gone};
 
@@ -142,23 +142,20 @@ impl Conditions {
         &mut self,
         wait: &Wait,
         window: &AccessibleWindow,
-        snapshot: &Snapshot,
+        snapshot: &Arc<Snapshot>,
     ) -> Result<Option<Waited>> {
-        let first = |filter: &Filter| {
-            let mut found = filter.find(&snapshot.tree).into_iter();
-            found.find(|&id| snapshot.tree[id].presence != Presence::Closed)
-        };
-        if let Some(id) = self.appears.as_ref().and_then(first) {
+        if let Some(filter) = &self.appears
+            && let (snapshot, Some(id)) = first_shown(window, snapshot, filter).await?
+        {
             let element = window.placed_nodes(&snapshot.tree, &[id]).await?.pop();
             return met(Condition::ElementAppears, make!(Waited { element })).map(Some);
         }
-        match self.gone.as_ref().map(first) {
-            Some(None) if snapshot.incomplete.is_none() => return self.element_gone().map(Some),
-            Some(Some(_)) => {
-                self.was_present = true;
-                wait.report(|waited| waited.was_present = Some(true));
-            }
-            _ => {}
+        let Some(filter) = &self.gone else { return Ok(None) };
+        if first_shown(window, snapshot, filter).await?.1.is_some() {
+            self.was_present = true;
+            wait.report(|waited| waited.was_present = Some(true));
+        } else if snapshot.incomplete.is_none() {
+            return self.element_gone().map(Some);
         }
         Ok(None)
     }
@@ -166,4 +163,19 @@ impl Conditions {
     fn element_gone(&self) -> Result<Waited> {
         met(Condition::ElementGone, make!(Waited { was_present: self.was_present }))
     }
+}
+
+/// What `ui_find` would give first, except for words in a field or a document.
+async fn first_shown(
+    window: &AccessibleWindow,
+    snapshot: &Arc<Snapshot>,
+    filter: &Filter,
+) -> Result<(Arc<Snapshot>, Option<usize>)> {
+    let (snapshot, found) = window.search(snapshot.clone(), filter).await?;
+    let counts = |Element { role, text, presence, .. }: &Element| {
+        *presence != Presence::Closed
+            && (text.is_empty() || !matches!(role, Role::Edit | Role::Document))
+    };
+    let first = found.into_iter().find(|&id| counts(&snapshot.tree[id]));
+    Ok((snapshot, first))
 }
