@@ -6,7 +6,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::state::Call;
 use crate::platform::Scope;
-use crate::terminal::{Fingerprint, NewLines};
+use crate::terminal::{Fingerprint, NewLines, Source};
 use crate::ui::AccessibleWindow;
 use crate::ui::act::ActionContext;
 use crate::util::text::Keep;
@@ -25,9 +25,7 @@ pub(super) async fn while_typing(
     };
     let (window, before) = match read.await {
         Ok(Some(terminal)) => terminal,
-        Err(error) if error.kind() == ErrorKind::AppTimeout => {
-            return Err(error);
-        }
+        Err(error) if error.kind() == ErrorKind::AppTimeout => return Err(error),
         _ => return action.await,
     };
     // If the text starts a pager, a wait must know this screen when it comes back.
@@ -38,7 +36,7 @@ pub(super) async fn while_typing(
     let outcome = action.await;
     if let Ok(Some(lines)) = terminal_lines(window).await {
         let now = Arc::new(Fingerprint::of(&lines));
-        let fresh = NewLines::since(vec![Arc::new(before)]).advance(&now, &lines, false);
+        let fresh = NewLines::since(vec![Arc::new(before)]).advance(&now, &lines, Source::Window);
         let shown_behind = prompt.filter(|_| outcome.is_ok());
         typing.record(text, &lines, &fresh.lines, shown_behind.map(String::as_str));
     }

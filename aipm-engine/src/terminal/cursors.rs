@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use aipm_client::{Cursor, Hwnd};
 
@@ -31,6 +32,8 @@ struct Kept<T> {
     cursor: Cursor,
     /// Higher for a later one.
     id: u64,
+    /// When it was last given out.
+    at: Instant,
     window: Hwnd,
     seen: Arc<T>,
     bytes: usize,
@@ -44,9 +47,10 @@ impl<T: Remembered> Cursors<T> {
     pub(crate) fn keep(&self, window: Hwnd, seen: T) -> Cursor {
         let mut kept = lock(&self.kept);
         let same = kept.iter().rposition(|it| it.window == window && *it.seen == seen);
+        let at = Instant::now();
         let entry = same.and_then(|at| kept.remove(at)).unwrap_or_else(|| {
             let (id, bytes) = (self.ids.next(), seen.bytes());
-            Kept { cursor: format!("c{id:x}").into(), id, window, bytes, seen: Arc::new(seen) }
+            Kept { cursor: format!("c{id:x}").into(), id, at, window, bytes, seen: Arc::new(seen) }
         });
         let mut bytes = kept.iter().map(|it| it.bytes).sum::<usize>() + entry.bytes;
         while (kept.len() >= CAPACITY || bytes > MAX_BYTES)
@@ -55,7 +59,7 @@ impl<T: Remembered> Cursors<T> {
             bytes -= oldest.bytes;
         }
         let cursor = entry.cursor.clone();
-        kept.push_back(entry);
+        kept.push_back(Kept { at, ..entry });
         cursor
     }
 
@@ -67,6 +71,11 @@ impl<T: Remembered> Cursors<T> {
         let seen = entry.seen.clone();
         kept.push_back(entry);
         Some(seen)
+    }
+
+    /// When a cursor was last given out.
+    pub(crate) fn given_at(&self, cursor: &Cursor) -> Option<Instant> {
+        lock(&self.kept).iter().rfind(|it| it.cursor == *cursor).map(|it| it.at)
     }
 
     /// What the window's earlier cursors stand for, oldest first, and last what this one does.

@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use aipm_client::Hwnd;
 use tokio::sync::watch;
@@ -29,18 +30,20 @@ pub(crate) struct Echo {
     prompt: String,
     /// Without a prompt: how many lines were just this text, up to the echo. Later ones are output.
     bare_lines: usize,
+    typed_at: Instant,
 }
 
 /// While this lives, the terminal may show an echo that is not yet known.
 pub(crate) struct Typing<'a> {
     echoes: &'a Echoes,
     window: Hwnd,
+    began: Instant,
 }
 
 impl Echoes {
     pub(crate) fn begin_typing(&self, window: Hwnd) -> Typing<'_> {
         self.typing.send_modify(|windows| windows.push(window));
-        Typing { echoes: self, window }
+        Typing { echoes: self, window, began: Instant::now() }
     }
 
     /// The terminals that are being typed into.
@@ -81,7 +84,12 @@ impl Typing<'_> {
                 (None, Some(prompt)) => (prompt, 0),
                 (None, None) => continue,
             };
-            let echo = Echo { prompt: prompt.trim_end().to_owned(), text, bare_lines };
+            let echo = Echo {
+                prompt: prompt.trim_end().to_owned(),
+                text,
+                bare_lines,
+                typed_at: self.began,
+            };
             let mut kept = lock(&self.echoes.kept);
             if kept.len() == CAPACITY {
                 kept.pop_front();
@@ -122,6 +130,14 @@ pub(crate) fn echoed_bytes(echoes: &[Arc<Echo>], lines: &[String]) -> HashMap<us
         }
     }
     echoed
+}
+
+/// Whether a shell was given a command after `since` whose echo has left the screen, and with it all
+/// that was above.
+pub(crate) fn has_scrolled_past(echoes: &[Arc<Echo>], since: Instant, lines: &[String]) -> bool {
+    let is_command = |it: &&Arc<Echo>| it.prompt.ends_with(['$', '#', '%', '>', '❯']);
+    let first = echoes.iter().filter(is_command).find(|it| it.typed_at >= since);
+    first.is_some_and(|echo| !Screen::of(lines).find(&echo.text).any(|it| it.rest.is_empty()))
 }
 
 /// Lines as one text without white space.

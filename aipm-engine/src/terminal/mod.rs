@@ -7,6 +7,6 @@ mod lines;
 mod new_lines;
 
 pub(crate) use cursors::{Cursors, Remembered};
-pub(crate) use echo::{Echo, Echoes, echoed_bytes};
+pub(crate) use echo::{Echo, Echoes, echoed_bytes, has_scrolled_past};
 pub(crate) use lines::{Fingerprint, TextChange, join_lines};
-pub(crate) use new_lines::NewLines;
+pub(crate) use new_lines::{NewLines, Source};

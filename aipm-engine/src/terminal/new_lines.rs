@@ -8,6 +8,18 @@ use super::lines::{Fingerprint, TextChange};
 const MAX_SCREENS: usize = 64;
 /// A screen that comes back lacks at most its prompt.
 const MAX_PROMPT_LINES: usize = 2;
+/// Fewer lines than this may be in both of two screens by chance.
+const MIN_OVERLAP: usize = 3;
+
+/// Where a text comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// A form or a document, in which any line may change.
+    Window,
+    Terminal,
+    /// A terminal that is known to have scrolled past all that it showed at the cursor.
+    ScrolledTerminal,
+}
 
 #[derive(Debug)]
 pub(crate) struct NewLines {
@@ -45,12 +57,25 @@ impl NewLines {
         &mut self,
         now: &Arc<Fingerprint>,
         lines: &[String],
-        is_terminal: bool,
+        source: Source,
     ) -> Fresh {
         let Some(last) = self.last.replace(now.clone()) else { return Fresh::default() };
         let change = last.change_to(now);
         let continues = change.as_ref().is_some_and(|it| now.lines_kept(it) >= it.replaced.max(1));
-        if !is_terminal || continues || last.is_prompt_of(lines) {
+        let keeps_top = continues && change.as_ref().is_some_and(|it| it.fresh.start > 0);
+        if source != Source::Window
+            && !keeps_top
+            && let Some(back) = now.change_to(&last)
+            && (back.scrolled > 0 || back.fresh.end == 0)
+            && last.lines_kept(&back) >= MIN_OVERLAP
+        {
+            // The person scrolled up, or made the window taller. What that uncovers is history.
+            let end = now.lines.len() - back.below;
+            let printed = if back.scrolled > 0 { end - back.replaced..end } else { 0..0 };
+            self.last = Some(last);
+            return Fresh { lines: printed.collect(), is_complete: false };
+        }
+        if source == Source::Window || continues || last.is_prompt_of(lines) {
             return Fresh { is_complete: change.is_some(), lines: added(&last, now, change) };
         }
 
@@ -67,8 +92,10 @@ impl NewLines {
             return Fresh::default();
         }
         let old: HashSet<_> = self.left.iter().flat_map(|screen| &screen.lines).collect();
-        let lines = (0..now.lines.len()).filter(|&at| !old.contains(&now.lines[at])).collect();
-        Fresh { lines, is_complete: change.is_some() }
+        let is_new =
+            |&at: &usize| source == Source::ScrolledTerminal || !old.contains(&now.lines[at]);
+        let lines = (0..now.lines.len()).filter(is_new).collect();
+        Fresh { lines, is_complete: last.lines.is_empty() }
     }
 
     /// The earlier screen that is back, if one is.
@@ -105,12 +132,12 @@ mod tests {
     use super::*;
 
     /// The lines that count as new, when the cursor is at the last of `read` and `then` follows.
-    fn new_lines(read: &[&str], then: &[&str], is_terminal: bool) -> String {
+    fn new_lines(read: &[&str], then: &[&str], source: Source) -> String {
         let lines = |screen: &str| screen.split_whitespace().map(String::from).collect::<Vec<_>>();
         let print = |screen: &&str| Arc::new(Fingerprint::of(&lines(screen)));
         let mut new = NewLines::since(read.iter().map(print).collect());
         let fresh = then.iter().flat_map(|screen| {
-            let fresh = new.advance(&print(screen), &lines(screen), is_terminal);
+            let fresh = new.advance(&print(screen), &lines(screen), source);
             fresh.lines.into_iter().map(|at| lines(screen).swap_remove(at))
         });
         fresh.collect::<Vec<_>>().join(" ")
@@ -126,15 +153,24 @@ mod tests {
             ("a screen that was never read", &["x y (END)"], &["a b", "a b c"], "c"),
             ("among equal lines", &["a b x x x x"], &["x x x x y z"], "y z"),
             ("more than a screenful", &["a b c"], &["x y z"], "x y z"),
+            ("scrolled up and down", &["c d e f"], &["a b c d e", "c d e f g"], "g"),
+            ("made taller", &["c d e"], &["a b c d e", "b c d e f"], "f"),
             ("the same job again", &["$make a $", "$"], &["$make a"], "$make a"),
         ] {
-            assert_eq!(new_lines(read, then, true), new, "{what}");
+            assert_eq!(new_lines(read, then, Source::Terminal), new, "{what}");
         }
     }
 
     #[test]
+    fn a_line_that_was_there_is_new_once_all_old_ones_are_known_to_be_gone() {
+        let rebuilt = |source| new_lines(&["a b c done $"], &["x y z done $"], source);
+        assert_eq!(rebuilt(Source::Terminal), "x y z");
+        assert_eq!(rebuilt(Source::ScrolledTerminal), "x y z done $");
+    }
+
+    #[test]
     fn in_a_form_a_line_is_new_each_time_that_it_comes() {
-        assert_eq!(new_lines(&["Done"], &["Busy", "Done"], false), "Busy Done");
-        assert_eq!(new_lines(&["a 1 old 2 b"], &["a 3 old 4 b"], false), "3 4");
+        assert_eq!(new_lines(&["Done"], &["Busy", "Done"], Source::Window), "Busy Done");
+        assert_eq!(new_lines(&["a 1 old 2 b"], &["a 3 old 4 b"], Source::Window), "3 4");
     }
 }

@@ -1,7 +1,7 @@
 //! Waiting for a line of text.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Error, ErrorKind, Result};
@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::progress::{Subject, Wait, met};
 use crate::platform::Snapshot;
-use crate::terminal::{Echo, Fingerprint, NewLines, echoed_bytes};
+use crate::terminal::{Echo, Fingerprint, NewLines, Source, echoed_bytes, has_scrolled_past};
 use crate::ui::{AccessibleWindow, WindowText};
 use crate::util::matching::SearchText;
 use crate::util::sync::{blocking, lock};
@@ -24,12 +24,14 @@ const SLOW_SEARCH: Duration = Duration::from_millis(100);
 const LINES_MISSED: &str =
     "The text changed faster than it could be read, so lines may have passed unseen.";
 const CURSOR_LOST: &str =
-    "What is newer than `since` could not be told, so lines that may be old did not count.";
+    "The text does not line up with `since`: lines may have passed unseen, or been taken for old.";
 
 /// The conditions on a window's text. A regex can take minutes, so all is done off the engine's thread.
 pub(super) struct TextConditions {
     contains: Option<SearchText>,
     matches: Option<Regex>,
+    /// When the cursor was given out.
+    since: Option<Instant>,
     /// `None` before the first read.
     new_lines: Mutex<Option<NewLines>>,
 }
@@ -49,8 +51,10 @@ impl TextConditions {
             Some(text) => Some(blocking(move || pattern(&text)).await?),
             None => None,
         };
+        let since = wait.until.since.as_ref().and_then(|it| wait.call.text_cursors.given_at(it));
         let is_wanted = contains.is_some() || matches.is_some();
-        Ok(is_wanted.then(|| Arc::new(Self { contains, matches, new_lines: Mutex::default() })))
+        Ok(is_wanted
+            .then(|| Arc::new(Self { contains, matches, since, new_lines: Mutex::default() })))
     }
 
     pub(super) async fn check(
@@ -71,7 +75,8 @@ impl TextConditions {
         let (conditions, echoes) = (self.clone(), call.echoes.of(hwnd));
         let waiting = Arc::new(());
         let caller = Arc::downgrade(&waiting);
-        let search = move || Ok(conditions.search(text, &echoes, || caller.strong_count() > 0));
+        let search =
+            move || Ok(conditions.search(text, &echoes, is_first, || caller.strong_count() > 0));
         let mut search = Box::pin(blocking(search));
         let Search { found, searched, is_complete } = match timeout(SLOW_SEARCH, &mut search).await
         {
@@ -104,10 +109,16 @@ impl TextConditions {
         &self,
         mut text: WindowText,
         echoes: &[Arc<Echo>],
+        is_first: bool,
         is_awaited: impl Fn() -> bool,
     ) -> Search {
         let now = Arc::new(Fingerprint::of(&text.lines));
-        let advance = |new: &mut NewLines| new.advance(&now, &text.lines, text.is_terminal);
+        let source = match self.since {
+            _ if !text.is_terminal => Source::Window,
+            Some(at) if has_scrolled_past(echoes, at, &text.lines) => Source::ScrolledTerminal,
+            _ => Source::Terminal,
+        };
+        let advance = |new: &mut NewLines| new.advance(&now, &text.lines, source);
         let fresh = lock(&self.new_lines).as_mut().map(advance).unwrap_or_default();
         let echoed = echoed_bytes(echoes, &text.lines);
         let output = |at: usize| match echoed.get(&at) {
@@ -122,7 +133,8 @@ impl TextConditions {
                 None => now,
             },
             found: found.map(|(nth, met)| (text.lines.swap_remove(fresh.lines[nth]), met)),
-            is_complete: fresh.is_complete,
+            // Output can leave a screen looking as if only a line or two were added.
+            is_complete: fresh.is_complete && !(is_first && source == Source::ScrolledTerminal),
         }
     }
 
