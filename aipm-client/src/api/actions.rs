@@ -234,6 +234,8 @@ reply! {
         element_index: Option<ElementIndex>,
         /// Its name, when that is not exactly the one asked for.
         element_name: Option<String>,
+        /// What the field or the list now holds, when that is not exactly the text asked for.
+        value: Option<String>,
         /// How many elements fitted the name, when more than one did.
         matches: Option<u64>,
         /// False after a key press, whose effect only the app knows.

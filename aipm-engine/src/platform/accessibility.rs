@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aipm_client::{Error, Rect, Result};
+use aipm_client::{Error, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
@@ -30,6 +30,24 @@ pub(crate) enum Scope {
     Subtree,
     /// A window that may lack its menus and tool bars, which are most of a terminal's elements.
     Text,
+}
+
+/// What came of asking an app to click an element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Click {
+    Made,
+    /// The element has no click of its own.
+    Missing,
+    /// It has a mark, which only a real click changes in a way that the app acts on.
+    MarkNeedsPointer,
+}
+
+/// The edge of its view that an element is scrolled to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Edge {
+    Nearest,
+    Top,
+    Bottom,
 }
 
 /// The ends of a slider, a spinner or a progress bar.
@@ -99,13 +117,17 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// Whether [`own_rect`](Self::own_rect) counts from the corner of the screen.
     fn knows_screen_places(&self) -> bool;
 
-    /// Where elements of `frame` are on the screen, given where its window is.
-    async fn rects(
+    /// Where elements of a frame's tree are on the screen, given where its window is.
+    async fn rects(&self, window: Rect, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<Rect>>>;
+
+    /// The deepest node from `root` down at a point of the screen. `None` if the app cannot tell.
+    async fn node_at(
         &self,
-        frame: &NodeId,
         window: Rect,
-        nodes: &[&NodeId],
-    ) -> Result<Vec<Option<Rect>>>;
+        tree: &Tree,
+        root: usize,
+        point: Point,
+    ) -> Result<Option<NodeId>>;
 
     /// `with_popups` adds the app's open menus and tooltips below the root.
     async fn snapshot(
@@ -132,6 +154,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
 
     async fn number(&self, node: &NodeId) -> Result<Option<f64>>;
 
+    /// The word that stands for its number, such as PM.
+    async fn number_text(&self, node: &NodeId) -> Result<Option<String>>;
+
+    async fn selected_text(&self, node: &NodeId) -> Result<Option<Range<usize>>>;
+
     async fn number_range(&self, node: &NodeId) -> Result<Option<NumberRange>>;
 
     /// The option that a combo box shows, where the app says so directly.
@@ -140,15 +167,23 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// What else tells of an element that has no name: its tooltip, placeholder, icon, id or class.
     async fn hint(&self, node: &NodeId) -> Result<Option<String>>;
 
-    /// Does the action that amounts to a click, and says whether there is one.
-    async fn click(&self, permit: &Permit, element: &Element) -> Result<bool>;
+    /// Does the action that amounts to a click.
+    async fn click(&self, permit: &Permit, element: &Element) -> Result<Click>;
 
     /// Asks what holds a tab, a row or an option to select it, and says whether that could be asked.
-    async fn select(&self, permit: &Permit, node: &NodeId) -> Result<bool>;
+    /// `alone` lets go of all others, as a click does.
+    async fn select(&self, permit: &Permit, element: &Element, alone: bool) -> Result<bool>;
 
     async fn set_text(&self, permit: &Permit, node: &NodeId, text: &str) -> Result<()>;
 
     async fn set_number(&self, permit: &Permit, node: &NodeId, number: f64) -> Result<()>;
 
-    async fn scroll_into_view(&self, permit: &Permit, node: &NodeId) -> Result<()>;
+    /// Says whether that could be asked, as does [`focus`](Self::focus).
+    async fn scroll_into_view(&self, permit: &Permit, node: &NodeId, edge: Edge) -> Result<bool>;
+
+    /// It may also raise the window, so it is only for one that is in front.
+    async fn focus(&self, permit: &Permit, node: &NodeId) -> Result<bool>;
+
+    /// Closes the menu that a click on this item of a menu bar opened, if it is still open.
+    async fn close_menu(&self, permit: &Permit, opener: &NodeId) -> Result<()>;
 }

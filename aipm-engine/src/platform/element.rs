@@ -116,6 +116,12 @@ pub(crate) struct Traits {
     pub(crate) takes_text: bool,
     pub(crate) multiline: bool,
     pub(crate) selectable: bool,
+    /// A button that stays pressed until it is clicked again.
+    pub(crate) toggles: bool,
+    /// A field that is typed part by part, as a date is.
+    pub(crate) has_parts: bool,
+    /// Accessibility is ignored here, or skips some of what the app does for a person.
+    pub(crate) prefers_real_input: bool,
     /// It takes clicks or the keyboard, although its role does not say so.
     pub(crate) interactive: bool,
     /// In a menu or a tooltip that floats over the window.
@@ -245,6 +251,29 @@ impl Tree {
 
     pub(crate) fn has_web_page(&self) -> bool {
         self.0.iter().any(|element| element.traits.web_page)
+    }
+
+    /// An element, and then all that holds it.
+    pub(crate) fn path(&self, id: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(id).chain(self.above(id))
+    }
+
+    /// The outermost web page that is or holds an element.
+    pub(crate) fn page_of(&self, id: usize) -> Option<usize> {
+        self.path(id).filter(|&it| self[it].traits.web_page).last()
+    }
+
+    /// The menu, drop-down list or tooltip that is or holds an element, and floats over the window.
+    /// A page's own menus are part of the page.
+    pub(crate) fn popup_of(&self, id: usize) -> Option<usize> {
+        let floats = |&it: &usize| match self[it].role {
+            Role::Menu => true,
+            // The item that opens a menu may also be that menu.
+            Role::MenuItem if it != id && self[id].role == Role::MenuItem => true,
+            Role::List if self.above(it).any(|holder| self[holder].role == Role::ComboBox) => true,
+            _ => self[it].traits.in_popup && self[it].parent == Some(0),
+        };
+        self.path(id).find(floats).filter(|_| self.page_of(id).is_none())
     }
 
     pub(crate) fn above(&self, id: usize) -> impl Iterator<Item = usize> {

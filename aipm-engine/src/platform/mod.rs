@@ -17,7 +17,7 @@ mod windows;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 mod native;
 
-pub(crate) use accessibility::{AccessibleApp, NumberRange, Scope, Snapshot};
+pub(crate) use accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
 pub(crate) use element::{Element, NodeId, Presence, Role, States, Tree};
 pub(crate) use input::InputDevice;
 pub(crate) use keys::Chord;

@@ -60,6 +60,9 @@ pub(crate) trait WindowSystem: Debug + Send + Sync {
     /// The window that a click at this point would reach.
     async fn window_at(&self, point: Point) -> Result<Option<Hwnd>>;
 
+    /// Whose menu or tooltip lies at a point where there is no window.
+    async fn popup_owner_at(&self, point: Point) -> Result<Option<Pid>>;
+
     async fn has_keyboard(&self, window: Hwnd) -> Result<bool>;
 
     /// Asks for the window to be raised and focused, which may take a moment or be refused.

@@ -1,7 +1,9 @@
 //! `ok` means that it happened.
 
-use aipm_client::api::{Act, Focus, Intent, Mechanism, SelectOption, SendKeys, SetValue};
-use aipm_client::{Element, ErrorKind};
+use std::ops::Range;
+
+use aipm_client::api::{Act, Done, Focus, Intent, Mechanism, SelectOption, SendKeys, SetValue};
+use aipm_client::{Element, ErrorKind, Result};
 
 use super::choosing::click;
 use super::engine::TestEngine;
@@ -65,4 +67,81 @@ async fn the_key_is_held_back_when_the_text_does_not_show() {
     let refusal = engine.send(SendKeys::new(engine.window()).text("rm").key("enter")).await;
     assert_eq!(refusal.unwrap_err().kind(), ErrorKind::WriteNotVerified);
     assert_eq!(engine.actions(), ["type in Name"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_toggle_or_a_row_that_did_not_change_is_no_success() {
+    for (name, clicks) in [("Bold", 1), ("Row", 2), ("Gift", 1)] {
+        let engine = TestEngine::with(&format!("{FORM}\n Button Bold\n ListItem Row"));
+        engine.world().named("Bold").traits.toggles = true;
+        engine.world().named("Gift").traits.has_action = false;
+        engine.world().ignores_actions = true;
+        assert!(engine.send(click(engine.window(), name)).await.is_err(), "{name}");
+        assert_eq!(engine.actions().len(), clicks, "{:?}", engine.actions());
+    }
+}
+
+/// The app takes no text through accessibility, and turns what is typed into `held`.
+async fn type_into(
+    held: &'static str,
+    typed: &str,
+    selected: Option<Range<usize>>,
+) -> Result<Done> {
+    let engine = TestEngine::with(FORM);
+    engine.world().named("Name").traits.takes_text = false;
+    engine.world().selected_text = selected;
+    engine.before("press", move |world| {
+        world.ignores_actions = true;
+        world.set_text("Name", held);
+    });
+    engine.send(fill(&engine, typed)).await
+}
+
+#[tokio::test(start_paused = true)]
+async fn text_that_landed_is_no_failure() {
+    assert_eq!(type_into("a🙂\u{feff}b", "a🙂b", None).await.unwrap().value, None);
+    for (held, typed, selected) in
+        [("(555) 123", "555123", None), ("example.org", "exa", Some(3..11))]
+    {
+        assert_eq!(type_into(held, typed, selected).await.unwrap().value.as_deref(), Some(held));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn text_that_did_not_land_gives_what_the_field_holds() {
+    for (held, typed) in [("abc", "abcdef"), ("example.org", "exa")] {
+        let refusal = type_into(held, typed, None).await.unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::WriteNotVerified);
+        assert_eq!(refusal.details()["value"], held);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_item_that_is_disabled_only_until_its_menu_opens_is_clicked() {
+    for is_enabled_on_opening in [true, false] {
+        let engine = TestEngine::with("Window Sheet\n MenuBar\n  MenuItem Edit\n   MenuItem Find~");
+        engine.world().named("Find").states.disabled = true;
+        engine.before("click", move |world| {
+            world.named("Find").states.disabled = !is_enabled_on_opening
+        });
+        let clicked = engine.send(click(engine.window(), "Find")).await.map_err(|it| it.kind());
+        if is_enabled_on_opening {
+            assert_eq!(engine.actions(), ["click Edit", "click Find", "close Edit"]);
+        } else {
+            assert_eq!(engine.actions(), ["click Edit", "close Edit"]);
+        }
+        assert_eq!(clicked.err(), (!is_enabled_on_opening).then_some(ErrorKind::ElementDisabled));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_remedy_is_never_the_call_that_failed() {
+    let engine = TestEngine::with(FORM);
+    let on_box = |intent| Act::new(engine.window(), intent).element(Element::named("Gift"));
+    for request in [on_box(Intent::Type).text("x"), on_box(Intent::Select).option("x")] {
+        let refusal = engine.send(request).await.unwrap_err();
+        assert!(refusal.next_action().contains("ui_find"), "{refusal}");
+        assert_eq!(refusal.details()["try_instead"], refusal.next_action());
+    }
+    assert!(engine.actions().is_empty());
 }

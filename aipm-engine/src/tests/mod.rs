@@ -1,5 +1,6 @@
 //! The engine's rules, tested through its routes on the platform in memory, with a paused clock.
 
+mod aiming;
 mod choosing;
 mod confirming;
 mod engine;

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
-use aipm_client::{Hwnd, Pid, Result};
+use aipm_client::{Hwnd, Pid, Point, Result};
 use futures_util::future::join_all;
+use tokio::time::Instant;
 
 use super::app::{App, Apps};
 use super::pairing;
@@ -22,6 +23,8 @@ pub(crate) struct Desktop {
     pub(crate) platform: Platform,
     pub(crate) rules: Arc<dyn Rules>,
     apps: Apps,
+    /// Where and when the real pointer was last pressed.
+    pub(super) last_press: Mutex<Option<(Point, Instant)>>,
     /// The owner of each window when an agent last learnt of it.
     shown: Mutex<HashMap<Hwnd, Option<Pid>>>,
 }
@@ -47,6 +50,7 @@ impl Desktop {
             platform,
             rules,
             shown: Mutex::default(),
+            last_press: Mutex::default(),
         }
     }
 

@@ -14,6 +14,8 @@ const LIST_TIMEOUT: Duration = Duration::from_millis(1500);
 pub(super) struct LastAction {
     /// When the app must have reported the effect, if there is any.
     pub(super) deadline: Instant,
+    /// A key or a drag, which later real input cannot overtake.
+    pub(super) is_real_input: bool,
     controls_before: Option<u64>,
 }
 
@@ -33,7 +35,11 @@ impl LastAction {
                 > 1
         });
         let deadline = Instant::now() + if is_in_list { LIST_TIMEOUT } else { reporting_delay };
-        Self { deadline, controls_before: before.map(|(tree, _)| controls(tree)) }
+        Self {
+            deadline,
+            is_real_input: false,
+            controls_before: before.map(|(tree, _)| controls(tree)),
+        }
     }
 
     /// Whether this tree is from after the action. An app reports all of a change at once.

@@ -20,8 +20,7 @@ impl AccessibleWindow {
 
     /// Elements as a search gives them: also with their places and what can be done to them.
     pub(crate) async fn placed_nodes(&self, tree: &Tree, ids: &[usize]) -> Result<Vec<Node>> {
-        let elements: Vec<_> = ids.iter().map(|&id| &tree[id]).collect();
-        let (mut nodes, rects) = tokio::try_join!(self.nodes(tree, ids), self.rects(&elements))?;
+        let (mut nodes, rects) = tokio::try_join!(self.nodes(tree, ids), self.rects(tree, ids))?;
         let dialog = InnerDialog::of(tree);
         for ((node, rect), &id) in nodes.iter_mut().zip(rects).zip(ids) {
             let element = &tree[id];

@@ -1,42 +1,119 @@
-//! Where elements are on the screen.
+//! Where elements are on the screen, and which of them a click at a point would reach.
 
 use aipm_client::api::Node;
 use aipm_client::{Point, Rect, Result};
 
 use super::view::{Limits, View, node};
 use super::window::AccessibleWindow;
-use crate::platform::{Element, Presence, Scope};
+use crate::platform::{Presence, Role, Scope, Tree};
+
+/// What a click at a point inside an element's rectangle would reach.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Hit {
+    /// The element, or a part of it.
+    Element,
+    /// Something else, by its id if it has one.
+    Other(Option<usize>),
+}
 
 impl AccessibleWindow {
-    /// `None` for an element that has no place, and where the window's is unknown.
-    pub(super) async fn rects(&self, elements: &[&Element]) -> Result<Vec<Option<Rect>>> {
-        let is_open = |element: &Element| element.presence != Presence::Closed;
-        let nodes: Vec<_> = elements.iter().filter(|it| is_open(it)).map(|it| &it.node).collect();
+    /// `None` for an element that has no place, or none that can be trusted.
+    pub(super) async fn rects(&self, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<Rect>>> {
+        let is_open = |id: usize| tree[id].presence != Presence::Closed;
+        let open: Vec<_> = ids.iter().copied().filter(|&id| is_open(id)).collect();
         let mut rects = match self.window.rect {
-            Some(window) if !nodes.is_empty() => {
-                self.app.rects(&self.frame, window, &nodes).await?
-            }
+            Some(window) if !open.is_empty() => self.app.rects(window, tree, &open).await?,
             _ => Vec::new(),
         }
         .into_iter();
-        Ok(elements.iter().map(|it| if is_open(it) { rects.next()? } else { None }).collect())
+        Ok(ids.iter().map(|&id| if is_open(id) { rects.next()? } else { None }).collect())
     }
 
-    /// By the elements' own places, since toolkits disagree on what is at a point.
-    pub(crate) async fn element_at(&self, point: Point) -> Result<Option<(Node, Rect)>> {
-        if !self.window.rect.is_some_and(|window| window.contains(point)) {
-            return Ok(None);
+    /// Asks the app. Where it cannot say, what comes later in the tree lies on top.
+    pub(super) async fn hit(&self, tree: &Tree, id: usize, point: Point) -> Result<Hit> {
+        let Some(window) = self.window.rect else { return Ok(Hit::Other(None)) };
+        let root = tree.popup_of(id).or_else(|| tree.page_of(id)).unwrap_or(0);
+        if let Some(node) = self.app.node_at(window, tree, root, point).await? {
+            // Words have no box of their own in some apps, and a click on them reaches their holder.
+            let holder = tree[id].parent.filter(|_| tree[id].role == Role::Text);
+            return Ok(match tree.position(&node) {
+                Some(hit) if tree.path(hit).any(|it| it == id) || Some(hit) == holder => {
+                    Hit::Element
+                }
+                other => Hit::Other(other),
+            });
         }
-        let tree = &self.with_texts(self.snapshot(Scope::Window).await?).await?.tree;
-        let ids = View::of(tree, Limits::NONE, false).ids();
-        let elements = ids.into_iter().skip(1).map(|id| &tree[id]);
-        let shown: Vec<_> = elements.filter(|it| it.presence == Presence::Shown).collect();
-        let placed = shown.iter().zip(self.rects(&shown).await?);
-        let hits =
-            placed.filter_map(|(&it, rect)| Some((it, rect.filter(|it| it.contains(point))?)));
-        // Of equally small ones the last, which lies inside or on top of the others.
-        let smallest = hits.rev().min_by_key(|(_, rect)| u64::from(rect.w) * u64::from(rect.h));
-        let index = |it: &Element| Some(self.indexes(tree, &[tree.position(&it.node)?])[0]);
-        Ok(smallest.and_then(|(element, rect)| Some((node(element, index(element)?, None), rect))))
+        let later: Vec<_> = layers(tree, id).flat_map(|it| later_siblings(tree, it)).collect();
+        let rects = self.rects(tree, &later).await?;
+        let cover = later.iter().zip(rects).find(|(_, it)| it.is_some_and(|it| it.contains(point)));
+        Ok(cover.map_or(Hit::Element, |(&cover, _)| Hit::Other(Some(cover))))
     }
+
+    /// The part of an element that is not scrolled out of what holds it.
+    pub(super) async fn visible_part(&self, tree: &Tree, id: usize) -> Result<Option<Rect>> {
+        // A page's elements may overflow their holders, and its hit test knows when they do.
+        let page = tree.page_of(id);
+        let clips = |&it: &usize| match page {
+            Some(page) => it == page,
+            None => matches!(tree[it].role, Role::Pane | Role::Table | Role::Tree | Role::List),
+        };
+        let ids: Vec<_> = [id].into_iter().chain(layers(tree, id).skip(1).filter(clips)).collect();
+        let rects = self.rects(tree, &ids).await?;
+        let window = self.window.rect.filter(|_| tree.popup_of(id).is_none());
+        let mut holders = rects[1..].iter().flatten().copied().chain(window);
+        Ok(rects[0].and_then(|own| holders.try_fold(own, intersection)))
+    }
+
+    pub(crate) async fn element_at(&self, point: Point) -> Result<Option<(Node, Rect)>> {
+        const MAX_HIT_TESTS: usize = 8;
+        let tree = &self.with_texts(self.snapshot(Scope::Window).await?).await?.tree;
+        let is_in_window = self.window.rect.is_some_and(|window| window.contains(point));
+        let mut ids = View::of(tree, Limits::NONE, false).ids();
+        ids.retain(|&id| {
+            let is_in_reach = is_in_window || tree.popup_of(id).is_some();
+            id != 0 && tree[id].presence == Presence::Shown && is_in_reach
+        });
+        let placed = ids.iter().copied().zip(self.rects(tree, &ids).await?);
+        let mut around: Vec<_> = placed
+            .filter_map(|(id, rect)| Some((id, rect.filter(|it| it.contains(point))?)))
+            .collect();
+        // Popups lie on top. Of equally small ones the last lies inside the others.
+        around.reverse();
+        around.sort_by_key(|&(id, it)| {
+            (tree.popup_of(id).is_none(), u64::from(it.w) * u64::from(it.h))
+        });
+
+        for &(id, rect) in around.iter().take(MAX_HIT_TESTS) {
+            let is_alone = around.iter().all(|&(other, _)| tree.path(id).any(|it| it == other));
+            let is_visible =
+                self.visible_part(tree, id).await?.is_some_and(|it| it.contains(point));
+            if is_visible && (is_alone || self.hit(tree, id, point).await? == Hit::Element) {
+                return Ok(Some((node(&tree[id], self.indexes(tree, &[id])[0], None), rect)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// An element and what holds it, up to its popup or its window.
+fn layers(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
+    let top = tree.popup_of(id).unwrap_or(0);
+    tree.path(id).take_while(move |&it| it != top)
+}
+
+fn later_siblings(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
+    // Rows and cells are many, and never overlap.
+    let is_layered = |&it: &usize| !matches!(tree[it].role, Role::Table | Role::Tree | Role::List);
+    let siblings = tree[id].parent.filter(is_layered).map_or(&[][..], |it| &tree[it].children);
+    let later = siblings.iter().copied().skip_while(move |&it| it != id).skip(1);
+    later.filter(|&it| !tree[it].traits.in_popup || tree.popup_of(it) != Some(it))
+}
+
+fn intersection(a: Rect, b: Rect) -> Option<Rect> {
+    let overlap = |a: i32, a_length: u32, b: i32, b_length: u32| {
+        let end = a.saturating_add_unsigned(a_length).min(b.saturating_add_unsigned(b_length));
+        (end > a.max(b)).then(|| (a.max(b), end.abs_diff(a.max(b))))
+    };
+    let ((x, w), (y, h)) = (overlap(a.x, a.w, b.x, b.w)?, overlap(a.y, a.h, b.y, b.h)?);
+    Some(Rect { x, y, w, h })
 }

@@ -158,7 +158,7 @@ pub(crate) fn window_closed() -> Error {
     Error::new(ErrorKind::WindowNotFound, "the window closed during the call")
 }
 
-fn element_gone(index: ElementIndex) -> Error {
+pub(super) fn element_gone(index: ElementIndex) -> Error {
     let message = format!("element {index} is not in this window, or has become something else");
     Error::new(ErrorKind::ElementNotFound, message)
 }

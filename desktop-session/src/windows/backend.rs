@@ -26,6 +26,10 @@ pub(super) trait Backend: Debug + Send + Sync {
         Ok(shown.find(|it| it.frame.contains(x, y)).map(|it| it.id))
     }
 
+    fn popup_owner_at(&self, _x: i32, _y: i32) -> Result<Option<u32>> {
+        Ok(None)
+    }
+
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
         let windows = self.windows()?;
         Ok(windows.iter().position(|it| it.id == window).map(|depth| Placement {

@@ -151,6 +151,15 @@ impl WindowSystem {
         self.backend.window_at(x, y)
     }
 
+    /// The process whose menu or tooltip lies at this point. Only X11 tells.
+    ///
+    /// # Errors
+    ///
+    /// If the window system does not answer.
+    pub fn popup_owner_at(&self, x: i32, y: i32) -> Result<Option<u32>> {
+        self.backend.popup_owner_at(x, y)
+    }
+
     /// Where a window is and what lies over it, or `None` if there is no such window. On X11 it
     /// takes any window, listed or not, and counts menus and tooltips among those above.
     ///

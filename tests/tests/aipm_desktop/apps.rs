@@ -10,7 +10,6 @@ use e2e::{App, app, json, until};
 use crate::scene::{PYTHON, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(dead_code, reason = "not every toolkit has its test yet")]
 pub(crate) enum Toolkit {
     Gtk3,
     /// Debian's GTK 4.8.

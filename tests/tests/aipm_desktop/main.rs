@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
 
 mod acting;
+mod aiming;
 mod apps;
+mod confirming;
 mod desktop_jobs;
 mod differences;
 mod fast_clicks;

@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Rect, Result};
+use aipm_client::{Error, ErrorKind, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::desktop::Memory;
 use super::world::World;
-use crate::platform::accessibility::{Accessibility, AccessibleApp, NumberRange, Scope, Snapshot};
+use crate::platform::accessibility::{
+    Accessibility, AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot,
+};
 use crate::platform::element::{Element, NodeId, Role, Tree};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
@@ -94,15 +96,21 @@ impl AccessibleApp for Memory {
     }
 
     async fn own_rect(&self, node: &NodeId) -> Result<Option<Rect>> {
-        Ok(Some(World::rect(node)))
+        Ok(Some(self.world().rect(node)))
     }
 
     fn knows_screen_places(&self) -> bool {
         true
     }
 
-    async fn rects(&self, _: &NodeId, _: Rect, nodes: &[&NodeId]) -> Result<Vec<Option<Rect>>> {
-        Ok(nodes.iter().map(|node| Some(World::rect(node))).collect())
+    async fn rects(&self, _: Rect, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<Rect>>> {
+        let world = self.enter("rects");
+        Ok(ids.iter().map(|&id| Some(world.rect(&tree[id].node))).collect())
+    }
+
+    async fn node_at(&self, _: Rect, _: &Tree, _: usize, point: Point) -> Result<Option<NodeId>> {
+        let world = self.enter("node_at");
+        Ok(world.node_at(point).filter(|_| !world.lacks_hit_test))
     }
 
     async fn snapshot(&self, root: &NodeId, _: Scope, _: bool) -> Result<Option<Arc<Snapshot>>> {
@@ -149,6 +157,14 @@ impl AccessibleApp for Memory {
         Ok(self.world().texts.get(node).and_then(|text| text.parse().ok()))
     }
 
+    async fn number_text(&self, _: &NodeId) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    async fn selected_text(&self, _: &NodeId) -> Result<Option<Range<usize>>> {
+        Ok(self.world().selected_text.clone())
+    }
+
     async fn number_range(&self, _: &NodeId) -> Result<Option<NumberRange>> {
         Ok(Some(0.0..=100.0))
     }
@@ -161,17 +177,18 @@ impl AccessibleApp for Memory {
         Ok(self.world().hints.get(node).cloned())
     }
 
-    async fn click(&self, _: &Permit, element: &Element) -> Result<bool> {
-        if element.traits.has_action
-            && let Some(element) = self.enter("click").act("click", &element.node)
-        {
-            element.states.checked ^= element.role == Role::CheckBox;
+    async fn click(&self, _: &Permit, element: &Element) -> Result<Click> {
+        if !element.traits.has_action {
+            return Ok(Click::Missing);
         }
-        Ok(element.traits.has_action)
+        if let Some(element) = self.enter("click").act("click", &element.node) {
+            element.states.checked ^= element.role == Role::CheckBox || element.traits.toggles;
+        }
+        Ok(Click::Made)
     }
 
-    async fn select(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        if let Some(element) = self.enter("select").act("select", node) {
+    async fn select(&self, _: &Permit, element: &Element, _: bool) -> Result<bool> {
+        if let Some(element) = self.enter("select").act("select", &element.node) {
             element.states.selected = true;
         }
         Ok(true)
@@ -189,8 +206,22 @@ impl AccessibleApp for Memory {
         self.set_text(permit, node, &number.to_string()).await
     }
 
-    async fn scroll_into_view(&self, _: &Permit, node: &NodeId) -> Result<()> {
+    async fn scroll_into_view(&self, _: &Permit, node: &NodeId, _: Edge) -> Result<bool> {
         self.enter("scroll_into_view").act("scroll to", node);
+        Ok(true)
+    }
+
+    async fn focus(&self, _: &Permit, node: &NodeId) -> Result<bool> {
+        let mut world = self.enter("focus");
+        let gives_focus = world.gives_focus;
+        if gives_focus && let Some(element) = world.act("focus", node) {
+            element.states.focused = true;
+        }
+        Ok(gives_focus)
+    }
+
+    async fn close_menu(&self, _: &Permit, opener: &NodeId) -> Result<()> {
+        self.enter("close_menu").act("close", opener);
         Ok(())
     }
 }

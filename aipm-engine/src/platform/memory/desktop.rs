@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::world::World;
+use crate::platform::element::Role;
 use crate::platform::input::{Input, InputDevice};
 use crate::platform::keys::{Chord, Key};
 use crate::platform::permit::{Permit, PermitIssuer};
@@ -103,6 +104,10 @@ impl WindowSystem for Memory {
         Ok(self.enter("window_at").windows.iter().find(holds).map(|window| window.hwnd))
     }
 
+    async fn popup_owner_at(&self, _: Point) -> Result<Option<Pid>> {
+        Ok(None)
+    }
+
     async fn has_keyboard(&self, window: Hwnd) -> Result<bool> {
         Ok(self.enter("has_keyboard").windows.iter().any(|it| it.hwnd == window && it.focused))
     }
@@ -152,9 +157,8 @@ impl InputDevice for Memory {
 
     async fn click(&self, point: Point) -> Result<()> {
         let mut world = self.enter("real click");
-        let hit = world.elements().filter(|it| World::rect(&it.node).contains(point)).last();
-        if let Some(element) = hit.map(|it| it.node.clone()).and_then(|it| world.act("press", &it))
-        {
+        if let Some(element) = world.node_at(point).and_then(|it| world.act("press", &it)) {
+            element.states.checked ^= element.role == Role::CheckBox;
             element.states.focused = true;
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! The state of the desktop in memory: one app, its windows, and what was done to them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use aipm_client::{Hwnd, Pid, Rect};
+use aipm_client::{Hwnd, Pid, Point, Rect};
 
 use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::processes::{Owner, Process};
@@ -35,6 +36,13 @@ pub(crate) struct World {
     pub(crate) writers: Vec<(Pid, PathBuf)>,
     /// Makes the app accept actions and carry none out.
     pub(crate) ignores_actions: bool,
+    /// Makes the app focus an element when it is asked to.
+    pub(crate) gives_focus: bool,
+    /// Makes the app unable to say what is at a point.
+    pub(crate) lacks_hit_test: bool,
+    /// Where elements are that have left their own rows.
+    pub(crate) places: HashMap<NodeId, Rect>,
+    pub(crate) selected_text: Option<Range<usize>>,
     /// Each action, as `click Save`, and each read of a text, as `read Name`.
     pub(crate) log: Vec<String>,
     opened: u64,
@@ -96,10 +104,24 @@ impl World {
         self.locate(node).map(|(tree, id)| &mut tree[id])
     }
 
-    /// Each element has a row of its own.
-    pub(super) fn rect(node: &NodeId) -> Rect {
+    /// Moves an element onto another. Of the two, the one that is later in the tree lies on top.
+    pub(crate) fn lay_over(&mut self, name: &str, other: &str) {
+        let (node, other) = (self.named(name).node.clone(), self.named(other).node.clone());
+        self.places.insert(node, self.rect(&other));
+    }
+
+    /// Each element has a row of its own, unless it was moved.
+    pub(super) fn rect(&self, node: &NodeId) -> Rect {
         let row: u32 = node.path.parse().unwrap();
-        Rect { x: 0, y: (row * ROW_HEIGHT) as i32, w: 400, h: ROW_HEIGHT }
+        let own = Rect { x: 0, y: (row * ROW_HEIGHT) as i32, w: 400, h: ROW_HEIGHT };
+        self.places.get(node).copied().unwrap_or(own)
+    }
+
+    pub(super) fn node_at(&self, point: Point) -> Option<NodeId> {
+        self.elements()
+            .filter(|it| self.rect(&it.node).contains(point))
+            .last()
+            .map(|it| it.node.clone())
     }
 
     /// Logs an action, and gives the element if the app is to carry it out.

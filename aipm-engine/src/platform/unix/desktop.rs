@@ -109,6 +109,11 @@ impl WindowSystem for Desktop {
         Ok(found.ok_or_else(|| unsupported("tell where windows are"))?.map(|id| Hwnd(id.0)))
     }
 
+    async fn popup_owner_at(&self, point: Point) -> Result<Option<Pid>> {
+        let owner = self.ask(move |server| server.popup_owner_at(point.x, point.y)).await?;
+        Ok(owner.flatten().map(Pid))
+    }
+
     #[instrument(level = "debug", skip(self))]
     async fn has_keyboard(&self, window: Hwnd) -> Result<bool> {
         let focused = self.ask(move |server| server.has_keyboard(WindowId(window.0))).await?;

@@ -7,6 +7,7 @@ use aipm_client::api::Candidate;
 use aipm_client::{Element, ElementIndex, Error, ErrorKind, Result};
 
 use super::context::ActionContext;
+use super::menus::needs_its_menu_open;
 use crate::platform::{self, Presence, Scope, Snapshot, Tree};
 use crate::ui::finding::empty_menus_note;
 use crate::ui::modal::InnerDialog;
@@ -82,7 +83,7 @@ impl ActionContext {
     }
 
     async fn once_enabled(&self, target: Target) -> Result<Target> {
-        if !target.element.states.disabled {
+        if !target.element.states.disabled || needs_its_menu_open(&target.element) {
             return Ok(target);
         }
         let window = self.accessible().await?;

@@ -1,12 +1,17 @@
 //! Acting in a window, and confirming that it happened.
 
+mod aim;
 mod by_element;
 mod choose;
 mod contents;
 mod context;
+mod effect;
+mod fill;
+mod menus;
 mod observe;
 mod perform;
 mod real_input;
+mod select;
 mod settle;
 mod typed;
 

@@ -1,21 +1,26 @@
 //! Actions with the real keyboard and pointer, which go wherever the focus or the pointer is.
 //! So each first makes sure of where that is, and afterwards of what arrived.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::DragEnds;
 use aipm_client::{Error, ErrorKind, Point, Result};
+use tokio::time::{Instant, sleep_until};
 
-use super::by_element::SHORT_APPLY_TIMEOUT;
+use super::aim::{Located, covered_by_window};
 use super::context::ActionContext;
-use super::typed::{ShownText, field_holds};
-use crate::platform::{Chord, InputDevice, Presence};
+use super::effect::Effect;
+use super::typed::ShownText;
+use crate::platform::{Chord, InputDevice, Role, Snapshot};
 use crate::ui::window::Target;
-use crate::util::sync::{internal_error, poll_until};
+use crate::util::sync::{internal_error, lock, poll_until};
 
 const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
 const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
-const MAX_TYPED: usize = 4000;
+/// Two presses this close make a double click, by the widest defaults of any toolkit and scale.
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(550);
+const DOUBLE_CLICK_DISTANCE: u32 = 16;
 
 impl ActionContext {
     pub(crate) async fn focus(&self) -> Result<()> {
@@ -28,46 +33,47 @@ impl ActionContext {
         Err(Error::new(ErrorKind::FocusNotApplied, message))
     }
 
-    pub(super) async fn click(&self, target: &Target) -> Result<()> {
-        let device = self.input_device().await?;
-        device.click(self.reachable_middle(target).await?).await
+    /// `seen` is a current snapshot, if there is one at hand.
+    pub(super) async fn click(
+        &self,
+        target: &Target,
+        effect: Effect,
+        seen: Option<Arc<Snapshot>>,
+    ) -> Result<()> {
+        let (device, element) = (self.input_device().await?, self.locate(target, seen).await?);
+        self.press_on(&*device, &element).await?;
+        // A click on a cell may select its row.
+        let tree = element.tree();
+        let rows = tree.above(element.id).map(|id| &tree[id]);
+        let rows = rows.filter(|it| effect == Effect::Selected && it.role == Role::Row);
+        let changing: Vec<_> = [&target.element].into_iter().chain(rows).collect();
+        effect.confirm(self.accessible().await?, &changing).await
     }
 
-    /// Replaces a field's text as a person would.
-    pub(super) async fn retype(&self, target: &Target, text: &str) -> Result<()> {
-        if !target.element.role.holds_text() {
-            return Err(Error::new(ErrorKind::CannotSetValue, "the element is not a field")
-                .with_next_action("Call ui_find with role Edit to see the fields."));
+    pub(super) async fn press_on(
+        &self,
+        device: &dyn InputDevice,
+        element: &Located<'_>,
+    ) -> Result<()> {
+        let mut point = self.reach(element).await?;
+        if self.wait_out_double_click(point).await {
+            self.accessible().await?.target_at(element.target.index).await?;
+            point = self.reach(element).await?;
         }
-        let keys = Chord::typing(text, true)?;
-        let leaves_field =
-            text.contains('\t') || text.contains('\n') && !target.element.traits.multiline;
-        if leaves_field || keys.len() > MAX_TYPED {
-            let message = "this field takes text only as real typing, in which a tab or a line \
-                           break would leave it, and at most 4,000 characters";
-            return Err(Error::new(ErrorKind::InvalidParams, message)
-                .with_next_action("Send text without them, or less of it."));
+        let clicked = device.click(point).await;
+        *lock(&self.desktop.last_press) = Some((point, Instant::now()));
+        clicked
+    }
+
+    /// Waits if a press here would join the last one, and says whether it did.
+    async fn wait_out_double_click(&self, point: Point) -> bool {
+        let Some((last, at)) = *lock(&self.desktop.last_press) else { return false };
+        let distance = last.x.abs_diff(point.x).max(last.y.abs_diff(point.y));
+        let would_join = distance <= DOUBLE_CLICK_DISTANCE && at.elapsed() < DOUBLE_CLICK_TIME;
+        if would_join {
+            sleep_until(at + DOUBLE_CLICK_TIME).await;
         }
-        let (window, device) = (self.accessible().await?, self.input_device().await?);
-        device.click(self.reachable_middle(target).await?).await?;
-        let has_focus =
-            || async { Ok(window.is_now(target, |it| it.states.focused).await? == Some(true)) };
-        if !poll_until(SHOW_TIMEOUT, has_focus).await? {
-            return Err(Error::new(
-                ErrorKind::TargetCovered,
-                "the field did not take the keyboard when clicked, so nothing was typed",
-            )
-            .with_next_action("Something in the window may lie over it: look with get_ui_tree."));
-        }
-        let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
-        device.press([vec![Chord::SELECT_ALL], replacement].concat()).await?;
-        match poll_until(SHOW_TIMEOUT, || field_holds(window, target, text)).await? {
-            true => Ok(()),
-            false => Err(Error::new(
-                ErrorKind::WriteNotVerified,
-                "the text was typed, but the field now holds something else",
-            )),
-        }
+        would_join
     }
 
     pub(crate) async fn send_keys(
@@ -75,6 +81,7 @@ impl ActionContext {
         text: Option<(&str, Vec<Chord>)>,
         key: Option<Chord>,
     ) -> Result<()> {
+        self.settle_before_input(false).await?;
         let device = self.input_device().await?;
         if let Some((text, keys)) = text {
             let unconfirmed = |why: &str| {
@@ -107,29 +114,47 @@ impl ActionContext {
     }
 
     pub(crate) async fn drag(&self, ends: DragEnds, steps: u32, hold: Duration) -> Result<()> {
+        self.settle_before_input(matches!(ends, DragEnds::Elements(..))).await?;
         let device = self.input_device().await?;
         let (from, to) = match ends {
-            DragEnds::Points(from, to) => (from, to),
+            DragEnds::Points(from, to) => {
+                self.wait_out_double_click(from).await;
+                (from, to)
+            }
             DragEnds::Elements(from, to) => {
                 let window = self.accessible().await?;
                 let (from, to) = (window.target_at(from).await?, window.target_at(to).await?);
-                (self.middle(&from).await?, self.middle(&to).await?)
+                let snapshot = window.current_snapshot().await?;
+                let from = self.locate(&from, Some(snapshot.clone())).await?;
+                let to = self.locate(&to, Some(snapshot)).await?;
+                self.wait_out_double_click(self.reach(&from).await?).await;
+                // Bringing the second into view may have moved the first.
+                let end = self.reach(&to).await?;
+                (self.reach_in_place(&from).await?, end)
             }
             _ => return Err(internal_error()),
         };
-        self.check_uncovered(from).await?;
+        if !self.is_uncovered(from, true).await? {
+            return Err(covered_by_window(
+                "the point is outside the window, or something else lies over it",
+            ));
+        }
         let windows = self.desktop.windows().await?;
         match self.desktop.platform.windows.window_at(to).await?.and_then(|hwnd| windows.get(hwnd))
         {
             Some(window) => self.desktop.rules.check_may_act(window)?,
+            None if self.is_uncovered(to, true).await? => {}
             None => {
-                return Err(covered("the end of the drag is in no window that may be acted on"));
+                return Err(covered_by_window(
+                    "the end of the drag is in no window that may be acted on",
+                ));
             }
         }
+        *lock(&self.desktop.last_press) = Some((from, Instant::now()));
         device.drag(from, to, steps, hold).await
     }
 
-    async fn input_device(&self) -> Result<Box<dyn InputDevice>> {
+    pub(super) async fn input_device(&self) -> Result<Box<dyn InputDevice>> {
         let check_front =
             async || match self.desktop.platform.windows.has_keyboard(self.window.hwnd).await? {
                 true => Ok(()),
@@ -150,43 +175,4 @@ impl ActionContext {
         // Another action may have had the devices meanwhile.
         check_front().await.map(|()| device)
     }
-
-    async fn reachable_middle(&self, target: &Target) -> Result<Point> {
-        let window = self.accessible().await?;
-        if target.element.presence == Presence::Offscreen {
-            window.app.scroll_into_view(&self.permit, &target.element.node).await?;
-            let is_shown = || async {
-                Ok(window.is_now(target, |it| it.presence == Presence::Shown).await? != Some(false))
-            };
-            poll_until(SHORT_APPLY_TIMEOUT, is_shown).await?;
-        }
-        let point = self.middle(&window.target_at(target.index).await?).await?;
-        self.check_uncovered(point).await.map(|()| point)
-    }
-
-    async fn middle(&self, target: &Target) -> Result<Point> {
-        let rect = self.accessible().await?.rects(&[&target.element]).await?.pop().flatten();
-        let rect = rect.filter(|_| target.element.presence == Presence::Shown);
-        rect.map(|rect| rect.center()).ok_or_else(|| {
-            Error::new(
-                ErrorKind::TargetCovered,
-                format!("element {} is not on the screen", target.index),
-            )
-            .with_next_action("Open or scroll to it first.")
-        })
-    }
-
-    async fn check_uncovered(&self, point: Point) -> Result<()> {
-        match self.desktop.platform.windows.window_at(point).await? == Some(self.window.hwnd) {
-            true => Ok(()),
-            false => {
-                Err(covered("the point is outside the window, or something else lies over it"))
-            }
-        }
-    }
-}
-
-fn covered(message: &str) -> Error {
-    Error::new(ErrorKind::TargetCovered, message)
-        .with_next_action("See with list_windows what is there.")
 }

@@ -32,10 +32,24 @@ impl ActionContext {
         }
     }
 
+    /// Keeps keys or a drag from overtaking a click. With `needs_tree`, also waits out earlier input.
+    pub(super) async fn settle_before_input(&self, needs_tree: bool) -> Result<()> {
+        if let Some(app) = self.desktop.known_app(&self.window) {
+            let last = app.last_action.lock().await;
+            let is_pending = |it: &&LastAction| {
+                Instant::now() < it.deadline && (needs_tree || !it.is_real_input)
+            };
+            self.settle(last.as_ref().filter(is_pending)).await?;
+        }
+        Ok(())
+    }
+
     /// Notes an action that has no element, such as a key or a drag.
     pub(crate) async fn note_input(&self) {
         if let Some(app) = self.desktop.known_app(&self.window) {
-            *app.last_action.lock().await = Some(LastAction::new(app.reporting_delay(), None));
+            let mut input = LastAction::new(app.reporting_delay(), None);
+            input.is_real_input = true;
+            *app.last_action.lock().await = Some(input);
         }
     }
 }

@@ -1,33 +1,167 @@
 //! Whether typed text arrived.
 
-use aipm_client::Result;
+use std::time::Duration;
 
-use crate::platform::{Element, Scope};
+use aipm_client::{Error, Result};
+use tokio::time::{Instant, sleep};
+
+use crate::platform::{Element, Role, Scope};
 use crate::ui::values::Content;
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::text::Keep;
+use crate::util::matching::fold;
+use crate::util::text::{Keep, clip};
 
-/// Whether a field now holds exactly this text; for a password, text of its length.
-pub(super) async fn field_holds(
+const MAX_VALUE_CHARS: usize = 200;
+
+/// How a text arrived in its field.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Landing {
+    Exact,
+    /// The field formatted or completed it, and holds this.
+    As(String),
+}
+
+impl Landing {
+    pub(super) fn into_value(self) -> Option<String> {
+        match self {
+            Self::Exact => None,
+            Self::As(value) => Some(value),
+        }
+    }
+}
+
+/// What a field holds instead of the text. `None` for a password, or a field that is gone.
+pub(super) struct Held(Option<String>);
+
+impl Held {
+    pub(super) fn add_to(self, error: Error) -> Error {
+        match self.0 {
+            Some(value) => error.with_detail("value", clip(&value, MAX_VALUE_CHARS)),
+            None => error,
+        }
+    }
+}
+
+type Reading = std::result::Result<Landing, Held>;
+
+/// Waits for a field to hold this text; for a password, text of its length.
+pub(super) async fn read_back(
     window: &AccessibleWindow,
     field: &Target,
     text: &str,
-) -> Result<bool> {
-    // Browsers keep typed spaces as no-break ones, and a last line break in an emptied field.
-    let plain = |text: &str| {
-        text.replace('\u{a0}', " ").replace("\r\n", "\n").trim_end_matches('\n').to_owned()
-    };
-    let length = text.chars().count();
-    Ok(match window.content(&field.element, length + 16, Keep::Start).await? {
-        Some(Content::Secret { chars }) => chars == length || chars == text.encode_utf16().count(),
-        // Its lines are elements of their own.
-        Some(Content::Text { text: read, .. }) if read.contains(Element::CHILD_PLACEHOLDER) => {
-            let lines = window.text(&*window.subtree(field).await?, Keep::Start).await?.lines;
-            lines.join(" ").split_whitespace().eq(text.split_whitespace())
+    limit: Duration,
+) -> Result<Reading> {
+    let (started, mut pause, mut field) = (Instant::now(), Duration::from_millis(2), field.clone());
+    loop {
+        let is_last = started.elapsed() >= limit;
+        let reading = read_once(window, &field, text).await?;
+        if reading.is_ok() || is_last {
+            return Ok(reading);
         }
-        Some(Content::Text { text: read, .. }) => plain(&read) == plain(text),
-        None => false,
+        match successor(window, &field).await? {
+            Some(rebuilt) => field = rebuilt,
+            None => sleep(pause).await,
+        }
+        pause = (pause * 2).min(Duration::from_millis(50));
+    }
+}
+
+/// The field that a page has put in the place of one that is gone.
+async fn successor(window: &AccessibleWindow, field: &Target) -> Result<Option<Target>> {
+    if window.app.element(&field.element.node).await?.is_some() {
+        return Ok(None);
+    }
+    let tree = &window.current_snapshot().await?.tree;
+    let fields =
+        || tree.ids().map(|id| &tree[id]).filter(|it| it.role.holds_text() || it.traits.editable);
+    let mut namesakes = fields().filter(|it| it.name() == field.element.name());
+    let only = namesakes.next().filter(|_| namesakes.next().is_none());
+    let new = only.or_else(|| fields().find(|it| it.states.focused));
+    Ok(new.filter(|it| it.node != field.element.node).map(|it| window.target(it)))
+}
+
+async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Result<Reading> {
+    let (element, length) = (&field.element, text.chars().count());
+    let is_date_part = element.role == Role::Spinner && !element.traits.editable;
+    let held = match window.content(element, 2 * length + MAX_VALUE_CHARS, Keep::Start).await? {
+        Some(Content::Secret { chars })
+            if chars == length || chars == text.encode_utf16().count() =>
+        {
+            return Ok(Ok(Landing::Exact));
+        }
+        Some(Content::Secret { .. }) => return Ok(Err(Held(None))),
+        _ if is_date_part => return read_date_part(window, element, text).await,
+        // Its lines are elements of their own.
+        Some(Content::Text { text: held, .. }) if held.contains(Element::CHILD_PLACEHOLDER) => {
+            let lines = window.text(&*window.subtree(field).await?, Keep::Start).await?.lines;
+            if lines.iter().flat_map(|line| line.split_whitespace()).eq(text.split_whitespace()) {
+                return Ok(Ok(Landing::Exact));
+            }
+            lines.join("\n")
+        }
+        Some(Content::Text { text, .. }) => text,
+        None => return Ok(Err(Held(None))),
+    };
+    let (plain_held, plain_text) = (plain(&held), plain(text));
+    if plain_held == plain_text {
+        return Ok(Ok(Landing::Exact));
+    }
+    // What a field suggests is selected, so that the next key would replace it.
+    let is_completed = length > 0
+        && fold(&held).starts_with(&fold(text))
+        && window.app.selected_text(&element.node).await? == Some(length..held.chars().count());
+    Ok(match is_completed || is_reformatted(&plain_text, &plain_held) {
+        true => Ok(Landing::As(clip(&plain_held, MAX_VALUE_CHARS))),
+        false => Err(Held(Some(plain_held))),
     })
+}
+
+/// A part has a number, or a word such as PM.
+async fn read_date_part(window: &AccessibleWindow, part: &Element, text: &str) -> Result<Reading> {
+    let (number, word) =
+        tokio::try_join!(window.app.number(&part.node), window.app.number_text(&part.node))?;
+    let typed = if text.is_empty() { Some(0.0) } else { text.trim().parse().ok() };
+    let has_landed = typed.is_some() && typed == number
+        || word.as_ref().is_some_and(|it| fold(it) == fold(text));
+    Ok(if has_landed {
+        Ok(Landing::Exact)
+    } else {
+        Err(Held(word.or(number.map(|it| it.to_string()))))
+    })
+}
+
+/// Without what browsers add: no-break spaces, invisible marks, and a line break in an emptied field.
+fn plain(text: &str) -> String {
+    let is_invisible = |c| {
+        matches!(
+            c,
+            '\r' | '\u{200b}'
+                | '\u{200e}'
+                | '\u{200f}'
+                | '\u{2060}'
+                | '\u{fe0e}'
+                | '\u{fe0f}'
+                | '\u{feff}'
+        )
+    };
+    text.replace(is_invisible, "").replace('\u{a0}', " ").trim_end_matches('\n').to_owned()
+}
+
+/// Whether a field only changed the case or the grouping of a text, or added signs to it. A lost
+/// point, comma or minus makes another number, so those must stay.
+fn is_reformatted(typed: &str, held: &str) -> bool {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    if let Some((typed, held)) = number(typed).zip(number(held)) {
+        return typed == held;
+    }
+    let (typed, held) = (fold(typed), fold(held));
+    let is_grouping =
+        |(at, c): &(usize, char)| c.is_whitespace() || "()/".contains(*c) || *c == '-' && *at > 0;
+    let mut kept =
+        typed.trim().char_indices().filter(|it| !is_grouping(it)).map(|(_, c)| c).peekable();
+    kept.peek().is_some()
+        && held.chars().all(|c| kept.next_if_eq(&c).is_some() || !c.is_alphanumeric())
+        && kept.next().is_none()
 }
 
 /// What a window shows of typing.
@@ -67,4 +201,31 @@ impl ShownText {
 
 fn without_spaces(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_format_is_told_from_another_value() {
+        for (typed, held) in [
+            ("5551234567", "(555) 123-4567"),
+            ("ab-12", "AB 12"),
+            ("5", "5.00"),
+            ("1234", "$1,234"),
+        ] {
+            assert!(is_reformatted(typed, held), "{typed} as {held}");
+        }
+        for (typed, held) in [
+            ("1.5", "15"),
+            ("-5", "5"),
+            ("1234", "12.34"),
+            ("abcdef", "abc"),
+            ("b", "ab"),
+            ("", "-"),
+        ] {
+            assert!(!is_reformatted(typed, held), "{typed} as {held}");
+        }
+    }
 }

@@ -105,6 +105,18 @@ impl Backend for X11 {
         Ok((window != x11rb::NONE).then_some(WindowId(window.into())))
     }
 
+    fn popup_owner_at(&self, x: i32, y: i32) -> Result<Option<u32>> {
+        let Server { connection, root, .. } = &self.screen.server;
+        let (Ok(x), Ok(y)) = (x.try_into(), y.try_into()) else { return Ok(None) };
+        let top = connection.translate_coordinates(*root, *root, x, y)?.reply()?.child;
+        if top == x11rb::NONE {
+            return Ok(None);
+        }
+        let attributes = connection.get_window_attributes(top)?.reply().map_err(Error::from);
+        let is_popup = unless_closed(attributes)?.is_some_and(|it| it.override_redirect);
+        Ok(is_popup.then(self.screen.request_owner(top)).flatten())
+    }
+
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
         let Ok(id) = window.0.try_into() else { return Ok(None) };
         unless_closed(placement::placement(&self.screen, id))

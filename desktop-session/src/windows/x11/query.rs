@@ -84,8 +84,7 @@ impl Screen {
         let kind = server.request_property(id, atoms._NET_WM_WINDOW_TYPE)?;
         let name = server.request_property(id, atoms._NET_WM_NAME)?;
         let legacy_name = server.request_property(id, AtomEnum::WM_NAME.into())?;
-        let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
-        let pid = server.connection.res_query_client_ids(&[client]).ok();
+        let owner = self.request_owner(id);
 
         Ok(move || {
             let unlisted = [atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP];
@@ -98,11 +97,18 @@ impl Screen {
                     .unwrap_or_else(|e| e.into_bytes().into_iter().map(char::from).collect()),
                 name => String::from_utf8_lossy(&name).into_owned(),
             };
-            let pid = pid.and_then(|pid| pid.reply().ok()?.ids.first()?.value.first().copied());
+            let pid = owner();
             let State { content: rect, hidden: minimized, maximized, .. } = state()?;
             let id = WindowId(id.into());
             Ok(Some(Window { id, title, pid, rect, minimized, maximized, ..Window::default() }))
         })
+    }
+
+    /// The process that made a window, as the server knows it.
+    pub(super) fn request_owner(&self, id: u32) -> impl FnOnce() -> Option<u32> {
+        let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        let ids = self.server.connection.res_query_client_ids(&[client]).ok();
+        move || ids?.reply().ok()?.ids.first()?.value.first().copied()
     }
 
     /// A window's rectangle and state, without its title and owner.

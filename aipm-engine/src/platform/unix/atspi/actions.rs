@@ -3,47 +3,79 @@
 use std::time::Duration;
 
 use aipm_client::{ErrorKind, Result};
+use atspi::State;
 use zbus::Connection;
 
 use super::bus::CALL_TIMEOUT;
-use super::peer::{Peer, Reference, optional};
-use super::protocol::{ACCESSIBLE, ACTION, SELECTION, TABLE, Toolkit, object_at};
-use crate::platform::element::{Element, NodeId};
+use super::peer::{Peer, optional};
+use super::protocol::{ACCESSIBLE, ACTION, SELECTION, TABLE, Toolkit};
+use crate::platform::accessibility::Click;
+use crate::platform::element::{Element, NodeId, Role};
 use crate::util::sync::{lock, pipelined};
 
 /// The actions that amount to a click, best first, in lower case.
 const CLICKS: &str =
     "click press toggle check uncheck jump open select showmenu dodefault clickancestor";
 
-/// Does the action that amounts to a click, and says whether there is one.
-pub(super) async fn click(peer: &Peer, element: &Element) -> Result<bool> {
-    let Element { node, role, traits, .. } = element;
-    if !traits.has_action {
-        return Ok(false);
+pub(super) async fn click(peer: &Peer, element: &Element) -> Result<Click> {
+    if !element.traits.has_action {
+        return Ok(Click::Missing);
     }
+    let node = &element.node;
     let (names, unshared) = tokio::try_join!(action_names(peer, node), peer.unshared_connection())?;
-    // In a GTK field `activate` presses Enter, and on a row it is a double click.
-    let activates = peer.toolkit() == Toolkit::Chromium || role.is_clicked() && !traits.selectable;
-    let mut wanted = CLICKS.split(' ').chain(activates.then_some("activate"));
-    let clicked = match wanted.find_map(|wanted| names.iter().position(|name| name == wanted)) {
-        Some(at) => {
-            let unshared = unshared.as_ref().filter(|_| node.provider == peer.root.provider);
-            do_action(peer, node, at as i32, unshared).await
+    let clicked = async {
+        let Some(at) = click_among(&names, element, peer.toolkit()) else {
+            return Ok(Click::Missing);
+        };
+        if names[at] == "toggle" && toggles_in_vain(peer, element).await? {
+            return Ok(Click::MarkNeedsPointer);
         }
-        None => Ok(false),
+        let unshared = unshared.as_ref().filter(|_| node.provider == peer.root.provider);
+        let is_made = do_action(peer, node, at as i32, unshared).await?;
+        Ok(if is_made { Click::Made } else { Click::Missing })
     };
+    let clicked = clicked.await;
     *lock(&peer.spare) = unshared;
     clicked
 }
 
-/// In lower case. `GetActions` would give translated names, and in Chromium none.
+fn click_among(names: &[String], element: &Element, toolkit: Toolkit) -> Option<usize> {
+    let Element { role, traits, states, .. } = element;
+    let is_click = |name: &&str| match *name {
+        // In a GTK field this presses Enter, and on a row it is a double click.
+        "activate" => toolkit == Toolkit::Chromium || role.is_clicked() && !traits.selectable,
+        // These would let go of a row that is selected.
+        "toggle" => !(toolkit == Toolkit::Qt && traits.selectable),
+        "select" => !states.selected,
+        _ => true,
+    };
+    let mut wanted = CLICKS.split(' ').chain(["activate"]).filter(is_click);
+    // Qt 6 translates the names, and puts the main action first.
+    let is_translated =
+        toolkit == Toolkit::Qt && role.is_clicked() && !names.is_empty() && names[0] != "setfocus";
+    wanted
+        .find_map(|wanted| names.iter().position(|name| name == wanted))
+        .or(is_translated.then_some(0))
+}
+
+/// GTK 3 accepts this for a check box in a table and does nothing. Qt 5 changes a tool button's
+/// mark without running its command; unlike a check box, that takes no focus.
+async fn toggles_in_vain(peer: &Peer, element: &Element) -> Result<bool> {
+    Ok(match peer.toolkit() {
+        Toolkit::Gtk3 => element.role == Role::DataItem,
+        Toolkit::Qt => !peer.states(&element.node).await?.has(State::Focusable),
+        _ => false,
+    })
+}
+
+/// In lower case, without spaces. `GetActions` would give translated names, and in Chromium none.
 async fn action_names(peer: &Peer, object: &NodeId) -> Result<Vec<String>> {
     const MAX_ACTIONS: i32 = 32;
     let count = optional(peer.property::<i32>(object, ACTION, "NActions").await)?;
     let all: Vec<i32> = (0..count.unwrap_or(0).min(MAX_ACTIONS)).collect();
     let name = async |at: &i32| optional(peer.call::<String>(object, ACTION, "GetName", at).await);
     let names = pipelined(&all, name).await?.into_iter();
-    Ok(names.map(|name| name.unwrap_or_default().to_lowercase()).collect())
+    Ok(names.map(|name| name.unwrap_or_default().to_lowercase().replace(' ', "")).collect())
 }
 
 /// A click may open a modal dialog, whose loop then runs inside the call. GTK 3 reads nothing more
@@ -77,15 +109,68 @@ async fn do_action(
 }
 
 /// Selects a tab or a row through what holds it.
-pub(super) async fn select_in_parent(peer: &Peer, object: &NodeId) -> Result<bool> {
-    let ((bus, path), place) = tokio::try_join!(
-        peer.property::<Reference>(object, ACCESSIBLE, "Parent"),
+pub(super) async fn select(peer: &Peer, element: &Element, alone: bool) -> Result<bool> {
+    // Firefox would not tell the page, and a sheet would leave its cursor where it is.
+    if peer.toolkit() == Toolkit::Firefox && element.role != Role::TabItem
+        || element.traits.sheet_cell
+    {
+        return Ok(false);
+    }
+    let object = &element.node;
+    let (parent, place) = tokio::try_join!(
+        peer.parent(object),
         peer.call::<i32>(object, ACCESSIBLE, "GetIndexInParent", &()),
     )?;
-    let Some(parent) = object_at(&bus, &path) else { return Ok(false) };
-    if optional(peer.call(&parent, SELECTION, "SelectChild", &place).await)? != Some(true) {
-        let row: i32 = peer.call(&parent, TABLE, "GetRowAtIndex", &place).await?;
-        peer.call::<bool>(&parent, TABLE, "AddRowSelection", &row).await?;
+    let Some(parent) = parent else { return Ok(false) };
+    let add = async || {
+        if peer.toolkit() == Toolkit::Qt {
+            return do_action(peer, object, 0, None).await.map(drop);
+        } else if optional(peer.call(&parent, SELECTION, "SelectChild", &place).await)?
+            != Some(true)
+        {
+            let row: i32 = peer.call(&parent, TABLE, "GetRowAtIndex", &place).await?;
+            peer.call::<bool>(&parent, TABLE, "AddRowSelection", &row).await?;
+        }
+        Ok(())
+    };
+    if !element.states.selected {
+        add().await?;
+    }
+    if alone && element.role != Role::TabItem && clear_if_several(peer, &parent).await? {
+        add().await?;
     }
     Ok(true)
+}
+
+/// A list that allows several selected rows adds to them.
+async fn clear_if_several(peer: &Peer, list: &NodeId) -> Result<bool> {
+    let rows: Option<Vec<i32>> = optional(peer.call(list, TABLE, "GetSelectedRows", &()).await)?;
+    let count = match &rows {
+        Some(rows) => rows.len() as i32,
+        None => optional(peer.property(list, SELECTION, "NSelectedChildren").await)?.unwrap_or(0),
+    };
+    if count > 1 && optional(peer.call(list, SELECTION, "ClearSelection", &()).await)? != Some(true)
+    {
+        let remove =
+            async |row: &i32| peer.call::<bool>(list, TABLE, "RemoveRowSelection", row).await;
+        pipelined(&rows.unwrap_or_default(), remove).await?;
+    }
+    Ok(count > 1)
+}
+
+pub(super) async fn close_menu(peer: &Peer, opener: &NodeId) -> Result<()> {
+    let (inside, _) = peer.children(opener).await?;
+    if peer.toolkit() != Toolkit::Qt {
+        if let Some(bar) = peer.parent(opener).await?
+            && peer.states(opener).await?.has(State::Selected)
+        {
+            peer.call::<bool>(&bar, SELECTION, "ClearSelection", &()).await?;
+        }
+    } else if let Some(menu) = inside.first()
+        && peer.states(menu).await?.has(State::Showing)
+    {
+        // The action that opens a menu also closes it.
+        do_action(peer, opener, 0, None).await?;
+    }
+    Ok(())
 }

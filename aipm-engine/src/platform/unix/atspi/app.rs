@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use aipm_client::{Rect, Result};
+use aipm_client::{Point, Rect, Result};
 use async_trait::async_trait;
 use atspi::State;
 use tokio::sync::watch;
@@ -14,14 +14,15 @@ use zbus::zvariant::Value;
 use super::browser::Browser;
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, Registration};
+use super::geometry::Geometry;
 use super::peer::{Peer, Reference, optional};
 use super::protocol::{
     ACCESSIBLE, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, States, TEXT, Toolkit, VALUE,
     object_at, sheet_place,
 };
 use super::{actions, browser, geometry, grid, labels, popups, roles, walk};
-use crate::platform::accessibility::{AccessibleApp, NumberRange, Scope, Snapshot};
-use crate::platform::element::{Element, NodeId, Presence, Role};
+use crate::platform::accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
+use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
 use crate::util::sync::pipelined;
@@ -31,12 +32,17 @@ pub(super) struct AtspiApp {
     peer: Peer,
     events: EventCounter,
     browser: Browser,
-    on_x11: bool,
+    geometry: Geometry,
 }
 
 impl AtspiApp {
     pub(super) fn new(peer: Peer, registration: Arc<Registration>, on_x11: bool) -> Self {
-        Self { peer, events: EventCounter::new(registration), browser: Browser::default(), on_x11 }
+        Self {
+            peer,
+            events: EventCounter::new(registration),
+            browser: Browser::default(),
+            geometry: Geometry::new(on_x11),
+        }
     }
 
     async fn read_number(&self, node: &NodeId, property: &str) -> Result<Option<f64>> {
@@ -120,17 +126,23 @@ impl AccessibleApp for AtspiApp {
     }
 
     fn knows_screen_places(&self) -> bool {
-        self.on_x11 && self.peer.toolkit() != Toolkit::Gtk4
+        self.geometry.on_x11 && self.peer.toolkit() != Toolkit::Gtk4
     }
 
-    #[instrument(level = "debug", skip_all, fields(count = nodes.len()))]
-    async fn rects(
+    #[instrument(level = "debug", skip_all, fields(count = ids.len()))]
+    async fn rects(&self, window: Rect, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<Rect>>> {
+        self.geometry.rects(&self.peer, window, tree, ids).await
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn node_at(
         &self,
-        frame: &NodeId,
         window: Rect,
-        nodes: &[&NodeId],
-    ) -> Result<Vec<Option<Rect>>> {
-        geometry::rects(&self.peer, self.on_x11, frame, window, nodes).await
+        tree: &Tree,
+        root: usize,
+        point: Point,
+    ) -> Result<Option<NodeId>> {
+        self.geometry.node_at(&self.peer, window, tree, root, point).await
     }
 
     #[instrument(level = "debug", skip(self, root))]
@@ -192,6 +204,16 @@ impl AccessibleApp for AtspiApp {
         self.read_number(node, "CurrentValue").await
     }
 
+    async fn number_text(&self, node: &NodeId) -> Result<Option<String>> {
+        Ok(self.peer.attributes(node).await?.remove("valuetext"))
+    }
+
+    async fn selected_text(&self, node: &NodeId) -> Result<Option<Range<usize>>> {
+        let ends: Option<(i32, i32)> =
+            optional(self.peer.call(node, TEXT, "GetSelection", &0).await)?;
+        Ok(ends.and_then(|(a, b)| Some(a.min(b).try_into().ok()?..a.max(b).try_into().ok()?)))
+    }
+
     async fn number_range(&self, node: &NodeId) -> Result<Option<NumberRange>> {
         let (low, high) = tokio::try_join!(
             self.read_number(node, "MinimumValue"),
@@ -219,14 +241,14 @@ impl AccessibleApp for AtspiApp {
     }
 
     #[instrument(level = "debug", skip_all)]
-    async fn click(&self, _: &Permit, element: &Element) -> Result<bool> {
+    async fn click(&self, _: &Permit, element: &Element) -> Result<Click> {
         self.browser.wait_until_dialog_takes_clicks().await;
         actions::click(&self.peer, element).await
     }
 
     #[instrument(level = "debug", skip_all)]
-    async fn select(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        Ok(optional(actions::select_in_parent(&self.peer, node).await)?.unwrap_or(false))
+    async fn select(&self, _: &Permit, element: &Element, alone: bool) -> Result<bool> {
+        Ok(optional(actions::select(&self.peer, element, alone).await)?.unwrap_or(false))
     }
 
     #[instrument(level = "debug", skip_all)]
@@ -242,8 +264,22 @@ impl AccessibleApp for AtspiApp {
     }
 
     #[instrument(level = "debug", skip_all)]
-    async fn scroll_into_view(&self, _: &Permit, node: &NodeId) -> Result<()> {
-        const ANYWHERE: u32 = 6;
-        optional(self.peer.call::<bool>(node, COMPONENT, "ScrollTo", &ANYWHERE).await).map(drop)
+    async fn scroll_into_view(&self, _: &Permit, node: &NodeId, edge: Edge) -> Result<bool> {
+        let kind: u32 = match edge {
+            Edge::Top => 2,
+            Edge::Bottom => 3,
+            Edge::Nearest => 6,
+        };
+        Ok(optional(self.peer.call(node, COMPONENT, "ScrollTo", &kind).await)? == Some(true))
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn focus(&self, _: &Permit, node: &NodeId) -> Result<bool> {
+        Ok(optional(self.peer.call(node, COMPONENT, "GrabFocus", &()).await)? == Some(true))
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn close_menu(&self, _: &Permit, opener: &NodeId) -> Result<()> {
+        optional(actions::close_menu(&self.peer, opener).await).map(drop)
     }
 }

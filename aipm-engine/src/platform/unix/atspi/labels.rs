@@ -6,7 +6,7 @@ use aipm_client::Result;
 use atspi::RelationType;
 
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, ACTION};
+use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::roles::is_class_name;
 use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
 use crate::util::sync::pipelined;
@@ -40,6 +40,11 @@ pub(super) async fn label(peer: &Peer, element: &Element) -> Result<Option<Strin
         return Ok(None);
     }
     let label = match peer.related(&element.node, RelationType::LabelledBy).await? {
+        // Today's GTK 4 gives the label of a menu's item a text and no name.
+        Some(label) if element.role == Role::MenuItem && peer.toolkit() == Toolkit::Gtk4 => {
+            let length = optional(peer.property::<i32>(&label, TEXT, "CharacterCount").await)?;
+            optional(peer.call(&label, TEXT, "GetText", &(0, length.unwrap_or(0))).await)?
+        }
         Some(label) => optional(peer.property(&label, ACCESSIBLE, "Name").await)?,
         None => {
             let (attributes, tip) = tokio::join!(

@@ -12,6 +12,7 @@ mod grid;
 mod labels;
 mod objects;
 mod peer;
+mod placement;
 mod popups;
 mod protocol;
 mod registry;

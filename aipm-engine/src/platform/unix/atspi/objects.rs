@@ -1,5 +1,7 @@
 //! Asking an app about one object.
 
+use std::collections::HashMap;
+
 use aipm_client::Result;
 use atspi::RelationType;
 
@@ -47,6 +49,16 @@ impl Peer {
         let (mut all, _) = self.counted_children(&self.root, 1).await?;
         all.retain(|it| it != except);
         Ok(all)
+    }
+
+    /// Empty for an object that is gone.
+    pub(super) async fn attributes(&self, object: &NodeId) -> Result<HashMap<String, String>> {
+        Ok(optional(self.call(object, ACCESSIBLE, "GetAttributes", &()).await)?.unwrap_or_default())
+    }
+
+    pub(super) async fn parent(&self, object: &NodeId) -> Result<Option<NodeId>> {
+        let parent = optional(self.property::<Reference>(object, ACCESSIBLE, "Parent").await)?;
+        Ok(parent.and_then(|(bus, path)| object_at(&bus, &path)))
     }
 
     /// The first object to which this one has that relation.

@@ -11,7 +11,10 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
     let only_read = role.holds_text() && raw.is(State::ReadOnly) && raw.is(State::Focusable);
     let disabled =
         role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled) && !only_read;
-    let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !raw.is(State::Editable));
+    // Browsers call neither a date field nor its parts editable.
+    let is_date_part = toolkit.is_browser() && role == Role::Spinner && !raw.is(State::Editable);
+    let takes_typing = raw.is(State::Editable) || is_date_part || raw.role == At::DateEditor;
+    let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !takes_typing);
     // Chromium has every run of text as a named leaf, which saves asking for it.
     let text_is_in_leaves = toolkit == Toolkit::Chromium;
     Element {
@@ -44,6 +47,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
                 && (toolkit != Toolkit::Firefox || raw.is(State::Editable)),
             multiline: raw.is(State::MultiLine),
             selectable: raw.is(State::Selectable),
+            toggles: raw.role == At::ToggleButton,
+            has_parts: raw.role == At::DateEditor,
+            prefers_real_input: is_date_part || prefers_real_input(raw, role, toolkit),
             interactive: toolkit.is_browser()
                 && raw.is(State::Focusable)
                 && matches!(raw.role, At::Section | At::Image | At::Static | At::Paragraph),
@@ -62,6 +68,18 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
         },
         parent: None,
         children: Vec::new(),
+    }
+}
+
+fn prefers_real_input(raw: &Accessible, role: Role, toolkit: Toolkit) -> bool {
+    match (toolkit, role) {
+        // Picking an option there changes nothing, or changes it without telling the page.
+        (Toolkit::Qt | Toolkit::Firefox | Toolkit::Gtk4, Role::ComboBox) => true,
+        // Selecting does not make it the current item, which is what apps go by.
+        (Toolkit::Qt, Role::DataItem | Role::ListItem | Role::TreeItem) => !raw.is(State::Selected),
+        // It accepts text and drops it.
+        (Toolkit::Firefox, _) => raw.is(State::Editable),
+        _ => false,
     }
 }
 

@@ -1,0 +1,277 @@
+//! Proves that a point belongs to an element before the pointer goes there.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Point, Rect, Result};
+use tokio::time::{Instant, sleep};
+
+use super::context::ActionContext;
+use crate::platform::{Edge, Presence, Role, Snapshot, Tree};
+use crate::ui::places::Hit;
+use crate::ui::window::{Target, element_gone};
+use crate::util::text::clip;
+
+/// How long a scroll is given to show, and the pause that tells whether it has ended.
+const SCROLL_TIMEOUT: Duration = Duration::from_millis(500);
+const SCROLL_PAUSE: Duration = Duration::from_millis(60);
+const MAX_PARTS_AVOIDED: usize = 32;
+
+/// Why the pointer cannot reach an element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Obstacle {
+    OutOfView,
+    OtherElement(Option<usize>),
+    OtherWindow,
+}
+
+type Aim = std::result::Result<Point, Obstacle>;
+
+#[derive(Clone, Copy)]
+enum Reveal {
+    Scroll(Edge),
+    ScrollBar,
+    Focus,
+}
+
+/// Scrolling to an edge gets an element from under a fixed header or footer.
+const WAYS_TO_REVEAL: [Reveal; 6] = [
+    Reveal::Scroll(Edge::Nearest),
+    Reveal::Scroll(Edge::Bottom),
+    Reveal::Scroll(Edge::Top),
+    Reveal::ScrollBar,
+    // Again, for a scroll bar that counts in rows.
+    Reveal::ScrollBar,
+    Reveal::Focus,
+];
+
+/// An element, in the window that it was found in.
+pub(super) struct Located<'a> {
+    pub(super) target: &'a Target,
+    snapshot: Arc<Snapshot>,
+    pub(super) id: usize,
+}
+
+impl Located<'_> {
+    pub(super) fn tree(&self) -> &Tree {
+        &self.snapshot.tree
+    }
+}
+
+impl ActionContext {
+    /// `seen` is a current snapshot, if there is one at hand.
+    pub(super) async fn locate<'a>(
+        &self,
+        target: &'a Target,
+        seen: Option<Arc<Snapshot>>,
+    ) -> Result<Located<'a>> {
+        let snapshot = match seen {
+            Some(snapshot) => snapshot,
+            None => self.accessible().await?.current_snapshot().await?,
+        };
+        let id = snapshot.tree.position(&target.element.node);
+        Ok(Located { target, id: id.ok_or_else(|| element_gone(target.index))?, snapshot })
+    }
+
+    /// A point at which a press reaches the element, which is brought into view if need be.
+    pub(super) async fn reach(&self, element: &Located<'_>) -> Result<Point> {
+        check_no_other_menu(element)?;
+        let mut aim = self.aim(element).await?;
+        let mut has_moved = false;
+        for way in WAYS_TO_REVEAL {
+            let is_closed = element.tree()[element.id].presence == Presence::Closed;
+            if is_closed || matches!(aim, Ok(_) | Err(Obstacle::OtherWindow)) {
+                break;
+            }
+            if self.reveal(element, way).await? {
+                (aim, has_moved) = (self.aim_once_still(element).await?, true);
+            }
+        }
+        if has_moved {
+            // A list that scrolls gives its rows to other items.
+            self.accessible().await?.target_at(element.target.index).await?;
+        }
+        aim.map_err(|obstacle| refusal(element, obstacle))
+    }
+
+    /// Like [`reach`](Self::reach), but nothing is moved.
+    pub(super) async fn reach_in_place(&self, element: &Located<'_>) -> Result<Point> {
+        self.aim(element).await?.map_err(|obstacle| refusal(element, obstacle))
+    }
+
+    /// Whether a press at this point goes to the window, or to a popup of its app.
+    pub(super) async fn is_uncovered(&self, point: Point, may_be_popup: bool) -> Result<bool> {
+        let windows = &self.desktop.platform.windows;
+        Ok(match windows.window_at(point).await? {
+            None if may_be_popup => {
+                windows.popup_owner_at(point).await?.is_some_and(|it| Some(it) == self.window.pid())
+            }
+            window => window == Some(self.window.hwnd),
+        })
+    }
+
+    async fn aim(&self, element: &Located<'_>) -> Result<Aim> {
+        let (window, tree, id) = (self.accessible().await?, element.tree(), element.id);
+        // A press on a row's own button would be a press on that button.
+        let is_other_control = |&it: &usize| {
+            (tree[it].role.is_clicked() || tree[it].role.holds_text())
+                && tree[it].name() != tree[id].name()
+        };
+        let parts: Vec<_> =
+            tree.below(id).filter(is_other_control).take(MAX_PARTS_AVOIDED).collect();
+        let (visible, parts) =
+            tokio::try_join!(window.visible_part(tree, id), window.rects(tree, &parts))?;
+        let Some(mut points) = visible.map(points_in) else { return Ok(Err(Obstacle::OutOfView)) };
+        points.sort_by_key(|&point| parts.iter().flatten().any(|part| part.contains(point)));
+
+        let mut first_obstacle = None;
+        for point in points {
+            let obstacle = match window.hit(tree, id, point).await? {
+                Hit::Other(cover) => Obstacle::OtherElement(cover),
+                _ if self.is_uncovered(point, tree.popup_of(id).is_some()).await? => {
+                    return Ok(Ok(point));
+                }
+                _ => Obstacle::OtherWindow,
+            };
+            first_obstacle.get_or_insert(obstacle);
+        }
+        Ok(Err(first_obstacle.unwrap_or(Obstacle::OutOfView)))
+    }
+
+    /// A scroll may be animated, so a point counts only when it holds twice.
+    async fn aim_once_still(&self, element: &Located<'_>) -> Result<Aim> {
+        let (started, mut last) = (Instant::now(), Err(Obstacle::OutOfView));
+        loop {
+            sleep(SCROLL_PAUSE).await;
+            let aim = self.aim(element).await?;
+            let time_allowed = if aim.is_ok() { 6 * SCROLL_TIMEOUT } else { SCROLL_TIMEOUT };
+            if aim.is_ok() && aim == last {
+                return Ok(aim);
+            } else if started.elapsed() > time_allowed {
+                return Ok(aim.and(Err(Obstacle::OutOfView)));
+            }
+            last = aim;
+        }
+    }
+
+    /// Whether the app has this way of bringing an element into view.
+    async fn reveal(&self, element: &Located<'_>, way: Reveal) -> Result<bool> {
+        let (app, node) = (&self.accessible().await?.app, &element.target.element.node);
+        match way {
+            Reveal::Scroll(edge) => app.scroll_into_view(&self.permit, node, edge).await,
+            Reveal::ScrollBar => self.move_scroll_bar(element).await,
+            Reveal::Focus => app.focus(&self.permit, node).await,
+        }
+    }
+
+    /// Moves the nearest upright scroll bar so far that the element comes to the middle.
+    async fn move_scroll_bar(&self, element: &Located<'_>) -> Result<bool> {
+        let (window, tree) = (self.accessible().await?, element.tree());
+        let near = |holder: usize| {
+            let children = tree[holder].children.iter();
+            children.flat_map(|child| std::iter::once(child).chain(&tree[*child].children)).copied()
+        };
+        let bars =
+            tree.above(element.id).flat_map(near).filter(|&it| tree[it].role == Role::ScrollBar);
+        let ids: Vec<_> = [element.id].into_iter().chain(bars).collect();
+        let rects = window.rects(tree, &ids).await?;
+        let mut bars =
+            ids.iter().zip(&rects).skip(1).filter_map(|(&id, rect)| Some((id, (*rect)?)));
+        let (Some(place), Some((bar, track))) = (rects[0], bars.find(|(_, it)| it.h > it.w)) else {
+            return Ok(false);
+        };
+        let mut parts = std::iter::once(bar).chain(tree.below(bar)).map(|it| &tree[it]);
+        let Some(handle) = parts.find(|it| it.traits.has_number) else { return Ok(false) };
+        let (now, range) = tokio::try_join!(
+            window.app.number(&handle.node),
+            window.app.number_range(&handle.node)
+        )?;
+        let Some((now, range)) = now.zip(range) else { return Ok(false) };
+
+        // A first step tells how many of the screen's pixels one of the bar's units is.
+        let step = (range.end() - range.start()) / 16.0;
+        let step = step.max(1.0).copysign((place.center().y - track.center().y).into());
+        let scroll_to = async |value: f64| {
+            let value = value.clamp(*range.start(), *range.end());
+            window.app.set_number(&self.permit, &handle.node, value).await.map(|()| value)
+        };
+        let stepped = scroll_to(now + step).await?;
+        let started = Instant::now();
+        while stepped != now && started.elapsed() < SCROLL_TIMEOUT {
+            sleep(SCROLL_PAUSE).await;
+            if let Some(moved) =
+                window.rects(tree, &[element.id]).await?[0].filter(|it| it.y != place.y)
+            {
+                let left = f64::from(moved.center().y - track.center().y);
+                scroll_to(stepped + left * (stepped - now) / f64::from(place.y - moved.y)).await?;
+                break;
+            }
+        }
+        Ok(stepped != now)
+    }
+}
+
+/// The middle first.
+fn points_in(rect: Rect) -> [Point; 5] {
+    [(4, 4), (1, 4), (7, 4), (6, 2), (2, 6)].map(|(right, down)| Point {
+        x: rect.x.saturating_add_unsigned(rect.w * right / 8),
+        y: rect.y.saturating_add_unsigned(rect.h * down / 8),
+    })
+}
+
+/// While a menu is open, a press anywhere else only closes it.
+fn check_no_other_menu(element: &Located<'_>) -> Result<()> {
+    let tree = element.tree();
+    let is_open_item = |id: usize| {
+        tree[id].role.is_option()
+            && tree[id].presence == Presence::Shown
+            && tree.popup_of(id).is_some()
+    };
+    let is_part_of_menus =
+        tree.popup_of(element.id).is_some() || tree[element.id].role == Role::MenuItem;
+    if is_part_of_menus || !tree.ids().any(is_open_item) {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::TargetCovered,
+        "a menu or a list is open, and a click would only close it",
+    )
+    .with_next_action("Close it first: call ui_send_keys with the key escape."))
+}
+
+pub(super) fn covered_by_window(message: &str) -> Error {
+    Error::new(ErrorKind::TargetCovered, message)
+        .with_next_action("See with list_windows what is there.")
+}
+
+fn refusal(element: &Located<'_>, obstacle: Obstacle) -> Error {
+    const MAX_NAME_CHARS: usize = 60;
+    let (tree, index) = (element.tree(), element.target.index);
+    let (cause, remedy) = match obstacle {
+        Obstacle::OtherWindow => {
+            return covered_by_window(&format!("another window lies over element {index}"));
+        }
+        Obstacle::OutOfView if tree[element.id].presence == Presence::Closed => {
+            ("is in a closed menu or list, or on another tab".into(), "Open what holds it first.")
+        }
+        Obstacle::OutOfView if tree.popup_of(element.id).is_some() => (
+            "is in a popup whose place the app does not know".into(),
+            "Move to it with the arrow keys of ui_send_keys.",
+        ),
+        Obstacle::OutOfView => (
+            "is not on the screen, and the app would not bring it into view".into(),
+            "Scroll to it with ui_send_keys, or make the window larger.",
+        ),
+        Obstacle::OtherElement(cover) => {
+            let named = cover.and_then(|it| tree.path(it).find(|&it| !tree[it].name().is_empty()));
+            let named = named.filter(|&it| !tree.path(element.id).any(|holder| holder == it));
+            let name = named.map(|it| format!("{:?}", clip(tree[it].name(), MAX_NAME_CHARS)));
+            (
+                format!("lies under {}", name.as_deref().unwrap_or("something else in the window")),
+                "Close or move what covers it: get_ui_tree shows what there is.",
+            )
+        }
+    };
+    Error::new(ErrorKind::TargetCovered, format!("element {index} {cause}"))
+        .with_next_action(remedy)
+}

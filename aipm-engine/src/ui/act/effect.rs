@@ -1,0 +1,86 @@
+//! What a click must change in its element, to count as having happened.
+
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use crate::platform::{Element, Presence, Role};
+use crate::ui::window::AccessibleWindow;
+use crate::util::sync::poll_until;
+
+/// How long an app is given to show a change that it has accepted.
+pub(super) const APPLY_TIMEOUT: Duration = Duration::from_millis(1500);
+/// The same, where real input can still be tried.
+pub(super) const SHORT_APPLY_TIMEOUT: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Effect {
+    /// Its mark goes on or off.
+    Toggled,
+    /// It ends up selected, whether or not it was before.
+    Selected,
+    /// Only the app knows.
+    Unknown,
+}
+
+impl Effect {
+    pub(super) fn of_click_on(element: &Element) -> Self {
+        use Role::*;
+        match element.role {
+            CheckBox => Self::Toggled,
+            Button if element.traits.toggles => Self::Toggled,
+            RadioButton => Self::Selected,
+            DataItem | ListItem | Row | TabItem | TreeItem if element.traits.selectable => {
+                Self::Selected
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Waits for the effect to show in one of these elements, given as they were before the click.
+    pub(super) async fn confirm(
+        self,
+        window: &AccessibleWindow,
+        elements: &[&Element],
+    ) -> Result<()> {
+        let shows = || async {
+            for before in elements {
+                if window
+                    .app
+                    .element(&before.node)
+                    .await?
+                    .is_none_or(|now| self.shows(before, &now))
+                {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        let message = match self {
+            Self::Unknown => return Ok(()),
+            Self::Toggled => "the element was clicked, but its mark did not change",
+            Self::Selected => "the element was clicked, but is not selected",
+        };
+        match poll_until(APPLY_TIMEOUT, shows).await {
+            Ok(true) => Ok(()),
+            Err(error) if error.kind() == ErrorKind::AppExited => Ok(()),
+            Err(error) => Err(error),
+            // Not a mechanism error: a second, real click could undo a late first one.
+            Ok(false) => Err(Error::new(ErrorKind::Accessibility, message)
+                .with_next_action("Look at the window with get_ui_tree before clicking again.")),
+        }
+    }
+
+    fn shows(self, before: &Element, now: &Element) -> bool {
+        let (was, is) = (before.states, now.states);
+        // The click may also have closed its list, opened a branch or renamed it.
+        let has_left = before.presence == Presence::Shown && now.presence != Presence::Shown;
+        let is_other = has_left || was.expanded != is.expanded || before.name() != now.name();
+        is_other
+            || match self {
+                Self::Toggled => (was.checked, was.mixed) != (is.checked, is.mixed),
+                // A sheet's cursor selects nothing.
+                _ => is.selected || is.checked || is.focused && now.traits.sheet_cell,
+            }
+    }
+}

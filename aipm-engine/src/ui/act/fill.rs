@@ -1,0 +1,181 @@
+//! Replacing a field's text with the real keyboard.
+
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::by_element::{check_writable, with_remedy};
+use super::context::ActionContext;
+use super::typed::{Landing, read_back};
+use crate::platform::{Chord, InputDevice, Role};
+use crate::ui::window::{AccessibleWindow, Target};
+use crate::util::sync::{pipelined, poll_until};
+
+const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
+const FOCUS_TIMEOUT: Duration = Duration::from_millis(1500);
+const MAX_TYPED: usize = 4000;
+
+impl ActionContext {
+    pub(super) async fn retype(&self, target: &Target, text: &str) -> Result<Landing> {
+        let window = self.accessible().await?;
+        check_writable(&target.element)?;
+        let mut typing = Vec::new();
+        for (field, text) in share_out(window, target, text).await? {
+            check_writable(&field.element)?;
+            typing.push((keys_for(&field, text)?, field, text));
+        }
+        let device = self.input_device().await?;
+        let mut landing = Landing::Exact;
+        for (keys, field, text) in typing {
+            self.enter(&*device, &field).await?;
+            device.press(keys).await?;
+            landing = read_back(window, &field, text, SHOW_TIMEOUT).await?.map_err(|held| {
+                let message = "the text was typed, but the field now holds something else";
+                held.add_to(Error::new(ErrorKind::WriteNotVerified, message))
+            })?;
+        }
+        Ok(if target.element.traits.has_parts { Landing::Exact } else { landing })
+    }
+
+    /// Asks the app to focus an element, and says whether it did. No point is pressed for it.
+    pub(super) async fn give_focus(&self, target: &Target) -> Result<bool> {
+        let window = self.accessible().await?;
+        Ok(window.app.focus(&self.permit, &target.element.node).await?
+            && takes_focus(window, target, FOCUS_TIMEOUT).await?)
+    }
+
+    async fn enter(&self, device: &dyn InputDevice, field: &Target) -> Result<()> {
+        if self.give_focus(field).await? {
+            return Ok(());
+        }
+        self.press_on(device, &self.locate(field, None).await?).await?;
+        if takes_focus(self.accessible().await?, field, SHOW_TIMEOUT).await? {
+            return Ok(());
+        }
+        let message = "the field did not take the keyboard when clicked, so nothing was typed";
+        Err(Error::new(ErrorKind::FocusNotApplied, message)
+            .with_next_action("The click may have opened something: look with get_ui_tree."))
+    }
+}
+
+async fn takes_focus(window: &AccessibleWindow, target: &Target, limit: Duration) -> Result<bool> {
+    let has_focus =
+        || async { Ok(window.is_now(target, |it| it.states.focused).await? == Some(true)) };
+    poll_until(limit, has_focus).await
+}
+
+fn keys_for(Target { element, .. }: &Target, text: &str) -> Result<Vec<Chord>> {
+    let keys = Chord::typing(text, true)?;
+    let leaves_field = text.contains('\t') || text.contains('\n') && !element.traits.multiline;
+    if leaves_field || keys.len() > MAX_TYPED {
+        let message = "this field takes text only as real typing, in which a tab or a line \
+                       break would leave it, and at most 4,000 characters";
+        return Err(Error::new(ErrorKind::InvalidParams, message)
+            .with_next_action("Send text without them, or less of it."));
+    }
+    let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
+    // Typing replaces a date's part by itself, and there Select All would select the page.
+    let select_all = element.traits.editable.then_some(Chord::SELECT_ALL);
+    Ok(select_all.into_iter().chain(replacement).collect())
+}
+
+/// The fields that take the text: the element, the field of a combo box, or the parts of a date.
+async fn share_out<'a>(
+    window: &AccessibleWindow,
+    target: &Target,
+    text: &'a str,
+) -> Result<Vec<(Target, &'a str)>> {
+    let element = &target.element;
+    let is_field =
+        element.role.holds_text() || element.role == Role::ComboBox && element.traits.editable;
+    if is_field && !element.traits.has_parts {
+        return Ok(vec![(target.clone(), text)]);
+    }
+    let tree = &window.subtree(target).await?.tree;
+    let parts = tree.below(0).filter(|&id| tree[id].role.holds_text());
+    let parts: Vec<_> = parts.map(|id| window.target(&tree[id])).collect();
+    let is_date = element.traits.has_parts
+        || element.traits.editable && parts.iter().any(|it| it.element.role == Role::Spinner);
+    match &parts[..] {
+        [field] if element.role == Role::ComboBox => Ok(vec![(field.clone(), text)]),
+        [] if is_field => Ok(vec![(target.clone(), text)]),
+        [_, ..] if is_date => {
+            let ranges = pipelined(&parts, |it| window.app.number_range(&it.element.node)).await?;
+            let highest = parts.iter().zip(ranges).map(|(part, range)| {
+                range.map(|it| *it.end()).or_else(|| highest_by_name(part.element.name()))
+            });
+            let highest: Vec<_> = highest.collect();
+            let pieces = date_pieces(text, &highest).ok_or_else(|| {
+                let names: Vec<_> = parts.iter().map(|it| it.element.name()).collect();
+                Error::new(
+                    ErrorKind::InvalidParams,
+                    "the text does not fit the parts of this field",
+                )
+                .with_next_action(
+                    "Send a date as 2031-04-05, or one piece for each of `parts`, in order.",
+                )
+                .with_detail("parts", names)
+            })?;
+            Ok(parts.into_iter().zip(pieces).collect())
+        }
+        _ => {
+            let remedy = match element.role {
+                Role::ComboBox => "Call ui_act with the intent select.",
+                _ => "Call ui_find with role Edit to see the fields.",
+            };
+            Err(with_remedy(
+                Error::new(ErrorKind::CannotSetValue, "the element takes no typing"),
+                remedy,
+            ))
+        }
+    }
+}
+
+/// For an app that gives no ranges.
+fn highest_by_name(part: &str) -> Option<f64> {
+    [("Year", 9999.0), ("Month", 12.0), ("Day", 31.0)]
+        .into_iter()
+        .find(|it| it.0 == part)
+        .map(|it| it.1)
+}
+
+/// One piece of the text for each part. A date that starts with its year is put in the field's own
+/// order, which the parts' highest values tell in any language.
+fn date_pieces<'a>(text: &'a str, highest: &[Option<f64>]) -> Option<Vec<&'a str>> {
+    if text.is_empty() {
+        return Some(vec![""; highest.len()]);
+    }
+    let is_gap = |c: char| !c.is_alphanumeric() || c == 'T';
+    let mut pieces: Vec<_> = text.split(is_gap).filter(|it| !it.is_empty()).collect();
+    if pieces.len() != highest.len() {
+        return None;
+    }
+    if pieces[0].len() == 4 {
+        let given = pieces.clone();
+        for (piece, highest) in pieces.iter_mut().zip(highest).take(3) {
+            *piece = match (*highest)? as u32 {
+                1000.. => given[0],
+                28..=31 => given.get(2)?,
+                _ => given.get(1)?,
+            };
+        }
+    }
+    Some(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_put_in_the_order_of_its_parts() {
+        let pieces = |text, highest: &[f64]| {
+            date_pieces(text, &Vec::from_iter(highest.iter().copied().map(Some)))
+        };
+        assert_eq!(pieces("2031-04-05", &[12.0, 31.0, 9999.0]).unwrap(), ["04", "05", "2031"]);
+        assert_eq!(pieces("2031-04-05", &[31.0, 12.0, 9999.0]).unwrap(), ["05", "04", "2031"]);
+        assert_eq!(pieces("05.04.2031", &[31.0, 12.0, 9999.0]).unwrap(), ["05", "04", "2031"]);
+        assert_eq!(pieces("9:30 PM", &[12.0, 59.0, 2.0]).unwrap(), ["9", "30", "PM"]);
+        assert_eq!(pieces("21:30", &[12.0, 59.0, 2.0]), None);
+    }
+}

@@ -1,0 +1,70 @@
+//! Items of closed menus, which some apps bring up to date only when the menu opens.
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::by_element::{check_enabled, with_remedy};
+use super::context::ActionContext;
+use super::effect::{APPLY_TIMEOUT, SHORT_APPLY_TIMEOUT};
+use crate::platform::{Click, Element, Presence, Role};
+use crate::ui::window::Target;
+use crate::util::sync::poll_until;
+
+pub(super) fn needs_its_menu_open(item: &Element) -> bool {
+    item.role == Role::MenuItem && item.presence == Presence::Closed && item.states.disabled
+}
+
+impl ActionContext {
+    /// Opens the menus above an item, clicks it, and leaves them closed.
+    pub(super) async fn click_through_menus(&self, item: &Target) -> Result<()> {
+        let (window, located) = (self.accessible().await?, self.locate(item, None).await?);
+        let tree = located.tree();
+        let openers = tree.above(located.id).filter(|&it| tree[it].role == Role::MenuItem);
+        let mut openers: Vec<_> = openers.map(|it| window.target(&tree[it])).collect();
+        openers.reverse();
+        let Some(top) = openers.first() else { return check_enabled(&item.element) };
+
+        let click_each = async {
+            let mut holder: Option<&Target> = None;
+            for step in openers.iter().chain([item]) {
+                let now = match holder {
+                    Some(holder) => self.once_menu_is_open(holder, &step.element).await?,
+                    None => step.element.clone(),
+                };
+                check_enabled(&now)?;
+                if window.app.click(&self.permit, &now).await? != Click::Made {
+                    return Err(with_remedy(
+                        Error::new(ErrorKind::CannotInvoke, "the item's menu did not open"),
+                        "Click its menu with ui_act first.",
+                    ));
+                }
+                holder = Some(step);
+            }
+            Ok(())
+        };
+        let clicked = click_each.await;
+        // The item may have closed the app, or opened a dialog.
+        let _ = window.app.close_menu(&self.permit, &top.element.node).await;
+        clicked
+    }
+
+    /// The item as it is once its menu has opened. The app may have made the menu anew.
+    async fn once_menu_is_open(&self, opener: &Target, item: &Element) -> Result<Element> {
+        let window = self.accessible().await?;
+        let find = || async {
+            let tree = &window.subtree(opener).await?.tree;
+            let own = tree.position(&item.node).filter(|&id| tree[id].name() == item.name());
+            let mut namesakes = tree
+                .below(0)
+                .filter(|&id| tree[id].role == item.role && tree[id].name() == item.name());
+            let only = namesakes.next().filter(|_| namesakes.next().is_none());
+            Ok(own.or(only).map(|id| tree[id].clone()))
+        };
+        let is_there = || async { Ok(find().await?.is_some()) };
+        poll_until(APPLY_TIMEOUT, is_there).await?;
+        let is_enabled = || async { Ok(find().await?.is_some_and(|it| !it.states.disabled)) };
+        poll_until(SHORT_APPLY_TIMEOUT, is_enabled).await?;
+        find().await?.ok_or_else(|| {
+            Error::new(ErrorKind::ElementNotFound, "the item is not in its menu once that is open")
+        })
+    }
+}

@@ -1,0 +1,248 @@
+//! Picking an option: through the app where it can be, or else as a person would.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Result};
+use tokio::time::{Instant, sleep};
+
+use super::by_element::{check_enabled, with_remedy};
+use super::context::ActionContext;
+use super::effect::{APPLY_TIMEOUT, Effect};
+use crate::platform::{Chord, Click, Element, InputDevice, NodeId, Presence, Role, Scope, Tree};
+use crate::ui::window::{AccessibleWindow, Target};
+use crate::util::matching::SearchText;
+use crate::util::sync::{pipelined, poll_until};
+
+const USE_UI_ACT: &str =
+    "Call ui_act with the intent select: it falls back to real input by itself.";
+const MAX_OPTIONS_LISTED: usize = 30;
+const OPEN_TIMEOUT: Duration = Duration::from_secs(3);
+const FILL_PAUSE: Duration = Duration::from_millis(100);
+/// How often the highlight is moved again, when the list skipped items that were counted.
+const MAX_CORRECTIONS: usize = 4;
+
+/// An option, and the words that a person reads in it.
+struct Choice {
+    target: Target,
+    text: String,
+}
+
+impl ActionContext {
+    /// Gives the option's text.
+    pub(super) async fn select_option(&self, list: &Target, wanted: &str) -> Result<String> {
+        let window = self.accessible().await?;
+        check_enabled(&list.element)?;
+        let mut options = options_of(window, list).await?;
+        let cannot =
+            |message| Err(with_remedy(Error::new(ErrorKind::CannotSelect, message), USE_UI_ACT));
+        if options.is_empty() && list.element.role == Role::ComboBox {
+            return cannot("the list has its options only while it is open");
+        }
+        let option = options.swap_remove(find(&options, wanted)?);
+        check_enabled(&option.target.element)?;
+        if list.element.role == Role::ComboBox && list.element.traits.prefers_real_input {
+            return match is_chosen(window, list, &option).await? {
+                true => Ok(option.text),
+                false => cannot("this list takes no choice through accessibility"),
+            };
+        }
+        if window.app.click(&self.permit, &option.target.element).await? != Click::Made
+            && !self.select_item(&option.target, false).await?
+        {
+            return cannot("the option cannot be picked through accessibility");
+        }
+        confirm(window, list, option, USE_UI_ACT).await
+    }
+
+    pub(super) async fn select_by_real_input(&self, list: &Target, wanted: &str) -> Result<String> {
+        let window = self.accessible().await?;
+        if list.element.role != Role::ComboBox {
+            let mut options = options_of(window, list).await?;
+            let option = options.swap_remove(find(&options, wanted)?);
+            return self.click(&option.target, Effect::Selected, None).await.map(|()| option.text);
+        }
+        let device = self.input_device().await?;
+        let mut options = self.open_list(&*device, list, wanted).await?;
+        let picked = async {
+            let at = find(&options, wanted)?;
+            check_enabled(&options[at].target.element)?;
+            if window.app.click(&self.permit, &options[at].target.element).await? != Click::Made {
+                highlight(window, &*device, &options, at).await?;
+                device.press(vec![Chord::ENTER]).await?;
+            }
+            Ok(at)
+        };
+        match picked.await {
+            Ok(at) => {
+                confirm(window, list, options.swap_remove(at), "Look at the list with get_ui_tree.")
+                    .await
+            }
+            Err(error) => device.press(vec![Chord::ESCAPE]).await.and(Err(error)),
+        }
+    }
+
+    /// Opens a combo box, and gives the options that then show. They may be anywhere in the window.
+    async fn open_list(
+        &self,
+        device: &dyn InputDevice,
+        list: &Target,
+        wanted: &str,
+    ) -> Result<Vec<Choice>> {
+        let (window, located) = (self.accessible().await?, self.locate(list, None).await?);
+        let open_options = |tree: &Tree| -> Vec<usize> {
+            let is_open = |&id: &usize| tree[id].presence != Presence::Closed;
+            tree.below(0)
+                .filter(|&id| matches!(tree[id].role, Role::ListItem | Role::MenuItem))
+                .filter(is_open)
+                .collect()
+        };
+        let (before, was_open) = (located.tree(), list.element.states.expanded);
+        let is_its_own =
+            |id| before.path(id).any(|it| it == located.id) || before.popup_of(id).is_some();
+        let others = open_options(before).into_iter().filter(|&id| !(was_open && is_its_own(id)));
+        let others: HashSet<&NodeId> = others.map(|id| &before[id].node).collect();
+        if was_open {
+            // Another key or click would close it.
+        } else if self.give_focus(list).await? {
+            device.press(vec![Chord::OPEN_LIST]).await?;
+        } else {
+            self.press_on(device, &located).await?;
+        }
+
+        let (started, mut options) = (Instant::now(), Vec::<Choice>::new());
+        while started.elapsed() < OPEN_TIMEOUT {
+            let tree = &window.snapshot(Scope::Window).await?.tree;
+            let mut new = open_options(tree);
+            new.retain(|&id| !others.contains(&tree[id].node));
+            let own: Vec<_> = tree.position(&list.element.node).map_or(Vec::new(), |it| {
+                tree.below(it).filter(|&id| tree[id].role.is_option()).collect()
+            });
+            // Not every app says that its list is open, but then the focus is in it.
+            let are_own = own.iter().any(|&id| new.contains(&id) || tree[id].states.focused);
+            let earlier = std::mem::replace(
+                &mut options,
+                choices(window, tree, if are_own { own } else { new }),
+            );
+            // A list fills in steps, so only an exact match ends the wait before it holds still.
+            let is_still = options.iter().map(|it| &it.text).eq(earlier.iter().map(|it| &it.text));
+            let is_found = options.iter().any(|it| SearchText::new(wanted).equals(&it.text));
+            if is_found || is_still && options.iter().any(|it| !it.text.is_empty()) {
+                break;
+            }
+            sleep(FILL_PAUSE).await;
+        }
+        if !options.is_empty() {
+            return Ok(options);
+        }
+        let error =
+            Error::new(ErrorKind::CannotSelect, "the list showed no options when it was opened");
+        Err(with_remedy(error, "If it offers them as you type, call ui_act with the intent type."))
+    }
+}
+
+async fn options_of(window: &AccessibleWindow, list: &Target) -> Result<Vec<Choice>> {
+    let tree = &window.with_texts(window.subtree(list).await?).await?.tree;
+    Ok(choices(window, tree, tree.below(0).filter(|&id| tree[id].role.is_option()).collect()))
+}
+
+fn choices(window: &AccessibleWindow, tree: &Tree, ids: Vec<usize>) -> Vec<Choice> {
+    let choice = |id: usize| {
+        let mut texts = std::iter::once(id).chain(tree.below(id)).map(|it| tree[it].caption());
+        let text = texts.find(|text| !text.is_empty()).unwrap_or_default().to_owned();
+        Choice { target: window.target(&tree[id]), text }
+    };
+    ids.into_iter().map(choice).collect()
+}
+
+fn find(options: &[Choice], wanted: &str) -> Result<usize> {
+    if options.is_empty() {
+        let error = Error::new(ErrorKind::CannotSelect, "the element has no options");
+        return Err(with_remedy(
+            error,
+            "Call ui_find with role ComboBox or List to see the lists.",
+        ));
+    }
+    let is_blank = wanted.trim().is_empty();
+    let offered = options.iter().enumerate().filter(|(_, it)| !is_blank || it.text.is_empty());
+    let fitting = SearchText::new(wanted).best_fitting(offered.collect(), |(_, it)| &it.text);
+    fitting.first().map(|&(at, _)| at).ok_or_else(|| {
+        let names: Vec<_> = options.iter().take(MAX_OPTIONS_LISTED).map(|it| &it.text).collect();
+        Error::new(ErrorKind::OptionNotFound, "no option has that text")
+            .with_next_action("Call again with one of `options`.")
+            .with_detail("options", names)
+            .with_detail("options_total", options.len())
+    })
+}
+
+/// Moves an open list's highlight with the arrow keys, which picks nothing on the way.
+async fn highlight(
+    window: &AccessibleWindow,
+    device: &dyn InputDevice,
+    options: &[Choice],
+    wanted: usize,
+) -> Result<()> {
+    // The focused option, or else the selected one.
+    let highlighted = || async {
+        let now = pipelined(options, |it| window.app.element(&it.target.element.node)).await?;
+        let marks =
+            |it: &Option<Element>| it.as_ref().map(|it| (it.states.focused, it.states.selected));
+        let marked = now.iter().map(marks).enumerate().filter(|(_, it)| *it > Some((false, false)));
+        Ok(marked.max_by_key(|&(_, marks)| marks).map(|(at, _)| at))
+    };
+    for attempt in 0..MAX_CORRECTIONS {
+        let enabled = |between: &[Choice]| {
+            between.iter().filter(|it| !it.target.element.states.disabled).count()
+        };
+        let start = highlighted().await?;
+        let keys = match start {
+            // A list may open with its focus on one option and its selection, which Enter takes, on
+            // another. A move joins them.
+            Some(at) if at == wanted && attempt == 0 && options.len() > 1 => {
+                device.press(vec![if at == 0 { Chord::DOWN } else { Chord::UP }]).await?;
+                poll_until(APPLY_TIMEOUT, || async { Ok(highlighted().await? != start) }).await?;
+                continue;
+            }
+            Some(at) if at == wanted => return Ok(()),
+            Some(at) if at < wanted => vec![Chord::DOWN; enabled(&options[at + 1..=wanted])],
+            Some(at) => vec![Chord::UP; enabled(&options[wanted..at])],
+            None => vec![Chord::DOWN],
+        };
+        device.press(keys).await?;
+        let has_arrived =
+            || async { Ok(highlighted().await?.is_some_and(|at| at == wanted || start.is_none())) };
+        poll_until(APPLY_TIMEOUT, has_arrived).await?;
+    }
+    let error =
+        Error::new(ErrorKind::SelectionNotApplied, "the open list would not move to the option");
+    Err(with_remedy(error, "Open the list with a click of ui_act, then click the option."))
+}
+
+async fn confirm(
+    window: &AccessibleWindow,
+    list: &Target,
+    option: Choice,
+    remedy: &str,
+) -> Result<String> {
+    if poll_until(APPLY_TIMEOUT, || is_chosen(window, list, &option)).await? {
+        return Ok(option.text);
+    }
+    let error =
+        Error::new(ErrorKind::SelectionNotApplied, "the option was picked but is not selected");
+    Err(with_remedy(error, remedy))
+}
+
+async fn is_chosen(window: &AccessibleWindow, list: &Target, option: &Choice) -> Result<bool> {
+    if list.element.role != Role::ComboBox {
+        let is_on = window.is_now(&option.target, |it| it.states.selected || it.states.checked);
+        return Ok(is_on.await? == Some(true));
+    }
+    let tree = &window.subtree(list).await?.tree;
+    let shown = window.value(tree, 0, usize::MAX).await?;
+    // Some draw the choice as a label among others.
+    let is_label = |id: usize| {
+        tree[id].role == Role::Text && !tree.above(id).any(|it| tree[it].role.is_option())
+    };
+    Ok(shown.is_some_and(|shown| shown.trim() == option.text)
+        || tree.below(0).any(|id| is_label(id) && tree[id].name() == option.text))
+}

@@ -1,0 +1,116 @@
+//! `ok` means that it happened, and a failure that it did not.
+
+use e2e::{App, Value, assert_says, json, until};
+
+use crate::apps::Toolkit;
+use crate::scene::{Scene, reported, reports};
+
+const FIELDS: &str = r#"
+<input aria-label=Rebuilt oninput="say('Rebuilt', value); if (!dataset.again) {
+  const twin = this.cloneNode(); twin.dataset.again = 1; this.replaceWith(twin); twin.focus(); twin.selectionStart = 99 }">
+<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/^(\d{3})(?=\d)/, '($1) ')">
+<input aria-label=City oninput="const typed = value.length;
+  if (typed && 'Porto'.startsWith(value)) { value = 'Porto'; setSelectionRange(typed, 5) }">
+<input aria-label=Short maxlength=3>
+<input aria-label=Arrival type=date onchange="say('Arrival', value)">
+<input aria-label=Stuck type=checkbox onclick="say('Stuck'); return false">
+<select aria-label=Size onchange="say('Size', value)"><option>Small<option disabled>Medium<option>Large</select>
+<select aria-label=Extras multiple onchange="say('Extras', selectedOptions.length)"><option>Cheese<option>Olives</select>"#;
+
+#[track_caller]
+fn last_is(app: &App, event: &str, value: impl Into<Value>) {
+    let value = value.into();
+    until(&format!("{event} to be {value}"), || {
+        reports(app, event).pop().is_some_and(|it| it["value"] == value)
+    });
+}
+
+fn tells_what_landed(browser: Toolkit) {
+    let scene = Scene::x11();
+    let page = scene.page(browser, FIELDS);
+    scene.allow(&[&page]);
+    scene.fill(&page, "Rebuilt", "hello");
+    last_is(&page, "Rebuilt", "hello");
+    assert_eq!(scene.fill(&page, "Phone", "5551234")["value"], "(555) 1234");
+    assert_eq!(scene.fill(&page, "City", "P")["value"], "Porto");
+    let too_long = json!({"intent": "type", "name_contains": "Short", "text": "abcdef"});
+    assert_eq!(scene.refused("escrita_nao_verificavel", "ui_act", &page, too_long)["value"], "abc");
+
+    scene.fill(&page, "Arrival", "2031-04-05");
+    last_is(&page, "Arrival", "2031-04-05");
+    scene.fill(&page, "Month", "11");
+    last_is(&page, "Arrival", "2031-11-05");
+
+    scene.refused(
+        "erro_uia",
+        "ui_act",
+        &page,
+        json!({"intent": "click", "name_contains": "Stuck"}),
+    );
+    assert_eq!(reports(&page, "Stuck").len(), 1);
+
+    let pick = |option| json!({"intent": "select", "name_contains": "Size", "option": option});
+    scene.refused("element_disabled", "ui_act", &page, pick("Medium"));
+    assert_eq!(scene.call("ui_act", &page, pick("lar"))["value"], "Large");
+    last_is(&page, "Size", "Large");
+
+    for _ in 0..2 {
+        scene.click(&page, "Olives");
+    }
+    scene.call("ui_act", &page, pick("Small"));
+    last_is(&page, "Size", "Small");
+    assert_eq!(reported(&page, "Extras")["value"], 1);
+}
+
+#[test]
+fn chromium_tells_what_landed() {
+    tells_what_landed(Toolkit::Chromium);
+}
+
+#[test]
+fn firefox_tells_what_landed() {
+    tells_what_landed(Toolkit::Firefox);
+}
+
+#[test]
+fn a_check_box_in_a_gtk_table_takes_a_real_click() {
+    let scene = Scene::x11();
+    let form = scene.controls(Toolkit::Gtk3, 1.0);
+    scene.allow(&[&form]);
+    scene.click(&form, "Begin");
+    let weight = scene.element(&form, "14 kg")["rect"].take();
+    let side = |name| weight[name].as_i64().unwrap();
+    let beside = json!({"x": side("x") + side("w") + 25, "y": side("y") + side("h") / 2});
+    let index = scene.call("ui_find_at", &form, beside)["element_index"].take();
+
+    scene.refused(
+        "elemento_nao_suporta_invoke",
+        "ui_invoke",
+        &form,
+        json!({"element_index": index}),
+    );
+    for is_on in [true, false] {
+        scene.call("ui_act", &form, json!({"intent": "click", "element_index": index}));
+        last_is(&form, "Ripe", is_on);
+    }
+}
+
+#[test]
+fn a_qt_list_is_never_picked_by_halves() {
+    let scene = Scene::x11();
+    let form = scene.controls(Toolkit::Qt6, 1.0);
+    scene.allow(&[&form]);
+    let list = scene.call("ui_find", &form, json!({"role": "ComboBox"}))["elements"][0].take();
+    let japan = json!({"element_index": list["element_index"], "option": "Japan"});
+    let error = scene.refused("elemento_nao_suporta_selecao", "ui_select_option", &form, japan);
+    assert_says(&error["try_instead"], "intent select");
+
+    let _front = scene.bystander();
+    let japan = json!({"intent": "select", "role": "ComboBox", "option": "Japan"});
+    scene.refused("janela_nao_esta_em_primeiro_plano", "ui_act", &form, japan);
+    for row in ["Plum", "Plum", "Pear"] {
+        assert_eq!(scene.click(&form, row)["mecanismo"], "uia");
+        last_is(&form, "Stock", row);
+    }
+    assert_eq!(reports(&form, "Country").len(), 0);
+}
