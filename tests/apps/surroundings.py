@@ -35,6 +35,13 @@ entry.connect("populate-popup", add_rename)
 pages = Gtk.Stack()
 for name in ("Front page", "Back page"):
     pages.add_named(Gtk.Label(label=name), name)
+inner, column = Gtk.Stack(), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+for name in ("Inner front", "Inner back"):
+    inner.add_named(Gtk.Label(label=name, height_request=300), name)
+column.add(inner)
+column.add(Gtk.Label(label="Far below"))
+scrolled = Gtk.ScrolledWindow(min_content_height=60)
+scrolled.add(column)
 question, pay = Gtk.Button(label="Ask"), Gtk.Button(label="Pay")
 question.connect("clicked", ask)
 pay.connect("clicked", report("paid"))
@@ -49,7 +56,7 @@ table.get_column(1).set_visible(False)
 table.scroll_to_cell(Gtk.TreePath(9000), None, True, 0, 0)
 scroller.add(table)
 
-for widget in (bar, entry, pages, question, pay, scroller):
+for widget in (bar, entry, pages, scrolled, question, pay, scroller):
     box.add(widget)
 window.add(box)
 window.show_all()

@@ -106,7 +106,9 @@ impl AccessibleWindow {
 pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
     let titles =
         tree.ids().filter(|&id| tree[id].role == Role::MenuBar).flat_map(|id| &tree[id].children);
-    let mut named = titles.map(|&id| &tree[id]).filter(|it| !it.name().is_empty());
+    let mut named = titles
+        .map(|&id| &tree[id])
+        .filter(|it| !it.name().is_empty() && it.presence == Presence::Shown);
     let note = "This app fills its menus only when they open: click a menu to see its items.";
     named.any(|it| it.children.is_empty()).then(|| note.to_owned())
 }

@@ -3,7 +3,7 @@
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::window::AccessibleWindow;
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::platform::{Element, Role, Tree};
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 80;
@@ -17,13 +17,17 @@ pub(super) struct InnerDialog<'a> {
 
 impl<'a> InnerDialog<'a> {
     pub(super) fn of(tree: &'a Tree) -> Option<Self> {
-        let is_open = |it: &Element| it.states.modal && it.presence == Presence::Shown;
-        if !tree.ids().skip(1).any(|id| is_open(&tree[id])) {
+        // A page may park a closed dialog off the screen. In a minimised window everything is.
+        let is_open = |id: usize| {
+            let page = || tree.above(id).find(|&it| tree[it].traits.web_page).unwrap_or(0);
+            tree[id].states.modal && tree[id].presence <= tree[page()].presence
+        };
+        if !tree.ids().skip(1).any(is_open) {
             return None;
         }
         let has_focus = |id| tree.below(id).any(|it| tree[it].states.focused);
         // Of several, the last that has the keyboard.
-        let id = tree.below(0).filter(|&id| is_open(&tree[id])).max_by_key(|&id| has_focus(id))?;
+        let id = tree.below(0).filter(|&id| is_open(id)).max_by_key(|&id| has_focus(id))?;
         Some(Self { tree, id })
     }
 

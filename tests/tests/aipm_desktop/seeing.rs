@@ -28,6 +28,7 @@ fn hidden_pages_and_columns_are_left_out_and_a_huge_list_gives_its_rows_in_view(
     assert!(text.contains("Front page") && text.contains("Name\tSize\n"), "{text}");
     assert!(text.contains("\nname 9001\tsize 9001\n") && text.lines().count() < 30, "{text}");
     assert!(!text.contains("Back page") && !text.contains("private"), "{text}");
+    assert!(text.contains("Inner front\nFar below\n"), "{text}");
     assert!(read["next_action"].as_str().unwrap().contains("rows in view"));
     let missing = scene.call("ui_find", &window, json!({"name_contains": "name 17"}));
     assert_eq!((&missing["total"], &missing["truncated"]), (&json!(0), &json!(true)));
@@ -88,6 +89,21 @@ fn a_window_behind_its_modal_dialog_cannot_be_acted_on() {
     scene.aipm.call("ui_invoke", json!({"hwnd": dialog, "name_contains": "No"}));
     scene.click(&window, "Pay");
     reported(&window, "paid");
+}
+
+#[test]
+fn a_minimised_window_reads_as_before() {
+    let scene = Scene::x11();
+    for (window, text) in
+        [(scene.form(), "Submit"), (scene.page(Toolkit::Firefox, "<p>Still here"), "Still here")]
+    {
+        let before = scene.shows(&window, text)["text"].take();
+        scene.run(&["xdotool", "windowminimize", "--sync", &window.window.to_string()]);
+        // An app takes a moment to notice, and a wait that finds nothing reads all through it.
+        let gone = scene.call("wait_for", &window, json!({"element_gone": text, "timeout": 2}));
+        assert_eq!(gone["satisfied"], false);
+        assert_eq!(scene.text(&window), before);
+    }
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod popups;
 mod protocol;
 mod registry;
 mod roles;
+mod stacks;
 mod walk;
 
 pub(super) use registry::Atspi;

@@ -12,7 +12,7 @@ use super::geometry::extents;
 use super::grid::{self, Place};
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, TABLE, Toolkit, sheet_place};
-use super::{collection_scan, labels, popups, roles};
+use super::{collection_scan, labels, popups, roles, stacks};
 use crate::platform::accessibility::{Scope, Snapshot};
 use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::util::sync::IN_FLIGHT;
@@ -83,6 +83,9 @@ pub(super) async fn walk(
     if scope != Scope::Subtree {
         // A window's own role is the same whether or not it is a dialog.
         tree[0].role = Role::Window;
+    }
+    if peer.toolkit() == Toolkit::Gtk3 {
+        stacks::close_hidden_pages(peer, tree).await?;
     }
     if peer.toolkit().is_browser() {
         labels::mark_clickable(peer, tree).await?;
