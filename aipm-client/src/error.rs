@@ -250,6 +250,8 @@ kinds! {
     SelectionNotApplied = "selecao_nao_aplicada",
     /// Anything else: see [`Error::code`].
     Other = "internal_error",
+    /// The window did not become what was asked. The detail `window` says how it is now.
+    WindowChangeNotApplied = "window_change_not_applied",
 }
 
 impl ErrorKind {

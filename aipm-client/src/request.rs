@@ -42,6 +42,10 @@ pub trait Request: Fields + Clone + Send + Sync + 'static {
     /// The route's path.
     const PATH: &'static str;
 
+    /// Whether the vendor's engine lacks the whole route. Its capability is then its path.
+    #[doc(hidden)]
+    const IS_EXTENSION: bool = false;
+
     /// How long the client waits for the reply.
     fn time_limit(&self) -> Duration {
         Duration::from_secs(match Self::METHOD {
@@ -103,7 +107,8 @@ pub trait Request: Fields + Clone + Send + Sync + 'static {
 
     /// What an engine lists in its `capabilities` to be sent this request's extensions.
     fn capabilities() -> Vec<String> {
-        Self::params().iter().filter_map(|param| capability(Self::PATH, param)).collect()
+        let options = Self::params().into_iter().filter_map(|param| capability(Self::PATH, &param));
+        Self::IS_EXTENSION.then(|| Self::PATH.to_owned()).into_iter().chain(options).collect()
     }
 
     /// Checks what no single parameter can.

@@ -1,4 +1,4 @@
-//! All that a model reads: the instructions and the 28 tools.
+//! All that a model reads: the instructions and the tools.
 
 use aipm_client::api::*;
 use mcp_stdio::{Server, Tool, ToolBuilder};
@@ -31,6 +31,7 @@ pub(crate) fn server(aipm: Aipm) -> Server {
         .tools(window_content_tools(aipm))
         .tools(wait_tools(aipm))
         .tools(action_tools(aipm))
+        .tools(app_tools(aipm))
         .tools(record_tools(aipm))
 }
 
@@ -243,6 +244,15 @@ fn action_tools(aipm: Aipm) -> [Tool; 7] {
             .idempotent(),
         ),
     ]
+}
+
+fn app_tools(aipm: Aipm) -> [Tool; 1] {
+    [aipm.request_tool::<ManageWindow>(action_tool(
+        "manage_window",
+        "Close or move a window",
+        "Closes, minimizes, maximizes, restores or moves a window. closed: false means that \
+             the app asks a question: see observed. A move takes any of x, y, w, h.",
+    ))]
 }
 
 fn record_tools(aipm: Aipm) -> [Tool; 7] {

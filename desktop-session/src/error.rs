@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Refused,
     /// The display server did not answer in time.
     TimedOut,
+    /// This window system, or this window, cannot do what was asked.
+    Unsupported,
 }
 
 impl Error {

@@ -17,6 +17,6 @@ pub mod x11;
 pub use crate::{
     error::{Error, ErrorKind, Result},
     session::Session,
-    types::{Output, Placement, Rect, Window, WindowId},
+    types::{Output, Placement, Rect, Window, WindowChange, WindowId},
     windows::{WindowSystem, WindowSystemKind},
 };

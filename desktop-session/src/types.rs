@@ -27,6 +27,13 @@ impl Rect {
         Self::new(self.x - left, self.y - top, w + left + right, h + top + bottom)
     }
 
+    /// What [`Self::grown`] takes to give `outer`.
+    pub(crate) fn margins_in(self, outer: Self) -> [i32; 4] {
+        let (left, top) = (self.x - outer.x, self.y - outer.y);
+        let more = |outer: u32, inner: u32| outer.saturating_sub(inner).cast_signed();
+        [left, more(outer.w, self.w) - left, top, more(outer.h, self.h) - top]
+    }
+
     pub(crate) fn intersect(self, other: Self) -> Option<Self> {
         let end =
             |it: Self| (it.x.saturating_add_unsigned(it.w), it.y.saturating_add_unsigned(it.h));
@@ -69,6 +76,22 @@ pub struct Window {
     pub maximized: bool,
     /// `rect` with the decorations, where a back end has no better way to tell what covers what.
     pub(crate) frame: Rect,
+}
+
+/// What can be asked of a window as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WindowChange {
+    /// Asks its app to close it, as the close button does. The app may ask a question first.
+    Close,
+    /// Minimises it. Sway cannot.
+    Minimize,
+    /// Shows it maximised, which on Sway is full-screen.
+    Maximize,
+    /// Shows it neither minimised nor maximised.
+    Restore,
+    /// Gives it this [`Window::rect`]. On Sway only a floating window can be moved.
+    Move(Rect),
 }
 
 /// Where a window is, and what lies over it.

@@ -63,7 +63,7 @@ reply! {
         executor: Option<Executor>,
         /// What it lacks on this desktop.
         warnings: Vec<Warning>,
-        /// The extensions that it takes, each as `path?parameter`.
+        /// The extensions that it takes, each as `path?parameter`, or as `path` for a whole route.
         capabilities: Vec<String>,
         /// Its routes.
         routes: Vec<Route>,

@@ -54,6 +54,8 @@ methods! {
     fn drag(window: Window, ends: DragEnds) -> Drag;
     /// Brings a window to the front.
     fn focus(window: Window) -> Focus;
+    /// Closes, minimizes, maximizes, restores or moves a window.
+    fn manage_window(window: Window, action: WindowAction) -> ManageWindow;
 
     /// What has worked and failed in an app.
     fn knowledge(app: String) -> GetKnowledge;

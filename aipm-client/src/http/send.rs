@@ -41,7 +41,9 @@ impl Client {
         self.add_author::<R>(&mut args);
         let engine = self.endpoint.engine().await?;
         let extensions = args.0.iter().filter_map(|(param, _)| capability(R::PATH, param));
-        for needed in extensions.chain(request.needs_capability().map(str::to_owned)) {
+        let route = R::IS_EXTENSION.then(|| R::PATH.to_owned());
+        let value = request.needs_capability().map(str::to_owned);
+        for needed in route.into_iter().chain(extensions).chain(value) {
             self.require_capability(&engine, &needed).await?;
         }
         let target = target(R::PATH, &args);
@@ -70,6 +72,11 @@ impl Client {
         };
         if listed.iter().any(|name| name == capability) {
             return Ok(());
+        }
+        if !capability.contains('?') {
+            let message = format!("this engine lacks the route {capability}");
+            return Err(Error::new(ErrorKind::Unsupported, message)
+                .with_next_action("Do it another way, or ask the person to do it."));
         }
         let message = format!("this engine lacks the extension {capability}, and would ignore it");
         Err(Error::new(ErrorKind::Unsupported, message).with_next_action("Call again without it."))

@@ -25,4 +25,4 @@ pub(crate) use native::Os;
 pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Platform, System};
-pub(crate) use windows::{Existence, Window};
+pub(crate) use windows::{Existence, Window, WindowChange};

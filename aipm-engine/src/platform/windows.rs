@@ -42,6 +42,17 @@ pub(crate) enum Existence {
     Gone,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WindowChange {
+    /// Only asks the app, and never ends it.
+    Close,
+    Minimize,
+    Maximize,
+    /// To neither minimized nor maximized.
+    Restore,
+    Move(Rect),
+}
+
 #[async_trait]
 pub(crate) trait WindowSystem: Debug + Send + Sync {
     /// Where the list comes from, for `aipm doctor`.
@@ -67,4 +78,7 @@ pub(crate) trait WindowSystem: Debug + Send + Sync {
 
     /// Asks for the window to be raised and focused, which may take a moment or be refused.
     async fn activate(&self, permit: &Permit, window: Hwnd) -> Result<()>;
+
+    /// Asks for the change, which may take a moment or be ignored.
+    async fn change(&self, permit: &Permit, window: Hwnd, change: WindowChange) -> Result<()>;
 }

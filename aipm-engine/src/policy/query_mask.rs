@@ -9,9 +9,9 @@ const NAMES: &str = "action agent app element_name element_role file_exists file
     task type";
 /// These are kept while they hold a number or a switch.
 const NUMBERS: &str = "after_seq depth duration_s element_index event_after_seq for from_index \
-    from_x from_y hold_ms hwnd limit max_chars max_nodes ms note_after_seq observe offset ok \
+    from_x from_y h hold_ms hwnd limit max_chars max_nodes ms note_after_seq observe offset ok \
     pid_ended root screenshots_avoided steps success tail_lines timeout to_index to_x to_y \
-    tokens_estimated window_closed x y";
+    tokens_estimated w window_closed x y";
 const TITLE: &str = "title_contains";
 const MASK: &str = "***";
 

@@ -5,6 +5,7 @@ mod echo;
 mod files;
 mod find;
 mod index;
+mod manage;
 mod processes;
 mod records;
 mod route;

@@ -27,7 +27,7 @@ pub(super) async fn list(call: Call, _: ListWindows) -> Result<WindowList> {
     }))
 }
 
-fn info(window: Window) -> WindowInfo {
+pub(super) fn info(window: Window) -> WindowInfo {
     make!(WindowInfo {
         hwnd: window.hwnd,
         process: window.app().map(str::to_owned),

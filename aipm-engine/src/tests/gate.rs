@@ -14,7 +14,7 @@ fn save(window: Window) -> Invoke {
     Invoke::new(window, Element::named("Save"))
 }
 
-fn ledger(engine: &TestEngine) -> Vec<serde_json::Value> {
+pub(super) fn ledger(engine: &TestEngine) -> Vec<serde_json::Value> {
     let text = fs::read_to_string(engine.folder.path().join("ledger.jsonl")).unwrap();
     text.lines()
         .skip(1)

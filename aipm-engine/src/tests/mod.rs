@@ -5,6 +5,7 @@ mod choosing;
 mod confirming;
 mod engine;
 mod gate;
+mod managing;
 mod reading;
 mod waiting;
 mod waiting_for_jobs;

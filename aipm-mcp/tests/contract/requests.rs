@@ -78,6 +78,13 @@ post_note {"text": "@ana done", "subject": "s", "kind": "done"}
     POST /notes?text=%40ana%20done&subject=s&kind=done&agent=host
 "#;
 
+/// The tools whose whole route is an extension, with their arguments and their request.
+const OWN_ROUTES: &[(&str, &str, &str)] = &[(
+    "manage_window",
+    r#"{"hwnd": 7, "action": "Move", "x": -5}"#,
+    "/window/manage?hwnd=7&action=move&x=-5",
+)];
+
 #[test]
 fn every_tool_sends_exactly_its_request() {
     let engine = StandIn::always(200, json!({ "processes": [], "satisfied": true }));
@@ -94,6 +101,7 @@ fn every_tool_sends_exactly_its_request() {
     }
     let list = session.request("tools/list", json!({}));
     let listed = list["tools"].as_array().unwrap().iter().filter_map(|tool| tool["name"].as_str());
+    let listed = listed.filter(|name| OWN_ROUTES.iter().all(|(tool, ..)| tool != name));
     assert_eq!((pinned.len(), pinned), (28, listed.collect()));
 }
 
@@ -124,6 +132,20 @@ fn an_extension_is_sent_only_to_an_engine_that_lists_it() {
     let ours = StandIn::always(200, json!({ "capabilities": ["/window/text?tail_lines"] }));
     Session::with(&ours).call("read_window", tail);
     assert_eq!(ours.requests(), ["GET /", "GET /window/text?hwnd=7&tail_lines=5"]);
+}
+
+#[test]
+fn a_route_of_our_own_is_called_only_on_an_engine_that_lists_it() {
+    for (tool, arguments, target) in OWN_ROUTES {
+        let call = |engine: &StandIn| Session::with(engine).call(tool, arguments.parse().unwrap());
+        let vendor = StandIn::always(200, "{}");
+        assert_eq!(call(&vendor)["code"], "unsupported");
+        assert_eq!(vendor.requests(), ["GET /"]);
+
+        let ours = StandIn::always(200, json!({ "capabilities": [target.split('?').next()] }));
+        call(&ours);
+        assert_eq!(ours.requests(), ["GET /", &format!("POST {target}")]);
+    }
 }
 
 #[test]

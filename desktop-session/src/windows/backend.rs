@@ -2,7 +2,7 @@
 
 use std::{fmt::Debug, sync::Arc};
 
-use crate::{Output, Placement, Result, Window, WindowId};
+use crate::{Error, ErrorKind, Output, Placement, Result, Window, WindowChange, WindowId};
 
 pub(super) type OnChange = Arc<dyn Fn() + Send + Sync>;
 
@@ -16,6 +16,10 @@ pub(super) trait Backend: Debug + Send + Sync {
     fn activate(&self, window: WindowId) -> Result<()>;
 
     fn watch(&mut self, on_change: OnChange) -> Result<()>;
+
+    fn change(&self, _: WindowId, _: WindowChange) -> Result<()> {
+        Err(Error::new(ErrorKind::Unsupported, "windows can be changed only on X11 and Sway"))
+    }
 
     fn has_keyboard(&self, window: WindowId) -> Result<bool> {
         Ok(self.windows()?.iter().any(|it| it.id == window && it.focused))

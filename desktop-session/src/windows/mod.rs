@@ -1,4 +1,4 @@
-//! Lists and activates windows, through the back end that suits the session.
+//! Lists, activates and changes windows, through the back end that suits the session.
 
 mod backend;
 #[cfg(target_os = "linux")]
@@ -13,7 +13,7 @@ mod x11;
 use std::{sync::Arc, time::Duration};
 
 use self::backend::Backend;
-use crate::{Error, ErrorKind, Output, Placement, Result, Session, Window, WindowId};
+use crate::{Error, ErrorKind, Output, Placement, Result, Session, Window, WindowChange, WindowId};
 
 /// The window systems that this crate can ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,6 +130,18 @@ impl WindowSystem {
     /// If the window system does not answer.
     pub fn activate(&self, window: WindowId) -> Result<()> {
         self.backend.activate(window)
+    }
+
+    /// Asks for a window to be closed, minimised, maximised, restored or moved. That may take a
+    /// moment or be ignored, so check with [`Self::windows`]. A hidden window that is maximised or
+    /// restored takes the focus.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Unsupported`] if that cannot be done here, or to this window. Otherwise, if the
+    /// window system does not answer.
+    pub fn change(&self, window: WindowId, change: WindowChange) -> Result<()> {
+        self.backend.change(window, change)
     }
 
     /// Whether key presses go to this window now.

@@ -8,7 +8,7 @@ use super::{
     backend::{Backend, OnChange},
     events::EventThread,
 };
-use crate::{Error, Output, Rect, Result, Session, Window, WindowId};
+use crate::{Error, ErrorKind, Output, Rect, Result, Session, Window, WindowChange, WindowId};
 
 #[derive(Debug)]
 pub(super) struct Sway {
@@ -38,12 +38,23 @@ impl Sway {
             Error::connection(&format!("Sway at SWAYSOCK={}", self.socket.display()), &cause)
         })
     }
+
+    /// Every window, with whether it floats.
+    fn tree(&self) -> Result<Vec<(Window, bool)>> {
+        let mut windows = Vec::new();
+        collect(&self.request(|stream| Connection::from(stream).get_tree())?, false, &mut windows);
+        Ok(windows)
+    }
+
+    fn command(&self, window: WindowId, command: &str) -> Result<()> {
+        let command = format!("[con_id={window}] {command}");
+        self.request(|stream| Connection::from(stream).run_command(command)).map(drop)
+    }
 }
 
 impl Backend for Sway {
     fn windows(&self) -> Result<Vec<Window>> {
-        let mut windows = Vec::new();
-        collect(&self.request(|stream| Connection::from(stream).get_tree())?, false, &mut windows);
+        let mut windows = self.tree()?;
         // What a full-screen window hides is marked invisible, so it needs no rank of its own.
         windows.sort_by_key(|(window, floating)| (window.minimized, !floating));
         Ok(windows.into_iter().map(|(window, _)| window).collect())
@@ -60,8 +71,30 @@ impl Backend for Sway {
     }
 
     fn activate(&self, window: WindowId) -> Result<()> {
-        let command = format!("[con_id={window}] focus");
-        self.request(|stream| Connection::from(stream).run_command(command)).map(drop)
+        self.command(window, "focus")
+    }
+
+    fn change(&self, id: WindowId, change: WindowChange) -> Result<()> {
+        let Some((window, floating)) = self.tree()?.into_iter().find(|(it, _)| it.id == id) else {
+            return Ok(());
+        };
+        let unsupported = |why| Err(Error::new(ErrorKind::Unsupported, why));
+        let show = if window.minimized { "focus, " } else { "" };
+        let command = match change {
+            // Despite its name, this only asks the app.
+            WindowChange::Close => "kill".to_owned(),
+            WindowChange::Minimize => return unsupported("Sway does not minimise windows"),
+            WindowChange::Maximize => format!("{show}fullscreen enable"),
+            WindowChange::Restore => format!("{show}fullscreen disable"),
+            WindowChange::Move(_) if !floating => {
+                return unsupported("this window is tiled, so Sway decides where it is");
+            }
+            WindowChange::Move(to) => {
+                let Rect { x, y, w, h } = to.grown(window.rect.margins_in(window.frame));
+                format!("resize set {w} px {h} px, move absolute position {x} {y}")
+            }
+        };
+        self.command(id, &command)
     }
 
     fn watch(&mut self, on_change: OnChange) -> Result<()> {

@@ -67,6 +67,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
         "ui_act",
         json!({ "hwnd": hwnd, "element_index": list, "intent": "select", "option": "CANARY blue" }),
     );
+    call("manage_window", json!({ "hwnd": hwnd, "action": "restore" }));
     call("focus_window", json!({ "hwnd": hwnd }));
     call("ui_drag", json!({ "hwnd": hwnd, "from_x": x, "from_y": y, "to_x": x + 20, "to_y": y }));
     call("ui_send_keys", json!({ "hwnd": hwnd, "text": "CANARY 3", "key": "z" }));
@@ -89,7 +90,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
     call("get_app_knowledge", json!({ "name": "zenity", "include_shape": true }));
     call("get_audit_log", json!({}));
 
-    assert_eq!(used.len(), 28);
+    assert_eq!(used.len(), 29);
     assert!(app.process.wait().success() && app.process.output().contains("CANARY blue"));
     assert!(seen.contains("Send CANARY"));
 

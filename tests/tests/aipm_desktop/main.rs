@@ -12,6 +12,7 @@ mod fast_clicks;
 mod hiding;
 mod keyboard_state;
 mod limits;
+mod managing;
 mod observing;
 mod pages;
 mod reading;

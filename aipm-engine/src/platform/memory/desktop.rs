@@ -17,7 +17,7 @@ use crate::platform::keys::{Chord, Key};
 use crate::platform::permit::{Permit, PermitIssuer};
 use crate::platform::processes::{Owner, Process, Processes, Usage};
 use crate::platform::system::{Machine, Platform};
-use crate::platform::windows::{Existence, Window, WindowSystem};
+use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
 use crate::util::sync::lock;
 
 type Change = Box<dyn FnOnce(&mut World) + Send>;
@@ -116,6 +116,23 @@ impl WindowSystem for Memory {
         let mut world = self.enter("activate");
         if !world.ignores_actions {
             world.windows.iter_mut().for_each(|it| it.focused = it.hwnd == window);
+        }
+        Ok(())
+    }
+
+    async fn change(&self, _: &Permit, hwnd: Hwnd, change: WindowChange) -> Result<()> {
+        let mut world = self.enter("change");
+        world.log.push(format!("{change:?}"));
+        let obeys = !world.ignores_actions;
+        let Some(it) = world.windows.iter_mut().find(|it| obeys && it.hwnd == hwnd) else {
+            return Ok(());
+        };
+        match change {
+            WindowChange::Close => world.close(hwnd),
+            WindowChange::Minimize => it.minimized = true,
+            WindowChange::Maximize => (it.minimized, it.maximized) = (false, true),
+            WindowChange::Restore => (it.minimized, it.maximized) = (false, false),
+            WindowChange::Move(rect) => it.rect = Some(rect),
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use tracing::instrument;
 use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
 use super::processes::owner;
 use crate::platform::permit::Permit;
-use crate::platform::windows::{Existence, Window, WindowSystem};
+use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
 
 #[derive(Debug, Default)]
 pub(super) struct Desktop {
@@ -124,6 +124,22 @@ impl WindowSystem for Desktop {
     async fn activate(&self, _permit: &Permit, window: Hwnd) -> Result<()> {
         let asked = self.ask(move |server| server.activate(WindowId(window.0))).await?;
         asked.ok_or_else(|| unsupported("raise a window"))
+    }
+
+    #[instrument(level = "debug", name = "change_window", skip(self, _permit))]
+    async fn change(&self, _permit: &Permit, window: Hwnd, change: WindowChange) -> Result<()> {
+        use desktop_session::WindowChange as Native;
+        let change = match change {
+            WindowChange::Close => Native::Close,
+            WindowChange::Minimize => Native::Minimize,
+            WindowChange::Maximize => Native::Maximize,
+            WindowChange::Restore => Native::Restore,
+            WindowChange::Move(Rect { x, y, w, h }) => {
+                Native::Move(desktop_session::Rect { x, y, w, h })
+            }
+        };
+        let asked = self.ask(move |server| server.change(WindowId(window.0), change)).await?;
+        asked.ok_or_else(|| unsupported("close or move a window"))
     }
 }
 

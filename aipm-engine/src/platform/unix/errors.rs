@@ -20,6 +20,10 @@ pub(super) fn desktop_error(error: impl Into<desktop_session::Error>) -> Error {
     let error = error.into();
     match error.kind() {
         desktop_session::ErrorKind::TimedOut => frozen(),
+        desktop_session::ErrorKind::Unsupported => {
+            Error::new(ErrorKind::Unsupported, error.to_string())
+                .with_next_action("Leave the window as it is, or ask the person to do it.")
+        }
         desktop_session::ErrorKind::NoWindowManager => no_desktop(error)
             .with_next_action("Ask the person to run a window manager that supports EWMH."),
         _ => no_desktop(error),

@@ -7,6 +7,7 @@ mod contents;
 mod context;
 mod effect;
 mod fill;
+mod manage;
 mod menus;
 mod observe;
 mod perform;

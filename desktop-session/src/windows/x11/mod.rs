@@ -1,15 +1,13 @@
 //! Windows on X11, from EWMH properties and the X-Resource extension.
 
 mod changes;
+mod manage;
 mod placement;
 mod query;
 
 use std::time::Duration;
 
-use x11rb::protocol::{
-    randr::ConnectionExt as _,
-    xproto::{ClientMessageEvent, ConnectionExt as _, EventMask},
-};
+use x11rb::protocol::{randr::ConnectionExt as _, xproto::ConnectionExt as _};
 
 use self::{
     changes::Changes,
@@ -17,7 +15,8 @@ use self::{
 };
 use super::backend::{Backend, OnChange};
 use crate::{
-    Error, ErrorKind, Output, Placement, Rect, Result, Session, Window, WindowId, x11::Server,
+    Error, ErrorKind, Output, Placement, Rect, Result, Session, Window, WindowChange, WindowId,
+    x11::Server,
 };
 
 #[derive(Debug)]
@@ -72,14 +71,12 @@ impl Backend for X11 {
     }
 
     fn activate(&self, window: WindowId) -> Result<()> {
-        // Window managers obey a pager, where they would suspect an app of stealing the focus.
-        const FROM_PAGER: u32 = 2;
-        let Screen { server, atoms } = &self.screen;
+        window.0.try_into().map_or(Ok(()), |window| manage::activate(&self.screen, window))
+    }
+
+    fn change(&self, window: WindowId, change: WindowChange) -> Result<()> {
         let Ok(window) = window.0.try_into() else { return Ok(()) };
-        let data = [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
-        let request = ClientMessageEvent::new(32, window, atoms._NET_ACTIVE_WINDOW, data);
-        let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        Ok(server.connection.send_event(false, server.root, to_manager, request)?.check()?)
+        unless_closed(manage::change(&self.screen, window, change)).map(drop)
     }
 
     fn watch(&mut self, on_change: OnChange) -> Result<()> {

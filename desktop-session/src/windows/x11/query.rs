@@ -15,8 +15,14 @@ use crate::{
     x11::{Cookie, Server},
 };
 
+/// The `WM_STATE` of a minimised window.
+pub(super) const ICONIC: u32 = 3;
+
 x11rb::atom_manager! {
     pub(super) Atoms: AtomsCookie {
+        WM_CHANGE_STATE,
+        WM_DELETE_WINDOW,
+        WM_PROTOCOLS,
         WM_STATE,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
@@ -24,6 +30,7 @@ x11rb::atom_manager! {
         _NET_CLIENT_LIST_STACKING,
         _NET_CURRENT_DESKTOP,
         _NET_FRAME_EXTENTS,
+        _NET_MOVERESIZE_WINDOW,
         _NET_WM_DESKTOP,
         _NET_WM_NAME,
         _NET_WM_STATE,
@@ -113,8 +120,6 @@ impl Screen {
 
     /// A window's rectangle and state, without its title and owner.
     pub(super) fn request_state(&self, id: u32) -> Result<impl FnOnce() -> Result<State>> {
-        const ICONIC: u32 = 3;
-
         let Self { server, atoms } = self;
         let flags = server.request_property(id, atoms._NET_WM_STATE)?;
         let icccm_state = server.request_property(id, atoms.WM_STATE)?;
