@@ -252,6 +252,10 @@ kinds! {
     Other = "internal_error",
     /// The window did not become what was asked. The detail `window` says how it is now.
     WindowChangeNotApplied = "window_change_not_applied",
+    /// No installed app has that name. The detail `apps` lists similar ones.
+    AppNotFound = "app_not_found",
+    /// The app could not be started, or failed before it showed a window.
+    LaunchFailed = "launch_failed",
 }
 
 impl ErrorKind {

@@ -246,13 +246,24 @@ fn action_tools(aipm: Aipm) -> [Tool; 7] {
     ]
 }
 
-fn app_tools(aipm: Aipm) -> [Tool; 1] {
-    [aipm.request_tool::<ManageWindow>(action_tool(
-        "manage_window",
-        "Close or move a window",
-        "Closes, minimizes, maximizes, restores or moves a window. closed: false means that \
+fn app_tools(aipm: Aipm) -> [Tool; 2] {
+    [
+        aipm.request_tool::<LaunchApp>(
+            action_tool(
+                "launch_app",
+                "Start an app",
+                "Starts an installed app and returns its window. Never a command line.",
+            )
+            .hint("app", "Its name in the desktop's menu, or its program's")
+            .hint("open", "An http(s) URL, or the absolute path of an existing file"),
+        ),
+        aipm.request_tool::<ManageWindow>(action_tool(
+            "manage_window",
+            "Close or move a window",
+            "Closes, minimizes, maximizes, restores or moves a window. closed: false means that \
              the app asks a question: see observed. A move takes any of x, y, w, h.",
-    ))]
+        )),
+    ]
 }
 
 fn record_tools(aipm: Aipm) -> [Tool; 7] {

@@ -56,6 +56,8 @@ methods! {
     fn focus(window: Window) -> Focus;
     /// Closes, minimizes, maximizes, restores or moves a window.
     fn manage_window(window: Window, action: WindowAction) -> ManageWindow;
+    /// Starts an installed app, and waits for its window.
+    fn launch_app(app: String) -> LaunchApp;
 
     /// What has worked and failed in an app.
     fn knowledge(app: String) -> GetKnowledge;

@@ -5,11 +5,17 @@ use std::io::{self, IsTerminal};
 
 use aipm_client::{Error, ErrorKind, Result};
 
+use crate::policy::ENTRY_PREFIX;
 use crate::policy::settings::{Change, shell_word};
 
 pub(super) fn obtain(change: Change<'_>) -> Result<()> {
     let question = match change {
         Change::Actions(true) => "Let agents click and type in the apps that you allow?".into(),
+        Change::Allow(entry) if entry.starts_with(ENTRY_PREFIX) => format!(
+            "An agent will be able to run this desktop entry's command, whatever that does, and to \
+             have it\nopen a file or a web page.\nAllow {}?",
+            shell_word(entry)
+        ),
         Change::Allow(app) if is_password_manager(app) => format!(
             "This looks like a password manager. An agent that may act in it can make it show or \
              copy\nevery password that it holds.\nLet agents act in {}?",

@@ -5,6 +5,7 @@ mod accessibility;
 mod element;
 mod input;
 mod keys;
+mod launcher;
 #[cfg(test)]
 pub(crate) mod memory;
 mod permit;
@@ -21,6 +22,7 @@ pub(crate) use accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, S
 pub(crate) use element::{Element, NodeId, Presence, Role, States, Tree};
 pub(crate) use input::InputDevice;
 pub(crate) use keys::Chord;
+pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use native::Os;
 pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};

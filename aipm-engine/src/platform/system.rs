@@ -12,6 +12,7 @@ use async_trait::async_trait;
 
 use super::accessibility::Accessibility;
 use super::input::Input;
+use super::launcher::Launcher;
 use super::permit::PermitIssuer;
 use super::processes::Processes;
 use super::windows::WindowSystem;
@@ -29,6 +30,9 @@ pub(crate) trait System {
 
     fn file_version(file: &Metadata) -> FileVersion;
 
+    /// Whether opening this file could run it, or a command that it holds. It blocks.
+    fn is_runnable(path: &Path, file: &Metadata) -> bool;
+
     /// Whether the other end of a connection is known to belong to this user. It blocks.
     fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool;
 
@@ -43,6 +47,7 @@ pub(crate) struct Platform {
     pub(crate) windows: Arc<dyn WindowSystem>,
     pub(crate) accessibility: Arc<dyn Accessibility>,
     pub(crate) input: Arc<dyn Input>,
+    pub(crate) launcher: Arc<dyn Launcher>,
 }
 
 #[async_trait]

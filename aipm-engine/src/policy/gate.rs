@@ -7,7 +7,7 @@ use aipm_client::{Error, Result, Window};
 
 use super::settings::SettingsFiles;
 use super::window_choice::{self, Choice};
-use crate::platform::PermitIssuer;
+use crate::platform::{Permit, PermitIssuer};
 use crate::store::{Attempt, Store};
 use crate::ui::act::ActionContext;
 use crate::ui::{Desktop, Rules};
@@ -17,8 +17,8 @@ use crate::util::sync::blocking;
 pub(crate) struct Gate {
     /// Nothing acts without a permit, and no other part of the engine can make one.
     issuer: PermitIssuer,
-    desktop: Arc<Desktop>,
-    settings: Arc<SettingsFiles>,
+    pub(super) desktop: Arc<Desktop>,
+    pub(super) settings: Arc<SettingsFiles>,
     store: Arc<Store>,
 }
 
@@ -58,8 +58,6 @@ impl Gate {
     where
         F: Future<Output = Result<T>>,
     {
-        let started = Instant::now();
-        let mut changes = self.settings.changes();
         let settings = self.settings.latest();
         let choice = window_choice::to_act_on(&self.desktop, &settings, request.window).await;
         let attempt = Attempt {
@@ -69,35 +67,53 @@ impl Gate {
             role: request.role.map(str::to_owned),
             name: request.name.map(str::to_owned),
         };
-        let allowed = match choice {
-            Ok(choice) => self.settings.check_may_act(&choice.window).map(|()| choice),
+        let window = match &choice {
+            Ok(choice) => Ok(choice.window.clone()),
             // With actions off, naming another window would only lead to the denial.
-            Err(error) if !error.is_denied() => settings.check_actions_on().and(Err(error)),
-            Err(error) => Err(error),
+            Err(error) if !error.is_denied() => settings.check_actions_on().and(Err(error.clone())),
+            Err(error) => Err(error.clone()),
         };
-        let store = self.store.clone();
+        let check = || self.settings.check_may_act(window.as_ref().map_err(Error::clone)?);
+        let in_window = |permit| async move {
+            let Choice { window, all, .. } = choice?;
+            action(ActionContext::new(self.desktop.clone(), permit, window, all)).await
+        };
+        self.run(attempt, check, in_window).await
+    }
+
+    /// What every kind of action passes. `check` is made again whenever the settings change.
+    pub(super) async fn run<T, F>(
+        &self,
+        attempt: Attempt,
+        check: impl Fn() -> Result<()>,
+        action: impl FnOnce(Permit) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let started = Instant::now();
+        let mut changes = self.settings.changes();
+        let (allowed, store) = (check(), self.store.clone());
         let record = move || match allowed {
-            Ok(choice) => Ok((choice, store.begin(attempt)?)),
+            Ok(()) => store.begin(attempt),
             Err(refusal) => {
                 store.deny(&attempt, &refusal);
                 Err(refusal)
             }
         };
-        let (Choice { window, all, .. }, entry) = blocking(record).await?;
+        let entry = blocking(record).await?;
 
-        let context =
-            ActionContext::new(self.desktop.clone(), self.issuer.issue(), window.clone(), all);
         let revoked = async {
             loop {
                 // It cannot fail, since `self` holds the sender.
                 let _ = changes.changed().await;
-                self.settings.check_may_act(&window)?;
+                check()?;
             }
         };
         let outcome = tokio::select! {
             biased;
             refusal = revoked => refusal,
-            outcome = action(context) => outcome,
+            outcome = action(self.issuer.issue()) => outcome,
         };
         let ending = outcome.as_ref().map(drop).map_err(Error::kind);
         let finish = move || {

@@ -1,11 +1,14 @@
 //! What agents may see and do: the person's settings, the gate, and what is masked.
 
+mod document;
 mod gate;
+mod launch;
 pub(crate) mod query_mask;
 mod secrets;
 pub(crate) mod settings;
 pub(crate) mod window_choice;
 
 pub(crate) use gate::{ActionRequest, Gate};
+pub(crate) use launch::ENTRY_PREFIX;
 pub(crate) use secrets::masked_command_line;
 pub(crate) use settings::{Settings, SettingsFiles};

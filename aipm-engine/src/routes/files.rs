@@ -1,11 +1,10 @@
 //! Whether a file is there, and who writes it.
 
-use std::path::{Path, PathBuf};
-
 use aipm_client::api::{CheckFile, FileStatus, Holder};
-use aipm_client::{Error, ErrorKind, Result, Timestamp};
+use aipm_client::{Result, Timestamp};
 
 use super::state::Call;
+use crate::util::paths::absolute;
 
 pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> {
     let path = absolute(&request.path)?;
@@ -32,20 +31,4 @@ pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> 
         Ok(status)
     })
     .await
-}
-
-/// The engine's working folder is not the agent's, so a relative path would give a false "not there".
-pub(super) fn absolute(path: &Path) -> Result<PathBuf> {
-    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
-    };
-    if !path.is_absolute() {
-        return Err(Error::new(
-            ErrorKind::InvalidParams,
-            format!("{path:?} is not an absolute path"),
-        )
-        .with_next_action("Call again with a path that starts with / or ~/."));
-    }
-    Ok(path.components().collect())
 }

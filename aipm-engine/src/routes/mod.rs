@@ -5,6 +5,7 @@ mod echo;
 mod files;
 mod find;
 mod index;
+mod launch;
 mod manage;
 mod processes;
 mod records;

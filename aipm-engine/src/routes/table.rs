@@ -7,7 +7,9 @@ use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 
 use super::route::Route;
 use super::state::Call;
-use super::{act, files, find, index, manage, processes, records, text, tree, wait, windows};
+use super::{
+    act, files, find, index, launch, manage, processes, records, text, tree, wait, windows,
+};
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {
     Ok(index::describe(&call, &TABLE).await)
@@ -59,6 +61,8 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "focus raise activate foco focar frente ativar janela"),
     Route::new(manage::window, "manage_window", "Closes, minimizes, maximizes, restores or moves a window",
         "quit resize fechar minimizar maximizar restaurar mover redimensionar janela"),
+    Route::new(launch::app, "launch_app", "Starts an installed app, with a file or URL",
+        "launch open run program abrir iniciar executar aplicativo programa"),
     Route::new(records::knowledge, "get_app_knowledge", "Gives what has worked and failed in an app",
         "recipes learned receita conhecimento aprendido falha"),
     Route::new(records::read_notes, "read_notes", "Reads the notes that agents left",

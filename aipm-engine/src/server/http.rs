@@ -150,7 +150,9 @@ fn status(kind: ErrorKind) -> StatusCode {
         ActionDenied | AppHidden | ForbiddenHost | ForbiddenOrigin | ForbiddenUser => {
             StatusCode::FORBIDDEN
         }
-        UnknownRoute | WindowNotFound | ElementNotFound | OptionNotFound => StatusCode::NOT_FOUND,
+        UnknownRoute | WindowNotFound | ElementNotFound | OptionNotFound | AppNotFound => {
+            StatusCode::NOT_FOUND
+        }
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Ambiguous | NotInForeground | TargetCovered | FocusNotApplied => StatusCode::CONFLICT,
         AppExited => StatusCode::GONE,

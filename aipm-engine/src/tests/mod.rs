@@ -5,6 +5,7 @@ mod choosing;
 mod confirming;
 mod engine;
 mod gate;
+mod launching;
 mod managing;
 mod reading;
 mod waiting;

@@ -4,6 +4,7 @@
 mod make;
 
 pub(crate) mod matching;
+pub(crate) mod paths;
 pub(crate) mod sync;
 pub(crate) mod text;
 pub(crate) mod worker;

@@ -79,11 +79,14 @@ post_note {"text": "@ana done", "subject": "s", "kind": "done"}
 "#;
 
 /// The tools whose whole route is an extension, with their arguments and their request.
-const OWN_ROUTES: &[(&str, &str, &str)] = &[(
-    "manage_window",
-    r#"{"hwnd": 7, "action": "Move", "x": -5}"#,
-    "/window/manage?hwnd=7&action=move&x=-5",
-)];
+const OWN_ROUTES: &[(&str, &str, &str)] = &[
+    ("launch_app", r#"{"app": "a b", "open": "/c"}"#, "/apps/launch?app=a%20b&open=%2Fc"),
+    (
+        "manage_window",
+        r#"{"hwnd": 7, "action": "Move", "x": -5}"#,
+        "/window/manage?hwnd=7&action=move&x=-5",
+    ),
+];
 
 #[test]
 fn every_tool_sends_exactly_its_request() {

@@ -86,6 +86,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
         json!({ "hwnd": hwnd, "element_index": list, "option": "CANARY green" }),
     );
     server.fail("ui_send_keys", json!({ "hwnd": hwnd, "key": "CANARY" }));
+    server.fail("launch_app", json!({ "app": "mousepad", "open": "https://example.org/CANARY" }));
     call("ui_invoke", json!({ "hwnd": hwnd, "name_contains": "Send" }));
     call("get_app_knowledge", json!({ "name": "zenity", "include_shape": true }));
     call("get_audit_log", json!({}));

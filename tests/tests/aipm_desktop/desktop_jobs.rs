@@ -92,7 +92,7 @@ fn a_folder_is_listed_and_a_new_one_made_in_thunar() {
 }
 
 /// Root may look at any process, so it runs the test again as another user, from copies.
-fn ran_as_an_ordinary_user() -> bool {
+pub(crate) fn ran_as_an_ordinary_user() -> bool {
     const NOBODY: u32 = 65534;
     if !rustix::process::geteuid().is_root() {
         return false;

@@ -11,6 +11,7 @@ mod differences;
 mod fast_clicks;
 mod hiding;
 mod keyboard_state;
+mod launching;
 mod limits;
 mod managing;
 mod observing;

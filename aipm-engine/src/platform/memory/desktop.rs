@@ -41,8 +41,8 @@ impl Memory {
     pub(crate) fn platform(&self) -> (Platform, PermitIssuer) {
         let it = Arc::new(self.clone());
         let (machine, processes, windows) = (it.clone(), it.clone(), it.clone());
-        let platform =
-            Platform { machine, processes, windows, accessibility: it.clone(), input: it };
+        let (accessibility, launcher) = (it.clone(), it.clone());
+        let platform = Platform { machine, processes, windows, accessibility, launcher, input: it };
         (platform, PermitIssuer::new())
     }
 

@@ -2,6 +2,7 @@
 
 mod app;
 mod desktop;
+mod launcher;
 mod world;
 
 pub(crate) use desktop::Memory;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use aipm_client::{Hwnd, Pid, Point, Rect};
 
 use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
+use crate::platform::launcher::InstalledApp;
 use crate::platform::processes::{Owner, Process};
 use crate::platform::windows::{Existence, Window};
 
@@ -34,6 +35,9 @@ pub(crate) struct World {
     pub(crate) processes: Vec<Process>,
     /// The files that are open for writing, and by whom.
     pub(crate) writers: Vec<(Pid, PathBuf)>,
+    pub(crate) installed: Vec<InstalledApp>,
+    /// Whether an app that is started ends well, if it ends.
+    pub(crate) launch_succeeds: Option<bool>,
     /// Makes the app accept actions and carry none out.
     pub(crate) ignores_actions: bool,
     /// Makes the app focus an element when it is asked to.

@@ -2,9 +2,11 @@
 
 mod atspi;
 mod desktop;
+mod desktop_entries;
 mod errors;
 #[cfg_attr(not(target_os = "linux"), path = "no_input.rs")]
 mod input;
+mod launcher;
 mod machine;
 mod processes;
 
@@ -31,6 +33,7 @@ impl System for Os {
             processes: Arc::new(processes::ProcessTable),
             accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
             input: Arc::new(input::RealInput::new(desktop.clone())),
+            launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
             windows: desktop,
         };
         (platform, PermitIssuer::new())
@@ -49,6 +52,10 @@ impl System for Os {
     fn file_version(file: &Metadata) -> FileVersion {
         let changed_ns = i128::from(file.ctime()) * 1_000_000_000 + i128::from(file.ctime_nsec());
         FileVersion { id: file.ino(), len: file.len(), changed_ns }
+    }
+
+    fn is_runnable(path: &Path, file: &Metadata) -> bool {
+        file.is_file() && (file.mode() & 0o111 != 0 || desktop_entries::looks_like_one(path))
     }
 
     #[cfg(not(any(target_os = "linux", target_os = "macos")))]

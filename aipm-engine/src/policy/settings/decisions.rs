@@ -136,7 +136,7 @@ impl Settings {
     }
 }
 
-fn refusal(kind: ErrorKind, cause: String, step: &str) -> Error {
+pub(in crate::policy) fn refusal(kind: ErrorKind, cause: String, step: &str) -> Error {
     Error::new(kind, cause).with_next_action(format!("Ask the person to {step}."))
 }
 

@@ -20,7 +20,7 @@ pub(super) const PAUSE_FILE: &str = "paused";
 
 #[derive(Debug)]
 pub(crate) struct SettingsFiles {
-    pub(super) dir: PathBuf,
+    pub(in crate::policy) dir: PathBuf,
     /// Locked during a read, so that an older read cannot replace a newer one.
     texts: Mutex<Texts>,
     latest: watch::Sender<Arc<Settings>>,

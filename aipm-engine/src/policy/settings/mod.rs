@@ -10,6 +10,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub(super) use decisions::refusal;
 pub(crate) use decisions::{Settings, shell_word};
 pub(crate) use edit::Change;
 pub(crate) use files::SettingsFiles;

@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep};
 
 use super::progress::{Subject, Wait, met, next_signal};
 use crate::observer::PathStatus;
-use crate::routes::files::absolute;
 use crate::routes::state::Call;
+use crate::util::paths::absolute;
 
 /// For file systems that send no notice.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);

@@ -1,0 +1,30 @@
+use super::WindowInfo;
+
+request! {
+    /// Starts an installed app, and waits for its window. The app outlives the engine. *Extension.*
+    LaunchApp {
+        /// The id or the name of its desktop entry, or its program's name. Never a command line.
+        app: String [range(1, 255)],
+    }
+    optional {
+        /// An http or https URL, or the absolute path of a file or folder that exists.
+        open: String,
+    }
+}
+
+route!(LaunchApp: Post "/apps/launch" -> Launched, 60 s {
+    const IS_EXTENSION: bool = true;
+});
+
+reply! {
+    /// The answer to [`LaunchApp`].
+    Launched {
+        /// The id of the desktop entry that was started.
+        app: String,
+        /// The window that opened, or the one that an app which was running already gave a new
+        /// title. `None` when neither was seen.
+        window: Option<WindowInfo>,
+        /// Why there is no window, or what is unusual about it.
+        note: Option<String>,
+    }
+}

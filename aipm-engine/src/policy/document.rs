@@ -1,0 +1,56 @@
+//! What an app may be started on: a web address, or a file that neither runs nor is ours.
+
+use std::fs;
+use std::path::Path;
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use crate::platform::{Argument, Document, InstalledApp, Os, System};
+use crate::util::paths::absolute;
+
+/// Either kind begins with something other than `-`, so that it cannot be an option. It blocks.
+pub(super) fn check(open: &str, app: &InstalledApp, data_dir: &Path) -> Result<Document> {
+    let is_url = open.split_once("://").is_some_and(|(scheme, rest)| {
+        ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it))
+            && !rest.is_empty()
+            && !rest.contains(|c: char| c.is_whitespace() || c.is_control())
+    });
+    let takes = |argument| app.arguments.contains(&argument);
+    if !takes(Argument::PathOrUrl) && (is_url || !takes(Argument::Path)) {
+        let kind = if is_url { "a URL" } else { "a file" };
+        return Err(invalid(format!("{:?} cannot be started with {kind}", app.id))
+            .with_next_action("Start it without `open`, or choose another app."));
+    }
+    if is_url {
+        return Ok(Document::Url(open.to_owned()));
+    }
+    let named = absolute(Path::new(open)).map_err(|_| {
+        invalid("`open` must be one http or https URL, or one path that starts with / or ~/".into())
+    })?;
+    let unusable = |error| invalid(format!("the path in `open` cannot be used: {error}"));
+    let path = named.canonicalize().map_err(unusable)?;
+    let file = fs::metadata(&path).map_err(unusable)?;
+    // A settings file may be a link to one that lies elsewhere.
+    let is_linked_from_data = || {
+        let mut ours = fs::read_dir(data_dir).into_iter().flatten().flatten();
+        let is_same = |other| Os::file_version(&other) == Os::file_version(&file);
+        ours.any(|it| fs::metadata(it.path()).is_ok_and(is_same))
+    };
+    let cause = if data_dir.canonicalize().is_ok_and(|dir| path.starts_with(dir))
+        || is_linked_from_data()
+    {
+        "is aipm's own"
+    } else if Os::is_runnable(&path, &file) {
+        "is a program or a desktop entry"
+    } else if !file.is_file() && !file.is_dir() {
+        "is neither a file nor a folder"
+    } else {
+        return Ok(Document::Path(path));
+    };
+    Err(Error::new(ErrorKind::ActionDenied, format!("the path in `open` {cause}"))
+        .with_next_action("Ask the person to do this step."))
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::InvalidParams, message)
+}

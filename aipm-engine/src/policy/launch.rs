@@ -1,0 +1,117 @@
+//! Which installed app a request means, and whether it may be started.
+
+use aipm_client::api::LaunchApp;
+use aipm_client::{Error, ErrorKind, Result};
+use sha2::{Digest, Sha256};
+
+use super::document;
+use super::gate::Gate;
+use super::settings::{Settings, refusal, shell_word};
+use crate::platform::{Argument, InstalledApp};
+use crate::store::Attempt;
+use crate::ui::Launch;
+use crate::ui::act::MAX_CANDIDATES;
+use crate::util::matching::{SearchText, fold};
+use crate::util::sync::blocking;
+
+/// Begins the name under which the person allows one entry. A Flatpak id has no colon.
+pub(crate) const ENTRY_PREFIX: &str = "launch:";
+
+impl Gate {
+    /// Gives the id of the entry that was started, and what came of it.
+    pub(crate) async fn launch(&self, agent: &str, request: LaunchApp) -> Result<(String, Launch)> {
+        let (launcher, files) = (self.desktop.platform.launcher.clone(), self.settings.clone());
+        let prepare = move || {
+            let settings = files.latest();
+            settings.check_actions_on()?;
+            let app = choose(launcher.installed(), &request.app, &settings)?;
+            let document = request.open.map(|open| document::check(&open, &app, &files.dir));
+            Ok((app, document.transpose()))
+        };
+        let prepared = blocking(prepare).await;
+        let prepared = || prepared.as_ref().map_err(Error::clone);
+        let app = prepared().ok().map(|(app, _)| app.program.as_ref().unwrap_or(&app.id).clone());
+        let attempt =
+            Attempt { agent: agent.to_owned(), app, action: "launch", role: None, name: None };
+        let check = || {
+            let (app, document) = prepared()?;
+            check_may_launch(&self.settings.latest(), app)?;
+            document.clone().map(drop)
+        };
+        let launch = |permit| async move {
+            let (app, document) = prepared()?.clone();
+            let launch = self.desktop.launch(&permit, &app, document?.as_ref()).await?;
+            Ok((app.id, launch))
+        };
+        self.run(attempt, check, launch).await
+    }
+}
+
+/// Takes only a whole name, so that a guess never starts another app.
+fn choose(mut apps: Vec<InstalledApp>, wanted: &str, settings: &Settings) -> Result<InstalledApp> {
+    let wanted = wanted.trim();
+    let (name, stem) = (SearchText::new(wanted), wanted.strip_suffix(".desktop").map(fold));
+    let rank = |app: &InstalledApp| {
+        let fits = [
+            name.equals(&app.id) || stem == Some(fold(&app.id)),
+            name.equals(&app.name) || app.id.rsplit('.').take(1).any(|it| name.equals(it)),
+            app.program.as_ref().is_some_and(|it| name.equals(it)),
+        ];
+        fits.iter().position(|&fits| fits)
+    };
+    let best = apps.iter().filter_map(rank).min();
+    apps.retain(|app| match best {
+        Some(_) => rank(app) == best,
+        None => name.is_in(&app.id) || name.is_in(&app.name),
+    });
+    let error = match (best, &apps[..]) {
+        (Some(_), [only]) => return Ok(only.clone()),
+        (Some(_), _) => Error::new(ErrorKind::Ambiguous, "several installed apps have that name"),
+        (None, _) => Error::new(
+            ErrorKind::AppNotFound,
+            "no installed app has that name; one that runs in a terminal does not count",
+        ),
+    };
+    apps.retain(|app| !settings.hides(app.likely_program()));
+    let ids: Vec<_> = apps.into_iter().take(MAX_CANDIDATES).map(|app| app.id).collect();
+    let next_action =
+        "Call again with one of `apps`, or with the app's name in the desktop's menu.";
+    Err(error.with_next_action(next_action).with_detail("apps", ids))
+}
+
+fn check_may_launch(settings: &Settings, app: &InstalledApp) -> Result<()> {
+    settings.check_running()?;
+    settings.check_actions_on()?;
+    settings.check_visible(app.likely_program())?;
+    if app.program.is_some() {
+        settings.permits(app.program.as_deref())?;
+    }
+    let (why, name) = match (app.is_editable, &app.program) {
+        (true, _) => ("this user can edit it", format!("{ENTRY_PREFIX}{}@{}", app.id, digest(app))),
+        (false, None) => ("a script decides what it runs", format!("{ENTRY_PREFIX}{}", app.id)),
+        (false, Some(_)) => return Ok(()),
+    };
+    if settings.allowed.contains(&fold(&name)) {
+        return Ok(());
+    }
+    let cause = format!("the entry {:?} must be allowed by itself, since {why}", app.id);
+    let step = format!("run `aipm allow {}` in a terminal", shell_word(&name));
+    Err(refusal(ErrorKind::ActionDenied, cause, &step).with_detail("command", command(app)))
+}
+
+fn command(app: &InstalledApp) -> Vec<String> {
+    let arguments = app.arguments.iter().map(|argument| match argument {
+        Argument::Literal(text) => text.replace('%', "%%"),
+        Argument::Path => "%f".to_owned(),
+        Argument::PathOrUrl => "%u".to_owned(),
+    });
+    [app.executable.display().to_string()].into_iter().chain(arguments).collect()
+}
+
+/// Ties a permission to what the entry runs, so that editing the entry ends the permission.
+/// Settings files hold it, so it must stay the same from version to version.
+fn digest(app: &InstalledApp) -> String {
+    let folder = app.working_folder.clone().unwrap_or_default();
+    let sum = Sha256::digest(format!("{}\0{}", folder.display(), command(app).join("\0")));
+    sum[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

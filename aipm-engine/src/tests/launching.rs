@@ -1,0 +1,143 @@
+//! Starting an app is no way into one that is not allowed.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use aipm_client::api::LaunchApp;
+use aipm_client::{Error, ErrorKind};
+
+use super::engine::TestEngine;
+use super::gate::ledger;
+use crate::platform::memory::APP;
+use crate::platform::{Argument, InstalledApp};
+
+/// An engine with one installed app, `org.example.Notes`, which runs the allowed program.
+fn with_app(change: impl FnOnce(&mut InstalledApp)) -> TestEngine {
+    let engine = TestEngine::with("Window Old");
+    let mut app = InstalledApp {
+        id: "org.example.Notes".into(),
+        name: "My Notes".into(),
+        executable: "/bin/notes".into(),
+        arguments: vec![Argument::PathOrUrl],
+        program: Some(APP.into()),
+        ..InstalledApp::default()
+    };
+    change(&mut app);
+    engine.world().installed.push(app);
+    engine
+}
+
+async fn refusal(engine: &TestEngine, request: LaunchApp) -> Error {
+    let started = engine.actions();
+    let error = engine.send(request).await.unwrap_err();
+    assert_eq!(engine.actions(), started);
+    error
+}
+
+fn notes() -> LaunchApp {
+    LaunchApp::new("notes")
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_is_started_by_any_whole_name_and_gives_its_new_window() {
+    let engine = with_app(|_| {});
+    for name in ["org.example.Notes", "org.example.notes.desktop", "notes", "MY NOTES", APP] {
+        engine.before("start", |world| _ = world.open("Window New"));
+        let launched = engine.send(LaunchApp::new(name)).await.unwrap();
+        assert_eq!(launched.window.unwrap().hwnd, engine.world().windows[0].hwnd, "{name}");
+        assert_eq!(launched.note, None);
+        let hwnd = engine.world().windows[0].hwnd;
+        engine.change(|world| world.close(hwnd));
+    }
+    assert_eq!(ledger(&engine)[..2], ["started", "succeeded"]);
+
+    assert_eq!(
+        refusal(&engine, LaunchApp::new("notes --new")).await.kind(),
+        ErrorKind::AppNotFound
+    );
+    let similar = refusal(&engine, LaunchApp::new("note")).await;
+    assert_eq!(similar.details()["apps"][0], "org.example.Notes");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_program_must_be_allowed_and_the_entrys_names_never_count() {
+    let engine = with_app(|app| app.program = Some("terminal".into()));
+    let names = "org.example.Notes, notes, \"My Notes\", \"launch:org.example.Notes\"";
+    engine.save("actions.cfg", &format!("actions = on\nallow = {names}"));
+    assert!(refusal(&engine, notes()).await.next_action().contains("`aipm allow terminal`"));
+    engine.save("hidden.cfg", "hide = terminal");
+    assert_eq!(refusal(&engine, notes()).await.kind(), ErrorKind::AppHidden);
+    assert_eq!(
+        refusal(&engine, LaunchApp::new("note")).await.details()["apps"],
+        serde_json::json!([])
+    );
+    assert_eq!(ledger(&engine), ["denied"; 3]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_script_needs_its_entry_allowed_and_an_editable_entry_its_very_command() {
+    let engine = with_app(|app| app.program = None);
+    let allow = |name: &str| engine.save("actions.cfg", &format!("actions = on\nallow = {name}"));
+    allow("notes");
+    assert!(refusal(&engine, notes()).await.next_action().contains("'launch:org.example.Notes'"));
+    allow("launch:org.example.Notes");
+    engine.send(notes()).await.unwrap();
+
+    // The user's own entry takes the place of the system's.
+    engine.world().installed[0].is_editable = true;
+    let error = refusal(&engine, notes()).await;
+    let name = error.next_action().split('\'').nth(1).unwrap();
+    assert_eq!(name, "launch:org.example.Notes@92bbd2a94268850d");
+    allow(name);
+    engine.send(notes()).await.unwrap();
+    engine.world().installed[0].arguments.push(Argument::Literal("--more".into()));
+    assert_eq!(refusal(&engine, notes()).await.kind(), ErrorKind::ActionDenied);
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_a_web_address_or_a_plain_file_outside_our_folder_is_opened() {
+    use ErrorKind::{ActionDenied, InvalidParams};
+    let (engine, folder) = (with_app(|_| {}), tempfile::tempdir().unwrap());
+    let path = |name: &str| folder.path().join(name);
+    for (name, text) in [
+        ("plain", ""),
+        ("run", ""),
+        ("a.Desktop", ""),
+        ("entry", "[Desktop Entry]"),
+        ("dotfile", ""),
+    ] {
+        fs::write(path(name), text).unwrap();
+    }
+    fs::set_permissions(path("run"), fs::Permissions::from_mode(0o700)).unwrap();
+    symlink(engine.folder.path(), path("ours")).unwrap();
+    symlink(path("dotfile"), engine.folder.path().join("hidden.cfg")).unwrap();
+    let open = |name: &str| notes().open(path(name).to_str().unwrap());
+
+    for name in ["run", "a.Desktop", "entry", "ours", "ours/actions.cfg", "dotfile", "/dev/null"] {
+        assert_eq!(refusal(&engine, open(name)).await.kind(), ActionDenied, "{name}");
+    }
+    for text in
+        ["--help", "plain", "file:///etc/passwd", "javascript:1", "https://a --b", "/no/such"]
+    {
+        assert_eq!(refusal(&engine, notes().open(text)).await.kind(), InvalidParams, "{text}");
+    }
+    engine.send(open("plain")).await.unwrap();
+    engine.send(notes().open("https://example.org/?a=b")).await.unwrap();
+    assert!(engine.actions()[0].contains("plain") && engine.actions()[1].contains("example.org"));
+
+    engine.world().installed[0].arguments = vec![Argument::Path];
+    assert_eq!(refusal(&engine, notes().open("https://example.org")).await.kind(), InvalidParams);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_that_opens_no_window_is_never_given_an_old_one_unchanged() {
+    let engine = with_app(|_| {});
+    engine.world().launch_succeeds = Some(true);
+    assert_eq!(engine.send(notes()).await.unwrap().window, None);
+
+    engine.before("start", |world| world.windows[0].title = "Other file".into());
+    assert_eq!(engine.send(notes()).await.unwrap().window.unwrap().title, "Other file");
+
+    engine.world().launch_succeeds = Some(false);
+    assert_eq!(engine.send(notes()).await.unwrap_err().kind(), ErrorKind::LaunchFailed);
+}

@@ -1,0 +1,87 @@
+//! Starting an app, and finding the window that came of it.
+
+use std::time::Duration;
+
+use aipm_client::{Error, ErrorKind, Hwnd, Result};
+use tokio::time::{Instant, sleep};
+
+use super::desktop::Desktop;
+use crate::platform::{Document, InstalledApp, Permit, Window};
+
+const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);
+/// An app that is running already takes over the request, and the new process ends.
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(5);
+/// A window that cannot be read may be a splash screen, so another gets this long to follow it.
+const SPLASH_TIMEOUT: Duration = Duration::from_secs(5);
+const INTERVAL: Duration = Duration::from_millis(50);
+
+/// What came of starting an app.
+#[derive(Debug)]
+pub(crate) enum Launch {
+    Opened(Window),
+    /// Its window exposes nothing to accessibility.
+    Unreadable(Window),
+    /// It was running already, and one of its windows got a new title.
+    Retitled(Window),
+    NoWindow,
+}
+
+impl Desktop {
+    pub(crate) async fn launch(
+        &self,
+        permit: &Permit,
+        app: &InstalledApp,
+        document: Option<&Document>,
+    ) -> Result<Launch> {
+        let before = self.windows().await?;
+        // Without accessibility the app is still of use.
+        let _ = self.platform.accessibility.enable().await;
+        let mut started = self.platform.launcher.start(permit, app, document).await?;
+        let mut deadline = Instant::now() + WINDOW_TIMEOUT;
+        let mut unreadable: Option<(Hwnd, Instant)> = None;
+        loop {
+            let is_late = Instant::now() >= deadline;
+            let now = self.windows().await?;
+            let is_apps = |it: &&Window| {
+                it.app() == Some(app.likely_program())
+                    || it.pid().is_some_and(|pid| started.includes(pid))
+            };
+            let opened = now.missing_from(&before).find(is_apps);
+            let is_retitled =
+                |it: &&Window| before.get(it.hwnd).is_some_and(|old| old.title != it.title);
+            let retitled = now.open.iter().filter(is_apps).find(is_retitled);
+            match (opened, started.succeeded(), retitled) {
+                (Some(window), ..) => {
+                    let same = unreadable.filter(|(hwnd, _)| *hwnd == window.hwnd);
+                    let (_, since) =
+                        *unreadable.insert(same.unwrap_or((window.hwnd, Instant::now())));
+                    if self.open(window, &now).await.is_ok() {
+                        return Ok(Launch::Opened(self.as_it_is_now(window).await?));
+                    } else if is_late || since.elapsed() >= SPLASH_TIMEOUT {
+                        return Ok(Launch::Unreadable(window.clone()));
+                    }
+                }
+                (None, Some(false), _) => return Err(failed(app)),
+                (None, Some(true), Some(window)) => return Ok(Launch::Retitled(window.clone())),
+                _ if is_late => return Ok(Launch::NoWindow),
+                (None, Some(true), None)
+                    if now.open.iter().any(|it| it.app() == Some(app.likely_program())) =>
+                {
+                    deadline = deadline.min(Instant::now() + HANDOVER_TIMEOUT);
+                }
+                _ => {}
+            }
+            sleep(INTERVAL).await;
+        }
+    }
+
+    /// A new window often gets its title and its place a moment after it appears.
+    async fn as_it_is_now(&self, window: &Window) -> Result<Window> {
+        Ok(self.windows().await?.get(window.hwnd).unwrap_or(window).clone())
+    }
+}
+
+fn failed(app: &InstalledApp) -> Error {
+    let message = format!("{:?} ended with an error before it showed a window", app.id);
+    Error::new(ErrorKind::LaunchFailed, message).with_next_action("Ask the person to start it.")
+}

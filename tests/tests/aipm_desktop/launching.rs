@@ -1,0 +1,69 @@
+//! `launch_app`, with the system's own desktop entries and with the user's.
+
+use std::fs;
+
+use e2e::{Value, json, until};
+
+use crate::desktop_jobs::ran_as_an_ordinary_user;
+use crate::scene::Scene;
+
+/// Starts an editor on a file, changes it, closes it, and answers its question.
+fn edit_a_file(scene: &Scene) {
+    let file = scene.write("home/my notes; $(draft).txt", "old");
+    let launch = json!({"app": "Mousepad", "open": file});
+    scene.allow_named(["xterm"]);
+    assert_eq!(scene.aipm.fail("launch_app", launch.clone())["code"], "action_denied");
+    scene.allow_named(["mousepad"]);
+    let launched = scene.aipm.call("launch_app", launch);
+    let hwnd = &launched["window"]["hwnd"];
+    assert_eq!(*hwnd, scene.window("my notes; $(draft).txt"), "{launched}");
+
+    scene
+        .aipm
+        .call("ui_act", json!({"hwnd": hwnd, "intent": "type", "role": "Edit", "text": "new"}));
+    let closing = scene.aipm.call("manage_window", json!({"hwnd": hwnd, "action": "close"}));
+    assert_eq!(closing["closed"], false, "{closing}");
+    let question = &closing["observed"]["windows_opened"][0];
+    assert!(question["outline"].as_str().unwrap().contains("Button 'Save'"), "{closing}");
+    scene.aipm.call("ui_invoke", json!({"hwnd": question["hwnd"], "name_contains": "Save"}));
+    until("the editor to close", || scene.windows().is_empty());
+    assert_eq!(fs::read_to_string(file).unwrap().trim_end(), "new");
+}
+
+// Root can edit every entry, so only another user meets one that needs no permission of its own.
+#[test]
+fn an_editor_is_started_on_a_file_and_closed_with_a_question_on_x11() {
+    if !ran_as_an_ordinary_user() {
+        edit_a_file(&Scene::x11());
+    }
+}
+
+#[test]
+fn an_editor_is_started_on_a_file_and_closed_with_a_question_on_sway() {
+    if !ran_as_an_ordinary_user() {
+        edit_a_file(&Scene::sway());
+    }
+}
+
+#[test]
+fn the_users_own_entry_needs_its_own_permission_and_its_app_outlives_the_server() {
+    let scene = Scene::x11();
+    let install = |exec| {
+        let entry = format!("[Desktop Entry]\nType=Application\nName=Hello\nExec={exec}\n");
+        scene.write("home/.local/share/applications/zenity.desktop", entry);
+    };
+    let launch = || json!({"app": "zenity"});
+    install(r#"sh -c "zenity --info --title=Greeting; true""#);
+    scene.allow_named(["zenity", "sh", "dash", "bash", "launch:zenity"]);
+    let refusal = scene.aipm.fail("launch_app", launch());
+    assert_eq!(refusal["code"], "action_denied");
+    scene.allow_named(refusal["next_action"].as_str().unwrap().split('\'').nth(1));
+
+    let window: Value = scene.aipm.call("launch_app", launch())["window"].take();
+    assert_eq!((&window["title"], &window["process"]), (&json!("Greeting"), &json!("zenity")));
+    install("sh -c xterm");
+    assert_eq!(scene.aipm.fail("launch_app", launch())["code"], "action_denied");
+
+    assert!(scene.aipm.close().success());
+    assert_eq!(scene.window("Greeting"), window["hwnd"]);
+}
