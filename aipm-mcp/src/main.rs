@@ -10,15 +10,18 @@ use aipm_client::Client;
 use clap::Parser;
 use mcp_stdio::Server;
 
+use crate::tools::Profile;
+
 /// The desktop as structured state, as an MCP server on standard input and output.
 #[derive(Parser)]
 #[command(
     version,
     after_help = "Variables:
-  AIPM_API         the URL of the engine to use
-  AIPM_DATA_DIR    the engine's data folder
-  AIPM_ENGINE=off  never run an engine inside this server
-  AIPM_AGENT_NAME  this agent's name in the engine's logs"
+  AIPM_API          the URL of the engine to use
+  AIPM_DATA_DIR     the engine's data folder
+  AIPM_ENGINE=off   never run an engine inside this server
+  AIPM_AGENT_NAME   this agent's name in the engine's logs
+  AIPM_MCP_PROFILE  the tools to offer: full (the default), or read for none that acts"
 )]
 struct Cli {}
 
@@ -34,17 +37,29 @@ fn main() -> ExitCode {
 }
 
 fn serve() -> Result<(), Box<dyn Error>> {
+    let profile = profile()?;
     #[cfg(all(feature = "engine", unix))]
     if wants_engine()? {
         let engine = aipm_engine::Embedded::default();
         let client = Client::builder().locator(engine.clone()).build()?;
-        return Ok(server(client).on_exit(async move { engine.stop() }).serve()?);
+        return Ok(server(client, profile).on_exit(async move { engine.stop() }).serve()?);
     }
-    Ok(server(Client::from_env()?).serve()?)
+    Ok(server(Client::from_env()?, profile).serve()?)
 }
 
-fn server(client: Client) -> Server {
-    tools::server(adapter::Aipm(Box::leak(Box::new(client))))
+fn server(client: Client, profile: Profile) -> Server {
+    tools::server(adapter::Aipm(Box::leak(Box::new(client))), profile)
+}
+
+fn profile() -> Result<Profile, String> {
+    let value = std::env::var_os("AIPM_MCP_PROFILE").unwrap_or_default();
+    match value.to_string_lossy().trim().to_lowercase().as_str() {
+        "" | "full" => Ok(Profile::Full),
+        "read" => Ok(Profile::Read),
+        other => {
+            Err(format!("AIPM_MCP_PROFILE is {other:?}: set it to `full` or `read`, or remove it"))
+        }
+    }
 }
 
 #[cfg(all(feature = "engine", unix))]

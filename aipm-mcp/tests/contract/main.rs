@@ -5,6 +5,7 @@
 
 mod discovery;
 mod library;
+mod profiles;
 mod replies;
 mod requests;
 mod session;

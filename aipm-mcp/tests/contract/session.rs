@@ -12,7 +12,7 @@ pub(crate) struct Session(Child);
 /// A server that neither embeds an engine nor is told of one.
 pub(crate) fn command() -> Command {
     let mut server = Command::new(env!("CARGO_BIN_EXE_aipm-mcp"));
-    for name in ["AIPM_API", "AIPM_DATA_DIR", "AIPM_AGENT_NAME"] {
+    for name in ["AIPM_API", "AIPM_DATA_DIR", "AIPM_AGENT_NAME", "AIPM_MCP_PROFILE"] {
         server.env_remove(name);
     }
     server.env("AIPM_ENGINE", "off").stdin(Stdio::piped()).stdout(Stdio::piped());

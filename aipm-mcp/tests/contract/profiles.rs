@@ -1,0 +1,34 @@
+//! `AIPM_MCP_PROFILE` chooses the tools.
+
+use serde_json::{Value, json};
+
+use crate::session::{Session, command};
+
+fn start(profile: &str) -> Session {
+    Session::start(command().env("AIPM_MCP_PROFILE", profile), "host")
+}
+
+fn tools(profile: &str) -> Vec<Value> {
+    serde_json::from_value(start(profile).request("tools/list", json!({}))["tools"].take()).unwrap()
+}
+
+#[test]
+fn read_offers_exactly_the_tools_that_change_nothing() {
+    let mut full = tools("full");
+    assert_eq!(tools(""), full);
+    let acting: Vec<_> =
+        full.extract_if(.., |it| it["annotations"]["readOnlyHint"] != true).collect();
+    assert!(acting.iter().any(|it| it["name"] == "ui_act"));
+    assert_eq!(tools(" Read "), full);
+
+    // A tool that is not offered is a protocol error, which has no result.
+    let call = json!({ "name": "focus_window", "arguments": { "hwnd": 1 } });
+    assert_eq!(start("read").request("tools/call", call), Value::Null);
+}
+
+#[test]
+fn an_unknown_profile_stops_the_server_and_names_the_known_ones() {
+    let output = command().env("AIPM_MCP_PROFILE", "raed").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && said.contains("`full` or `read`"), "{said}");
+}
