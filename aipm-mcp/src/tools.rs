@@ -262,7 +262,7 @@ fn action_tools(aipm: Aipm) -> [Tool; 7] {
     ]
 }
 
-fn app_tools(aipm: Aipm) -> [Tool; 2] {
+fn app_tools(aipm: Aipm) -> [Tool; 3] {
     [
         aipm.request_tool::<LaunchApp>(
             action_tool(
@@ -278,6 +278,12 @@ fn app_tools(aipm: Aipm) -> [Tool; 2] {
             "Close or move a window",
             "Closes, minimizes, maximizes, restores or moves a window. closed: false means that \
              the app asks a question: see observed. A move takes any of x, y, w, h.",
+        )),
+        aipm.request_tool::<Clipboard>(action_tool(
+            "clipboard",
+            "Use the clipboard",
+            "With text, replaces the clipboard. Without, returns its text. To fill a field, use \
+             ui_act.",
         )),
     ]
 }

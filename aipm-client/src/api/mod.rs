@@ -1,6 +1,7 @@
 //! A request and a reply for every route.
 
 mod actions;
+mod clipboard;
 mod engine;
 mod events;
 mod files;
@@ -18,6 +19,7 @@ mod wait;
 mod windows;
 
 pub use actions::*;
+pub use clipboard::*;
 pub use engine::*;
 pub use events::*;
 pub use files::*;

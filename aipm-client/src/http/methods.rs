@@ -58,6 +58,8 @@ methods! {
     fn manage_window(window: Window, action: WindowAction) -> ManageWindow;
     /// Starts an installed app, and waits for its window.
     fn launch_app(app: String) -> LaunchApp;
+    /// Reads the text on the clipboard, or with `text` replaces it.
+    fn clipboard() -> Clipboard;
 
     /// What has worked and failed in an app.
     fn knowledge(app: String) -> GetKnowledge;

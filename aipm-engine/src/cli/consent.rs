@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use aipm_client::{Error, ErrorKind, Result};
 
 use crate::policy::ENTRY_PREFIX;
-use crate::policy::settings::{Change, shell_word};
+use crate::policy::settings::{Change, Shared, shell_word};
 
 pub(super) fn obtain(change: Change<'_>) -> Result<()> {
     let question = match change {
@@ -28,8 +28,16 @@ pub(super) fn obtain(change: Change<'_>) -> Result<()> {
             shell_word(app)
         ),
         Change::Unhide(app) => format!("Let agents see {} again?", shell_word(app)),
+        Change::Share(Shared::Clipboard, true) => "Agents will be able to read whatever you copy, \
+             passwords too unless their app marks them as\nsecret. With actions on they can also \
+             replace it.\nLet agents use the clipboard?"
+            .into(),
         Change::Resume => "Let agents see the desktop again?".into(),
-        Change::Actions(false) | Change::Deny(_) | Change::Hide(_) | Change::Pause => return Ok(()),
+        Change::Actions(false)
+        | Change::Share(_, false)
+        | Change::Deny(_)
+        | Change::Hide(_)
+        | Change::Pause => return Ok(()),
     };
     let refusal =
         |cause, step| Err(Error::new(ErrorKind::ActionDenied, cause).with_next_action(step));

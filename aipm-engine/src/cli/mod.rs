@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use serde_json::json;
 
 use self::output::{Report, print, remedy, system_refused};
-use crate::policy::settings::{Change, SettingsFiles, check_app_name};
+use crate::policy::settings::{Change, SettingsFiles, Shared, check_app_name};
 
 /// Runs the AIPM engine, and decides what agents may see and do through it.
 #[derive(Parser)]
@@ -46,6 +46,8 @@ enum Command {
     Hide(App),
     /// Let agents see a hidden app again
     Unhide(App),
+    /// Let agents read the clipboard, and with actions on also write it
+    Clipboard { switch: Switch },
     /// Refuse every request and observe nothing
     Pause,
     /// End the pause
@@ -111,6 +113,7 @@ fn run(command: Command, dir: &Path, json: bool) -> Result<Report> {
         Command::Deny(app) => Change::Deny(&app.name),
         Command::Hide(app) => Change::Hide(&app.name),
         Command::Unhide(app) => Change::Unhide(&app.name),
+        Command::Clipboard { switch } => Change::Share(Shared::Clipboard, *switch == Switch::On),
         Command::Pause => Change::Pause,
         Command::Resume => Change::Resume,
     };

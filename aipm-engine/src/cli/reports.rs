@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::output::Report;
 use super::table::Table;
-use crate::policy::SettingsFiles;
+use crate::policy::settings::{SettingsFiles, Shared};
 use crate::store::{self, folder};
 
 /// The URL of the engine that runs on the folder, if one does.
@@ -40,13 +40,16 @@ pub(super) fn status(dir: &Path) -> Report {
         .row(["actions", if settings.actions_on() { "on" } else { "off" }])
         .row(["allowed", &list(&settings.allowed)])
         .row(["hidden", &list(&settings.hidden)]);
+    for what in Shared::ALL {
+        table.row([what.name(), if settings.shares(what) { "on" } else { "off" }]);
+    }
     for problem in &settings.problems {
         table.row(["problem", problem]);
     }
     for warning in &settings.warnings {
         table.row(["warning", warning]);
     }
-    let json = json!({
+    let mut json = json!({
         "folder": folder,
         "engine": engine,
         "paused": paused,
@@ -56,6 +59,9 @@ pub(super) fn status(dir: &Path) -> Report {
         "problems": settings.problems,
         "warnings": settings.warnings,
     });
+    for what in Shared::ALL {
+        json[what.name()] = settings.shares(what).into();
+    }
     Report { text: table.render(), json, passed: true }
 }
 

@@ -11,6 +11,7 @@ use aipm_client::api;
 use async_trait::async_trait;
 
 use super::accessibility::Accessibility;
+use super::clipboard::Clipboard;
 use super::input::Input;
 use super::launcher::Launcher;
 use super::permit::PermitIssuer;
@@ -47,6 +48,7 @@ pub(crate) struct Platform {
     pub(crate) windows: Arc<dyn WindowSystem>,
     pub(crate) accessibility: Arc<dyn Accessibility>,
     pub(crate) input: Arc<dyn Input>,
+    pub(crate) clipboard: Arc<dyn Clipboard>,
     pub(crate) launcher: Arc<dyn Launcher>,
 }
 

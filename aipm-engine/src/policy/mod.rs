@@ -1,5 +1,6 @@
 //! What agents may see and do: the person's settings, the gate, and what is masked.
 
+mod clipboard;
 mod document;
 mod gate;
 mod launch;

@@ -2,6 +2,7 @@
 
 mod act;
 mod echo;
+mod clipboard;
 mod files;
 mod find;
 mod index;

@@ -8,7 +8,8 @@ use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 use super::route::Route;
 use super::state::Call;
 use super::{
-    act, files, find, index, launch, manage, processes, records, text, tree, wait, windows,
+    act, clipboard, files, find, index, launch, manage, processes, records, text, tree, wait,
+    windows,
 };
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {
@@ -63,6 +64,8 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "quit resize fechar minimizar maximizar restaurar mover redimensionar janela"),
     Route::new(launch::app, "launch_app", "Starts an installed app, with a file or URL",
         "launch open run program abrir iniciar executar aplicativo programa"),
+    Route::new(clipboard::read_or_write, "clipboard", "Gives or replaces the clipboard's text",
+        "copy paste copiar colar área transferência"),
     Route::new(records::knowledge, "get_app_knowledge", "Gives what has worked and failed in an app",
         "recipes learned receita conhecimento aprendido falha"),
     Route::new(records::read_notes, "read_notes", "Reads the notes that agents left",

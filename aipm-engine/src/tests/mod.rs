@@ -2,6 +2,7 @@
 
 mod aiming;
 mod choosing;
+mod clipboard;
 mod confirming;
 mod engine;
 mod gate;

@@ -80,6 +80,7 @@ post_note {"text": "@ana done", "subject": "s", "kind": "done"}
 
 /// The tools whose whole route is an extension, with their arguments and their request.
 const OWN_ROUTES: &[(&str, &str, &str)] = &[
+    ("clipboard", r#"{"text": ""}"#, "/clipboard?text="),
     ("launch_app", r#"{"app": "a b", "open": "/c"}"#, "/apps/launch?app=a%20b&open=%2Fc"),
     (
         "manage_window",

@@ -9,6 +9,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
     let mut desktop = Desktop::x11();
     desktop.set("RUST_LOG", "trace");
     desktop.write("aipm/actions.cfg", "actions = on\nallow = zenity");
+    desktop.write("aipm/sharing.cfg", "clipboard = on");
     let form = [
         "zenity",
         "--forms",
@@ -68,6 +69,8 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
         json!({ "hwnd": hwnd, "element_index": list, "intent": "select", "option": "CANARY blue" }),
     );
     call("manage_window", json!({ "hwnd": hwnd, "action": "restore" }));
+    call("clipboard", json!({ "text": "CANARY copied" }));
+    call("clipboard", json!({}));
     call("focus_window", json!({ "hwnd": hwnd }));
     call("ui_drag", json!({ "hwnd": hwnd, "from_x": x, "from_y": y, "to_x": x + 20, "to_y": y }));
     call("ui_send_keys", json!({ "hwnd": hwnd, "text": "CANARY 3", "key": "z" }));
@@ -91,9 +94,9 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
     call("get_app_knowledge", json!({ "name": "zenity", "include_shape": true }));
     call("get_audit_log", json!({}));
 
-    assert_eq!(used.len(), 29);
+    assert_eq!(used.len(), 30);
     assert!(app.process.wait().success() && app.process.output().contains("CANARY blue"));
-    assert!(seen.contains("Send CANARY"));
+    assert!(seen.contains("Send CANARY") && seen.contains("CANARY copied"));
 
     let audit = server.call("get_audit_log", json!({ "limit": 1000 })).to_string();
     server.close();

@@ -28,6 +28,7 @@ fn widening_access_takes_a_yes_on_a_terminal() {
     for (arguments, setting, widened) in [
         (&["actions", "on"][..], "actions", json!(true)),
         (&["allow", "Mousepad"], "allowed", json!(["mousepad"])),
+        (&["clipboard", "on"], "clipboard", json!(true)),
         (&["unhide", "vault"], "hidden", json!([])),
         (&["resume"], "paused", json!(false)),
     ] {
@@ -42,6 +43,7 @@ fn widening_access_takes_a_yes_on_a_terminal() {
     }
     assert_eq!(aipm_json(&sandbox, &["deny", "mousepad"])["allowed"], json!([]));
     assert_eq!(aipm_json(&sandbox, &["actions", "off"])["actions"], false);
+    assert_eq!(aipm_json(&sandbox, &["clipboard", "off"])["clipboard"], false);
 }
 
 #[test]

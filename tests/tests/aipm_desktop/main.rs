@@ -6,6 +6,7 @@ mod acting;
 mod aiming;
 mod apps;
 mod confirming;
+mod clipboard;
 mod desktop_jobs;
 mod differences;
 mod fast_clicks;

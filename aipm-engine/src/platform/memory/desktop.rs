@@ -41,8 +41,9 @@ impl Memory {
     pub(crate) fn platform(&self) -> (Platform, PermitIssuer) {
         let it = Arc::new(self.clone());
         let (machine, processes, windows) = (it.clone(), it.clone(), it.clone());
-        let (accessibility, launcher) = (it.clone(), it.clone());
-        let platform = Platform { machine, processes, windows, accessibility, launcher, input: it };
+        let (accessibility, clipboard, launcher) = (it.clone(), it.clone(), it.clone());
+        let platform =
+            Platform { machine, processes, windows, accessibility, clipboard, launcher, input: it };
         (platform, PermitIssuer::new())
     }
 

@@ -1,6 +1,7 @@
 //! A platform in memory, on which the rules above the seam are unit-tested, races included.
 
 mod app;
+mod clipboard;
 mod desktop;
 mod launcher;
 mod world;

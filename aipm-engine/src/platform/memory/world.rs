@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use aipm_client::{Hwnd, Pid, Point, Rect};
 
+use crate::platform::clipboard::ClipboardOffer;
 use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::launcher::InstalledApp;
 use crate::platform::processes::{Owner, Process};
@@ -35,6 +36,7 @@ pub(crate) struct World {
     pub(crate) processes: Vec<Process>,
     /// The files that are open for writing, and by whom.
     pub(crate) writers: Vec<(Pid, PathBuf)>,
+    pub(crate) clipboard: Option<(ClipboardOffer, String)>,
     pub(crate) installed: Vec<InstalledApp>,
     /// Whether an app that is started ends well, if it ends.
     pub(crate) launch_succeeds: Option<bool>,

@@ -1,6 +1,8 @@
 //! Linux, with X11, Sway or Hyprland and AT-SPI. On macOS, what needs no desktop.
 
 mod atspi;
+#[cfg_attr(not(target_os = "linux"), path = "no_clipboard.rs")]
+mod clipboard;
 mod desktop;
 mod desktop_entries;
 mod errors;
@@ -33,6 +35,7 @@ impl System for Os {
             processes: Arc::new(processes::ProcessTable),
             accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
             input: Arc::new(input::RealInput::new(desktop.clone())),
+            clipboard: Arc::new(clipboard::DesktopClipboard(desktop.clone())),
             launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
             windows: desktop,
         };

@@ -1,6 +1,6 @@
 //! What the settings files mean, and the refusals that follow from them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use aipm_client::{Error, ErrorKind, Result};
 
@@ -9,12 +9,31 @@ use crate::util::matching::fold;
 
 pub(super) const ACTIONS_FILE: &str = "actions.cfg";
 pub(super) const HIDDEN_FILE: &str = "hidden.cfg";
+pub(super) const SHARING_FILE: &str = "sharing.cfg";
+
+/// What agents get only once the person has switched it on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Shared {
+    Clipboard,
+}
+
+impl Shared {
+    pub(crate) const ALL: [Self; 1] = [Self::Clipboard];
+
+    /// Its key in the file, and its command.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Clipboard => "clipboard",
+        }
+    }
+}
 
 /// The text of the files, or why one cannot be read.
 #[derive(Debug, PartialEq)]
 pub(super) struct Texts {
     pub(super) actions: Result<String, String>,
     pub(super) hidden: Result<String, String>,
+    pub(super) sharing: Result<String, String>,
     pub(super) paused: bool,
 }
 
@@ -22,6 +41,7 @@ pub(super) struct Texts {
 pub(crate) struct Settings {
     paused: bool,
     actions_on: bool,
+    shared: BTreeMap<Shared, bool>,
     /// Folded, as is `hidden`.
     pub(crate) allowed: BTreeSet<String>,
     pub(crate) hidden: BTreeSet<String>,
@@ -40,7 +60,7 @@ impl Settings {
 
         let actions = read(ACTIONS_FILE, &files.actions, |key, values| match key {
             "actions" => {
-                let said = values.ok().filter(|v| v.len() == 1).and_then(|v| syntax::switch(v[0]));
+                let said = only_switch(values);
                 // Of lines that disagree, the stricter one holds.
                 tier = Some(tier != Some(false) && said == Some(true));
                 said.map(drop).ok_or("write `actions = on` or `actions = off`")
@@ -53,14 +73,24 @@ impl Settings {
             "hide" => add_apps(&mut hidden, values?),
             _ => Err("expected `hide = APP`"),
         });
+        let mut shared = BTreeMap::new();
+        let sharing = read(SHARING_FILE, &files.sharing, |key, values| {
+            let what = Shared::ALL.into_iter().find(|it| it.name() == key);
+            let what = what.ok_or("expected `clipboard = on` or `clipboard = off`")?;
+            let said = only_switch(values);
+            *shared.entry(what).or_insert(true) &= said == Some(true);
+            said.map(drop).ok_or("write `on` or `off`")
+        });
+        shared.retain(|_, _| sharing.version_known);
 
         Self {
             paused: files.paused,
             actions_on: tier == Some(true) && actions.version_known,
             allowed: &allowed - &denied,
+            shared,
             hidden,
             hidden_unknown: hiding.problems.first().cloned(),
-            problems: [actions.problems, hiding.problems].concat(),
+            problems: [actions.problems, hiding.problems, sharing.problems].concat(),
             warnings: hiding.warnings,
         }
     }
@@ -88,6 +118,23 @@ impl Settings {
         }
         let step = "run `aipm actions on` and `aipm allow APP` in a terminal";
         Err(refusal(ErrorKind::ActionDenied, "actions are off".into(), step))
+    }
+
+    pub(crate) fn shares(&self, what: Shared) -> bool {
+        self.shared.get(&what) == Some(&true)
+    }
+
+    pub(crate) fn check_shared(&self, what: Shared) -> Result<()> {
+        self.check_running()?;
+        if self.shares(what) {
+            return Ok(());
+        }
+        let step = format!("run `aipm {} on` in a terminal", what.name());
+        Err(refusal(
+            ErrorKind::ActionDenied,
+            format!("access to the {} is off", what.name()),
+            &step,
+        ))
     }
 
     /// Whether actions are allowed in an app. `None` is a window whose owner is unknown.
@@ -180,6 +227,10 @@ fn read(
         }
     }
     findings
+}
+
+fn only_switch(values: Understood<Vec<&str>>) -> Option<bool> {
+    values.ok().filter(|words| words.len() == 1).and_then(|words| syntax::switch(words[0]))
 }
 
 fn add_apps(apps: &mut BTreeSet<String>, names: Vec<&str>) -> Understood {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use super::decisions::{ACTIONS_FILE, HIDDEN_FILE};
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Shared};
 use super::files::{PAUSE_FILE, SettingsFiles, read_text};
 use super::syntax::{self, Line};
 use crate::platform::{Os, System};
@@ -19,6 +19,10 @@ const HIDDEN_HEADING: &str = "\
 # Agents see nothing of an app that has a `hide = APP` line.
 version = 1
 ";
+const SHARING_HEADING: &str = "\
+# Agents get only what is `on` here.
+version = 1
+";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change<'a> {
@@ -27,6 +31,7 @@ pub(crate) enum Change<'a> {
     Deny(&'a str),
     Hide(&'a str),
     Unhide(&'a str),
+    Share(Shared, bool),
     Pause,
     Resume,
 }
@@ -38,6 +43,7 @@ impl SettingsFiles {
                 (ACTIONS_FILE, ACTIONS_HEADING)
             }
             Change::Hide(_) | Change::Unhide(_) => (HIDDEN_FILE, HIDDEN_HEADING),
+            Change::Share(..) => (SHARING_FILE, SHARING_HEADING),
             Change::Pause | Change::Resume => (PAUSE_FILE, ""),
         };
         let path = self.dir.join(file);
@@ -63,6 +69,7 @@ fn rewrite(path: &Path, heading: &str, change: Change<'_>) -> io::Result<()> {
         Change::Actions(on) => Some(("actions", if on { "on" } else { "off" })),
         Change::Allow(app) => Some(("allow", app)),
         Change::Hide(app) => Some(("hide", app)),
+        Change::Share(what, on) => Some((what.name(), if on { "on" } else { "off" })),
         _ => None,
     };
     lines.extend(added.map(|(key, value)| syntax::write(key, &[value])));
@@ -77,6 +84,7 @@ impl Change<'_> {
         let Some(Line { key, values, .. }) = syntax::parse(line) else { return Some(line.into()) };
         let (app, mut names) = match (self, &*key, values) {
             (Self::Actions(_), "actions", _) => return None,
+            (Self::Share(what, _), key, _) if key == what.name() => return None,
             (Self::Allow(app), "allow" | "deny", Ok(names))
             | (Self::Deny(app), "allow", Ok(names))
             | (Self::Hide(app) | Self::Unhide(app), "hide", Ok(names)) => (fold(app), names),

@@ -9,7 +9,7 @@ use aipm_client::{Error, ErrorKind, Result};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use tokio::sync::watch;
 
-use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, Settings, Texts};
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Texts};
 use crate::platform::{Owner, Window};
 use crate::store::folder;
 use crate::ui::Rules;
@@ -99,7 +99,12 @@ fn unverified(owner: &Owner) -> Error {
 fn read_all(dir: &Path) -> Texts {
     let text = |name| read_text(&dir.join(name)).map_err(|error| error.to_string());
     let paused = dir.join(PAUSE_FILE).symlink_metadata().is_ok();
-    Texts { actions: text(ACTIONS_FILE), hidden: text(HIDDEN_FILE), paused }
+    Texts {
+        actions: text(ACTIONS_FILE),
+        hidden: text(HIDDEN_FILE),
+        sharing: text(SHARING_FILE),
+        paused,
+    }
 }
 
 /// Every settings file is read here, as text with `\n` line ends. A missing one is empty.

@@ -11,7 +11,7 @@ mod syntax;
 mod tests;
 
 pub(super) use decisions::refusal;
-pub(crate) use decisions::{Settings, shell_word};
+pub(crate) use decisions::{Settings, Shared, shell_word};
 pub(crate) use edit::Change;
 pub(crate) use files::SettingsFiles;
 pub(crate) use syntax::check_app_name;

@@ -1,0 +1,31 @@
+//! The clipboard, as far as it holds text.
+
+use std::fmt::Debug;
+
+use aipm_client::Result;
+use async_trait::async_trait;
+
+use super::permit::Permit;
+use super::processes::Owner;
+
+/// What is known of the clipboard's contents without reading them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ClipboardOffer {
+    pub(crate) owner: Option<Owner>,
+    /// Whether it is marked as a password.
+    pub(crate) is_secret: bool,
+    /// Whether an engine wrote it.
+    pub(crate) is_ours: bool,
+}
+
+/// Decides whether an offer may be read. It may block.
+pub(crate) type OfferCheck = Box<dyn Fn(&ClipboardOffer) -> Result<()> + Send>;
+
+#[async_trait]
+pub(crate) trait Clipboard: Debug + Send + Sync {
+    /// The text, if there is any and `check` passes. Of a very long one, its start.
+    async fn read(&self, permit: &Permit, check: OfferCheck) -> Result<Option<String>>;
+
+    /// Offers the text, marked so that clipboard managers keep no copy of it.
+    async fn write(&self, permit: &Permit, text: String) -> Result<()>;
+}

@@ -1,0 +1,25 @@
+//! The clipboard in memory.
+
+use aipm_client::Result;
+use async_trait::async_trait;
+
+use super::desktop::Memory;
+use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
+use crate::platform::permit::Permit;
+
+#[async_trait]
+impl Clipboard for Memory {
+    async fn read(&self, _: &Permit, check: OfferCheck) -> Result<Option<String>> {
+        let held = self.world().clipboard.clone();
+        held.map(|(offer, text)| check(&offer).map(|()| text)).transpose()
+    }
+
+    async fn write(&self, _: &Permit, text: String) -> Result<()> {
+        let mut world = self.world();
+        if !world.ignores_actions {
+            let offer = ClipboardOffer { owner: None, is_secret: true, is_ours: true };
+            world.clipboard = Some((offer, text));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,60 @@
+//! When the clipboard may be read and written.
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::gate::Gate;
+use super::settings::{SettingsFiles, Shared, refusal};
+use crate::platform::ClipboardOffer;
+use crate::store::Attempt;
+use crate::ui::Rules;
+
+impl Gate {
+    pub(crate) async fn read_clipboard(&self, agent: &str) -> Result<Option<String>> {
+        let check = || self.settings.latest().check_shared(Shared::Clipboard);
+        let files = self.settings.clone();
+        let read = |permit| async move {
+            let check = Box::new(move |offer: &ClipboardOffer| check_may_read(&files, offer));
+            self.desktop.platform.clipboard.read(&permit, check).await
+        };
+        self.run(attempt(agent, "read_clipboard"), check, read).await
+    }
+
+    pub(crate) async fn write_clipboard(&self, agent: &str, text: String) -> Result<()> {
+        let check = || {
+            let settings = self.settings.latest();
+            settings.check_shared(Shared::Clipboard).and(settings.check_actions_on())
+        };
+        let write = |permit| async move {
+            let clipboard = &self.desktop.platform.clipboard;
+            clipboard.write(&permit, text.clone()).await?;
+            let only_ours = |it: &ClipboardOffer| it.is_ours.then_some(()).ok_or_else(replaced);
+            let held = clipboard.read(&permit, Box::new(only_ours)).await?;
+            (held == Some(text)).then_some(()).ok_or_else(replaced)
+        };
+        self.run(attempt(agent, "write_clipboard"), check, write).await
+    }
+}
+
+fn attempt(agent: &str, action: &'static str) -> Attempt {
+    Attempt { agent: agent.to_owned(), app: None, action, role: None, name: None }
+}
+
+fn check_may_read(files: &SettingsFiles, offer: &ClipboardOffer) -> Result<()> {
+    let may_be_hidden = match &offer.owner {
+        Some(owner) => files.hidden_as(owner).is_some(),
+        None => !files.latest().hidden.is_empty(),
+    };
+    // The refusal does not name the app, which would tell what the person is doing in it.
+    let (kind, cause) = match offer {
+        ClipboardOffer { is_ours: true, .. } => return Ok(()),
+        _ if may_be_hidden => (ErrorKind::AppHidden, "may come from an app that the person hid"),
+        ClipboardOffer { is_secret: true, .. } => (ErrorKind::ActionDenied, "is marked as secret"),
+        _ => return Ok(()),
+    };
+    Err(refusal(kind, format!("what is on the clipboard {cause}"), "do this step"))
+}
+
+fn replaced() -> Error {
+    Error::new(ErrorKind::WriteNotVerified, "the clipboard now holds something else")
+        .with_next_action("Another program took it over: try again, or type the text with ui_act.")
+}
