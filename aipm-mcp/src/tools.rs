@@ -191,8 +191,8 @@ fn wait_tools(aipm: Aipm) -> [Tool; 2] {
             read_only_tool(
                 "get_recent_events",
                 "List recent events",
-                "What happened in the last 24 h to processes, windows, checked files and notes. \
-                 gap: true means that some events were lost.",
+                "What happened in the last 24 h to processes, windows, checked files and notes, and \
+                 notifications if shared. gap: true means that some events were lost.",
             )
             .hint("after_seq", "An earlier reply's max_seq: only what came after"),
         ),

@@ -2,6 +2,9 @@ use std::path::PathBuf;
 
 use crate::{Hwnd, Pid, Seconds, Seq, Timestamp};
 
+const EXTENSIONS: &str = "/events/history?after_seq";
+const NOTIFICATIONS: &str = "/events/history?type=notification";
+
 request! {
     /// Lists what happened in the last 24 hours.
     RecentEvents {}
@@ -23,8 +26,15 @@ impl RecentEvents {
 route!(RecentEvents: Get "/events/history" -> EventList {
     fn needs_capability(&self) -> Option<&'static str> {
         use EventKind::*;
+        if self.kind == Some(Notification) {
+            return Some(NOTIFICATIONS);
+        }
         let ours = matches!(self.kind, Some(WindowOpened | WindowClosed | WindowRetitled | NotePosted));
-        ours.then_some("/events/history?after_seq")
+        ours.then_some(EXTENSIONS)
+    }
+
+    fn capabilities() -> Vec<String> {
+        vec![EXTENSIONS.to_owned(), NOTIFICATIONS.to_owned()]
     }
 });
 
@@ -47,6 +57,9 @@ string_enum! {
         WindowRetitled = "window_retitled",
         /// An agent posted a note. *Extension.*
         NotePosted = "note_posted",
+        /// An app sent a desktop notification, and the person has run `aipm notifications on`.
+        /// *Extension.*
+        Notification = "notification",
     }
 }
 
@@ -89,5 +102,11 @@ reply! {
         path: Option<PathBuf>,
         /// The note's place on the noticeboard.
         note_seq: Option<Seq>,
+        /// The name that a notification's sender gives itself. `process` is who really sent it.
+        app: Option<String>,
+        /// A notification's heading.
+        summary: Option<String>,
+        /// A notification's text, which may hold simple markup.
+        body: Option<String>,
     }
 }

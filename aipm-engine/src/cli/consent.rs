@@ -32,6 +32,11 @@ pub(super) fn obtain(change: Change<'_>) -> Result<()> {
              passwords too unless their app marks them as\nsecret. With actions on they can also \
              replace it.\nLet agents use the clipboard?"
             .into(),
+        Change::Share(Shared::Notifications, true) => {
+            "Notifications may hold private messages and \
+             sign-in codes.\nLet agents read them?"
+                .into()
+        }
         Change::Resume => "Let agents see the desktop again?".into(),
         Change::Actions(false)
         | Change::Share(_, false)

@@ -48,6 +48,8 @@ enum Command {
     Unhide(App),
     /// Let agents read the clipboard, and with actions on also write it
     Clipboard { switch: Switch },
+    /// Let agents read desktop notifications
+    Notifications { switch: Switch },
     /// Refuse every request and observe nothing
     Pause,
     /// End the pause
@@ -114,6 +116,9 @@ fn run(command: Command, dir: &Path, json: bool) -> Result<Report> {
         Command::Hide(app) => Change::Hide(&app.name),
         Command::Unhide(app) => Change::Unhide(&app.name),
         Command::Clipboard { switch } => Change::Share(Shared::Clipboard, *switch == Switch::On),
+        Command::Notifications { switch } => {
+            Change::Share(Shared::Notifications, *switch == Switch::On)
+        }
         Command::Pause => Change::Pause,
         Command::Resume => Change::Resume,
     };

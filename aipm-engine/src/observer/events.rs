@@ -79,7 +79,7 @@ impl Events {
     pub(crate) fn list(
         &self,
         request: &RecentEvents,
-        is_hidden: impl Fn(&Owner) -> bool,
+        is_hidden: impl Fn(&Event, Option<&Owner>) -> bool,
     ) -> EventList {
         let mut log = lock(&self.log);
         log.trim();
@@ -89,7 +89,7 @@ impl Events {
         let wanted = log.entries.iter().filter(|it| {
             after.is_none_or(|after| it.seq > after)
                 && request.kind.is_none_or(|kind| it.event.kind == Some(kind))
-                && !it.owner.as_ref().is_some_and(&is_hidden)
+                && !is_hidden(&it.event, it.owner.as_ref())
         });
         let wanted: Vec<_> = wanted.collect();
         let limit = wanted.len().min(request.limit.unwrap_or(RecentEvents::DEFAULT_LIMIT) as usize);
@@ -136,7 +136,7 @@ mod tests {
     #[test]
     fn pages_follow_each_other_and_dropped_events_are_a_gap() {
         let events = Events::new(Counter::in_memory());
-        let after = |seq| events.list(&RecentEvents::new().after(seq).limit(2), |_| false);
+        let after = |seq| events.list(&RecentEvents::new().after(seq).limit(2), |_, _| false);
         let record = |count| {
             (0..count)
                 .for_each(|_| events.record(make!(Event { kind: EventKind::ProcessStarted }), None))

@@ -10,6 +10,7 @@ mod requests;
 mod watchers;
 mod windows;
 
+pub(crate) use events::Events;
 pub(crate) use files::PathStatus;
 pub(crate) use process_reader::ProcessReader;
 pub(crate) use requests::RequestLog;

@@ -9,6 +9,7 @@ mod keys;
 mod launcher;
 #[cfg(test)]
 pub(crate) mod memory;
+mod notifications;
 mod permit;
 mod process_names;
 mod processes;
@@ -26,6 +27,7 @@ pub(crate) use input::InputDevice;
 pub(crate) use keys::Chord;
 pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use native::Os;
+pub(crate) use notifications::{Notification, Notifications};
 pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Platform, System};

@@ -14,6 +14,7 @@ use super::accessibility::Accessibility;
 use super::clipboard::Clipboard;
 use super::input::Input;
 use super::launcher::Launcher;
+use super::notifications::Notifications;
 use super::permit::PermitIssuer;
 use super::processes::Processes;
 use super::windows::WindowSystem;
@@ -50,6 +51,7 @@ pub(crate) struct Platform {
     pub(crate) input: Arc<dyn Input>,
     pub(crate) clipboard: Arc<dyn Clipboard>,
     pub(crate) launcher: Arc<dyn Launcher>,
+    pub(crate) notifications: Arc<dyn Notifications>,
 }
 
 #[async_trait]

@@ -4,6 +4,7 @@ mod clipboard;
 mod document;
 mod gate;
 mod launch;
+mod notifications;
 pub(crate) mod query_mask;
 mod secrets;
 pub(crate) mod settings;
@@ -11,5 +12,6 @@ pub(crate) mod window_choice;
 
 pub(crate) use gate::{ActionRequest, Gate};
 pub(crate) use launch::ENTRY_PREFIX;
+pub(crate) use notifications::{NotificationWatch, withholds_event};
 pub(crate) use secrets::masked_command_line;
 pub(crate) use settings::{Settings, SettingsFiles};

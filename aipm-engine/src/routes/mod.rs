@@ -1,8 +1,8 @@
 //! The routes: each takes one of the client's requests and gives its reply.
 
 mod act;
-mod echo;
 mod clipboard;
+mod echo;
 mod files;
 mod find;
 mod index;

@@ -4,16 +4,20 @@ use aipm_client::Result;
 use aipm_client::api::*;
 
 use super::state::{Call, MAX_WAITS};
-use crate::policy::query_mask;
-use crate::ui::Rules;
+use crate::policy::{query_mask, withholds_event};
 
 pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
+    if request.kind == Some(EventKind::Notification) {
+        call.notifications.check_listening().await?;
+    }
     call.observer.processes.poll().await;
     Ok(visible_events(&call, &request))
 }
 
 pub(super) fn visible_events(call: &Call, request: &RecentEvents) -> EventList {
-    call.observer.events.list(request, |owner| call.settings_files.hidden_as(owner).is_some())
+    call.observer
+        .events
+        .list(request, |event, owner| withholds_event(&call.settings_files, event, owner))
 }
 
 pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use crate::observer::{Observer, ProcessReader, RequestLog};
 use crate::platform::{PermitIssuer, Platform, Process, Processes};
 use crate::policy::window_choice::{self, Reading};
-use crate::policy::{Gate, Settings, SettingsFiles};
+use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint};
 use crate::ui::{Desktop, Rules, SeenTree};
@@ -24,6 +24,7 @@ pub(crate) struct State {
     pub(crate) store: Arc<Store>,
     pub(crate) requests: RequestLog,
     pub(crate) observer: Observer,
+    pub(crate) notifications: NotificationWatch,
     pub(crate) processes: Arc<ProcessReader>,
     pub(super) desktop: Arc<Desktop>,
     pub(super) gate: Gate,
@@ -42,6 +43,8 @@ impl State {
         let settings_files = Arc::new(SettingsFiles::open(data_dir));
         let store = Arc::new(Store::open(data_dir));
         let processes = Arc::new(ProcessReader::new(platform.processes.clone()));
+        let notifications =
+            NotificationWatch::new(platform.notifications.clone(), settings_files.clone());
         let desktop = Arc::new(Desktop::new(platform, settings_files.clone(), element_ids));
         let cursor_ids = Arc::new(cursor_ids);
         Self {
@@ -52,6 +55,7 @@ impl State {
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),
+            notifications,
             settings_files,
             store,
             processes,
@@ -62,7 +66,11 @@ impl State {
     /// What the engine does unasked. It never returns.
     pub(crate) async fn run(&self) {
         // Without a desktop there is nothing to put back.
-        let _ = tokio::join!(self.desktop.platform.input.recover(), self.observer.run());
+        let _ = tokio::join!(
+            self.desktop.platform.input.recover(),
+            self.observer.run(),
+            self.notifications.follow(&self.observer.events)
+        );
     }
 }
 

@@ -43,7 +43,7 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
     Route::new(wait::until, "wait_for", "Waits for a process, file, window, text, element, note or event",
         "wait until finish ended appear poll esperar aguardar terminar acabar aparecer arquivo processo"),
     Route::new(records::events, "get_recent_events", "Lists recent events",
-        "history happened eventos histórico aconteceu"),
+        "history happened notification notificação eventos histórico aconteceu"),
     Route::new(files::check, "check_file", "Says whether a file or folder exists, its size and who writes it",
         "locked download watch arquivo pasta existe tamanho bloqueado"),
     Route::new(act::by_intent, "ui_act", "Clicks, types or selects, with real input if need be",

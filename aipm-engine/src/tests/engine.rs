@@ -38,6 +38,12 @@ impl TestEngine {
         self.call.settings_files.reload();
     }
 
+    /// Starts what a server runs beside its requests to hear of notifications.
+    pub(super) fn follow_notifications(&self) {
+        let state = self.call.state.clone();
+        tokio::spawn(async move { state.notifications.follow(&state.observer.events).await });
+    }
+
     pub(super) fn window(&self) -> Window {
         self.window.clone()
     }

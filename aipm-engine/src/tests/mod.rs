@@ -8,6 +8,7 @@ mod engine;
 mod gate;
 mod launching;
 mod managing;
+mod notifications;
 mod reading;
 mod waiting;
 mod waiting_for_jobs;

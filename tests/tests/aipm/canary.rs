@@ -9,7 +9,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
     let mut desktop = Desktop::x11();
     desktop.set("RUST_LOG", "trace");
     desktop.write("aipm/actions.cfg", "actions = on\nallow = zenity");
-    desktop.write("aipm/sharing.cfg", "clipboard = on");
+    desktop.write("aipm/sharing.cfg", "clipboard = on\nnotifications = on");
     let form = [
         "zenity",
         "--forms",
@@ -69,6 +69,13 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text() {
         json!({ "hwnd": hwnd, "element_index": list, "intent": "select", "option": "CANARY blue" }),
     );
     call("manage_window", json!({ "hwnd": hwnd, "action": "restore" }));
+    let notifications = json!({ "type": "notification" });
+    call("get_recent_events", notifications.clone());
+    let _notifier =
+        desktop.spawn(&["/usr/bin/python3", &e2e::app("notifier.py"), "CANARY", "CANARY"]);
+    until("the notification", || {
+        server.call("get_recent_events", notifications.clone())["events"][0]["body"] == "CANARY"
+    });
     call("clipboard", json!({ "text": "CANARY copied" }));
     call("clipboard", json!({}));
     call("focus_window", json!({ "hwnd": hwnd }));

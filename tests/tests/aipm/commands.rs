@@ -29,6 +29,7 @@ fn widening_access_takes_a_yes_on_a_terminal() {
         (&["actions", "on"][..], "actions", json!(true)),
         (&["allow", "Mousepad"], "allowed", json!(["mousepad"])),
         (&["clipboard", "on"], "clipboard", json!(true)),
+        (&["notifications", "on"], "notifications", json!(true)),
         (&["unhide", "vault"], "hidden", json!([])),
         (&["resume"], "paused", json!(false)),
     ] {

@@ -5,8 +5,8 @@
 mod acting;
 mod aiming;
 mod apps;
-mod confirming;
 mod clipboard;
+mod confirming;
 mod desktop_jobs;
 mod differences;
 mod fast_clicks;
@@ -15,6 +15,7 @@ mod keyboard_state;
 mod launching;
 mod limits;
 mod managing;
+mod notifications;
 mod observing;
 mod pages;
 mod reading;

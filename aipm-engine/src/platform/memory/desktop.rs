@@ -42,8 +42,16 @@ impl Memory {
         let it = Arc::new(self.clone());
         let (machine, processes, windows) = (it.clone(), it.clone(), it.clone());
         let (accessibility, clipboard, launcher) = (it.clone(), it.clone(), it.clone());
-        let platform =
-            Platform { machine, processes, windows, accessibility, clipboard, launcher, input: it };
+        let platform = Platform {
+            machine,
+            processes,
+            windows,
+            accessibility,
+            clipboard,
+            launcher,
+            notifications: it.clone(),
+            input: it,
+        };
         (platform, PermitIssuer::new())
     }
 

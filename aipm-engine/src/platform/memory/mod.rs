@@ -4,6 +4,7 @@ mod app;
 mod clipboard;
 mod desktop;
 mod launcher;
+mod notifications;
 mod world;
 
 pub(crate) use desktop::Memory;

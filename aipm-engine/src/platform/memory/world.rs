@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use aipm_client::{Hwnd, Pid, Point, Rect};
+use tokio::sync::mpsc::UnboundedSender;
 
 use crate::platform::clipboard::ClipboardOffer;
 use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::launcher::InstalledApp;
+use crate::platform::notifications::Notification;
 use crate::platform::processes::{Owner, Process};
 use crate::platform::windows::{Existence, Window};
 
@@ -36,6 +38,8 @@ pub(crate) struct World {
     pub(crate) processes: Vec<Process>,
     /// The files that are open for writing, and by whom.
     pub(crate) writers: Vec<(Pid, PathBuf)>,
+    /// Whoever listened to notifications last.
+    pub(crate) listener: Option<UnboundedSender<Notification>>,
     pub(crate) clipboard: Option<(ClipboardOffer, String)>,
     pub(crate) installed: Vec<InstalledApp>,
     /// Whether an app that is started ends well, if it ends.

@@ -10,6 +10,7 @@ mod errors;
 mod input;
 mod launcher;
 mod machine;
+mod notifications;
 mod processes;
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
@@ -37,6 +38,7 @@ impl System for Os {
             input: Arc::new(input::RealInput::new(desktop.clone())),
             clipboard: Arc::new(clipboard::DesktopClipboard(desktop.clone())),
             launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
+            notifications: Arc::new(notifications::BusMonitor(desktop.clone())),
             windows: desktop,
         };
         (platform, PermitIssuer::new())

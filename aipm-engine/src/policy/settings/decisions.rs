@@ -15,15 +15,17 @@ pub(super) const SHARING_FILE: &str = "sharing.cfg";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Shared {
     Clipboard,
+    Notifications,
 }
 
 impl Shared {
-    pub(crate) const ALL: [Self; 1] = [Self::Clipboard];
+    pub(crate) const ALL: [Self; 2] = [Self::Clipboard, Self::Notifications];
 
     /// Its key in the file, and its command.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Clipboard => "clipboard",
+            Self::Notifications => "notifications",
         }
     }
 }
@@ -76,7 +78,7 @@ impl Settings {
         let mut shared = BTreeMap::new();
         let sharing = read(SHARING_FILE, &files.sharing, |key, values| {
             let what = Shared::ALL.into_iter().find(|it| it.name() == key);
-            let what = what.ok_or("expected `clipboard = on` or `clipboard = off`")?;
+            let what = what.ok_or("expected `clipboard = …` or `notifications = …`")?;
             let said = only_switch(values);
             *shared.entry(what).or_insert(true) &= said == Some(true);
             said.map(drop).ok_or("write `on` or `off`")
