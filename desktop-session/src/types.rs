@@ -74,6 +74,8 @@ pub struct Window {
     pub minimized: bool,
     /// Whether it is maximised or full-screen.
     pub maximized: bool,
+    /// Whether it says that it is a splash screen, which only X11 has a way to say.
+    pub splash: bool,
     /// `rect` with the decorations, where a back end has no better way to tell what covers what.
     pub(crate) frame: Rect,
 }

@@ -20,6 +20,8 @@ pub(crate) struct Window {
     pub(crate) focused: bool,
     pub(crate) minimized: bool,
     pub(crate) maximized: bool,
+    /// Whether it is known to be a splash screen.
+    pub(crate) splash: bool,
 }
 
 impl Window {

@@ -141,3 +141,18 @@ async fn an_app_that_opens_no_window_is_never_given_an_old_one_unchanged() {
     engine.world().launch_succeeds = Some(false);
     assert_eq!(engine.send(notes()).await.unwrap_err().kind(), ErrorKind::LaunchFailed);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_splash_screen_is_not_the_apps_window() {
+    let engine = with_app(|_| {});
+    engine.before("start", |world| {
+        world.open("Window Loading");
+        world.windows[0].splash = true;
+    });
+    let finish_loading = async {
+        tokio::time::sleep(std::time::Duration::from_secs(20)).await;
+        engine.change(|world| world.open("Window Ready"))
+    };
+    let (launched, hwnd) = tokio::join!(engine.send(notes()), finish_loading);
+    assert_eq!(launched.unwrap().window.unwrap().hwnd, hwnd);
+}

@@ -11,7 +11,7 @@ use crate::platform::{Document, InstalledApp, Permit, Window};
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);
 /// An app that is running already takes over the request, and the new process ends.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(5);
-/// A window that cannot be read may be a splash screen, so another gets this long to follow it.
+/// A window that cannot be read may be an unmarked splash screen, so another may follow it.
 const SPLASH_TIMEOUT: Duration = Duration::from_secs(5);
 const INTERVAL: Duration = Duration::from_millis(50);
 
@@ -46,7 +46,7 @@ impl Desktop {
                 it.app() == Some(app.likely_program())
                     || it.pid().is_some_and(|pid| started.includes(pid))
             };
-            let opened = now.missing_from(&before).find(is_apps);
+            let opened = now.missing_from(&before).filter(|it| !it.splash).find(is_apps);
             let is_retitled =
                 |it: &&Window| before.get(it.hwnd).is_some_and(|old| old.title != it.title);
             let retitled = now.open.iter().filter(is_apps).find(is_retitled);

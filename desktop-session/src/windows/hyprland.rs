@@ -121,6 +121,7 @@ impl Backend for Hyprland {
                 focused: client.address == active.address,
                 minimized: !is_shown(client),
                 maximized: is_full(client),
+                splash: false,
                 frame: rect,
             })
         });

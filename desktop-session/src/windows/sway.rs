@@ -128,6 +128,7 @@ fn collect(node: &Node, floating: bool, windows: &mut Vec<(Window, bool)>) {
             focused: node.focused,
             minimized: !visible,
             maximized: node.fullscreen_mode.is_some_and(|mode| mode != 0),
+            splash: false,
             frame: Rect::new(outer.x, outer.y - title_bar, outer.width, outer.height + title_bar),
         };
         windows.push((window, floating));

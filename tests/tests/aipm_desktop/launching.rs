@@ -67,3 +67,14 @@ fn the_users_own_entry_needs_its_own_permission_and_its_app_outlives_the_server(
     assert!(scene.aipm.close().success());
     assert_eq!(scene.window("Greeting"), window["hwnd"]);
 }
+
+#[test]
+fn a_scripts_window_is_found_behind_its_splash_screen() {
+    if ran_as_an_ordinary_user() {
+        return;
+    }
+    let scene = Scene::x11();
+    scene.allow_named(["launch:libreoffice-writer"]);
+    let launched = scene.aipm.call("launch_app", json!({"app": "LibreOffice Writer"}));
+    assert_eq!(launched["window"]["process"], "soffice.bin", "{launched}");
+}

@@ -154,6 +154,7 @@ fn with_owners(windows: Vec<desktop_session::Window>) -> Vec<Window> {
         focused: it.focused,
         minimized: it.minimized,
         maximized: it.maximized,
+        splash: it.splash,
     };
     windows.into_iter().map(with_owner).collect()
 }

@@ -42,6 +42,7 @@ x11rb::atom_manager! {
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_DESKTOP,
         _NET_WM_WINDOW_TYPE_DOCK,
+        _NET_WM_WINDOW_TYPE_SPLASH,
     }
 }
 
@@ -95,7 +96,8 @@ impl Screen {
 
         Ok(move || {
             let unlisted = [atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP];
-            if words(kind)?.iter().any(|it| unlisted.contains(it)) {
+            let kinds = words(kind)?;
+            if kinds.iter().any(|it| unlisted.contains(it)) {
                 return Ok(None);
             }
             let title = match name.reply()?.value {
@@ -107,7 +109,17 @@ impl Screen {
             let pid = owner();
             let State { content: rect, hidden: minimized, maximized, .. } = state()?;
             let id = WindowId(id.into());
-            Ok(Some(Window { id, title, pid, rect, minimized, maximized, ..Window::default() }))
+            let splash = kinds.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH);
+            Ok(Some(Window {
+                id,
+                title,
+                pid,
+                rect,
+                minimized,
+                maximized,
+                splash,
+                ..Window::default()
+            }))
         })
     }
 
