@@ -3,7 +3,7 @@
 import gi
 
 gi.require_version("Gtk", "4.0")
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import GLib, Gtk
 
 window, box = Gtk.Window(title="Masks"), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 for mask in "\0·∗■x ":

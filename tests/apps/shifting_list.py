@@ -9,7 +9,7 @@ import sys
 import gi
 
 gi.require_version("Gtk", sys.argv[1])
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import GLib, Gtk
 
 files, following = list(range(12)), 12
 
