@@ -7,6 +7,7 @@ mod aiming;
 mod apps;
 mod clipboard;
 mod confirming;
+mod conformance;
 mod desktop_jobs;
 mod differences;
 mod fast_clicks;

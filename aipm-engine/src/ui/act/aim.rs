@@ -15,6 +15,10 @@ use crate::util::text::clip;
 /// How long a scroll is given to show, and the pause that tells whether it has ended.
 const SCROLL_TIMEOUT: Duration = Duration::from_millis(500);
 const SCROLL_PAUSE: Duration = Duration::from_millis(60);
+/// After these, no further point and no further way to reveal is tried, so that a slow app gets a
+/// refusal within the client's time.
+const POINTS_TIMEOUT: Duration = Duration::from_secs(1);
+const REVEAL_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PARTS_AVOIDED: usize = 32;
 
 /// Why the pointer cannot reach an element.
@@ -77,10 +81,13 @@ impl ActionContext {
     pub(super) async fn reach(&self, element: &Located<'_>) -> Result<Point> {
         check_no_other_menu(element)?;
         let mut aim = self.aim(element).await?;
-        let mut has_moved = false;
+        let (started, mut has_moved) = (Instant::now(), false);
         for way in WAYS_TO_REVEAL {
             let is_closed = element.tree()[element.id].presence == Presence::Closed;
-            if is_closed || matches!(aim, Ok(_) | Err(Obstacle::OtherWindow)) {
+            if is_closed
+                || started.elapsed() > REVEAL_TIMEOUT
+                || matches!(aim, Ok(_) | Err(Obstacle::OtherWindow))
+            {
                 break;
             }
             if self.reveal(element, way).await? {
@@ -124,7 +131,7 @@ impl ActionContext {
         let Some(mut points) = visible.map(points_in) else { return Ok(Err(Obstacle::OutOfView)) };
         points.sort_by_key(|&point| parts.iter().flatten().any(|part| part.contains(point)));
 
-        let mut first_obstacle = None;
+        let (started, mut first_obstacle) = (Instant::now(), None);
         for point in points {
             let obstacle = match window.hit(tree, id, point).await? {
                 Hit::Other(cover) => Obstacle::OtherElement(cover),
@@ -134,6 +141,9 @@ impl ActionContext {
                 _ => Obstacle::OtherWindow,
             };
             first_obstacle.get_or_insert(obstacle);
+            if started.elapsed() > POINTS_TIMEOUT {
+                break;
+            }
         }
         Ok(Err(first_obstacle.unwrap_or(Obstacle::OutOfView)))
     }

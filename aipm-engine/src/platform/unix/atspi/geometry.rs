@@ -78,7 +78,11 @@ impl Geometry {
         if matches!(peer.toolkit(), Toolkit::Gtk3 | Toolkit::Gtk4) {
             return Ok(None);
         }
-        let placement = self.placements(peer, window, tree, &[root]).await?.pop().flatten();
+        let placement = match peer.toolkit() {
+            // It gives places in GTK's scaled units, but takes points in the screen's pixels.
+            Toolkit::Firefox if self.on_x11 => Some(Placement::IDENTITY),
+            _ => self.placements(peer, window, tree, &[root]).await?.pop().flatten(),
+        };
         let Some(point) = placement.map(|it| it.invert(point)) else { return Ok(None) };
         let root = &tree[root].node;
         let ask = || deepest_at(peer, root, point);
