@@ -52,6 +52,7 @@ impl Chord {
     pub(crate) const SELECT_ALL: Self = Self { ctrl: true, ..Self::plain(Key::Char('a')) };
     pub(crate) const OPEN_LIST: Self = Self { alt: true, ..Self::DOWN };
     pub(crate) const BACKSPACE: Self = Self::plain(Key::Backspace);
+    pub(crate) const DELETE: Self = Self::plain(Key::Delete);
     pub(crate) const ENTER: Self = Self::plain(Key::Enter);
     pub(crate) const ESCAPE: Self = Self::plain(Key::Escape);
     pub(crate) const UP: Self = Self::plain(Key::Up);

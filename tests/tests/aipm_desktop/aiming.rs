@@ -107,6 +107,8 @@ fn libreoffices_tool_bars_and_cells_are_where_they_are_said_to_be() {
         let fields = scene.call("ui_find", &calc, json!({"role": "Edit"}));
         fields["elements"].as_array().unwrap().iter().any(|it| it["value"] == "C5")
     });
+    scene.fill(&calc, "B2", "21");
+    assert_eq!(scene.fill(&calc, "B3", "=B2*2")["value"], "42");
     scene.click(&calc, "Find and Replace...");
     scene.window("Find and Replace");
 }

@@ -114,3 +114,20 @@ fn a_qt_list_is_never_picked_by_halves() {
     }
     assert_eq!(reports(&form, "Country").len(), 0);
 }
+
+#[test]
+fn qt_runs_a_late_menu_item_a_tool_button_and_a_long_editable_list() {
+    let scene = Scene::x11();
+    let editor = scene.script("qt_editor.py", "Editor", &[]);
+    scene.allow(&[&editor]);
+    for name in ["Late", "Eye"] {
+        scene.click(&editor, name);
+        reported(&editor, name);
+    }
+    scene.call(
+        "ui_act",
+        &editor,
+        json!({"intent": "select", "role": "ComboBox", "option": "Town 45"}),
+    );
+    last_is(&editor, "Town", 45);
+}

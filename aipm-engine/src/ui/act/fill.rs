@@ -6,7 +6,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::by_element::{check_writable, with_remedy};
 use super::context::ActionContext;
-use super::typed::{Landing, read_back};
+use super::typed::{Held, Landing, read_back};
 use crate::platform::{Chord, InputDevice, Role};
 use crate::ui::window::{AccessibleWindow, Target};
 use crate::util::sync::{pipelined, poll_until};
@@ -19,22 +19,43 @@ impl ActionContext {
     pub(super) async fn retype(&self, target: &Target, text: &str) -> Result<Landing> {
         let window = self.accessible().await?;
         check_writable(&target.element)?;
+        if target.element.traits.sheet_cell {
+            return self.fill_cell(target, text).await;
+        }
         let mut typing = Vec::new();
         for (field, text) in share_out(window, target, text).await? {
             check_writable(&field.element)?;
-            typing.push((keys_for(&field, text)?, field, text));
+            typing.push((replacing_keys(&field, text)?, field, text));
         }
         let device = self.input_device().await?;
         let mut landing = Landing::Exact;
         for (keys, field, text) in typing {
-            self.enter(&*device, &field).await?;
+            if !self.give_focus(&field).await? {
+                self.click_into(&*device, &field).await?;
+            }
             device.press(keys).await?;
-            landing = read_back(window, &field, text, SHOW_TIMEOUT).await?.map_err(|held| {
-                let message = "the text was typed, but the field now holds something else";
-                held.add_to(Error::new(ErrorKind::WriteNotVerified, message))
-            })?;
+            landing = read_back(window, &field, text, SHOW_TIMEOUT).await?.map_err(not_verified)?;
         }
         Ok(if target.element.traits.has_parts { Landing::Exact } else { landing })
+    }
+
+    /// A sheet's cell takes its text when Enter moves the cursor on.
+    async fn fill_cell(&self, cell: &Target, text: &str) -> Result<Landing> {
+        let window = self.accessible().await?;
+        // Delete drops what the sheet suggests from the cells above.
+        let keys = [typing_keys(text, false)?, vec![Chord::DELETE, Chord::ENTER]].concat();
+        let device = self.input_device().await?;
+        self.click_into(&*device, cell).await?;
+        device.press(keys).await?;
+        let is_left =
+            || async { Ok(window.is_now(cell, |it| it.states.focused).await? != Some(true)) };
+        let is_entered = poll_until(FOCUS_TIMEOUT, is_left).await?;
+        let is_formula = is_entered && text.starts_with('=');
+        let limit = if is_formula { Duration::ZERO } else { FOCUS_TIMEOUT };
+        match read_back(window, cell, text, limit).await? {
+            Err(Held(Some(result))) if is_formula => Ok(Landing::As(result)),
+            reading => reading.map_err(not_verified),
+        }
     }
 
     /// Asks the app to focus an element, and says whether it did. No point is pressed for it.
@@ -44,10 +65,7 @@ impl ActionContext {
             && takes_focus(window, target, FOCUS_TIMEOUT).await?)
     }
 
-    async fn enter(&self, device: &dyn InputDevice, field: &Target) -> Result<()> {
-        if self.give_focus(field).await? {
-            return Ok(());
-        }
+    async fn click_into(&self, device: &dyn InputDevice, field: &Target) -> Result<()> {
         self.press_on(device, &self.locate(field, None).await?).await?;
         if takes_focus(self.accessible().await?, field, SHOW_TIMEOUT).await? {
             return Ok(());
@@ -64,15 +82,25 @@ async fn takes_focus(window: &AccessibleWindow, target: &Target, limit: Duration
     poll_until(limit, has_focus).await
 }
 
-fn keys_for(Target { element, .. }: &Target, text: &str) -> Result<Vec<Chord>> {
+fn not_verified(held: Held) -> Error {
+    let message = "the text was typed, but the field now holds something else";
+    held.add_to(Error::new(ErrorKind::WriteNotVerified, message))
+}
+
+fn typing_keys(text: &str, takes_lines: bool) -> Result<Vec<Chord>> {
     let keys = Chord::typing(text, true)?;
-    let leaves_field = text.contains('\t') || text.contains('\n') && !element.traits.multiline;
+    let leaves_field = text.contains('\t') || text.contains('\n') && !takes_lines;
     if leaves_field || keys.len() > MAX_TYPED {
         let message = "this field takes text only as real typing, in which a tab or a line \
                        break would leave it, and at most 4,000 characters";
         return Err(Error::new(ErrorKind::InvalidParams, message)
             .with_next_action("Send text without them, or less of it."));
     }
+    Ok(keys)
+}
+
+fn replacing_keys(Target { element, .. }: &Target, text: &str) -> Result<Vec<Chord>> {
+    let keys = typing_keys(text, element.traits.multiline)?;
     let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
     // Typing replaces a date's part by itself, and there Select All would select the page.
     let select_all = element.traits.editable.then_some(Chord::SELECT_ALL);

@@ -102,9 +102,12 @@ impl ActionContext {
             |id| before.path(id).any(|it| it == located.id) || before.popup_of(id).is_some();
         let others = open_options(before).into_iter().filter(|&id| !(was_open && is_its_own(id)));
         let others: HashSet<&NodeId> = others.map(|id| &before[id].node).collect();
+        // A click on one that can also be typed in would reach its field.
+        let field = before.below(located.id).find(|&id| before[id].role.holds_text());
+        let focused = field.map_or_else(|| list.clone(), |id| window.target(&before[id]));
         if was_open {
             // Another key or click would close it.
-        } else if self.give_focus(list).await? {
+        } else if self.give_focus(&focused).await? {
             device.press(vec![Chord::OPEN_LIST]).await?;
         } else {
             self.press_on(device, &located).await?;
@@ -118,8 +121,13 @@ impl ActionContext {
             let own: Vec<_> = tree.position(&list.element.node).map_or(Vec::new(), |it| {
                 tree.below(it).filter(|&id| tree[id].role.is_option()).collect()
             });
-            // Not every app says that its list is open, but then the focus is in it.
-            let are_own = own.iter().any(|&id| new.contains(&id) || tree[id].states.focused);
+            // Not every app says that its list is open, but then the list has a place.
+            let holder = own.first().and_then(|&id| tree[id].parent).map(|it| &tree[it]);
+            let are_own = own.iter().any(|id| new.contains(id))
+                || match holder.filter(|it| it.role == Role::List) {
+                    Some(holder) => window.app.own_rect(&holder.node).await?.is_some(),
+                    None => false,
+                };
             let earlier = std::mem::replace(
                 &mut options,
                 choices(window, tree, if are_own { own } else { new }),

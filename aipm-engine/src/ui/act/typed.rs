@@ -31,7 +31,7 @@ impl Landing {
 }
 
 /// What a field holds instead of the text. `None` for a password, or a field that is gone.
-pub(super) struct Held(Option<String>);
+pub(super) struct Held(pub(super) Option<String>);
 
 impl Held {
     pub(super) fn add_to(self, error: Error) -> Error {
