@@ -29,6 +29,20 @@ async fn what_the_app_accepts_but_does_not_do_is_no_success() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_list_that_was_read_in_part_takes_only_an_exact_option() {
+    let engine = TestEngine::with(FORM);
+    engine.world().incomplete = Some("the list is too long");
+    let select =
+        |text| engine.send(SelectOption::new(engine.window(), Element::named("Size"), text));
+    for text in ["Sma", "Large"] {
+        let refusal = select(text).await.unwrap_err();
+        assert!(refusal.to_string().contains("but the list is too long"), "{refusal}");
+    }
+    assert!(engine.actions().is_empty());
+    select("Small").await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_focus_is_confirmed() {
     let engine = TestEngine::with(FORM);
     engine.change(|world| world.open("Window Other"));

@@ -117,6 +117,7 @@ impl AccessibleApp for Memory {
         if self.world().is_busy {
             return Err(Error::new(ErrorKind::AppTimeout, "the app does not answer"));
         }
+        let incomplete = self.world().incomplete;
         Ok(self.enter("snapshot").locate(root).map(|(whole, root)| {
             let (mut tree, mut new_ids) = (Tree::default(), HashMap::new());
             for id in std::iter::once(root).chain(whole.below(root)) {
@@ -124,7 +125,7 @@ impl AccessibleApp for Memory {
                 let element = Element { parent, children: Vec::new(), ..whole[id].clone() };
                 new_ids.insert(id, tree.push(element));
             }
-            Arc::new(Snapshot { tree, ..Snapshot::default() })
+            Arc::new(Snapshot { tree, incomplete })
         }))
     }
 

@@ -28,6 +28,8 @@ pub(crate) struct World {
     pub(crate) unlisted: HashMap<Hwnd, Existence>,
     /// Makes each snapshot time out.
     pub(crate) is_busy: bool,
+    /// Why each snapshot is not the whole.
+    pub(crate) incomplete: Option<&'static str>,
     /// What the app exposes, which need not agree with `windows`.
     pub(crate) frames: Vec<Tree>,
     pub(crate) texts: HashMap<NodeId, String>,

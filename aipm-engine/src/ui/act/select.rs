@@ -9,7 +9,9 @@ use tokio::time::{Instant, sleep};
 use super::by_element::{check_enabled, with_remedy};
 use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, Effect};
-use crate::platform::{Chord, Click, Element, InputDevice, NodeId, Presence, Role, Scope, Tree};
+use crate::platform::{
+    Chord, Click, Element, InputDevice, NodeId, Presence, Role, Scope, Snapshot, Tree,
+};
 use crate::ui::window::{AccessibleWindow, Target};
 use crate::util::matching::SearchText;
 use crate::util::sync::{pipelined, poll_until};
@@ -33,7 +35,7 @@ impl ActionContext {
     pub(super) async fn select_option(&self, list: &Target, wanted: &str) -> Result<String> {
         let window = self.accessible().await?;
         check_enabled(&list.element)?;
-        let mut options = options_of(window, list).await?;
+        let mut options = options_of(window, list, wanted).await?;
         let cannot =
             |message| Err(with_remedy(Error::new(ErrorKind::CannotSelect, message), USE_UI_ACT));
         if options.is_empty() && list.element.role == Role::ComboBox {
@@ -58,7 +60,7 @@ impl ActionContext {
     pub(super) async fn select_by_real_input(&self, list: &Target, wanted: &str) -> Result<String> {
         let window = self.accessible().await?;
         if list.element.role != Role::ComboBox {
-            let mut options = options_of(window, list).await?;
+            let mut options = options_of(window, list, wanted).await?;
             let option = options.swap_remove(find(&options, wanted)?);
             return self.click(&option.target, Effect::Selected, None).await.map(|()| option.text);
         }
@@ -149,9 +151,19 @@ impl ActionContext {
     }
 }
 
-async fn options_of(window: &AccessibleWindow, list: &Target) -> Result<Vec<Choice>> {
-    let tree = &window.with_texts(window.subtree(list).await?).await?.tree;
-    Ok(choices(window, tree, tree.below(0).filter(|&id| tree[id].role.is_option()).collect()))
+async fn options_of(window: &AccessibleWindow, list: &Target, wanted: &str) -> Result<Vec<Choice>> {
+    let Snapshot { tree, incomplete } = &*window.with_texts(window.subtree(list).await?).await?;
+    let ids = tree.below(0).filter(|&id| tree[id].role.is_option());
+    let (options, wanted) = (choices(window, tree, ids.collect()), SearchText::new(wanted));
+    match incomplete {
+        // A better fit may lie in the part that was not read.
+        Some(why) if !options.iter().any(|it| wanted.equals(&it.text)) => {
+            let message = format!("no option that was read has exactly that text, but {why}");
+            Err(Error::new(ErrorKind::OptionNotFound, message)
+                .with_next_action("Scroll the list or type into it, then call again."))
+        }
+        _ => Ok(options),
+    }
 }
 
 fn choices(window: &AccessibleWindow, tree: &Tree, ids: Vec<usize>) -> Vec<Choice> {
