@@ -7,6 +7,7 @@ use aipm_client::{Error, ErrorKind, Result};
 use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, Effect, SHORT_APPLY_TIMEOUT};
 use super::menus::needs_its_menu_open;
+use super::refusals::{check_enabled, check_writable};
 use super::typed::{Landing, read_back};
 use crate::platform::{Click, Element, NumberRange, Role};
 use crate::ui::values::Content;
@@ -95,24 +96,4 @@ impl ActionContext {
             None => error,
         })
     }
-}
-
-pub(super) fn check_enabled(element: &Element) -> Result<()> {
-    match element.states.disabled {
-        true => Err(Error::new(ErrorKind::ElementDisabled, "the control is disabled")),
-        false => Ok(()),
-    }
-}
-
-pub(super) fn check_writable(element: &Element) -> Result<()> {
-    match element.states.read_only {
-        true => Err(Error::new(ErrorKind::ReadOnly, "the field is read-only")
-            .with_next_action("Choose a field that ui_find does not mark readonly.")),
-        false => check_enabled(element),
-    }
-}
-
-/// Gives a mechanism error a remedy other than its usual one, which is `ui_act` on the same element.
-pub(super) fn with_remedy(error: Error, remedy: &str) -> Error {
-    error.with_next_action(remedy).with_detail("try_instead", remedy)
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::by_element::{check_writable, with_remedy};
 use super::context::ActionContext;
+use super::refusals::{check_writable, with_remedy};
 use super::typed::{Held, Landing, read_back};
 use crate::platform::{Chord, InputDevice, Role};
 use crate::ui::window::{AccessibleWindow, Target};

@@ -2,9 +2,9 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::by_element::{check_enabled, with_remedy};
 use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, SHORT_APPLY_TIMEOUT};
+use super::refusals::{check_enabled, with_remedy};
 use crate::platform::{Click, Element, Presence, Role};
 use crate::ui::window::Target;
 use crate::util::sync::poll_until;

@@ -12,6 +12,7 @@ mod menus;
 mod observe;
 mod perform;
 mod real_input;
+mod refusals;
 mod select;
 mod settle;
 mod typed;

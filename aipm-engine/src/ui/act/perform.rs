@@ -5,10 +5,10 @@ use std::sync::Arc;
 use aipm_client::api::{Done, Mechanism};
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::by_element::with_remedy;
 use super::choose::{Chosen, ElementQuery};
 use super::context::ActionContext;
 use super::effect::Effect;
+use super::refusals::with_remedy;
 use crate::platform::{Role, Snapshot};
 use crate::ui::last_action::LastAction;
 use crate::ui::search::Purpose;

@@ -6,9 +6,9 @@ use std::time::Duration;
 use aipm_client::{Error, ErrorKind, Result};
 use tokio::time::{Instant, sleep};
 
-use super::by_element::{check_enabled, with_remedy};
 use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, Effect};
+use super::refusals::{check_enabled, with_remedy};
 use crate::platform::{
     Chord, Click, Element, InputDevice, NodeId, Presence, Role, Scope, Snapshot, Tree,
 };
