@@ -6,6 +6,7 @@ use aipm_client::api::{Act, Find, Intent, Invoke, ListWindows, ReadWindow};
 use aipm_client::{Element, ErrorKind, Hwnd, Pid, Window};
 
 use super::engine::TestEngine;
+use crate::platform::memory::APP;
 
 pub(super) fn click(window: Window, name: &str) -> Act {
     Act::new(window, Intent::Click).element(Element::named(name))
@@ -63,6 +64,18 @@ async fn an_hwnd_never_reaches_the_window_that_replaced_it() {
         });
         let refusal = engine.send(click(engine.window(), "OK")).await.unwrap_err();
         assert_eq!((refusal.kind(), engine.actions().len()), (ErrorKind::WindowNotFound, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_window_titled_after_its_program_is_matched_without_a_wait() {
+    for (title, waits) in [(APP, false), ("Form", true)] {
+        let engine = TestEngine::with("Window Form\n Button Save");
+        engine.world().frames[0][0].label.clear();
+        engine.world().windows[0].title = title.into();
+        let started = tokio::time::Instant::now();
+        engine.send(click(engine.window(), "Save")).await.unwrap();
+        assert_eq!(!started.elapsed().is_zero(), waits, "{title}");
     }
 }
 

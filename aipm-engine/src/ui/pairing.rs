@@ -99,7 +99,7 @@ async fn best_match(apps: &Apps, window: &Window, all: &[Window]) -> Result<Opti
         if app.belongs_to(owner) {
             app.prepare().await?;
             if let Some((frame, evidence)) = pair(&app, listed, all).await? {
-                let has_title = has_title_of(&frame, listed);
+                let has_title = has_title_of(&frame, listed) || are_both_untitled(&frame, listed);
                 return Ok(Some(Match { app, frame: frame.node, has_title, evidence }));
             }
         }
@@ -116,6 +116,11 @@ fn layout(all: &[Window], window: &Window) -> impl Iterator<Item = (Hwnd, Option
 fn has_title_of(frame: &Element, window: &Window) -> bool {
     let rest = frame.label.strip_prefix(&window.title).filter(|_| !window.title.is_empty());
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+}
+
+/// A toolkit gives a window without a title its program's name, and leaves the frame nameless.
+fn are_both_untitled(frame: &Element, window: &Window) -> bool {
+    frame.label.is_empty() && (window.title.is_empty() || window.app() == Some(&window.title))
 }
 
 async fn pair(app: &App, window: &Window, all: &[Window]) -> Result<Option<(Element, Evidence)>> {
