@@ -143,6 +143,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// One element as it is now, without its children.
     async fn element(&self, node: &NodeId) -> Result<Option<Element>>;
 
+    /// A cheaper question than `element`, where there is one. `false` proves nothing.
+    async fn surely_keeps_name(&self, _element: &Element) -> Result<bool> {
+        Ok(false)
+    }
+
     /// How many characters its text has.
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>>;
 

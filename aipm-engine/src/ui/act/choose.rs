@@ -147,6 +147,7 @@ async fn by_name(
             now.name() == element.name() || !element.role.is_identified_by_name()
         };
         if element.presence == Presence::Closed
+            || window.app.surely_keeps_name(element).await?
             || window.is_now(&target, is_same).await? == Some(true)
         {
             let name =

@@ -177,6 +177,15 @@ impl AccessibleApp for AtspiApp {
         Ok(Some(element))
     }
 
+    async fn surely_keeps_name(&self, element: &Element) -> Result<bool> {
+        // A browser's object outlives its element, and only its states say so.
+        if self.peer.toolkit().is_browser() || element.label.is_empty() {
+            return Ok(false);
+        }
+        let name = optional(self.peer.property::<String>(&element.node, ACCESSIBLE, "Name").await)?;
+        Ok(name.as_ref() == Some(&element.label))
+    }
+
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {
         let count = optional(self.peer.property::<i32>(node, TEXT, "CharacterCount").await)?;
         Ok(count.map(|count| count.try_into().unwrap_or(0)))
