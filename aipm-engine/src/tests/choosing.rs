@@ -171,12 +171,21 @@ async fn a_modal_window_blocks_its_parent_but_not_itself() {
 
 #[tokio::test(start_paused = true)]
 async fn a_second_click_waits_until_the_first_is_reported() {
+    click_twice_in_a_list(Duration::from_millis(350), Duration::from_secs(1)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_second_click_waits_for_a_list_that_is_drawn_when_its_app_is_idle() {
+    click_twice_in_a_list(Duration::ZERO, Duration::from_millis(100)).await;
+}
+
+async fn click_twice_in_a_list(reporting_delay: Duration, changes_after: Duration) {
     let engine =
         TestEngine::with("Window List\n Button Delete a\n Button Delete b\n Button Delete c");
-    engine.world().reporting_delay = Duration::from_millis(350);
+    engine.world().reporting_delay = reporting_delay;
     engine.send(click(engine.window(), "Delete a")).await.unwrap();
     let report_late = async {
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        tokio::time::sleep(changes_after).await;
         assert_eq!(engine.actions().len(), 1);
         engine.change(|world| {
             (1..)

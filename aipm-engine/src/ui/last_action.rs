@@ -9,6 +9,8 @@ use crate::platform::{Element, Presence, States, Tree};
 
 /// After a click in a list, where a stale tree means the wrong row, a busy app gets this long.
 const LIST_TIMEOUT: Duration = Duration::from_millis(1500);
+/// An app that reports at once may still put off drawing its list until it is idle.
+const REDRAW_TIMEOUT: Duration = Duration::from_millis(350);
 
 #[derive(Debug)]
 pub(super) struct LastAction {
@@ -34,11 +36,15 @@ impl LastAction {
                 .count()
                 > 1
         });
-        let deadline = Instant::now() + if is_in_list { LIST_TIMEOUT } else { reporting_delay };
+        let timeout = match (is_in_list, reporting_delay.is_zero()) {
+            (true, false) => LIST_TIMEOUT,
+            (true, true) => REDRAW_TIMEOUT,
+            (false, _) => reporting_delay,
+        };
         Self {
-            deadline,
+            deadline: Instant::now() + timeout,
             is_real_input: false,
-            controls_before: before.map(|(tree, _)| controls(tree)),
+            controls_before: before.filter(|_| !timeout.is_zero()).map(|(tree, _)| controls(tree)),
         }
     }
 

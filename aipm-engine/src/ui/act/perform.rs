@@ -76,8 +76,7 @@ impl ActionContext {
             (true, ElementAction::Select(option)) => self.select_somehow(&target, option).await,
         };
         // Typed text has been read back, so the tree shows it already.
-        let is_reported =
-            app.reporting_delay().is_zero() || matches!(action, ElementAction::Type(_));
+        let is_reported = matches!(action, ElementAction::Type(_));
         let before = snapshot.as_ref().map(|it| (&it.tree, &target.element));
         *last_action = (!is_reported).then(|| LastAction::new(app.reporting_delay(), before));
         let Outcome { mechanism, value } = outcome?;
