@@ -24,18 +24,7 @@ pub(super) struct LastAction {
 impl LastAction {
     /// `before` is the window before the action, and the element that was acted on.
     pub(super) fn new(reporting_delay: Duration, before: Option<(&Tree, &Element)>) -> Self {
-        let is_in_list = before.is_some_and(|(tree, target)| {
-            let first_word = |it: &Element| it.name().split(' ').next().map(str::to_owned);
-            let is_alike = |it: &Element| {
-                it.role == target.role
-                    && it.node != target.node
-                    && first_word(it) == first_word(target)
-            };
-            tree.ids()
-                .filter(|&id| tree[id].presence != Presence::Closed && is_alike(&tree[id]))
-                .count()
-                > 1
-        });
+        let is_in_list = before.is_some_and(|(tree, target)| is_in_list(tree, target));
         let timeout = match (is_in_list, reporting_delay.is_zero()) {
             (true, false) => LIST_TIMEOUT,
             (true, true) => REDRAW_TIMEOUT,
@@ -52,6 +41,18 @@ impl LastAction {
     pub(super) fn shows_in(&self, tree: &Tree) -> bool {
         self.controls_before.is_some_and(|before| before != controls(tree))
     }
+}
+
+/// Whether two more controls have the target's role and the first word of its name.
+fn is_in_list(tree: &Tree, target: &Element) -> bool {
+    let first_word = target.name().split(' ').next();
+    let is_alike = |it: &&Element| {
+        it.role == target.role
+            && it.node != target.node
+            && it.presence != Presence::Closed
+            && it.name().split(' ').next() == first_word
+    };
+    tree.ids().map(|id| &tree[id]).filter(is_alike).nth(1).is_some()
 }
 
 /// A digest of the controls. Text, the focus and a browser's own tabs change by themselves, or
