@@ -142,6 +142,7 @@ mod http;
 pub mod local;
 #[cfg(feature = "http")]
 mod lookups;
+pub mod naming;
 mod param;
 mod request;
 mod roles;

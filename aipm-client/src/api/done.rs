@@ -24,8 +24,6 @@ reply! {
         element_name: Option<String>,
         /// What the field or the list now holds, when that is not exactly the text asked for.
         value: Option<String>,
-        /// How many elements fitted the name, when more than one did.
-        matches: Option<u64>,
         /// False after a key press, whose effect only the app knows.
         key_effect_verified: Option<bool>,
         /// False when text was typed without `confirm`.
@@ -73,7 +71,7 @@ reply! {
         next_action: Option<String>,
     }
 
-    /// A window that an action opened.
+    /// A window or a dialog that has opened.
     OpenedWindow {
         /// Its id.
         hwnd: Hwnd,
@@ -83,7 +81,7 @@ reply! {
         outline: Option<String>,
     }
 
-    /// One of the windows or elements that an ambiguous target fits.
+    /// One of the windows or elements that a target may have meant.
     Candidate {
         /// The window's id.
         hwnd: Option<Hwnd>,
@@ -95,15 +93,23 @@ reply! {
         role: Option<String>,
         /// The element's name.
         name: Option<String>,
+        /// What holds the element and then its name, such as `Edit > Copy`. It serves as a name.
+        path: Option<String>,
         /// Where it is.
         rect: Option<Rect>,
     }
 }
 
 impl Error {
-    /// What an [ambiguous](crate::ErrorKind::Ambiguous) target could have meant.
+    /// What an [ambiguous](crate::ErrorKind::Ambiguous) target could have meant, or the near misses
+    /// of a name that was not found.
     pub fn candidates(&self) -> Vec<Candidate> {
         let listed = self.details().get("candidates").cloned();
         listed.and_then(|list| serde_json::from_value(list).ok()).unwrap_or_default()
+    }
+
+    /// The dialog that stopped a list of steps, because none of them had opened it.
+    pub fn dialog(&self) -> Option<OpenedWindow> {
+        serde_json::from_value(self.details().get("dialog")?.clone()).ok()
     }
 }

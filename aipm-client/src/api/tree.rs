@@ -145,6 +145,9 @@ reply! {
         value: Option<String>,
         /// Its notable states, such as `checked`, `disabled`, `focused` or `offscreen`.
         states: Vec<String>,
+        /// In a search by a path, or one that finds namesakes: what holds it and then its name, such
+        /// as `Edit > Copy`.
+        path: Option<String>,
         /// In a search: where it is on the screen.
         rect: Option<Rect>,
         /// In a search: whether it can be clicked without real input.

@@ -8,6 +8,7 @@ use super::query::{Query, is_cut};
 use super::window::{WindowHandle, timed_out};
 use crate::api::{Act, Direction, Done, Drag, DragEnds, Find, Intent, Modifiers, Node, SendKeys};
 use crate::deadline::{Deadline, may_pass};
+use crate::naming::Usage;
 use crate::streams::lines::MAX_CHARS;
 use crate::{Error, ErrorKind, Result, Role, State};
 
@@ -24,7 +25,8 @@ const TELLS_STATES: &str = "/wait?element_appears";
 /// **It never guesses.** A name is the whole name, but for letter case and a trailing `…` or `:`,
 /// so `"Save"` is neither "Save as" nor "Don't Save". When several elements match, it fails with
 /// [`ErrorKind::Ambiguous`] and does nothing. In a window that cannot be searched whole, only the
-/// searched part counts, and no match there is [`ErrorKind::LimitReached`].
+/// searched part counts, and no match there is [`ErrorKind::LimitReached`]. A menu item or a row of
+/// a tree may be named by its whole path, such as `"Edit > Copy"`.
 ///
 /// An element without a name goes by its tooltip or placeholder. One that is scrolled out of view
 /// counts. One on another tab or in a closed menu does not, except as a [`Role::MenuItem`].
@@ -93,7 +95,8 @@ impl WindowHandle {
 }
 
 impl ElementLocator {
-    /// In place of a whole name: one whose name contains this.
+    /// In place of a whole name: one whose name contains this. An action needs whole words, and a
+    /// button, a link or a menu item must begin with them. See [`naming`](crate::naming).
     pub fn containing(&self, text: impl Into<String>) -> Self {
         self.window.locator(Query {
             name: Some(text.into()),
@@ -300,8 +303,10 @@ impl ElementLocator {
             return Err(Error::new(ErrorKind::InvalidParams, "the target is in another window")
                 .with_next_action("Use `Client::drag` with `DragEnds::Points`."));
         }
-        let from = self.wait_until(|node| self.obstacle(node)).await?.element_index;
-        let ends = DragEnds::Elements(from, target.wait().await?.element_index);
+        let is_free = |node: &Node| self.obstacle(node);
+        let from = self.one(&mut self.deadline(), Search::Plain, Usage::Reach, is_free).await?;
+        let to = target.one(&mut target.deadline(), Search::Plain, Usage::Reach, |_| None).await?;
+        let ends = DragEnds::Elements(from.element_index, to.element_index);
         self.window.client.send(Drag::new(&self.window, ends)).await
     }
 
@@ -323,9 +328,14 @@ impl ElementLocator {
         act.role = self.query.role.map(String::from);
         let needs_enabled = !matches!(intent, Intent::Hover | Intent::Scroll);
         let obstacle = |node: &Node| self.obstacle(node).filter(|_| needs_enabled);
+        let presses_nothing = matches!(
+            intent,
+            Intent::Type | Intent::Select | Intent::Hover | Intent::Scroll | Intent::Focus
+        );
+        let usage = if presses_nothing { Usage::Reach } else { Usage::Press };
         let mut deadline = self.deadline();
         loop {
-            let node = self.one(&mut deadline, Search::Plain, obstacle).await?;
+            let node = self.one(&mut deadline, Search::Plain, usage, obstacle).await?;
             let error = match self.window.client.send(act.clone().element(node.element_index)).await
             {
                 Err(error) => error,
@@ -402,9 +412,10 @@ impl ElementLocator {
         &self,
         deadline: &mut Deadline,
         search: Search,
+        usage: Usage,
         obstacle: impl Fn(&Node) -> Option<Error>,
     ) -> Result<Node> {
-        let judge = |look: Look| match &look.matches[..] {
+        let judge = |look: Look| match &self.query.meant(&look.found, usage)[..] {
             // What was not searched may hold it, or come before it.
             found if (found.is_empty() || self.query.nth.is_some()) && !look.is_complete => {
                 Ok(Verdict::NotYet(self.incomplete(&look)))
@@ -419,15 +430,15 @@ impl ElementLocator {
     }
 
     async fn wait_until(&self, obstacle: impl Fn(&Node) -> Option<Error>) -> Result<Node> {
-        self.one(&mut self.deadline(), Search::Plain, obstacle).await
+        self.one(&mut self.deadline(), Search::Plain, Usage::Read, obstacle).await
     }
 
     async fn value_by(&self, deadline: &mut Deadline) -> Result<String> {
         use Role::*;
         self.check_tells_states().await?;
-        let mut node = self.one(deadline, Search::Plain, |_| None).await?;
+        let mut node = self.one(deadline, Search::Plain, Usage::Read, |_| None).await?;
         if node.value.as_deref().is_some_and(is_cut) {
-            node = self.one(deadline, Search::WholeValues, |_| None).await?;
+            node = self.one(deadline, Search::WholeValues, Usage::Read, |_| None).await?;
         }
         let refusal = |kind, problem: &str, next_action: &str| {
             Err(Error::new(kind, format!("{self} {problem}")).with_next_action(next_action))

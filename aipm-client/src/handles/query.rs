@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::api::{Candidate, Find, Node};
+use crate::naming::{Control, Fit, Kind, Name, Usage, choose, fold};
 use crate::{Error, ErrorKind, Hwnd, Result, Role, State};
 
 /// An engine cuts a name or a value after this many characters, and adds `…`.
@@ -36,33 +35,50 @@ impl Query {
         Ok(search)
     }
 
-    /// Those of the elements found that it means.
+    /// Every element found that it describes, but for labels and what cannot be reached, when there
+    /// are others.
     pub(super) fn matches(&self, found: &[Node]) -> Vec<Node> {
-        // A menu's item can be used while its menu is closed.
-        let is_there = |it: &Node| !it.is(State::Closed) || self.role == Some(Role::MenuItem);
-        let mut all: Vec<_> = found.iter().filter(|it| is_there(it) && self.names(it)).collect();
-        let is_label = |it: &Node| matches!(it.role(), Some(Role::Text | Role::Group));
-        let rank = |it: &Node| (!is_label(it), !it.is(State::Blocked), !it.is(State::Closed));
-        let best = all.iter().map(|it| rank(it)).max();
-        all.retain(|it| Some(rank(it)) == best);
+        let equals = self.controls(found).map(|(node, mut control)| {
+            control.fit = Fit::Identical;
+            (node, control)
+        });
         let (skipped, taken) = self.nth.map_or((0, usize::MAX), |nth| (nth, 1));
-        all.into_iter().skip(skipped).take(taken).cloned().collect()
+        choose(equals, Usage::Read).meant.into_iter().skip(skipped).take(taken).cloned().collect()
     }
 
-    fn names(&self, node: &Node) -> bool {
-        let Some(wanted) = &self.name else { return true };
+    /// Those of the elements found that it means, where it should mean one.
+    pub(super) fn meant(&self, found: &[Node], usage: Usage) -> Vec<Node> {
+        let nth = self.nth.map(|_| self.matches(found));
+        let controls = self.controls(nth.as_deref().unwrap_or(found));
+        choose(controls, usage).meant.into_iter().cloned().collect()
+    }
+
+    fn controls<'a>(&self, found: &'a [Node]) -> impl Iterator<Item = (&'a Node, Control)> {
+        let name = self.name.as_deref().map(Name::new);
+        // A menu's item can be used while its menu is closed.
+        let wants_menu_item =
+            self.role == Some(Role::MenuItem) || name.as_ref().is_some_and(Name::is_path);
+        found.iter().filter_map(move |node| {
+            let fit = name.as_ref().map_or(Some(Fit::Identical), |name| self.fit(name, node))?;
+            let mut control = Control::new(node.role().map_or(Kind::Command, Kind::from), fit);
+            control.is_blocked = node.is(State::Blocked);
+            control.is_out_of_reach = node.is(State::Closed);
+            let is_there =
+                !node.is(State::Closed) || wants_menu_item && control.kind == Kind::MenuItem;
+            (is_there && (self.is_partial || fit.is_exact())).then_some((node, control))
+        })
+    }
+
+    fn fit(&self, wanted: &Name, node: &Node) -> Option<Fit> {
         let name = node.hint.as_ref().filter(|_| node.name.is_empty()).unwrap_or(&node.name);
+        let by_path = node.path.as_ref().and_then(|path| wanted.fit_path(&[path]));
         // The engine has found the text in the whole name.
-        let was_cut = is_cut(name);
-        let (name, wanted) = (fold(name), fold(wanted));
-        match self.is_partial {
-            true => was_cut || name.contains(&wanted),
-            false => {
-                name == wanted
-                    || !bare(&name).is_empty() && bare(&name) == bare(&wanted)
-                    || was_cut && wanted.starts_with(bare(&name))
-            }
-        }
+        let by_cut_name = name.strip_suffix('…').filter(|_| is_cut(name)).map(|start| {
+            let text = self.name.as_deref().unwrap_or_default();
+            let goes_on = fold(text.trim()).starts_with(&fold(start));
+            if goes_on { Fit::Extended } else { Fit::InsideWord }
+        });
+        wanted.fit(name).max(by_path).max(by_cut_name)
     }
 
     pub(super) fn ambiguous(&self, matches: &[Node]) -> Error {
@@ -85,7 +101,7 @@ impl Query {
         let message = format!("there is no {self}{near}. {notes}");
         Error::new(ErrorKind::ElementNotFound, message.trim_end())
             .with_next_action(
-                "Give the whole name or use `containing`, or wait longer with `with_timeout`. \
+                "Give the whole name, or wait longer with `with_timeout`. \
                  `Client::tree` shows what there is.",
             )
             .with_detail("candidates", candidates(found))
@@ -107,6 +123,7 @@ fn candidates(nodes: &[Node]) -> Vec<Candidate> {
         element_index: Some(it.element_index),
         role: Some(it.role.clone()),
         name: Some(it.name.clone()),
+        path: it.path.clone(),
         rect: it.rect,
         ..Candidate::default()
     };
@@ -115,15 +132,6 @@ fn candidates(nodes: &[Node]) -> Vec<Candidate> {
 
 pub(super) fn is_cut(text: &str) -> bool {
     text.ends_with('…') && text.chars().count() > CUT_AFTER
-}
-
-/// Without letter case and Unicode form, as engines compare.
-pub(super) fn fold(text: &str) -> String {
-    text.trim().nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
-}
-
-fn bare(folded: &str) -> &str {
-    folded.trim_end_matches("...").trim_end_matches(':').trim_end()
 }
 
 #[cfg(test)]
@@ -140,7 +148,8 @@ mod tests {
 
     fn positions(role: Option<Role>, name: &str, found: &[&str]) -> Vec<usize> {
         let found: Vec<_> = found.iter().map(|it| node(it)).collect();
-        let matches = Query { role, name: Some(name.into()), ..Query::default() }.matches(&found);
+        let matches =
+            Query { role, name: Some(name.into()), ..Query::default() }.meant(&found, Usage::Press);
         (0..found.len()).filter(|&at| matches.contains(&found[at])).collect()
     }
 
@@ -153,6 +162,16 @@ mod tests {
         assert_eq!(positions(None, "zoë", &found), [3]);
         let long = "x".repeat(300);
         assert_eq!(positions(None, &long, &[&format!("Text {}…", &long[..CUT_AFTER])]), [0]);
+    }
+
+    #[test]
+    fn a_part_of_a_name_finds_more_than_it_presses() {
+        let found =
+            ["Button Unsubscribe", "Button Don't subscribe", "Button Subscribe now"].map(node);
+        let query = Query { name: Some("subscribe".into()), is_partial: true, ..Query::default() };
+        assert_eq!(query.matches(&found), found);
+        assert_eq!(query.meant(&found, Usage::Press), found[2..]);
+        assert_eq!(Query { nth: Some(0), ..query }.meant(&found, Usage::Press), []);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Which window or terminal a title means.
 
-use super::query::fold;
 use crate::api::{Candidate, TextSource, WindowInfo};
+use crate::naming::fold;
 use crate::{Client, Error, ErrorKind, Result, Window};
 
 /// One look. `WindowNotFound` and `NoDesktop` mean that there is none so far.
@@ -66,7 +66,7 @@ enum Fit {
 fn fit(wanted: &Window, window: &WindowInfo) -> Option<Fit> {
     match wanted {
         Window::Hwnd(hwnd) => (*hwnd == window.hwnd).then_some(Fit::Whole),
-        Window::Titled(text) => match (fold(&window.title), fold(text)) {
+        Window::Titled(text) => match (fold(window.title.trim()), fold(text.trim())) {
             (title, text) if title == text => Some(Fit::Whole),
             (title, text) => title.contains(&text).then_some(Fit::Part),
         },

@@ -166,6 +166,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         Ok(false)
     }
 
+    /// A number that grows with the depth of a tree's row. `head` is what opens the row, or would.
+    async fn depth(&self, head: &Element) -> Result<Option<i32>> {
+        Ok(self.own_rect(&head.node).await?.map(|indented| indented.x))
+    }
+
     /// How many characters its text has.
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>>;
 

@@ -168,6 +168,8 @@ pub(crate) struct Element {
     pub(crate) text: String,
     /// Its row and column, in a table whose cells are its direct children.
     pub(crate) cell: Option<(u32, u32)>,
+    /// The row of a tree that this row lies under. `ui` fills it in where it is needed.
+    pub(crate) branch: Option<usize>,
     pub(crate) presence: Presence,
     pub(crate) states: States,
     pub(crate) traits: Traits,
@@ -182,9 +184,9 @@ impl Element {
     /// One that is shown, and of which nothing else is notable.
     #[cfg(windows)]
     pub(super) fn new(node: NodeId, role: Role, label: String) -> Self {
-        let (text, cell, states, traits, parent, children) = Default::default();
+        let (text, cell, branch, states, traits, parent, children) = Default::default();
         let presence = Presence::Shown;
-        Self { node, role, label, text, cell, presence, states, traits, parent, children }
+        Self { node, role, label, text, cell, branch, presence, states, traits, parent, children }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,7 +1,9 @@
 //! Finding elements.
 
-use aipm_client::api::{Find, FindAt, Found, FoundAt};
-use aipm_client::{Error, ErrorKind, Point, Result};
+use std::collections::HashSet;
+
+use aipm_client::api::{Find, FindAt, Found, FoundAt, Node};
+use aipm_client::{Error, ErrorKind, Point, Result, Role};
 
 use super::state::Call;
 use crate::policy::ActionRequest;
@@ -31,6 +33,10 @@ pub(super) async fn by_name(call: Call, request: Find) -> Result<Found> {
     let (total, page) = (found.len(), &found[page_of(found.len())]);
     let (mut elements, notes) =
         tokio::try_join!(window.placed_nodes(&snapshot.tree, page), window.notes(&snapshot.tree))?;
+    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
+    if filter.is_path() || request.name_contains.is_some() && has_namesakes(&elements) {
+        window.add_paths(&snapshot, page, &mut elements).await?;
+    }
     if let Some(max_chars) = request.value_chars {
         window.lengthen_values(&snapshot.tree, page, &mut elements, max_chars as usize).await?;
     }
@@ -49,6 +55,14 @@ pub(super) async fn by_name(call: Call, request: Find) -> Result<Found> {
         truncated: snapshot.incomplete.is_some(),
         next_action: snapshot.incomplete.map(|why| format!("More may match: {why}.")),
     }))
+}
+
+/// Whether two controls have one role and one name, but for a trailing `…`.
+fn has_namesakes(found: &[Node]) -> bool {
+    let mut seen = HashSet::new();
+    let mut named =
+        found.iter().filter(|node| !node.name.is_empty() && node.role() != Some(Role::Text));
+    named.any(|node| !seen.insert((&node.role, node.name.trim_end_matches(['…', '.']))))
 }
 
 pub(super) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {

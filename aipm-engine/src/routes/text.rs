@@ -41,6 +41,7 @@ pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> 
             (window.text(&snapshot, keep).await?, snapshot)
         }
     };
+    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
     let fingerprint = Fingerprint::of(&read.lines);
     let earlier =
         request.since.as_ref().and_then(|cursor| call.text_cursors.recall(window.hwnd(), cursor));

@@ -17,6 +17,7 @@ pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
     };
     let snapshot = window.with_texts(snapshot).await?;
     let note = joined([note, window.notes(&snapshot.tree).await?]);
+    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
     if let (None, Some(app)) = (request.root, window.window.app()) {
         call.store.learn_shape(app, ui::shape(&snapshot.tree));
     }

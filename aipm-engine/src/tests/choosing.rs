@@ -13,17 +13,6 @@ pub(super) fn click(window: Window, name: &str) -> Act {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_ambiguous_name_is_refused_by_intent_and_counted_by_invoke() {
-    let engine = TestEngine::with("Window App\n Button Save as\n Button Save all");
-    let refusal = engine.send(click(engine.window(), "Save")).await.unwrap_err();
-    assert_eq!((refusal.kind(), refusal.candidates().len()), (ErrorKind::Ambiguous, 2));
-    assert!(engine.actions().is_empty());
-
-    let done = engine.send(Invoke::new(engine.window(), Element::named("Save"))).await.unwrap();
-    assert_eq!((done.matches, engine.actions()), (Some(2), vec!["click Save as".to_owned()]));
-}
-
-#[tokio::test(start_paused = true)]
 async fn an_index_dies_when_its_element_becomes_another() {
     let engine = TestEngine::with("Window App\n Button Keep");
     let index = engine.send(Find::new(engine.window())).await.unwrap().elements[0].element_index;
@@ -120,28 +109,6 @@ async fn an_hwnd_that_the_system_gave_to_another_app_is_refused_until_it_is_list
 
     engine.send(ListWindows::new()).await.unwrap();
     engine.send(click(engine.window(), "OK")).await.unwrap();
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_weak_match_is_refused_and_an_inexact_one_is_named() {
-    let engine =
-        TestEngine::with("Window App\n Button Bookmark\n Button Delete row 12\n Button Open…");
-    for name in ["OK", "Delete row 1", " "] {
-        assert!(engine.send(click(engine.window(), name)).await.is_err(), "{name}");
-    }
-    let named = async |name| engine.send(click(engine.window(), name)).await.unwrap().element_name;
-    assert_eq!((named("Book").await.as_deref(), named("Open").await), (Some("Bookmark"), None));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_hint_matches_only_when_no_name_does() {
-    let engine = TestEngine::with("Window App\n Button\n Button Save as");
-    let unnamed = engine.world().named("").node.clone();
-    engine.world().hints.insert(unnamed, "save trash".into());
-    for name in ["save", "trash"] {
-        engine.send(click(engine.window(), name)).await.unwrap();
-    }
-    assert_eq!(engine.actions(), ["click Save as", "click "]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -195,13 +195,18 @@ async fn a_cancel_lets_the_running_step_finish_and_begins_no_other() {
 #[tokio::test(start_paused = true)]
 async fn a_look_that_outlasts_the_deadline_is_not_the_last() {
     let engine = TestEngine::with(EDITOR);
-    engine.world().snapshot_time = Steps::ELEMENT_TIMEOUT * 2;
-    engine.before("snapshot", |world| {
-        world.snapshot_time = Duration::ZERO;
-        world.open("Dialog Format\n Button Keep");
-    });
-    run(&engine, [click("Keep")]).await.unwrap();
-    assert_eq!(engine.actions(), ["click Keep"]);
+    let app = async {
+        while engine.actions().is_empty() {
+            after(10).await;
+        }
+        engine.world().snapshot_time = Steps::ELEMENT_TIMEOUT * 2;
+        engine.before("snapshot", |world| {
+            world.snapshot_time = Duration::ZERO;
+            world.open("Dialog Format\n Button Keep");
+        });
+    };
+    tokio::join!(run(&engine, [click("Save"), click("Keep")]), app).0.unwrap();
+    assert_eq!(engine.actions(), ["click Save", "click Keep"]);
 }
 
 #[tokio::test(start_paused = true)]

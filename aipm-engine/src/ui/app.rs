@@ -12,6 +12,7 @@ use super::frames::FrameListing;
 use super::indexes::Indexes;
 use super::last_action::LastAction;
 use super::passwords::Passwords;
+use super::shifts::Shifts;
 use crate::platform::{AccessibleApp, NodeId, Owner, Platform, Window};
 use crate::store::Counter;
 use crate::util::sync::lock;
@@ -27,6 +28,7 @@ pub(super) struct App {
     pub(super) last_action: tokio::sync::Mutex<Option<LastAction>>,
     /// When an action was last aimed at what a browser has around its pages.
     pub(super) aimed_outside_page: Mutex<Option<Instant>>,
+    pub(super) shifts: Mutex<Shifts>,
     listing: Arc<FrameListing>,
 }
 
@@ -95,6 +97,7 @@ impl Apps {
             passwords: Mutex::default(),
             last_action: tokio::sync::Mutex::default(),
             aimed_outside_page: Mutex::default(),
+            shifts: Mutex::default(),
             paired,
             platform,
         };

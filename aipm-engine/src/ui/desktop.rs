@@ -9,6 +9,7 @@ use futures_util::future::join_all;
 use tokio::time::Instant;
 
 use super::app::{App, Apps};
+use super::known_dialogs::KnownDialogs;
 use super::pairing;
 use super::rules::Rules;
 use super::window::AccessibleWindow;
@@ -22,6 +23,7 @@ const MAX_SHOWN: usize = 4096;
 pub(crate) struct Desktop {
     pub(crate) platform: Platform,
     pub(crate) rules: Arc<dyn Rules>,
+    pub(crate) known_dialogs: KnownDialogs,
     apps: Apps,
     /// Where and when the real pointer was last pressed.
     pub(super) last_press: Mutex<Option<(Point, Instant)>>,
@@ -53,6 +55,7 @@ impl Desktop {
             apps: Apps::new(platform.clone(), Arc::new(ids)),
             platform,
             rules,
+            known_dialogs: KnownDialogs::default(),
             shown: Mutex::default(),
             last_press: Mutex::default(),
             last_hover: Mutex::default(),

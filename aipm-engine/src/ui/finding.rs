@@ -9,7 +9,7 @@ use super::values::Content;
 use super::view::is_informative;
 use super::window::AccessibleWindow;
 use crate::platform::{Element, Presence, Role, Scope, Snapshot, Tree};
-use crate::util::sync::pipelined;
+use crate::util::sync::{lock, pipelined};
 use crate::util::text::{Keep, clip, joined};
 
 /// Of a block's text, this much names it. A search goes through the rest when no name fits.
@@ -39,11 +39,14 @@ impl AccessibleWindow {
         filter: &Filter,
     ) -> Result<(Arc<Snapshot>, Vec<usize>)> {
         let mut snapshot = self.with_texts(snapshot).await?;
+        if filter.is_scoped() {
+            snapshot = self.with_branches(snapshot).await?;
+        }
         let mut found = filter.find(&snapshot.tree);
-        if found.is_empty() && filter.has_name() {
+        if found.is_empty() && filter.name().is_some() {
             found = filter.find_by_hint(&snapshot.tree, &self.all_hints(&snapshot.tree).await?);
         }
-        if found.is_empty() && filter.has_name() {
+        if found.is_empty() && filter.name().is_some() {
             let text = self.text(&snapshot, Keep::Start).await?;
             let Snapshot { tree, incomplete } = Arc::make_mut(&mut snapshot);
             *incomplete = text.incomplete;
@@ -82,7 +85,15 @@ impl AccessibleWindow {
                 }
             }
         }
+        self.note_seen(&snapshot.tree);
         Ok(snapshot)
+    }
+
+    /// Compares the rows of a tree that is of the whole window with how they were last seen.
+    pub(super) fn note_seen(&self, tree: &Tree) {
+        if tree[0].node == self.frame {
+            lock(&self.app.shifts).see(tree);
+        }
     }
 
     /// The hint of each of these elements that needs one.

@@ -7,6 +7,7 @@ use crate::platform::{Element, Role, Tree};
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 80;
+const ANSWER_IT: &str = "Answer the dialog first: its controls are in this window.";
 
 /// The modal dialog in front, of those that are part of a window's own tree.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +35,10 @@ impl<'a> InnerDialog<'a> {
     /// A page's dialog blocks that page, and not the browser around it.
     pub(super) fn blocks(self, id: usize) -> bool {
         let tree = self.tree;
-        let page = tree.above(self.id).find(|&it| tree[it].traits.web_page).unwrap_or(0);
+        let page = tree.above(self.id).find(|&it| tree[it].traits.web_page);
+        // Firefox draws its own question in a frame beside the page that it is about.
+        let frame = tree[self.id].parent.filter(|&it| tree[it].role == Role::Window);
+        let page = page.or_else(|| tree[frame?].parent).unwrap_or(0);
         let is_within = |outer: usize| id == outer || tree.above(id).any(|it| it == outer);
         // A menu or a list of options that the dialog opened is often put after it, not in it.
         let floats = || {
@@ -48,12 +52,22 @@ impl<'a> InnerDialog<'a> {
         is_within(page) && !is_within(self.id) && !floats()
     }
 
+    pub(super) fn id(self) -> usize {
+        self.id
+    }
+
+    /// Whether one of its buttons has the keyboard, and a typed space would press that.
+    pub(super) fn takes_keys_as_answer(self) -> bool {
+        let mut inside = self.tree.below(self.id).map(|id| &self.tree[id]);
+        inside.any(|element| element.states.focused && element.role == Role::Button)
+    }
+
     pub(super) fn name(self) -> String {
         describe(self.tree[self.id].name())
     }
 
     pub(super) fn refusal(self) -> Error {
-        blocked(&self.name(), "Answer the dialog first: its controls are in this window.")
+        blocked(&self.name(), ANSWER_IT)
     }
 }
 
@@ -79,6 +93,15 @@ impl AccessibleWindow {
             }
             None => Ok(()),
         }
+    }
+
+    /// Text must not answer a question that was not meant to get it.
+    pub(super) async fn check_takes_text(&self) -> Result<()> {
+        let snapshot = self.snapshot_for_dialogs().await?;
+        let dialog = snapshot.as_ref().and_then(|snapshot| InnerDialog::of(&snapshot.tree));
+        let Some(dialog) = dialog.filter(|it| it.takes_keys_as_answer()) else { return Ok(()) };
+        let message = format!("the text would go to a button of {}", dialog.name());
+        Err(Error::new(ErrorKind::TargetCovered, message).with_next_action(ANSWER_IT))
     }
 
     /// What a read says when a modal dialog is open.

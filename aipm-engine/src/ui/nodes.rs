@@ -1,14 +1,17 @@
 //! Elements as an agent sees them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use aipm_client::Result;
-use aipm_client::api::Node;
+use aipm_client::api::{Candidate, Node};
 
+use super::act::MAX_CANDIDATES;
 use super::modal::InnerDialog;
+use super::paths::path;
 use super::view::{View, node};
 use super::window::AccessibleWindow;
-use crate::platform::Tree;
+use crate::platform::{Snapshot, Tree};
 
 const MAX_VALUE_CHARS: usize = 200;
 
@@ -30,6 +33,35 @@ impl AccessibleWindow {
                 (rect, element.can_invoke(), element.can_set_value());
         }
         Ok(nodes)
+    }
+
+    /// Gives each of the nodes, which are those of `ids`, its path.
+    pub(crate) async fn add_paths(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        ids: &[usize],
+        nodes: &mut [Node],
+    ) -> Result<()> {
+        let tree = &self.with_branches(snapshot.clone()).await?.tree;
+        for (&id, node) in ids.iter().zip(nodes) {
+            node.path = path(tree, id, node.hint.as_deref().unwrap_or(tree[id].caption()));
+        }
+        Ok(())
+    }
+
+    /// The first of the elements, as an error lists them.
+    pub(super) async fn candidates(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        ids: &[usize],
+    ) -> Result<Vec<Candidate>> {
+        let ids = &ids[..ids.len().min(MAX_CANDIDATES)];
+        let mut nodes = self.placed_nodes(&snapshot.tree, ids).await?;
+        self.add_paths(snapshot, ids, &mut nodes).await?;
+        let candidate = |Node { element_index, role, name, hint, path, rect, .. }| {
+            make!(Candidate { element_index, role, name: hint.unwrap_or(name), path, rect })
+        };
+        Ok(nodes.into_iter().map(candidate).collect())
     }
 
     /// Reads the values that were cut again, up to this many characters.

@@ -39,7 +39,7 @@ fn key(element: &Element) -> Option<(Role, &str)> {
     is_listed.then(|| (element.role, element.name()))
 }
 
-fn is_row(element: &Element) -> bool {
+pub(super) fn is_row(element: &Element) -> bool {
     element.cell.is_some() || matches!(element.role, Role::Row | Role::ListItem | Role::TreeItem)
 }
 
@@ -56,7 +56,7 @@ pub(super) fn marked_row(tree: &Tree, id: usize) -> Option<Vec<usize>> {
 }
 
 /// The elements that make up the row of `id`.
-fn row(tree: &Tree, id: usize) -> Vec<usize> {
+pub(super) fn row(tree: &Tree, id: usize) -> Vec<usize> {
     if let Some(row) = marked_row(tree, id) {
         return row;
     }

@@ -2,22 +2,25 @@
 
 use std::collections::HashSet;
 
+use aipm_client::naming::Fit;
+
+use super::branches::is_under;
+use super::paths::NameOrPath;
 use super::rows::marked_row;
 use crate::platform::{Presence, Role, Tree};
-use crate::util::matching::{Fit, SearchText};
 
-/// Those of `candidates` that are in the row, group or dialog that has `text`.
-pub(super) fn within(tree: &Tree, text: &SearchText, candidates: &[usize]) -> HashSet<usize> {
-    let fit = |id: usize| text.fit(tree[id].caption()).max(text.fit(tree[id].name()));
+/// Those of `candidates` that are in the row, branch, group or dialog that has `text`.
+pub(super) fn within(tree: &Tree, text: &NameOrPath, candidates: &[usize]) -> HashSet<usize> {
+    let fit = |id: usize| text.fit(tree, id);
     let is_title = |id: usize| id == 0 || tree[id].traits.web_page;
     let has_text = |&id: &usize| {
         (tree[id].presence != Presence::Closed || !tree[id].children.is_empty())
-            && fit(id) >= Some(Fit::WholeWords)
+            && fit(id) >= Some(Fit::Words)
     };
     let (titles, anchors): (Vec<_>, Vec<_>) =
         tree.ids().filter(has_text).partition(|&id| is_title(id));
     let (exact, loose): (Vec<_>, Vec<_>) =
-        anchors.iter().partition(|&&id| fit(id) >= Some(Fit::Exact));
+        anchors.iter().partition(|&&id| fit(id).is_some_and(Fit::is_exact));
     let near = |anchors: &[usize]| -> HashSet<usize> {
         anchors.iter().flat_map(|&anchor| near(tree, anchor, candidates)).collect()
     };
@@ -31,7 +34,17 @@ pub(super) fn within(tree: &Tree, text: &SearchText, candidates: &[usize]) -> Ha
     }
 }
 
+/// Those that go with the text itself, or else those in the rows of a tree that lie under its row.
 fn near(tree: &Tree, anchor: usize, candidates: &[usize]) -> Vec<usize> {
+    let mut found = beside(tree, anchor, candidates);
+    let is_the_text = |&id: &usize| tree.path(anchor).any(|it| it == id);
+    if let Some(row) = marked_row(tree, anchor).filter(|_| found.iter().all(is_the_text)) {
+        found.extend(candidates.iter().filter(|&&id| is_under(tree, id, &row)));
+    }
+    found
+}
+
+fn beside(tree: &Tree, anchor: usize, candidates: &[usize]) -> Vec<usize> {
     let held_by = |holders: &[usize]| -> Vec<usize> {
         let is_held = |id: &usize| tree.path(*id).any(|it| holders.contains(&it));
         candidates.iter().copied().filter(is_held).collect()
@@ -129,7 +142,7 @@ mod tests {
     fn deletes(sketch: &str, text: &str) -> Vec<usize> {
         let tree = Tree::sketch(&format!("Window Mail\n{sketch}"));
         let all: Vec<_> = tree.ids().filter(|&id| tree[id].name() == "Delete").collect();
-        let found = within(&tree, &SearchText::new(text), &all);
+        let found = within(&tree, &NameOrPath::new(text), &all);
         (0..all.len()).filter(|&nth| found.contains(&all[nth])).collect()
     }
 

@@ -60,7 +60,16 @@ fn nothing_in_a_fixed_header_is_pressed_in_firefox() {
 
 #[test]
 fn what_is_scrolled_away_is_brought_into_view_for_the_pointer() {
-    for toolkit in [Toolkit::Gtk3, Toolkit::OldGtk4, Toolkit::Gtk4, Toolkit::Qt6] {
+    brings_into_view([Toolkit::Gtk3, Toolkit::OldGtk4]);
+}
+
+#[test]
+fn what_is_scrolled_away_is_brought_into_view_in_the_newest_toolkits() {
+    brings_into_view([Toolkit::Gtk4, Toolkit::Qt6]);
+}
+
+fn brings_into_view(toolkits: [Toolkit; 2]) {
+    for toolkit in toolkits {
         let scene = Scene::x11();
         let form = scene.controls(toolkit, 1.0);
         scene.allow(&[&form]);

@@ -23,10 +23,14 @@ pub(crate) enum Toolkit {
 }
 
 impl Toolkit {
-    /// The Python that has this toolkit. scripts/test installs the newer ones.
+    /// The Python that has this toolkit.
     pub(crate) fn python(self) -> String {
         let home = env::var("HOME").unwrap();
-        let installed = |name| format!("{home}/.cache/aipm-test-toolkits/{name}/bin/python");
+        let installed = |name| {
+            let test = thread::current().name().unwrap().to_owned();
+            assert!(test.contains("newest_"), "scripts/test knows such tests by `newest_`: {test}");
+            format!("{home}/.cache/aipm-test-toolkits/{name}/bin/python")
+        };
         match self {
             Self::Gtk4 => installed("gtk4"),
             Self::Qt6 => installed("qt6"),

@@ -96,7 +96,7 @@ fn a_check_box_in_a_gtk_table_takes_a_real_click() {
 }
 
 #[test]
-fn a_qt_list_is_never_picked_by_halves() {
+fn a_list_in_the_newest_qt_is_never_picked_by_halves() {
     let scene = Scene::x11();
     let form = scene.controls(Toolkit::Qt6, 1.0);
     scene.allow(&[&form]);

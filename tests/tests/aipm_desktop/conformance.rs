@@ -34,9 +34,9 @@ macro_rules! suite {
 suite! {
     gtk3: Gtk3;
     gtk4_8: OldGtk4;
-    gtk4_22: Gtk4;
+    newest_gtk4: Gtk4;
     qt5: Qt5, also x11_at_150;
-    qt6: Qt6, also x11_at_150;
+    newest_qt6: Qt6, also x11_at_150;
     chromium: Chromium, also x11_at_150;
     firefox: Firefox, also x11_at_150;
 }

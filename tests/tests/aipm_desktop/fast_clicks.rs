@@ -1,6 +1,6 @@
 //! Clicks, as fast as they are answered, in a list that is drawn again in the same buttons.
 //!
-//! `CLICKS=10000 scripts/test fast_clicks -- --include-ignored --nocapture` is the long form.
+//! `CLICKS=1000 scripts/test --downloads fast_clicks -- --nocapture` is the long form.
 
 use e2e::{App, json, until};
 
@@ -93,15 +93,23 @@ fn in_gtk3() {
 }
 
 #[test]
-fn in_gtk4() {
+fn in_the_newest_gtk4() {
     none_is_wrong(Toolkit::Gtk4, 20);
 }
 
+/// How many are refused depends on the machine.
+fn none_is_wrong_in_a_list_that_shifts_every_second(toolkit: Toolkit) {
+    let Tally { asked, landed, wrong } = click_away(toolkit, Some(1000), 15);
+    assert_eq!(wrong, 0, "of {asked}");
+    assert!(landed > 0, "all {asked} were refused");
+}
+
 #[test]
-#[ignore = "it measures a rate, which depends on the machine"]
-fn in_a_list_that_shifts_every_second_few_are_wrong() {
-    for toolkit in [Toolkit::Gtk3, Toolkit::Chromium] {
-        let Tally { asked, wrong, .. } = click_away(toolkit, Some(1000), 300);
-        assert!(wrong * 4 < asked, "{toolkit:?}: {wrong} of {asked}");
-    }
+fn in_a_gtk3_list_that_shifts_by_itself() {
+    none_is_wrong_in_a_list_that_shifts_every_second(Toolkit::Gtk3);
+}
+
+#[test]
+fn in_a_page_that_shifts_by_itself() {
+    none_is_wrong_in_a_list_that_shifts_every_second(Toolkit::Chromium);
 }

@@ -14,7 +14,7 @@ macro_rules! in_each_toolkit {
     )*};
 }
 
-in_each_toolkit!(gtk3: Gtk3, gtk4: Gtk4, qt6: Qt6, chromium: Chromium, firefox: Firefox);
+in_each_toolkit!(gtk3: Gtk3, newest_gtk4: Gtk4, newest_qt6: Qt6, chromium: Chromium, firefox: Firefox);
 on_all_desktops!(a_tooltip_and_a_context_menu_are_observed);
 
 fn works_the_form(scene: &Scene, toolkit: Toolkit) {

@@ -48,12 +48,12 @@ fn sends_a_form(toolkit: Toolkit) {
 }
 
 #[test]
-fn a_form_is_sent_through_its_dialog_in_qt6() {
+fn a_form_is_sent_through_its_dialog_in_the_newest_qt6() {
     sends_a_form(Toolkit::Qt6);
 }
 
 #[test]
-fn a_form_is_sent_through_its_dialog_in_todays_gtk4() {
+fn a_form_is_sent_through_its_dialog_in_the_newest_gtk4() {
     sends_a_form(Toolkit::Gtk4);
 }
 

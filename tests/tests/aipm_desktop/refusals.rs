@@ -70,6 +70,7 @@ fn an_ambiguous_name_or_title_gives_the_candidates() {
     assert_eq!(error["http_status"], 409);
     assert_eq!(each(&error["candidates"], "name"), ["Add left", "Add right"]);
     assert!(middle(&error["candidates"][0]).0 < middle(&error["candidates"][1]).0);
+    scene.refused("alvo_ambiguo", "ui_invoke", &form, json!({"name_contains": "Add"}));
     never_reported(&scene, &form, &["left", "right"]);
 
     scene.call(
@@ -78,8 +79,6 @@ fn an_ambiguous_name_or_title_gives_the_candidates() {
         json!({"intent": "click", "element_index": error["candidates"][1]["element_index"]}),
     );
     reported(&form, "right");
-    assert_eq!(scene.call("ui_invoke", &form, json!({"name_contains": "Add"}))["matches"], 2);
-    reported(&form, "left");
 
     let _second = scene.script("form.py", "Form two", &[]);
     let error = scene.aipm.fail("focus_window", json!({"title_contains": "For"}));

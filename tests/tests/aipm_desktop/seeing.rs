@@ -108,15 +108,22 @@ fn a_minimised_window_reads_as_before() {
 
 #[test]
 fn hidden_text_stays_hidden_behind_any_mask() {
-    for toolkit in [Toolkit::OldGtk4, Toolkit::Gtk4] {
-        let scene = Scene::x11();
-        let window = scene.launch(&[&toolkit.python(), &app("gtk4_masks.py")], "Masks");
-        for tool in ["read_window", "get_ui_tree", "ui_find"] {
-            let reply = scene.call(tool, &window, json!({})).to_string();
-            assert!(!reply.contains("canary") && reply.contains("xxx"), "{toolkit:?}: {reply}");
-        }
-        assert!(scene.text(&window).ends_with("xxx\n7"), "{toolkit:?}");
+    keeps_masked_text_hidden(Toolkit::OldGtk4);
+}
+
+#[test]
+fn hidden_text_stays_hidden_in_the_newest_gtk4() {
+    keeps_masked_text_hidden(Toolkit::Gtk4);
+}
+
+fn keeps_masked_text_hidden(toolkit: Toolkit) {
+    let scene = Scene::x11();
+    let window = scene.launch(&[&toolkit.python(), &app("gtk4_masks.py")], "Masks");
+    for tool in ["read_window", "get_ui_tree", "ui_find"] {
+        let reply = scene.call(tool, &window, json!({})).to_string();
+        assert!(!reply.contains("canary") && reply.contains("xxx"), "{reply}");
     }
+    assert!(scene.text(&window).ends_with("xxx\n7"));
 }
 
 #[test]

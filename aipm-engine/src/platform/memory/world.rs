@@ -164,6 +164,7 @@ impl Tree {
                 label: name.to_owned(),
                 text: String::new(),
                 cell: None,
+                branch: None,
                 presence: if line.ends_with('~') { Presence::Closed } else { Presence::Shown },
                 states: States { modal: role == Role::Dialog, ..States::default() },
                 traits: Traits {

@@ -1,5 +1,7 @@
 //! Several actions, waits and reads in one call.
 
+mod doorway;
+mod home;
 mod trail;
 mod waiting;
 
@@ -7,13 +9,14 @@ use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeForm
 use aipm_client::{Element, Error, Result, Window};
 use tracing::Instrument;
 
-use self::trail::Trail;
+use self::trail::{Effect, Trail};
 use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
 use crate::ui::CellRange;
 use crate::util::sync::internal_error;
+use crate::util::text::joined;
 
 pub(super) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let requests = steps.requests()?;
@@ -22,8 +25,9 @@ pub(super) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     }
     let mut reply = StepsDone::default();
     let mut observation = None;
+    let mut trail = Trail::new(&call, &steps.window);
     let run_all = async {
-        let mut trail = Trail::begin(&call, &steps.window).await;
+        trail.begin().await;
         if steps.observe == Some(true) {
             observation = trail.observe().await?;
         }
@@ -47,6 +51,8 @@ pub(super) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     {
         reply.observed = Some(observation.finish(TreeFormat::Outline).await);
     }
+    // Showing it must not let the same steps, sent again, answer it.
+    trail.surprise().inspect(|dialog| call.desktop.known_dialogs.forget(dialog));
     match outcome {
         Ok(()) => Ok(reply),
         Err(error) => Err(with_progress(steps.in_step(reply.done as usize, &error), reply)),
@@ -86,21 +92,25 @@ async fn run_step(
             };
             let window = request.window.clone();
             let done = to_its_end(act::by_intent(call.clone(), request)).await?;
-            if action.is_open_ended() {
-                let name = match (&done.element_name, &asked.element) {
-                    (Some(name), _) | (_, Some(Element::Named(name))) => name,
-                    _ => "",
-                };
-                trail.expect_effect(window, name.ends_with('…') || name.ends_with("..."));
-            }
-            acted(done)
+            let name = match (&done.element_name, &asked.element) {
+                (Some(name), _) | (_, Some(Element::Named(name))) => name,
+                _ => "",
+            };
+            let effect = match action.is_open_ended() {
+                true if name.ends_with('…') || name.ends_with("...") => Effect::Dialog,
+                true => Effect::Unknown,
+                false if action.may_open_dialog() => Effect::Confirmed,
+                false => Effect::Contained,
+            };
+            acted(done, trail.note_action(window, effect))
         }
         StepRequest::Keys(mut request) if trail.is_terminal(own(&request.window)).await => {
             request.window = own(&request.window).unwrap_or_else(|| trail.home());
+            trail.end_opening();
             // Observing waits for the output, which the next step may want to read.
             let mut done = to_its_end(act::send_keys(call.clone(), request.observe(true))).await?;
             done.observed = None;
-            acted(done)
+            acted(done, None)
         }
         StepRequest::Read(mut request) if trail.is_terminal(own(&request.window)).await => {
             request.window = own(&request.window).unwrap_or_else(|| trail.home());
@@ -108,12 +118,16 @@ async fn run_step(
         }
         StepRequest::Keys(mut request) => {
             request.window = trail.window_with_keyboard(own(&request.window)).await?;
-            let (window, has_key) = (request.window.clone(), request.key.is_some());
+            let window = request.window.clone();
+            let has_key =
+                request.key.is_some() || request.text.as_ref().is_some_and(|it| it.contains('\n'));
             let done = to_its_end(act::send_keys(call.clone(), request)).await?;
-            if has_key || done.verified.is_some() {
-                trail.expect_effect(window, false);
-            }
-            acted(done)
+            let effect = if has_key || done.verified.is_some() {
+                Effect::Unknown
+            } else {
+                Effect::Contained
+            };
+            acted(done, trail.note_action(window, effect))
         }
         StepRequest::Wait(until) => {
             make!(StepResult { waited: waiting::until(call, trail, *until, names_window).await? })
@@ -131,7 +145,8 @@ async fn to_its_end(action: impl Future<Output = Result<Done>> + Send + 'static)
 }
 
 /// An action's reply is worth its tokens only where it says more than that it happened.
-fn acted(mut done: Done) -> StepResult {
+fn acted(mut done: Done, note: Option<String>) -> StepResult {
+    done.note = joined([done.note, note]);
     (done.mechanism, done.element_index, done.key_effect_verified) = (None, None, None);
     make!(StepResult { acted: Some(done).filter(|done| *done != make!(Done { ok: true })) })
 }

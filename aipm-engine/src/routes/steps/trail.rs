@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use aipm_client::api::Steps;
 use aipm_client::{self as api, Element, Hwnd, Result};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::platform::{Role, Scope, Window};
+use super::doorway::{Doorway, Entered, Expectation, Opener, PROMISED_OPENING_TIME};
+use super::home::Home;
+use crate::platform::{Scope, Window};
 use crate::policy::window_choice::{Choice, to_act_on};
 use crate::routes::state::Call;
-use crate::ui::act::{ElementAction, ElementQuery, Observation, Readiness};
-use crate::ui::{AccessibleWindow, Listener, Windows};
+use crate::ui::act::{ElementAction, ElementQuery, Observation, Readiness, Sighting};
+use crate::ui::{Dialog, Listener, Windows};
 use crate::util::sync::poll_until;
 
 /// For how long after a click or a key a doubtful match waits for a better one.
 const GRACE: Duration = Duration::from_millis(800);
 const QUIET_TIMEOUT: Duration = Duration::from_millis(1500);
-/// How long an item whose name ends in an ellipsis is given to open its dialog.
-const DIALOG_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long the window system is given to catch up with the app.
 const MAP_TIMEOUT: Duration = Duration::from_millis(1500);
 const LOOK_PAUSE: Duration = Duration::from_millis(60);
@@ -30,20 +30,22 @@ pub(super) struct Trail<'a> {
     home: Option<Home>,
     pending: Option<Pending>,
     last_input: Option<Instant>,
+    /// The window of the last action.
+    acted_in: Option<api::Window>,
+    doorway: Doorway,
 }
 
-/// The list's window, which stays the same when its title changes.
-struct Home {
-    window: Window,
-    /// The windows that were open at first, which are not followed.
-    before: Windows,
-    /// Those of them that are: the modal dialogs that block it.
-    blockers: Vec<Hwnd>,
-    /// If it is a dialog, the window to go back to when it closes.
-    parent: Option<Hwnd>,
-    accessible: Option<AccessibleWindow>,
-    /// How many more windows the app says that it has than the window system shows.
-    unshown: isize,
+/// What may follow from an action.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effect {
+    /// Nothing beyond its element, as with typing.
+    Contained,
+    /// It was read back, but the app may yet ask about it.
+    Confirmed,
+    /// Only the app knows, as with a click.
+    Unknown,
+    /// The element's name promises a dialog.
+    Dialog,
 }
 
 /// A click or a key whose effect may be yet to come.
@@ -53,9 +55,18 @@ struct Pending {
 }
 
 impl<'a> Trail<'a> {
-    pub(super) async fn begin(call: &'a Call, wanted: &'a api::Window) -> Self {
-        let home = Home::find(call, wanted).await;
-        Self { call, wanted, home, pending: None, last_input: None }
+    pub(super) fn new(call: &'a Call, wanted: &'a api::Window) -> Self {
+        let (home, pending, last_input, acted_in, doorway) = Default::default();
+        Self { call, wanted, home, pending, last_input, acted_in, doorway }
+    }
+
+    pub(super) async fn begin(&mut self) {
+        self.home = Home::find(self.call, self.wanted).await;
+    }
+
+    /// The dialog that stopped the list.
+    pub(super) fn surprise(&self) -> Option<&Dialog> {
+        self.doorway.surprise.as_ref()
     }
 
     /// `None` when the window is not there, which the first step will report.
@@ -66,9 +77,42 @@ impl<'a> Trail<'a> {
         Ok(Some(begun.await?.0))
     }
 
-    pub(super) fn expect_effect(&mut self, window: api::Window, opens_dialog: bool) {
-        (self.pending, self.last_input) =
-            (Some(Pending { window, opens_dialog }), Some(Instant::now()));
+    /// Gives what the action's reply must add.
+    pub(super) fn note_action(&mut self, window: api::Window, effect: Effect) -> Option<String> {
+        let opens_dialog = effect == Effect::Dialog;
+        self.doorway.opener = (effect != Effect::Contained).then(|| Opener::new(opens_dialog));
+        if matches!(effect, Effect::Unknown | Effect::Dialog) {
+            self.pending = Some(Pending { window: window.clone(), opens_dialog });
+            self.last_input = Some(Instant::now());
+        }
+        self.acted_in = Some(window);
+        let late = self.doorway.late.take()?;
+        Some(format!("The dialog {late:?} opened while this step waited for its element."))
+    }
+
+    /// To run beside a wait: it takes in the dialogs that the last action opens, while those can
+    /// still be told from one that comes later in the wait. Call `end_opening` once it is done.
+    pub(super) fn watch_opening(&self) -> impl Future<Output = ()> + use<'a> {
+        let (call, home, acted_in) = (self.call, self.home.clone(), self.acted_in.clone());
+        let opener = self.doorway.opener.filter(|opener| opener.is_recent());
+        async move {
+            let Some((opener, acted_in)) = opener.zip(acted_in) else { return };
+            sleep_until(opener.until).await;
+            let Ok(all) = call.desktop.windows().await else { return };
+            let mut windows = home.map(|home| home.followed(&all)).unwrap_or_default();
+            if let Ok(Choice { window, .. }) =
+                to_act_on(&call.desktop, &call.settings(), &acted_in).await
+                && windows.iter().all(|it| it.hwnd != window.hwnd)
+            {
+                windows.push(window);
+            }
+            let mut doorway = Doorway { opener: Some(Opener::new(false)), ..Doorway::default() };
+            let _ = doorway.enter(&call.desktop, (windows, &all), Expectation::default()).await;
+        }
+    }
+
+    pub(super) fn end_opening(&mut self) {
+        self.doorway.opener = None;
     }
 
     /// The list's own window.
@@ -96,29 +140,16 @@ impl<'a> Trail<'a> {
     ) -> Result<api::Window> {
         self.settle().await;
         let deadline = Instant::now() + Steps::ELEMENT_TIMEOUT;
+        let mut expected = Expectation { words: query.within, is_missing: false };
         loop {
-            let (began, (windows, all)) = (Instant::now(), self.windows(own.as_ref()).await?);
-            let mut best = None;
-            for window in &windows {
-                let look = async {
-                    self.call.desktop.open(window, &all).await?.readiness(query, action).await
-                };
-                let readiness = look.await.unwrap_or(Readiness::Absent);
-                // What is on top wins with anything that can be acted on, as it would for a person.
-                if best.is_none_or(|(most, _)| most < readiness.min(Readiness::Disabled)) {
-                    best = Some((readiness, window.hwnd));
-                }
-                if readiness >= Readiness::Disabled {
-                    break;
-                }
-            }
-            let is_settled = match best {
-                Some((Readiness::Ready, _)) => true,
-                Some((Readiness::Doubtful, _)) => {
-                    self.last_input.is_none_or(|at| at + GRACE <= began)
-                }
+            let (began, windows) = (Instant::now(), self.enter(own.as_ref(), expected).await?);
+            let best = best_window(&windows, query, action).await;
+            expected.is_missing = best.is_none_or(|(sighting, _)| !sighting.is_certain);
+            let is_settled = match best.map(|(sighting, _)| sighting.readiness) {
+                Some(Readiness::Ready) => true,
+                Some(Readiness::Doubtful) => self.last_input.is_none_or(|at| at + GRACE <= began),
                 // An index that is gone never comes back.
-                Some((Readiness::Absent, _)) => matches!(query.element, Some(Element::Index(_))),
+                Some(Readiness::Absent) => matches!(query.element, Some(Element::Index(_))),
                 _ => false,
             };
             // A busy app can make one look outlast the deadline, and open a dialog meanwhile.
@@ -131,7 +162,12 @@ impl<'a> Trail<'a> {
 
     /// The dialog on top, or else the list's window.
     pub(super) async fn top_window(&mut self, own: Option<api::Window>) -> Result<api::Window> {
-        self.first_window(own, |_| true).await
+        self.first_window(own, None, |_| true).await
+    }
+
+    /// The same, for a step that may name a dialog by these words.
+    pub(super) async fn top_window_with(&mut self, words: &str) -> Result<api::Window> {
+        self.first_window(None, Some(words), |_| true).await
     }
 
     /// The top window, once a dialog that was answered has closed and a page has loaded.
@@ -158,19 +194,21 @@ impl<'a> Trail<'a> {
         &mut self,
         own: Option<api::Window>,
     ) -> Result<api::Window> {
-        self.first_window(own, |window| window.focused).await
+        self.first_window(own, None, |window| window.focused).await
     }
 
     async fn first_window(
         &mut self,
         own: Option<api::Window>,
+        words: Option<&str>,
         fits: fn(&Window) -> bool,
     ) -> Result<api::Window> {
         self.settle().await;
         let deadline = Instant::now() + Steps::ELEMENT_TIMEOUT;
         loop {
-            let (windows, _) = self.windows(own.as_ref()).await?;
-            let found = windows.iter().find(|it| fits(it));
+            let windows =
+                self.enter(own.as_ref(), Expectation { words, is_missing: false }).await?;
+            let found = windows.iter().find(|it| fits(&it.window));
             // The keyboard moves only after something was done.
             let is_final = !windows.is_empty() && self.last_input.is_none();
             if found.is_some()
@@ -178,13 +216,33 @@ impl<'a> Trail<'a> {
                 || Instant::now() >= deadline
                 || self.is_refused(&windows)
             {
-                return Ok(self.or_as_named(found.or(windows.first()).map(|it| it.hwnd), own));
+                return Ok(
+                    self.or_as_named(found.or(windows.first()).map(|it| it.window.hwnd), own)
+                );
             }
             sleep(LOOK_PAUSE).await;
         }
     }
 
-    /// The windows that a step may mean, topmost first, and all windows.
+    /// The windows that a step may mean, topmost first. A dialog that is a surprise is an error.
+    async fn enter(
+        &mut self,
+        own: Option<&api::Window>,
+        expected: Expectation<'_>,
+    ) -> Result<Vec<Entered>> {
+        let (windows, all) = self.windows(own).await?;
+        let named = match (own, &self.home) {
+            (None, Some(home)) => Some(home.base(&all).hwnd),
+            _ => windows.first().map(|window| window.hwnd),
+        };
+        // Later steps may go on in a dialog that this one names.
+        let known = &self.call.desktop.known_dialogs;
+        known.forget_closed(&all);
+        named.into_iter().for_each(|hwnd| known.add(Dialog::window(hwnd)));
+        self.doorway.enter(&self.call.desktop, (windows, &all), expected).await
+    }
+
+    /// The windows that a wait looks in, topmost first, and all windows.
     pub(super) async fn windows(
         &mut self,
         own: Option<&api::Window>,
@@ -204,8 +262,8 @@ impl<'a> Trail<'a> {
     }
 
     /// Waiting is no use when the person has allowed none of them.
-    fn is_refused(&self, windows: &[Window]) -> bool {
-        let is_denied = |window| self.call.desktop.rules.check_may_act(window).is_err();
+    fn is_refused(&self, windows: &[Entered]) -> bool {
+        let is_denied = |it: &Entered| self.call.desktop.rules.check_may_act(&it.window).is_err();
         !windows.is_empty() && windows.iter().all(is_denied)
     }
 
@@ -232,7 +290,7 @@ impl<'a> Trail<'a> {
                 let top = all.open.iter().find(|it| it.goes_with(window));
                 Ok(top.is_none_or(|top| top.hwnd != window.hwnd))
             };
-            let _ = poll_until(DIALOG_TIMEOUT, is_over).await;
+            let _ = poll_until(PROMISED_OPENING_TIME, is_over).await;
         }
         if let Ok(mut listener) = Listener::new(desktop, accessible.as_ref()).await {
             listener.wait_for_quiet(Instant::now() + QUIET_TIMEOUT).await;
@@ -246,64 +304,27 @@ impl<'a> Trail<'a> {
     }
 }
 
-impl Home {
-    async fn find(call: &Call, wanted: &api::Window) -> Option<Self> {
-        let Choice { window, all, .. } =
-            to_act_on(&call.desktop, &call.settings(), wanted).await.ok()?;
-        let open =
-            async |window| call.desktop.open(window, &all).await.ok().filter(|it| !it.is_guess);
-        let frame = async |window: Option<&AccessibleWindow>| window?.frame().await.ok();
-        let accessible = open(&window).await;
-
-        let mut of_app = all.open.iter().filter(|it| it.pid() == window.pid());
-        let mut blockers = Vec::new();
-        for above in Vec::from_iter(of_app.by_ref().take_while(|it| it.hwnd != window.hwnd)) {
-            if frame(open(above).await.as_ref()).await.is_some_and(|it| it.states.modal) {
-                blockers.push(above.hwnd);
-            }
+/// What is on top wins with anything that can be acted on, as it would for a person. But a control
+/// with the very name, even a blocked one, never yields to a looser one.
+async fn best_window(
+    windows: &[Entered],
+    query: ElementQuery<'_>,
+    action: ElementAction<'_>,
+) -> Option<(Sighting, Hwnd)> {
+    let rank = |it: Sighting| (it.is_certain, it.readiness.min(Readiness::Disabled));
+    let mut best = None;
+    for Entered { window, accessible, snapshot } in windows {
+        let sighting = match accessible {
+            Some(accessible) => accessible.look_for(query, action, snapshot.clone()).await.ok(),
+            None => None,
+        };
+        let sighting = sighting.unwrap_or(Sighting::ABSENT);
+        if best.is_none_or(|(most, _)| rank(most) < rank(sighting)) {
+            best = Some((sighting, window.hwnd));
         }
-        let mut parent = of_app.next().map(|it| it.hwnd);
-        if parent.is_some() {
-            let own = frame(accessible.as_ref()).await;
-            parent =
-                parent.filter(|_| own.is_some_and(|it| it.states.modal || it.role == Role::Dialog));
+        if rank(sighting) == (true, Readiness::Disabled) {
+            break;
         }
-        let mut home = Self {
-            window: window.clone(),
-            before: all.clone(),
-            blockers,
-            parent: window.modal_for.or(parent),
-            accessible,
-            unshown: 0,
-        };
-        home.unshown = home.count_unshown(call).await.unwrap_or_default();
-        Some(home)
     }
-
-    fn followed(&self, all: &Windows) -> Vec<Window> {
-        // A closed window's hwnd may have gone to another process.
-        let still_open = |hwnd| {
-            all.get(hwnd)
-                .filter(|now| self.before.get(hwnd).is_some_and(|it| it.pid() == now.pid()))
-        };
-        let base = still_open(self.window.hwnd).or_else(|| still_open(self.parent?));
-        let base = base.unwrap_or(&self.window);
-        let is_of_job = |it: &Window| {
-            let is_new = self.before.get(it.hwnd).is_none() && it.pid().is_some();
-            let is_dialog =
-                (is_new || self.blockers.contains(&it.hwnd)) && !it.serves_another_app(&all.open);
-            it.pid() == base.pid() && (it.hwnd == base.hwnd || is_dialog)
-        };
-        let is_followed = |it: &&Window| {
-            is_of_job(it) || it.modal_for.and_then(|hwnd| all.get(hwnd)).is_some_and(is_of_job)
-        };
-        all.open.iter().filter(is_followed).cloned().collect()
-    }
-
-    async fn count_unshown(&self, call: &Call) -> Result<isize> {
-        let Some(accessible) = &self.accessible else { return Ok(0) };
-        let (known, all) = tokio::try_join!(accessible.app_window_count(), call.desktop.windows())?;
-        let shown = all.open.iter().filter(|it| it.pid() == self.window.pid()).count();
-        Ok(known.cast_signed() - shown.cast_signed())
-    }
+    best
 }

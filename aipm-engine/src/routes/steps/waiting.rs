@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aipm_client::api::Waited;
+use aipm_client::api::{Condition, Waited};
 use aipm_client::{Error, ErrorKind, Result, Until};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -12,12 +12,37 @@ use super::trail::Trail;
 use crate::platform::Window;
 use crate::routes::state::Call;
 use crate::routes::wait;
-use crate::ui::is_gone;
+use crate::ui::{Dialog, is_gone};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A timeout is an error, since the steps after it count on the condition.
 pub(super) async fn until(
+    call: &Call,
+    trail: &mut Trail<'_>,
+    until: Until,
+    names_window: bool,
+) -> Result<Waited> {
+    let (opening, mut is_opening_over) = (trail.watch_opening(), false);
+    let watch = async {
+        opening.await;
+        is_opening_over = true;
+        std::future::pending().await
+    };
+    let waited = tokio::select! {
+        waited = until_met(call, trail, until, names_window) => waited?,
+        never = watch => never,
+    };
+    if is_opening_over {
+        trail.end_opening();
+    }
+    if let (Some(Condition::WindowTitled), Some(hwnd)) = (waited.condition, waited.hwnd) {
+        call.desktop.known_dialogs.add(Dialog::window(hwnd));
+    }
+    Ok(waited)
+}
+
+async fn until_met(
     call: &Call,
     trail: &mut Trail<'_>,
     until: Until,
@@ -32,8 +57,9 @@ pub(super) async fn until(
     }
     let mut waited = if names_window {
         wait::until(call.clone(), until).await?
-    } else if until.element_gone.is_some() {
-        wait::until(call.clone(), until.window(trail.top_window(None).await?)).await?
+    } else if let Some(name) = &until.element_gone {
+        let window = trail.top_window_with(name).await?;
+        wait::until(call.clone(), until.window(window)).await?
     } else if is_for_arrival && until.since.is_none() && until.window_closed != Some(true) {
         in_any_window(call, trail, until).await?
     } else {

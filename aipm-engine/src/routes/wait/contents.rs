@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
-use aipm_client::{ErrorKind, Result, Window};
+use aipm_client::{ErrorKind, Result, State, Window};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -13,7 +13,7 @@ use super::text::TextConditions;
 use super::windows;
 use crate::platform::{Element, Presence, Role, Scope, Snapshot};
 use crate::policy::window_choice::Choice;
-use crate::ui::{AccessibleWindow, Filter, is_gone};
+use crate::ui::{AccessibleWindow, Dialog, Filter, is_gone};
 
 /// For the changes that a toolkit sends no event for.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -147,6 +147,9 @@ impl Conditions {
         if waited.is_none() {
             waited = self.check_elements(wait, &window, &snapshot).await?;
         }
+        if let Some(waited) = &waited {
+            note_awaited(wait, &window, &snapshot, waited).await;
+        }
         // One read may have waited for a busy app, or for typing to end.
         let took = began.elapsed();
         let cost = took.min(self.last_read.replace(took).unwrap_or(POLL_INTERVAL));
@@ -187,6 +190,24 @@ impl Conditions {
 
     fn element_gone(&self) -> Result<Waited> {
         met(Condition::ElementGone, make!(Waited { was_present: self.was_present }))
+    }
+}
+
+/// A dialog in which the text or the element was found is no surprise to a list of steps.
+async fn note_awaited(
+    wait: &Wait,
+    window: &AccessibleWindow,
+    snapshot: &Snapshot,
+    waited: &Waited,
+) {
+    let element = waited.element.as_ref().filter(|element| !element.is(State::Blocked));
+    let Some(words) = waited.line.as_ref().or(element.map(|element| &element.name)) else { return };
+    let known = &wait.call.desktop.known_dialogs;
+    known.add(Dialog::window(window.hwnd()));
+    if let Some(dialog) = Dialog::inside(window.hwnd(), &snapshot.tree)
+        && window.dialog_says(&dialog, words).await.unwrap_or(false)
+    {
+        known.add(dialog);
     }
 }
 

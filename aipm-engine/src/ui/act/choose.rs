@@ -3,21 +3,23 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use aipm_client::api::Candidate;
 use aipm_client::{Element, ElementIndex, Error, ErrorKind, Result};
+use tokio::time::Instant;
 
 use super::context::ActionContext;
 use super::menus::needs_its_menu_open;
-use crate::platform::{self, Presence, Scope, Snapshot, Tree};
+use super::steady::WATCH_TIMEOUT;
+use crate::platform::{self, Presence, Scope, Snapshot};
 use crate::ui::finding::empty_menus_note;
+use crate::ui::meaning::{Meaning, Purpose};
 use crate::ui::modal::InnerDialog;
-use crate::ui::search::{Filter, Purpose};
+use crate::ui::search::Filter;
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::matching::Fit;
 use crate::util::sync::poll_until;
 use crate::util::text::{clip, joined};
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
+const MAX_NEAR_MISSES: usize = 5;
 const MAX_NAME_CHARS: usize = 100;
 /// How often a name is looked up again when its element changed during the look-up.
 const ATTEMPTS: usize = 3;
@@ -29,7 +31,7 @@ pub(crate) struct ElementQuery<'a> {
     pub(crate) element: Option<&'a Element>,
     pub(crate) role: Option<&'a str>,
     pub(crate) within: Option<&'a str>,
-    /// `ui_act` refuses an ambiguous name, and falls back to real input. The others do neither.
+    /// `ui_act` falls back to real input, and the element tools do not.
     pub(crate) by_intent: bool,
 }
 
@@ -56,11 +58,10 @@ impl<'a> ElementQuery<'a> {
     }
 }
 
-/// The elements that a name could equally mean.
+/// What a name means in a window.
 pub(super) struct Matches {
     pub(super) snapshot: Arc<Snapshot>,
-    pub(super) best: Vec<usize>,
-    pub(super) fit: Fit,
+    pub(super) meaning: Meaning,
     hints: Vec<(usize, String)>,
 }
 
@@ -71,27 +72,31 @@ impl Matches {
         filter: &Filter,
         purpose: Purpose,
     ) -> Result<Self> {
-        let (mut best, mut fit) = filter.best(&snapshot.tree, purpose);
-        // Texts cost calls, and cannot beat one control with the very name.
-        let is_plain = |only: usize| fit >= Fit::Exact && snapshot.tree[only].role.is_control();
-        if filter.is_scoped() || !matches!(best[..], [only] if is_plain(only)) {
-            snapshot = window.with_texts(snapshot).await?;
-            (best, fit) = filter.best(&snapshot.tree, purpose);
+        // Texts, branches and hints cost calls, so each is read only where it can matter.
+        if !filter.is_scoped() {
+            let meaning = Meaning::of(filter, &snapshot.tree, &[], purpose);
+            if meaning.is_plain() {
+                window.note_seen(&snapshot.tree);
+                return Ok(Self { snapshot, meaning, hints: Vec::new() });
+            }
         }
-        let mut hints = Vec::new();
-        if best.is_empty() && filter.has_name() {
+        snapshot = window.with_texts(snapshot).await?;
+        if filter.is_scoped() {
+            snapshot = window.with_branches(snapshot).await?;
+        }
+        let (mut meaning, mut hints) =
+            (Meaning::of(filter, &snapshot.tree, &[], purpose), Vec::new());
+        if filter.name().is_some() && !meaning.control.is_some_and(|it| it.is_certain()) {
             hints = window.all_hints(&snapshot.tree).await?;
-            (best, fit) = filter.best_by_hint(&snapshot.tree, &hints, purpose);
+            meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
         }
-        Ok(Self { snapshot, best, fit, hints })
+        Ok(Self { snapshot, meaning, hints })
     }
 }
 
 /// The element that is meant.
 pub(super) struct Chosen {
     pub(super) target: Target,
-    /// How many fitted as well as it.
-    pub(super) matches: usize,
     /// Its name or hint, when that is not the name that was asked for.
     pub(super) other_name: Option<String>,
     /// The window that it was chosen in, unless an index alone was enough.
@@ -101,6 +106,27 @@ pub(super) struct Chosen {
 impl ActionContext {
     /// `snapshot` is a current one, if there is one at hand.
     pub(super) async fn choose(
+        &self,
+        query: ElementQuery<'_>,
+        purpose: Purpose,
+        mut snapshot: Option<Arc<Snapshot>>,
+    ) -> Result<Chosen> {
+        let (window, deadline) = (self.accessible().await?, Instant::now() + WATCH_TIMEOUT);
+        loop {
+            let chosen = self.choose_once(query, purpose, snapshot).await?;
+            snapshot = match window.place_of(&chosen.target) {
+                Some(place) if purpose != Purpose::Reach => {
+                    window.wait_if_unsteady(place, deadline).await?
+                }
+                _ => None,
+            };
+            if snapshot.is_none() {
+                return Ok(chosen);
+            }
+        }
+    }
+
+    async fn choose_once(
         &self,
         query: ElementQuery<'_>,
         purpose: Purpose,
@@ -146,7 +172,7 @@ async fn by_index(
         None if window.app.has_inner_dialogs() => Some(window.current_snapshot().await?),
         at_hand => at_hand,
     };
-    Ok(Chosen { target: window.target_at(index).await?, matches: 1, other_name: None, snapshot })
+    Ok(Chosen { target: window.target_at(index).await?, other_name: None, snapshot })
 }
 
 async fn by_name(
@@ -161,13 +187,13 @@ async fn by_name(
             Some(snapshot) => snapshot,
             None => window.snapshot(Scope::Window).await?,
         };
-        let Matches { snapshot, best, fit, hints } =
+        let Matches { snapshot, meaning, hints } =
             Matches::of(window, snapshot, &filter, purpose).await?;
         let tree = &snapshot.tree;
-        let id = match best[..] {
-            [] => return Err(not_found(window, &snapshot).await?),
-            [_, _, ..] if query.by_intent => return Err(ambiguous(window, tree, &best).await?),
-            [first, ..] => first,
+        let id = match meaning.meant[..] {
+            [] => return Err(not_found(window, &snapshot, &meaning.near).await?),
+            [only] => only,
+            _ => return Err(ambiguous(window, &snapshot, &meaning.meant).await?),
         };
         let element = &tree[id];
         let target = Target { element: element.clone(), index: window.indexes(tree, &[id])[0] };
@@ -181,13 +207,9 @@ async fn by_name(
         {
             let name =
                 hints.iter().find(|(it, _)| *it == id).map_or(element.caption(), |(_, hint)| hint);
-            let other_name = (fit < Fit::Exact).then(|| clip(name, MAX_NAME_CHARS));
-            return Ok(Chosen {
-                target,
-                matches: best.len(),
-                other_name,
-                snapshot: Some(snapshot),
-            });
+            let is_as_asked = meaning.control.is_some_and(|it| it.fit.is_exact() && !it.is_hint);
+            let other_name = (!is_as_asked).then(|| clip(name, MAX_NAME_CHARS));
+            return Ok(Chosen { target, other_name, snapshot: Some(snapshot) });
         }
     }
     Err(Error::new(
@@ -197,29 +219,36 @@ async fn by_name(
     .with_next_action("Wait until the window has stopped changing, then look with ui_find."))
 }
 
-async fn not_found(window: &AccessibleWindow, snapshot: &Snapshot) -> Result<Error> {
+async fn not_found(
+    window: &AccessibleWindow,
+    snapshot: &Arc<Snapshot>,
+    near: &[usize],
+) -> Result<Error> {
     let doubt = snapshot.incomplete.map(|why| format!(", but {why}")).unwrap_or_default();
     let message =
         match joined([window.notes(&snapshot.tree).await?, empty_menus_note(&snapshot.tree)]) {
             Some(notes) => format!("no element matches{doubt}. {notes}"),
             None => format!("no element matches{doubt}"),
         };
-    Ok(Error::new(ErrorKind::ElementNotFound, message))
+    let error = Error::new(ErrorKind::ElementNotFound, message);
+    if near.is_empty() {
+        return Ok(error);
+    }
+    let candidates = window.candidates(snapshot, &near[..near.len().min(MAX_NEAR_MISSES)]).await?;
+    Ok(error
+        .with_next_action(
+            "`candidates` have the text in their names, but may do something else. If you mean \
+             one, call again with its whole name or its element_index.",
+        )
+        .with_detail("candidates", candidates))
 }
 
-async fn ambiguous(window: &AccessibleWindow, tree: &Tree, fitting: &[usize]) -> Result<Error> {
-    let listed = window.placed_nodes(tree, &fitting[..fitting.len().min(MAX_CANDIDATES)]).await?;
-    let candidates = listed.into_iter().map(|it| {
-        make!(Candidate {
-            element_index: it.element_index,
-            role: it.role,
-            name: it.name,
-            rect: it.rect
-        })
-    });
-    Ok(Error::new(ErrorKind::Ambiguous, format!("{} elements match", fitting.len()))
-        .with_next_action(
-            "Call again with the element_index of one of `candidates`, or with `within`.",
-        )
-        .with_detail("candidates", candidates.collect::<Vec<_>>()))
+async fn ambiguous(
+    window: &AccessibleWindow,
+    snapshot: &Arc<Snapshot>,
+    tied: &[usize],
+) -> Result<Error> {
+    Ok(Error::new(ErrorKind::Ambiguous, format!("{} elements match", tied.len()))
+        .with_next_action("Call again with the element_index of one of `candidates`, or with its `path` as the name.")
+        .with_detail("candidates", window.candidates(snapshot, tied).await?))
 }

@@ -11,9 +11,10 @@ use super::contents::{Contents, compare_contents};
 use super::context::ActionContext;
 use crate::platform::{Scope, Snapshot, Window};
 use crate::ui::desktop::{Desktop, Windows};
+use crate::ui::known_dialogs::{Dialog, OUTLINED};
 use crate::ui::outline::{outline, outline_changes};
 use crate::ui::quiet::Listener;
-use crate::ui::view::{Limits, View};
+use crate::ui::view::View;
 use crate::ui::window::{AccessibleWindow, is_gone};
 use crate::util::sync::lock;
 
@@ -22,8 +23,6 @@ const MIN_WAIT_FOR_NO_CHANGE: Duration = Duration::from_millis(800);
 /// A tooltip comes only once the pointer has rested.
 const TOOLTIP_DELAY: Duration = Duration::from_millis(1200);
 const OBSERVE_TIMEOUT: Duration = Duration::from_secs(3);
-
-const OUTLINED: Limits = Limits { depth: 30, nodes: 40 };
 
 /// The desktop just before an action, already being listened to.
 pub(crate) struct Observation {
@@ -34,6 +33,8 @@ pub(crate) struct Observation {
     listener: Listener,
     /// `None` for a window that cannot be read.
     contents: Option<(AccessibleWindow, Contents)>,
+    /// The dialog inside the window.
+    dialog: Option<Dialog>,
 }
 
 impl Observation {
@@ -63,7 +64,9 @@ impl Observation {
             let before = Contents::of(&accessible, snapshot).await?;
             contents = Some((accessible, before));
         }
-        Ok((Self { desktop, window, windows, began, listener, contents }, taken))
+        let dialog =
+            taken.as_ref().and_then(|snapshot| Dialog::inside(window.hwnd, &snapshot.tree));
+        Ok((Self { desktop, window, windows, began, listener, contents, dialog }, taken))
     }
 
     /// The action has happened by now, so failing to see its effect is no failure of the call.
@@ -106,8 +109,14 @@ impl Observation {
         let mut expected_windows = None;
         let mut frame_is_gone = false;
         if let Some((accessible, before)) = &self.contents {
-            let read =
-                async { Contents::of(accessible, accessible.snapshot(Scope::Window).await?).await };
+            let read = async {
+                let snapshot = accessible.snapshot(Scope::Window).await?;
+                let dialog = Dialog::inside(window.hwnd, &snapshot.tree);
+                // One that was there before is not among the changes.
+                let opened = dialog.filter(|dialog| Some(dialog) != self.dialog.as_ref());
+                opened.into_iter().for_each(|dialog| self.desktop.known_dialogs.add(dialog));
+                Contents::of(accessible, snapshot).await
+            };
             match read.await {
                 Ok(now) => {
                     let with_browser =
@@ -122,7 +131,10 @@ impl Observation {
 
         let now = self.desktop.windows().await?;
         let opened: Vec<_> = now.missing_from(then).collect();
-        opened.iter().for_each(|window| self.desktop.note_shown(window));
+        for window in &opened {
+            self.desktop.note_shown(window);
+            self.desktop.known_dialogs.add(Dialog::window(window.hwnd));
+        }
         let closed: Vec<_> = then.missing_from(&now).collect();
         let current = now.get(window.hwnd);
         let more_to_come = frame_is_gone && current.is_some()

@@ -12,7 +12,7 @@ use super::effect::Effect;
 use super::refusals::{check_enabled, with_remedy};
 use crate::platform::{Button, Chord, Element, Press, Role, Snapshot, Tree};
 use crate::ui::last_action::LastAction;
-use crate::ui::search::Purpose;
+use crate::ui::meaning::Purpose;
 use crate::ui::window::Target;
 use crate::util::matching::SearchText;
 use crate::util::sync::lock;
@@ -71,6 +71,11 @@ impl ElementAction<'_> {
         matches!(self, Self::Click | Self::Press(_) | Self::Type(Typing { key: Some(_), .. }))
     }
 
+    /// Whether a dialog that follows it is its effect.
+    pub(crate) fn may_open_dialog(self) -> bool {
+        self.is_open_ended() || matches!(self, Self::Select(_) | Self::Check(_) | Self::Expand(_))
+    }
+
     pub(super) fn needs_enabled(self) -> bool {
         !matches!(self, Self::Hover | Self::Scroll(_))
     }
@@ -81,7 +86,8 @@ impl ElementAction<'_> {
             Self::Select(_) => Purpose::Select,
             Self::Check(_) => Purpose::Check,
             Self::Expand(_) => Purpose::Expand,
-            _ => Purpose::Click,
+            Self::Click | Self::Press(_) => Purpose::Click,
+            Self::Hover | Self::Focus | Self::Scroll(_) => Purpose::Reach,
         }
     }
 }
@@ -124,19 +130,26 @@ impl ActionContext {
         query: ElementQuery<'_>,
         action: ElementAction<'_>,
     ) -> Result<Done> {
-        let app = &self.accessible().await?.app;
+        let window = self.accessible().await?;
+        let app = &window.app;
         let mut last_action = app.last_action.lock().await;
         let settled = self.settle(last_action.as_ref()).await?;
-        let Chosen { target, matches, other_name, snapshot } =
+        let Chosen { target, other_name, snapshot } =
             self.choose(query, action.purpose(), settled).await?;
         let before = snapshot.as_ref().map(|it| (&it.tree, &target.element));
         if before.is_some_and(|(tree, element)| is_outside_page(tree, element)) {
             *lock(&app.aimed_outside_page) = Some(Instant::now());
         }
+        let place = window.place_of(&target);
+        // A wait that runs meanwhile may see the effect before the action ends.
+        lock(&app.shifts).note_action(None, false);
         let outcome = match query.by_intent {
             true => self.somehow(&target, action, snapshot.clone()).await,
             false => self.by_element(&target, action).await,
         };
+        let is_real_input =
+            outcome.as_ref().is_ok_and(|it| it.mechanism == Some(Mechanism::RealInput));
+        lock(&app.shifts).note_action(place, is_real_input);
         // Typed text has been read back, so the tree shows it already.
         let is_reported = matches!(action, ElementAction::Type(Typing { key: None, .. }));
         *last_action = (!is_reported).then(|| LastAction::new(app.reporting_delay(), before));
@@ -148,7 +161,6 @@ impl ActionContext {
             value,
             more,
             tooltip,
-            matches: Some(matches as u64).filter(|&matches| matches > 1),
         }))
     }
 

@@ -1,14 +1,15 @@
 //! Whether an action could be carried out in a window now, found out without acting.
 
+use std::sync::Arc;
+
 use aipm_client::{Element, ErrorKind, Result};
 
 use super::choose::{ElementQuery, Matches};
 use super::menus::needs_its_menu_open;
 use super::perform::ElementAction;
-use crate::platform::Presence;
+use crate::platform::{Presence, Snapshot};
 use crate::ui::modal::InnerDialog;
 use crate::ui::window::AccessibleWindow;
-use crate::util::matching::Fit;
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,38 +23,55 @@ pub(crate) enum Readiness {
     Ready,
 }
 
+/// What one window has of the element that an action needs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sighting {
+    pub(crate) readiness: Readiness,
+    /// Whether it is a control with the very name, which a looser one elsewhere must not stand in for.
+    pub(crate) is_certain: bool,
+}
+
+impl Sighting {
+    pub(crate) const ABSENT: Self = Self { readiness: Readiness::Absent, is_certain: false };
+}
+
 impl AccessibleWindow {
-    pub(crate) async fn readiness(
+    /// `snapshot` is a current one, if there is one at hand.
+    pub(crate) async fn look_for(
         &self,
         query: ElementQuery<'_>,
         action: ElementAction<'_>,
-    ) -> Result<Readiness> {
-        let (element, is_clear, is_blocked) = match query.element {
+        snapshot: Option<Arc<Snapshot>>,
+    ) -> Result<Sighting> {
+        let (element, is_certain, is_clear, is_blocked) = match query.element {
             Some(Element::Index(index)) => match self.target_at(*index).await {
-                Ok(target) => (target.element, true, false),
+                Ok(target) => (target.element, true, true, false),
                 Err(error) if error.kind() == ErrorKind::ElementNotFound => {
-                    return Ok(Readiness::Absent);
+                    return Ok(Sighting::ABSENT);
                 }
                 Err(error) => return Err(error),
             },
             _ => {
-                let (snapshot, filter) = (self.current_snapshot().await?, query.filter()?);
-                let Matches { snapshot, best, fit, .. } =
-                    Matches::of(self, snapshot, &filter, action.purpose()).await?;
-                let (tree, Some(&id)) = (&snapshot.tree, best.first()) else {
-                    return Ok(Readiness::Absent);
+                let snapshot = match snapshot {
+                    Some(snapshot) => snapshot,
+                    None => self.current_snapshot().await?,
                 };
-                let is_clear = best.len() == 1
-                    && fit >= Fit::Exact
-                    && filter.has_name()
-                    && tree[id].role.is_control()
+                let Matches { snapshot, meaning, .. } =
+                    Matches::of(self, snapshot, &query.filter()?, action.purpose()).await?;
+                let (tree, Some(&id)) = (&snapshot.tree, meaning.meant.first()) else {
+                    return Ok(Sighting::ABSENT);
+                };
+                let is_certain =
+                    query.name().is_none() || meaning.control.is_some_and(|it| it.is_certain());
+                let is_clear = meaning.is_plain()
+                    && query.name().is_some()
                     && tree[id].presence != Presence::Closed;
                 let is_blocked = InnerDialog::of(tree).is_some_and(|it| it.blocks(id));
-                (tree[id].clone(), is_clear, is_blocked)
+                (tree[id].clone(), is_certain, is_clear, is_blocked)
             }
         };
         let is_disabled = element.states.disabled && !needs_its_menu_open(&element);
-        Ok(if is_blocked || self.check_not_blocked().await.is_err() {
+        let readiness = if is_blocked || self.check_not_blocked().await.is_err() {
             Readiness::Blocked
         } else if is_disabled && action.needs_enabled() {
             Readiness::Disabled
@@ -61,6 +79,7 @@ impl AccessibleWindow {
             Readiness::Ready
         } else {
             Readiness::Doubtful
-        })
+        };
+        Ok(Sighting { readiness, is_certain })
     }
 }

@@ -130,6 +130,11 @@ impl ActionContext {
     ) -> Result<()> {
         self.settle_before_input(false).await?;
         let device = self.input_device().await?;
+        if text.is_some()
+            && let Ok(window) = self.accessible().await
+        {
+            window.check_takes_text().await?;
+        }
         if !confirm {
             return self
                 .type_keys(&*device, text.into_iter().flat_map(|it| it.1).chain(key).collect())

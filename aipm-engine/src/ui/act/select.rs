@@ -9,38 +9,30 @@ use tokio::time::{Instant, sleep};
 use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, Effect};
 use super::highlight::highlight;
+use super::options::{Choice, Options};
 use super::refusals::{check_enabled, with_remedy};
-use crate::platform::{
-    Chord, Click, InputDevice, NodeId, Presence, Press, Role, Scope, Snapshot, Tree,
-};
+use crate::platform::{Chord, Click, InputDevice, NodeId, Presence, Press, Role, Scope, Tree};
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::matching::SearchText;
 use crate::util::sync::poll_until;
 
 const USE_UI_ACT: &str =
     "Call ui_act with the intent select: it falls back to real input by itself.";
-const MAX_OPTIONS_LISTED: usize = 30;
 const OPEN_TIMEOUT: Duration = Duration::from_secs(3);
 const FILL_PAUSE: Duration = Duration::from_millis(100);
-
-/// An option, and the words that a person reads in it.
-struct Choice {
-    target: Target,
-    text: String,
-}
 
 impl ActionContext {
     /// Gives the option's text.
     pub(super) async fn select_option(&self, list: &Target, wanted: &str) -> Result<String> {
         let window = self.accessible().await?;
         check_enabled(&list.element)?;
-        let mut options = options_of(window, list, wanted).await?;
+        let mut options = Options::of(window, list, wanted).await?;
         let cannot =
             |message| Err(with_remedy(Error::new(ErrorKind::CannotSelect, message), USE_UI_ACT));
-        if options.is_empty() && list.element.role == Role::ComboBox {
+        if options.all.is_empty() && list.element.role == Role::ComboBox {
             return cannot("the list has its options only while it is open");
         }
-        let option = options.swap_remove(find(&options, wanted)?);
+        let at = options.find(window, wanted).await?;
+        let option = options.all.swap_remove(at);
         check_enabled(&option.target.element)?;
         if list.element.role == Role::ComboBox && list.element.traits.prefers_real_input {
             return match is_chosen(window, list, &option).await? {
@@ -59,17 +51,19 @@ impl ActionContext {
     pub(super) async fn select_by_real_input(&self, list: &Target, wanted: &str) -> Result<String> {
         let window = self.accessible().await?;
         if list.element.role != Role::ComboBox {
-            let mut options = options_of(window, list, wanted).await?;
-            let option = options.swap_remove(find(&options, wanted)?);
+            let mut options = Options::of(window, list, wanted).await?;
+            let at = options.find(window, wanted).await?;
+            let option = options.all.swap_remove(at);
             return self.click(&option.target, Effect::Selected, None).await.map(|()| option.text);
         }
         let device = self.input_device().await?;
         let mut options = self.open_list(&*device, list, wanted).await?;
         let picked = async {
-            let at = find(&options, wanted)?;
-            check_enabled(&options[at].target.element)?;
-            if window.app.click(&self.permit, &options[at].target.element).await? != Click::Made {
-                let elements = Vec::from_iter(options.iter().map(|it| &it.target.element));
+            let at = options.find(window, wanted).await?;
+            check_enabled(&options.all[at].target.element)?;
+            if window.app.click(&self.permit, &options.all[at].target.element).await? != Click::Made
+            {
+                let elements = Vec::from_iter(options.all.iter().map(|it| &it.target.element));
                 if !highlight(window, &*device, &elements, at).await? {
                     let message = "the open list would not move to the option";
                     return Err(with_remedy(
@@ -83,8 +77,13 @@ impl ActionContext {
         };
         match picked.await {
             Ok(at) => {
-                confirm(window, list, options.swap_remove(at), "Look at the list with get_ui_tree.")
-                    .await
+                confirm(
+                    window,
+                    list,
+                    options.all.swap_remove(at),
+                    "Look at the list with get_ui_tree.",
+                )
+                .await
             }
             Err(error) => device.press(vec![Chord::ESCAPE]).await.and(Err(error)),
         }
@@ -96,7 +95,7 @@ impl ActionContext {
         device: &dyn InputDevice,
         list: &Target,
         wanted: &str,
-    ) -> Result<Vec<Choice>> {
+    ) -> Result<Options> {
         let (window, located) = (self.accessible().await?, self.locate(list, None).await?);
         let open_options = |tree: &Tree| -> Vec<usize> {
             let is_open = |&id: &usize| tree[id].presence != Presence::Closed;
@@ -121,9 +120,10 @@ impl ActionContext {
             self.press_on(device, &located, Press::default()).await?;
         }
 
-        let (started, mut options) = (Instant::now(), Vec::<Choice>::new());
+        let (started, mut options) = (Instant::now(), Options::default());
         while started.elapsed() < OPEN_TIMEOUT {
-            let tree = &window.snapshot(Scope::Window).await?.tree;
+            let snapshot = window.snapshot(Scope::Window).await?;
+            let tree = &snapshot.tree;
             let mut new = open_options(tree);
             new.retain(|&id| !others.contains(&tree[id].node));
             let own: Vec<_> = tree.position(&list.element.node).map_or(Vec::new(), |it| {
@@ -138,67 +138,24 @@ impl ActionContext {
                 };
             let earlier = std::mem::replace(
                 &mut options,
-                choices(window, tree, if are_own { own } else { new }),
+                Options::among(window, snapshot.clone(), if are_own { own } else { new }),
             );
             // A list fills in steps, so only an exact match ends the wait before it holds still.
-            let is_still = options.iter().map(|it| &it.text).eq(earlier.iter().map(|it| &it.text));
-            let is_found = options.iter().any(|it| SearchText::new(wanted).equals(&it.text));
-            if is_found || is_still && options.iter().any(|it| !it.text.is_empty()) {
+            let is_still = options.texts().eq(earlier.texts());
+            if options.has_exactly(wanted)
+                || is_still && options.texts().any(|text| !text.is_empty())
+            {
                 break;
             }
             sleep(FILL_PAUSE).await;
         }
-        if !options.is_empty() {
+        if !options.all.is_empty() {
             return Ok(options);
         }
         let error =
             Error::new(ErrorKind::CannotSelect, "the list showed no options when it was opened");
         Err(with_remedy(error, "If it offers them as you type, call ui_act with the intent type."))
     }
-}
-
-async fn options_of(window: &AccessibleWindow, list: &Target, wanted: &str) -> Result<Vec<Choice>> {
-    let Snapshot { tree, incomplete } = &*window.with_texts(window.subtree(list).await?).await?;
-    let ids = tree.below(0).filter(|&id| tree[id].role.is_option());
-    let (options, wanted) = (choices(window, tree, ids.collect()), SearchText::new(wanted));
-    match incomplete {
-        // A better fit may lie in the part that was not read.
-        Some(why) if !options.iter().any(|it| wanted.equals(&it.text)) => {
-            let message = format!("no option that was read has exactly that text, but {why}");
-            Err(Error::new(ErrorKind::OptionNotFound, message)
-                .with_next_action("Scroll the list or type into it, then call again."))
-        }
-        _ => Ok(options),
-    }
-}
-
-fn choices(window: &AccessibleWindow, tree: &Tree, ids: Vec<usize>) -> Vec<Choice> {
-    let choice = |id: usize| {
-        let mut texts = std::iter::once(id).chain(tree.below(id)).map(|it| tree[it].caption());
-        let text = texts.find(|text| !text.is_empty()).unwrap_or_default().to_owned();
-        Choice { target: window.target(&tree[id]), text }
-    };
-    ids.into_iter().map(choice).collect()
-}
-
-fn find(options: &[Choice], wanted: &str) -> Result<usize> {
-    if options.is_empty() {
-        let error = Error::new(ErrorKind::CannotSelect, "the element has no options");
-        return Err(with_remedy(
-            error,
-            "Call ui_find with role ComboBox or List to see the lists.",
-        ));
-    }
-    let is_blank = wanted.trim().is_empty();
-    let offered = options.iter().enumerate().filter(|(_, it)| !is_blank || it.text.is_empty());
-    let fitting = SearchText::new(wanted).best_fitting(offered.collect(), |(_, it)| &it.text);
-    fitting.first().map(|&(at, _)| at).ok_or_else(|| {
-        let names: Vec<_> = options.iter().take(MAX_OPTIONS_LISTED).map(|it| &it.text).collect();
-        Error::new(ErrorKind::OptionNotFound, "no option has that text")
-            .with_next_action("Call again with one of `options`.")
-            .with_detail("options", names)
-            .with_detail("options_total", options.len())
-    })
 }
 
 async fn confirm(

@@ -8,6 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use super::context::ActionContext;
 use crate::platform::{Scope, Snapshot};
 use crate::ui::last_action::LastAction;
+use crate::util::sync::lock;
 
 impl ActionContext {
     /// The window as it is after the last action, if finding that out took a snapshot.
@@ -49,6 +50,7 @@ impl ActionContext {
         if let Some(app) = self.desktop.known_app(&self.window) {
             let mut input = LastAction::new(app.reporting_delay(), None);
             input.is_real_input = true;
+            lock(&app.shifts).note_action(None, true);
             *app.last_action.lock().await = Some(input);
         }
     }

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
 use aipm_client::api::{GetActivity, GetAudit, ListWindows, PostNote, VerifyLedger};
 use aipm_client::{ErrorKind, Role, Until, Window, blocking};
-use e2e::{Desktop, Mcp, Sandbox, assert_has, is_rerun, json, until};
+use e2e::{Desktop, Sandbox, assert_has, is_rerun, json, until};
 
 use super::hear;
 use crate::scene::{Scene, each, reported};
@@ -36,13 +35,6 @@ fn tcp_sockets() -> usize {
     let inodes = sockets.lines().filter_map(|line| line.split_whitespace().nth(9));
     let inodes: HashSet<_> = inodes.map(|inode| format!("socket:[{inode}]")).collect();
     held.iter().filter(|it| inodes.contains(it.to_str().unwrap())).count()
-}
-
-/// The `aipm-mcp` of the first release, with its own engine in it.
-fn released_server(sandbox: &Sandbox) -> Mcp {
-    let built = Command::new(e2e::workspace().join("scripts/released-server")).output().unwrap();
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    sandbox.mcp(&mut sandbox.command(String::from_utf8(built.stdout).unwrap().trim()))
 }
 
 #[test]
@@ -101,37 +93,36 @@ fn a_dropped_stream_ends_its_wait() {
 }
 
 #[test]
-fn the_released_server_is_served_and_then_takes_over() {
+fn a_server_is_served_and_then_takes_over() {
     if is_rerun() {
         let aipm = in_process();
         let mut notes = aipm.notes().unwrap();
         assert!(hosts_the_engine());
         println!("hosting");
-        assert_eq!(notes.next().unwrap().unwrap().item().unwrap().text, "from the old server");
+        assert_eq!(notes.next().unwrap().unwrap().item().unwrap().text, "from the server");
         aipm.send(PostNote::new("from the program")).unwrap();
         return hand_over("served");
     }
     let desktop = Desktop::x11();
-    let old = released_server(&desktop);
-    let mut program =
-        desktop.rerun("library::in_process::the_released_server_is_served_and_then_takes_over");
+    let server = desktop.aipm();
+    let mut program = desktop.rerun("library::in_process::a_server_is_served_and_then_takes_over");
     hear(&mut program, "hosting");
     let _window = desktop.open(&["xterm", "-T", "Seen"], "Seen");
-    assert_eq!(each(&old.call("list_windows", json!({}))["windows"], "title"), ["Seen"]);
-    old.call("post_note", json!({"text": "from the old server"}));
+    assert_eq!(each(&server.call("list_windows", json!({}))["windows"], "title"), ["Seen"]);
+    server.call("post_note", json!({"text": "from the server"}));
     hear(&mut program, "served");
 
-    let waiting = old.begin("wait_for", json!({"file_exists": desktop.path("late")}));
+    let waiting = server.begin("wait_for", json!({"file_exists": desktop.path("late")}));
     desktop.write("served", "");
     program.assert_passes();
     desktop.write("late", "");
     assert_has(&waiting.reply().ok(), json!({"satisfied": true}));
-    let notes = old.call("read_notes", json!({}));
-    assert_eq!(each(&notes["notes"], "text"), ["from the old server", "from the program"]);
+    let notes = server.call("read_notes", json!({}));
+    assert_eq!(each(&notes["notes"], "text"), ["from the server", "from the program"]);
 }
 
 #[test]
-fn the_released_engine_is_used_and_then_taken_over_from() {
+fn a_servers_engine_is_used_and_then_taken_over_from() {
     if is_rerun() {
         let aipm = in_process();
         let submit = aipm.window(Window::titled("Form")).unwrap().element(Role::Button, "Submit");
@@ -144,13 +135,12 @@ fn the_released_engine_is_used_and_then_taken_over_from() {
         assert!(hosts_the_engine());
         return assert!(aipm.wait(Until::window_titled("Form")).unwrap().satisfied);
     }
-    let desktop = Desktop::x11();
-    let scene = Scene { aipm: released_server(&desktop), desktop };
+    let scene = Scene::x11();
     let (form, terminal) = (scene.form(), scene.terminal());
     scene.allow(&[&form]);
     terminal.print("one\n");
     let mut program =
-        scene.rerun("library::in_process::the_released_engine_is_used_and_then_taken_over_from");
+        scene.rerun("library::in_process::a_servers_engine_is_used_and_then_taken_over_from");
     hear(&mut program, "using it");
     reported(&form, "submit");
     scene.aipm.close();

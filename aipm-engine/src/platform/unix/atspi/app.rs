@@ -21,7 +21,7 @@ use super::protocol::{
     ACCESSIBLE, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, States, TEXT, Toolkit, VALUE,
     object_at, sheet_cell, sheet_place,
 };
-use super::{actions, browser, firefox, geometry, grid, labels, popups, roles, walk};
+use super::{actions, browser, depth, firefox, geometry, grid, labels, popups, roles, walk};
 use crate::platform::accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
 use crate::platform::cells::{CellPlace, cell_address};
 use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
@@ -193,6 +193,10 @@ impl AccessibleApp for AtspiApp {
         }
         let name = optional(self.peer.property::<String>(&element.node, ACCESSIBLE, "Name").await)?;
         Ok(name.as_ref() == Some(&element.label))
+    }
+
+    async fn depth(&self, head: &Element) -> Result<Option<i32>> {
+        depth::of(&self.peer, head).await
     }
 
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {

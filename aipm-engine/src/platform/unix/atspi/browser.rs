@@ -14,7 +14,7 @@ use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::walk::{Walked, walk};
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::{self, NodeId, Tree};
+use crate::platform::element::{self, NodeId, Presence, Tree};
 use crate::util::sync::{lock, pipelined, poll_until};
 
 /// How long Chromium is given to have any page, before it is first read.
@@ -94,6 +94,36 @@ async fn ask_firefox_for_all(peer: &Peer, tree: &Tree) -> Result<()> {
     Ok(())
 }
 
+/// A browser's own question, such as "Leave site?", blocks its page without saying so.
+async fn mark_own_questions(peer: &Peer, tree: &mut Tree) -> Result<()> {
+    use element::Role::{Dialog, Group, Window};
+    let is_in_frame =
+        |id: usize| tree[id].parent.is_some_and(|it| it != 0 && tree[it].role == Window);
+    let may_ask = |&id: &usize| match peer.toolkit() {
+        Toolkit::Firefox => tree[id].role == Group && is_in_frame(id),
+        _ => tree[id].role == Dialog,
+    };
+    let own = tree.ids().filter(may_ask).filter(|&id| tree.page_of(id).is_none());
+    for id in Vec::from_iter(own.filter(|&id| tree[id].presence == Presence::Shown)) {
+        let has = async |id: usize, name, value| {
+            Ok(peer.attributes(&tree[id].node).await?.get(name).is_some_and(|it| it == value))
+        };
+        let blocks = match peer.toolkit() {
+            Toolkit::Firefox => has(id, "xml-roles", "dialog").await?,
+            // A bubble is in the way only while it has the keyboard, and a question always.
+            _ if tree[id].traits.active => true,
+            _ => {
+                let groups = Vec::from_iter(tree.below(id).filter(|&it| tree[it].role == Group));
+                pipelined(&groups, |&it| has(it, "class", "MessageBoxView")).await?.contains(&true)
+            }
+        };
+        if blocks {
+            (tree[id].role, tree[id].states.modal) = (Dialog, true);
+        }
+    }
+    Ok(())
+}
+
 impl Browser {
     pub(super) async fn snapshot(
         &self,
@@ -125,6 +155,7 @@ impl Browser {
                 return Ok(None);
             };
             let tree = &mut walked.snapshot.tree;
+            mark_own_questions(peer, tree).await?;
             self.note_own_dialog(tree);
             // While a page's `confirm()` is open, Chromium shows nothing else of the window.
             if let [only] = tree[0].children[..]

@@ -23,6 +23,9 @@ pub(super) async fn correct_element(peer: &Peer, element: &mut Element) -> Resul
         let attributes = peer.attributes(&element.node).await?;
         // A button keeps its plain role if it was met before `aria-pressed` was asked for.
         element.traits.checkable |= attributes.contains_key("pressed");
+        if attributes.get("xml-roles").is_some_and(|it| it == "dialog") {
+            element.role = Role::Dialog;
+        }
         if attributes.get("text-input-type").is_some_and(|it| it == "time") {
             make_time_field(element);
         }

@@ -6,6 +6,7 @@ mod browser;
 mod bulk;
 mod bus;
 mod collection_scan;
+mod depth;
 mod events;
 mod firefox;
 mod geometry;

@@ -27,6 +27,7 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
         label: name(raw, toolkit),
         text: String::new(),
         cell: None,
+        branch: None,
         presence,
         states: States {
             disabled,
