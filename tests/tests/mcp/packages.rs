@@ -21,9 +21,8 @@ fn in_checkout(path: &str) -> String {
 fn lay_out(sandbox: &Sandbox) -> PathBuf {
     let platform = sandbox.run(&["node", "-p", "`${process.platform}-${process.arch}`"]);
     let [_, programs] = ["pir-mcp", "aipm-mcp"].map(|it| binary(it).with_file_name(""));
-    let (python, script) =
-        (in_checkout("target/clients/bin/python"), in_checkout("packaging/npm_packages.py"));
-    sandbox.run(&[&python, "-B", &script, "node_modules", &platform, programs.to_str().unwrap()]);
+    let script = in_checkout("packaging/npm_packages.py");
+    sandbox.run(&["python3", "-B", &script, "node_modules", &platform, programs.to_str().unwrap()]);
     sandbox.path(&format!("node_modules/aipm-bin-{platform}"))
 }
 
