@@ -65,6 +65,7 @@ def tree_view(gtk):
     for column, title in enumerate(["Name", "Kind"]):
         view.append_column(gtk.TreeViewColumn(title, gtk.CellRendererText(), text=column))
     view.expand_all()
+    view.set_cursor(gtk.TreePath.new_first())
     view.get_selection().connect("changed", changed)
     return view
 

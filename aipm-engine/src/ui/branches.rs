@@ -56,7 +56,11 @@ pub(super) fn is_under(tree: &Tree, id: usize, branch: &[usize]) -> bool {
 
 /// `None` unless `list` has rows, and one of them is open.
 fn rows(tree: &Tree, list: usize) -> Option<Vec<Row>> {
-    let is_list = |id: usize| matches!(tree[id].role, Role::Tree | Role::Table | Role::List);
+    // A tree that is a window of its own has a window's role.
+    let has_cells =
+        |id: usize| tree[id].children.first().is_some_and(|&it| tree[it].cell.is_some());
+    let is_list =
+        |id: usize| matches!(tree[id].role, Role::Tree | Role::Table | Role::List) || has_cells(id);
     if !is_list(list) {
         return None;
     }

@@ -70,9 +70,9 @@ fn levels<'a>(tree: &'a Tree, id: usize, name: &'a str) -> Vec<&'a str> {
 fn menus_above(tree: &Tree, item: usize) -> impl Iterator<Item = &str> {
     let is_in = |id: usize, role| tree[id].parent.is_some_and(|parent| tree[parent].role == role);
     let is_level = move |&id: &usize| match tree[id].role {
-        Role::MenuItem => true,
+        Role::MenuItem => !is_in(id, Role::ComboBox),
         Role::Menu => !is_in(id, Role::MenuItem) && !is_in(id, Role::ComboBox),
-        Role::Group => is_in(id, Role::Menu),
+        Role::Group => tree.above(id).take(2).any(|it| tree[it].role == Role::ComboBox),
         _ => false,
     };
     tree.above(item).filter(is_level).map(|id| tree[id].name()).filter(|name| !name.is_empty())
@@ -82,8 +82,15 @@ fn menus_above(tree: &Tree, item: usize) -> impl Iterator<Item = &str> {
 fn title<'a>(tree: &'a Tree, row: &[usize]) -> Option<&'a str> {
     let parts = row.iter().flat_map(|&part| std::iter::once(part).chain(tree.below(part)));
     // A browser names a row after all its cells.
-    let captions = parts.filter(|&id| tree[id].role != Role::Row).map(|id| tree[id].caption());
-    captions.into_iter().find(|caption| caption.contains(char::is_alphanumeric))
+    let mut captions = parts.filter(|&id| tree[id].role != Role::Row).map(|id| own_words(tree, id));
+    captions.find(|caption| caption.contains(char::is_alphanumeric))
+}
+
+/// Firefox names a list's item after its bullet, its text and its buttons.
+fn own_words(tree: &Tree, id: usize) -> &str {
+    let buttons = tree[id].children.iter().rev().filter(|&&it| tree[it].role == Role::Button);
+    let caption = tree[id].caption().trim_start_matches(['•', '◦', '▪', ' ']);
+    buttons.fold(caption, |rest, &it| rest.strip_suffix(tree[it].name()).unwrap_or(rest).trim_end())
 }
 
 /// The nearest group, tab, bar or dialog that has a name, unless a twin is in there too.

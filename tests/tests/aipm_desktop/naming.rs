@@ -9,7 +9,7 @@ const NOT_FOUND: &str = "elemento_nao_encontrado";
 const TIE: &str = "alvo_ambiguo";
 
 const PAGE: &str = r#"
-<button>Don't Save</button> <a href=#>Unsubscribe</a> <button>Reset all</button> <button disabled>Reset</button>
+<button>Don't Send</button> <a href=#>Unsubscribe</a> <button>Reset all</button> <button disabled>Reset</button>
 <ul><li>Invoice 1 <button data-id=first>Delete</button><li>Invoice 2 <button data-id=second>Delete</button></ul>
 <label>Country <select><option>Japan<option>North Korea<option>South Korea</select></label>
 <label>City <select><option>Oslo<optgroup label=France><option value=fr>Paris</optgroup><optgroup label=Texas><option value=tx>Paris</optgroup></select></label>
@@ -22,7 +22,10 @@ const PAGE: &str = r#"
  <div role=treeitem aria-level=2 data-id=Home/Notes>Notes</div>
 </div>
 <script>
-onclick = ({target}) => target.matches('button, a, [role]') && say('chosen', target.dataset.id ?? target.textContent);
+onclick = ({target}) => {
+  for (const row of document.querySelectorAll('[role=treeitem]')) row.ariaSelected = row == target;
+  if (target.matches('button, a, [role]')) say('chosen', target.dataset.id ?? target.textContent);
+};
 onchange = ({target}) => say('chosen', target.value);
 </script>"#;
 
@@ -44,12 +47,10 @@ fn never_guesses_in_a_page(browser: Toolkit) {
     scene.allow(&[&page]);
     scene.shows(&page, "Home");
 
-    for (name, near) in [("Save", "Don't Save"), ("Subscribe", "Unsubscribe")] {
-        let asked = json!({"name_contains": name, "role": if near == "Unsubscribe" { "Hyperlink" } else { "Button" }});
-        let error = scene.refused(NOT_FOUND, "ui_invoke", &page, asked);
-        assert!(each(&error["candidates"], "name").contains(&near), "{error}");
-    }
-    scene.refused(NOT_FOUND, "ui_act", &page, click("Subscribe"));
+    let error = scene.refused(NOT_FOUND, "ui_act", &page, click("Subscribe"));
+    assert_eq!(each(&error["candidates"], "name"), ["Unsubscribe"]);
+    let error = scene.refused(NOT_FOUND, "ui_invoke", &page, json!({"name_contains": "Send"}));
+    assert_eq!(error["candidates"][0]["name"], "Don't Send");
     scene.refused("element_disabled", "ui_act", &page, click("Reset"));
     let error = scene.refused(TIE, "ui_invoke", &page, json!({"name_contains": "Delete"}));
     assert_eq!(each(&error["candidates"], "path"), ["Invoice 1 > Delete", "Invoice 2 > Delete"]);
@@ -62,9 +63,11 @@ fn never_guesses_in_a_page(browser: Toolkit) {
     assert_eq!(each(&error["candidates"], "path"), ["France > Paris", "Texas > Paris"]);
 
     scene.click(&page, "Invoice 2 > Delete");
-    scene.call("ui_act", &page, select("City", "Texas > Paris"));
+    for city in ["France > Paris", "Texas > Paris"] {
+        scene.call("ui_act", &page, select("City", city));
+    }
     follows_the_levels(&scene, &page);
-    assert_chosen(&page, &["second", "tx", "Work/Old/Notes", "Home/Notes", "Work/Notes"]);
+    assert_chosen(&page, &["second", "fr", "tx", "Work/Old/Notes", "Home/Notes", "Work/Notes"]);
 }
 
 #[test]
@@ -94,7 +97,12 @@ fn follows_a_tree(toolkit: Toolkit, version: &str) {
     scene.allow(&[&folders]);
     scene.shows(&folders, "Home");
     follows_the_levels(&scene, &folders);
-    assert_chosen(&folders, &["Work/Old/Notes", "Home/Notes", "Work/Notes"]);
+    // GTK 4 has no action for a row.
+    match toolkit {
+        Toolkit::Gtk4 => scene.click(&folders, "Old > Notes"),
+        _ => scene.call("ui_invoke", &folders, json!({"name_contains": "Old > Notes"})),
+    };
+    assert_chosen(&folders, &["Work/Old/Notes", "Home/Notes", "Work/Notes", "Work/Old/Notes"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::scene::{PYTHON, Scene, aimed, reported, reports};
 const PAYMENT: &str = "<input id=amount aria-label=Amount> <button onclick=\"say('sent', amount.value)\">OK</button>
 <dialog id=update aria-label=Update>Update and restart now?
 <button onclick=\"say('answer', 1); update.close()\">Later</button><button onclick=\"say('answer', 2)\">OK</button></dialog>
-<script>onkeydown = event => event.key == 'F2' && (update.showModal(), say('asked'))</script>";
+<script>onkeydown = event => { if (event.key == 'F2') { update.showModal(); say('asked') } }</script>";
 
 /// `interrupt` makes the app ask its question, and returns once it has.
 fn stops_the_steps(scene: &Scene, app: &App, interrupt: impl Fn()) {

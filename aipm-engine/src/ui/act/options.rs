@@ -1,5 +1,6 @@
 //! The options of a list, and which of them a text means.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use aipm_client::naming::{Control, Fit, Kind, Usage, choose};
@@ -24,6 +25,8 @@ pub(super) struct Choice {
     id: usize,
     pub(super) target: Target,
     pub(super) text: String,
+    /// How many options before it have the same text.
+    pub(super) namesakes_before: usize,
 }
 
 impl Options {
@@ -51,12 +54,16 @@ impl Options {
         ids: Vec<usize>,
     ) -> Self {
         let tree = &snapshot.tree;
+        let mut counts = HashMap::new();
         let choice = |id: usize| {
             let mut texts = std::iter::once(id).chain(tree.below(id)).map(|it| tree[it].caption());
             let text = texts.find(|text| !text.is_empty()).unwrap_or_default().to_owned();
-            Choice { id, target: window.target(&tree[id]), text }
+            let namesakes_before = *counts.entry(text.clone()).and_modify(|n| *n += 1).or_insert(0);
+            Choice { id, target: window.target(&tree[id]), text, namesakes_before }
         };
-        let all = ids.into_iter().map(choice).collect();
+        // Firefox's open list is itself an item, named after the chosen one.
+        let holds_items = |id: usize| tree.below(id).any(|it| tree[it].role == Role::MenuItem);
+        let all = ids.into_iter().filter(|&id| !holds_items(id)).map(choice).collect();
         Self { snapshot, all }
     }
 

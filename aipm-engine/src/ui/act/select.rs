@@ -178,6 +178,13 @@ async fn is_chosen(window: &AccessibleWindow, list: &Target, option: &Choice) ->
         return Ok(is_on.await? == Some(true));
     }
     let tree = &window.subtree(list).await?.tree;
+    let is_namesake = |&id: &usize| tree[id].role.is_option() && tree[id].name() == option.text;
+    let namesakes = Vec::from_iter(tree.below(0).filter(is_namesake));
+    if let Some(selected) = namesakes.iter().position(|&id| tree[id].states.selected)
+        && selected != option.namesakes_before
+    {
+        return Ok(false);
+    }
     let shown = window.value(tree, 0, usize::MAX).await?;
     // Some draw the choice as a label among others.
     let is_label = |id: usize| {

@@ -152,11 +152,14 @@ pub(super) async fn select(peer: &Peer, element: &Element, alone: bool) -> Resul
         peer.call::<i32>(object, ACCESSIBLE, "GetIndexInParent", &()),
     )?;
     let Some(parent) = parent else { return Ok(false) };
+    let is_qt = peer.toolkit() == Toolkit::Qt;
+    // In a Qt tree, a row's own action counts from its branch, and so selects another row.
+    let is_qt_tree = is_qt && peer.role(&parent).await? == atspi::Role::Tree as u32;
     let add = async || {
-        if peer.toolkit() == Toolkit::Qt {
+        if is_qt && !is_qt_tree {
             return do_action(peer, object, 0, None).await.map(drop);
-        } else if optional(peer.call(&parent, SELECTION, "SelectChild", &place).await)?
-            != Some(true)
+        } else if is_qt_tree
+            || optional(peer.call(&parent, SELECTION, "SelectChild", &place).await)? != Some(true)
         {
             let row: i32 = peer.call(&parent, TABLE, "GetRowAtIndex", &place).await?;
             peer.call::<bool>(&parent, TABLE, "AddRowSelection", &row).await?;

@@ -7,6 +7,7 @@ use aipm_client::{Point, Rect, Result};
 use atspi::State;
 use tokio::sync::OnceCell;
 
+use super::grid;
 use super::peer::{Peer, Reference, optional};
 use super::placement::{Placement, padding};
 use super::protocol::{ACCESSIBLE, APPLICATION, COMPONENT, Toolkit, object_at};
@@ -109,7 +110,7 @@ impl Geometry {
                 break;
             }
             let Some(parent) = peer.parent(&node).await? else { break };
-            node = parent;
+            node = grid::same_cell(peer, tree, &parent, &node).await?.unwrap_or(parent);
         }
         Ok(Some(node))
     }

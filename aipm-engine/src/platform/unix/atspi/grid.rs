@@ -4,9 +4,11 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, Reference, optional};
-use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, object_at, sheet_cell};
+use super::protocol::{
+    ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, Toolkit, object_at, sheet_cell,
+};
 use crate::platform::cells::{CellPlace, cell_address, cell_place};
-use crate::platform::element::NodeId;
+use crate::platform::element::{NodeId, Tree};
 use crate::util::sync::pipelined;
 
 /// Of a table with more cells than this, only the rows in view are read.
@@ -38,6 +40,28 @@ pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
     let width = (columns + u32::from(has_row_headers)).max(1);
     let cells = children.into_iter().zip(0..).map(|(cell, at)| (cell, (at / width, at % width)));
     Ok(Cells { cells: cells.collect(), is_whole: true })
+}
+
+/// The cell in `tree` that `cell` is another handle on. A Qt 5 tree makes a new one for each question.
+pub(super) async fn same_cell(
+    peer: &Peer,
+    tree: &Tree,
+    table: &NodeId,
+    cell: &NodeId,
+) -> Result<Option<NodeId>> {
+    let Some(id) = tree.position(table).filter(|_| peer.toolkit() == Toolkit::Qt) else {
+        return Ok(None);
+    };
+    let (at, columns) = tokio::join!(
+        peer.call::<i32>(cell, ACCESSIBLE, "GetIndexInParent", &()),
+        peer.property::<i32>(table, TABLE, "NColumns"),
+    );
+    let place = optional(at)?.zip(optional(columns)?).and_then(|(at, columns)| {
+        let (at, columns) = (u32::try_from(at).ok()?, u32::try_from(columns).ok()?);
+        Some((at.checked_div(columns)?, at % columns))
+    });
+    let mut cells = tree[id].children.iter().map(|&it| &tree[it]);
+    Ok(cells.find(|it| place.is_some() && it.cell == place).map(|it| it.node.clone()))
 }
 
 async fn cells_in_view(
