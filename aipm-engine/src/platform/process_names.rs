@@ -1,5 +1,7 @@
 //! The names by which a person knows a process.
 
+use crate::util::words::is_path;
+
 /// How to find the script among an interpreter's arguments.
 struct Interpreter {
     /// Without a version: `python` stands for `python3.13`.
@@ -38,7 +40,11 @@ const INTERPRETERS: [Interpreter; 9] = [
         with_value: &["-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens"],
     },
     Interpreter { names: &["awk", "gawk", "mawk"], inline: &[], with_value: &["-v", "-F"] },
-    Interpreter { names: &["pwsh", "gjs"], inline: &["-c", "-Command"], with_value: &[] },
+    Interpreter {
+        names: &["pwsh", "gjs"],
+        inline: &["-c", "-e", "-Command", "-EncodedCommand"],
+        with_value: &[],
+    },
     Interpreter {
         names: &["dotnet", "mono", "tclsh", "wish", "expect"],
         inline: &["-c"],
@@ -72,6 +78,7 @@ fn script<'a>(program: &str, arguments: &[&'a str]) -> Option<&'a str> {
     let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let interpreter = INTERPRETERS.iter().find(|it| it.names.contains(&program))?;
     let mut words = arguments.iter().copied().skip(1);
+    let mut may_be_value = false;
     while let Some(word) = words.next() {
         // Short options come in groups, as in `bash -ec`.
         let is_group = word.len() <= 5 && !word.starts_with("--") && program != "java";
@@ -83,7 +90,15 @@ fn script<'a>(program: &str, arguments: &[&'a str]) -> Option<&'a str> {
             return None;
         } else if interpreter.with_value.iter().any(has) && !word.contains('=') {
             words.next();
-        } else if !word.starts_with(['-', '+']) && !matches!(word, "run" | "exec") {
+            may_be_value = false;
+        } else if word.starts_with(['-', '+']) {
+            let is_long =
+                word.len() > 2 && word.starts_with("--") || !is_group && program != "java";
+            may_be_value = is_long && !word.contains('=');
+        } else if matches!(word, "run" | "exec") || may_be_value && !is_path(word) {
+            // An unknown option's value may be a secret, and agents see and search these names.
+            may_be_value = false;
+        } else {
             // What is left out here is a program's text, as awk takes it.
             return Some(file_name(word)).filter(|_| !word.contains(['{', '$', '\n', ';', '=']));
         }
@@ -112,6 +127,10 @@ mod tests {
             ("java,-Xmx2g,-cp,lib/a.jar,org.example.Main", Some("org.example.Main")),
             ("java,-ea,-jar,/srv/game.jar", Some("game.jar")),
             ("gawk,-f,sum.awk,data", Some("sum.awk")),
+            ("node,--inspect,app.js", Some("app.js")),
+            ("node,--title,secret,app.js", Some("app.js")),
+            ("deno,run,--token,secret", None),
+            ("pwsh,-EncodedCommand,c2VjcmV0", None),
             ("awk,{print},data", None),
             ("bash,-lc,job.sh", None),
             ("python3,-uc,pass,job.py", None),

@@ -15,5 +15,5 @@ pub(crate) mod window_choice;
 pub(crate) use gate::{ActionRequest, Gate};
 pub(crate) use launch::ENTRY_PREFIX;
 pub(crate) use notifications::{NotificationWatch, withholds_event};
-pub(crate) use secrets::masked_command_line;
+pub(crate) use secrets::{masked_command_line, masked_words};
 pub(crate) use settings::{Settings, SettingsFiles};

@@ -7,6 +7,7 @@ pub(crate) mod matching;
 pub(crate) mod paths;
 pub(crate) mod sync;
 pub(crate) mod text;
+pub(crate) mod words;
 pub(crate) mod worker;
 
 /// What this engine calls itself.

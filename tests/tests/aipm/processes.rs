@@ -20,14 +20,15 @@ fn start(sandbox: &Sandbox, name: &str, arguments: &[&str]) -> Process {
 fn a_process_has_its_whole_name_and_no_secret_until_it_is_a_zombie() {
     let sandbox = Sandbox::new();
     let (server, name) = (sandbox.aipm(), program(&sandbox));
-    let mut job = start(&sandbox, &name, &["read _", "--password", "hunter2", "--token=abc"]);
+    let mut job =
+        start(&sandbox, &name, &["read _", "sync", "-k", "word", "--dsn=word", "/srv/a.csv"]);
     let filter = json!({ "name_contains": name.to_uppercase(), "full_command_line": true });
     let check = || server.call("check_process", filter.clone());
 
     let found = &check()["processes"][0];
     assert_eq!(json!([found["pid"], found["name"]]), json!([job.pid(), name]));
     assert!(
-        found["command_line"].as_str().unwrap().ends_with("--password *** --token=***"),
+        found["command_line"].as_str().unwrap().ends_with("sync -k *** --dsn=*** /srv/a.csv"),
         "{found}"
     );
 
