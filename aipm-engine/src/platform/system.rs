@@ -30,6 +30,17 @@ pub(crate) trait System {
     /// Creates a folder, and any above it, for this user alone.
     fn create_private_folder(path: &Path) -> io::Result<()>;
 
+    /// Creates a folder, and any above it, with the usual permissions.
+    fn create_folder(path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path)
+    }
+
+    /// Gives a file that is to take the place of `path` the owner of the one there, or else that of
+    /// its folder.
+    fn keep_owner(_draft: &File, _path: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Options that write to a file, and create a missing one for this user alone.
     fn private_file() -> OpenOptions;
 

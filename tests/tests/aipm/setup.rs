@@ -4,7 +4,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::Write;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use e2e::{Sandbox, Value, binary, json, until};
@@ -205,7 +205,6 @@ fn a_file_that_cannot_be_changed_is_named_and_left_alone() {
         (CURSOR, br#"{"mcpServers": []}"#, "does not list servers by name"),
         (CURSOR, b"\xff\xfe{\0}\0", "not saved as UTF-8"),
         (CODEX, b"a = 1\nkey = \"s3cret\n", "on line 2"),
-        (CODEX, b"a.x = 1\nb = 2\na.y = 3\n", "would also move other lines"),
     ] {
         let path = sandbox.write(file, contents);
         let said = set_up(&sandbox, "y\ny");
@@ -219,6 +218,68 @@ fn a_file_that_cannot_be_changed_is_named_and_left_alone() {
     }
     // The other clients are not held up.
     assert!(read(&sandbox, "home/.gemini/settings.json").contains("BIN/aipm-mcp"));
+}
+
+#[test]
+fn a_valid_file_keeps_what_is_odd_in_it() {
+    let sandbox = installed();
+    let texts =
+        r#""cut": ["a \ud83d", "\uDE00\ud83d\ude00", "\\ud83d", "\\\ud83d\n"], "\ud83d": 1e999"#;
+    let other = r#""other": {"args": ["\ud83d"]}"#;
+    sandbox.write(CURSOR, format!("{{\n{texts},\n\"mcpServers\": {{\n{other}\n}}\n}}"));
+    let scattered = "a.x = 1\nb = 2\na.y = 3\n";
+    sandbox.write(CODEX, scattered);
+    set_up(&sandbox, "y\ny");
+    let saved = read(&sandbox, CURSOR);
+    assert!([texts, other, "BIN/aipm-mcp"].iter().all(|it| saved.contains(it)), "{saved}");
+    let entry = "[mcp_servers.ai-process-manager]\ncommand = \"BIN/aipm-mcp\"\nargs = []\n";
+    assert_eq!(read(&sandbox, CODEX), format!("{scattered}\n{entry}"));
+}
+
+#[test]
+fn no_key_of_an_old_entry_is_printed() {
+    let sandbox = installed();
+    for (command, arguments, shown) in [
+        (
+            "npx",
+            json!(["-y", "aipm-mcp", "--key", "canary", "canary"]),
+            r#"["***","aipm-mcp","***""#,
+        ),
+        ("cmd", json!(["/c", "set KEY=canary && node /a/mcp/server.js"]), "node /a/mcp/server.js"),
+        ("env KEY=canary /usr/bin/node", json!(["/a/mcp/server.js"]), "env KEY=*** /usr/bin/node"),
+        ("aipm-mcp", json!("--key canary"), r#"args = "***""#),
+    ] {
+        let entry = json!({ "command": command, "args": arguments });
+        sandbox.write(CURSOR, json!({ "mcpServers": { "ai-process-manager": entry } }).to_string());
+        let said = set_up(&sandbox, "n");
+        assert!(said.contains(shown) && !said.contains("canary"), "{said}");
+    }
+}
+
+/// As with `sudo -E`. Only root can give a file away, so another user checks that theirs stay theirs.
+#[test]
+fn what_root_writes_in_a_persons_home_is_the_persons() {
+    let sandbox = installed();
+    let person = match rustix::process::geteuid().as_raw() {
+        0 => 65534,
+        this_user => this_user,
+    };
+    sandbox.write(CURSOR, "{}");
+    fs::create_dir(sandbox.path("home/.codex")).unwrap();
+    let cache = install(&sandbox, "_npx", &["aipm", "aipm-mcp"]);
+    sandbox.run(&["chown", "-R", &person.to_string(), "home"]);
+    set_up_with(&sandbox, &cache.join("aipm"), "y\ny");
+    let aipm = sandbox.path("bin/aipm");
+    for arguments in [&["hide", "mail"][..], &["actions", "off"], &["tray", "--at-login", "on"]] {
+        sandbox.run(&[&[aipm.to_str().unwrap()], arguments].concat());
+    }
+    let written = sandbox.run(&["find", "home"]);
+    for name in ["mcp.json.before-aipm", "config.toml", "bin/aipm-mcp", "hidden.cfg", "aipm-tray"] {
+        assert!(written.contains(name), "{name}: {written}");
+    }
+    for path in written.lines() {
+        assert_eq!(sandbox.path(path).metadata().unwrap().uid(), person, "{path}");
+    }
 }
 
 #[test]

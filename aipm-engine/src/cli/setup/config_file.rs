@@ -1,17 +1,17 @@
 //! A client's configuration on disk.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use aipm_client::{Error, ErrorKind, Result};
 use serde_json::{Map, Value};
-use tempfile::NamedTempFile;
 
 use super::clients::Client;
 use super::edit::Edit;
 use super::{json, toml};
 use crate::store::folder::{failure, if_present, with_suffix};
+use crate::store::persons_file::{self, draft};
 
 const BOM: &str = "\u{feff}";
 const BY_HAND: &str = "Correct the file and run this again, or add what `aipm doctor` prints.";
@@ -47,12 +47,13 @@ impl<'a> ConfigFile<'a> {
     }
 
     pub(super) fn check_writable(&self) -> Result<()> {
-        match self.client.file.metadata() {
-            Ok(file) if file.permissions().readonly() => {
-                Err(unusable(&self.client.file, "it is read-only"))
-            }
-            _ => Ok(()),
+        let path = &self.client.file;
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            return Err(unusable(path, "it is read-only"));
         }
+        // Another user's file could be replaced all the same, and would then be ours.
+        let opened = if_present(File::options().append(true).open(path));
+        opened.map(drop).map_err(|error| failure(path, &error))
     }
 
     /// Makes the edits, and returns where the old file is kept.
@@ -64,9 +65,9 @@ impl<'a> ConfigFile<'a> {
             bom.to_owned() + &edit(text, section, edits).map_err(|why| unusable(file, &why))?;
         let saved = match &self.contents {
             Some(old) => replace(file, old, &new).map(Some),
-            None => {
-                draft(file, &new, None).and_then(|it| Ok(it.persist_noclobber(file)?)).map(|_| None)
-            }
+            None => draft(file, new.as_bytes())
+                .and_then(|it| Ok(it.persist_noclobber(file)?))
+                .map(|_| None),
         };
         saved.map_err(|error| failure(file, &error))
     }
@@ -84,9 +85,6 @@ impl<'a> ConfigFile<'a> {
 
 /// Replaces the file, or the one that it links to, in one step and after a backup.
 fn replace(path: &Path, old: &str, new: &str) -> io::Result<PathBuf> {
-    let target = path.canonicalize()?;
-    let permissions = target.metadata()?.permissions();
-    let replacement = draft(&target, new, Some(permissions))?;
     // Beside a link and not its target, which may be in a repository of dotfiles.
     let mut backup = with_suffix(path, ".before-aipm");
     let mut number = 1;
@@ -94,18 +92,9 @@ fn replace(path: &Path, old: &str, new: &str) -> io::Result<PathBuf> {
         number += 1;
         backup = with_suffix(path, &format!(".before-aipm-{number}"));
     }
-    draft(path, old, None)?.persist_noclobber(&backup)?;
-    replacement.persist(target)?;
+    draft(path, old.as_bytes())?.persist_noclobber(&backup)?;
+    persons_file::replace(path, new.as_bytes()).inspect_err(|_| _ = fs::remove_file(&backup))?;
     Ok(backup)
-}
-
-/// A complete file beside `path`. Without `permissions`, only this user may read it.
-fn draft(path: &Path, text: &str, permissions: Option<Permissions>) -> io::Result<NamedTempFile> {
-    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(text.as_bytes())?;
-    permissions.map(|it| draft.as_file().set_permissions(it)).transpose()?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
 }
 
 fn unusable(path: &Path, why: &str) -> Error {

@@ -8,6 +8,7 @@ pub(super) struct Edit {
     /// The tables that lead to it from the list of servers. Missing ones are made.
     pub(super) parents: Vec<String>,
     pub(super) key: String,
+    /// As it may be shown, without any secret.
     pub(super) old: Option<Value>,
     pub(super) new: Value,
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::clients::Client;
 use super::edit::Edit;
+use crate::policy::masked_words;
 
 /// Programs that only start a package or a script, so that nothing is lost without them.
 const LAUNCHERS: [&str; 6] = ["bun", "bunx", "cmd", "node", "npx", "uvx"];
@@ -86,20 +87,37 @@ fn new_entry(client: &Client, server: &Server) -> Edit {
 
 /// Changes how the server is started. The entry keeps its name, its variables and all else.
 fn update_entry(name: &str, entry: &Value, server: &Server) -> Vec<Edit> {
-    let set = |parents: &[&str], key: &str, old: Option<&Value>, new| Edit {
+    let set = |parents: &[&str], key: &str, old: Option<Value>, new| Edit {
         parents: parents.iter().map(|&it| it.into()).collect(),
         key: key.into(),
-        old: old.cloned(),
+        old,
         new,
     };
-    let mut edits = vec![set(&[name], "command", entry.get("command"), json!(server.command))];
-    edits.extend(entry.get("args").map(|old| set(&[name], "args", Some(old), json!([]))));
+    let mut edits = Vec::new();
+    if entry["command"] != server.command {
+        let old = entry["command"].as_str().map(masked);
+        edits.push(set(&[name], "command", old, json!(server.command)));
+    }
+    if let Some(arguments) = entry.get("args").filter(|it| **it != json!([])) {
+        // Any argument but the server's own name may be a key.
+        let shown = |argument: &Value| match argument.as_str() {
+            Some(it) if server.identity.is_named_by(name, it) => masked(it),
+            _ => json!("***"),
+        };
+        let old = arguments.as_array().map(|all| all.iter().map(shown).collect());
+        edits.push(set(&[name], "args", old.or(Some(json!("***"))), json!([])));
+    }
     let missing = server.env.iter().filter(|(variable, _)| entry["env"].get(variable).is_none());
     edits.extend(
         missing.map(|(variable, value)| set(&[name, "env"], variable, None, value.clone())),
     );
-    edits.retain(|edit| edit.old.as_ref() != Some(&edit.new));
     edits
+}
+
+/// A word that may be a whole command line.
+fn masked(word: &str) -> Value {
+    let script = ["sh", "-c", word].map(str::to_owned);
+    json!(masked_words(&script).last())
 }
 
 /// A variable that stays, and takes the server out of this `aipm` command's control.
@@ -119,20 +137,28 @@ impl Identity {
     /// Whether an entry runs this server or the Node one. A folder that is only named after it,
     /// as a file server's argument may be, does not count.
     fn is_started_by(&self, name: &str, entry: &Value) -> bool {
-        let is_node_script = |argument: &str| {
-            let path = argument.to_lowercase().replace('\\', "/");
-            path.strip_suffix(self.node_script).is_some_and(|folder| {
-                name == self.entry || self.node_folders.contains(&&*program_name(folder))
-            })
-        };
-        let is_package = |argument: &str| argument.split('@').next() == Some(self.program);
         let arguments = entry["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let mut operands = arguments
             .clone()
             .filter(|it| !it.starts_with('-') && *it != "/c" && !LAUNCHERS.contains(it));
         entry["command"].as_str().is_some_and(|command| program_name(command) == self.program)
-            || operands.next().is_some_and(is_package)
-            || arguments.into_iter().any(is_node_script)
+            || operands.next().is_some_and(|it| self.is_package(it))
+            || arguments.into_iter().any(|it| self.is_node_script(name, it))
+    }
+
+    fn is_named_by(&self, name: &str, argument: &str) -> bool {
+        self.is_package(argument) || self.is_node_script(name, argument)
+    }
+
+    fn is_package(&self, argument: &str) -> bool {
+        argument.split('@').next() == Some(self.program)
+    }
+
+    fn is_node_script(&self, name: &str, argument: &str) -> bool {
+        let path = argument.to_lowercase().replace('\\', "/");
+        path.strip_suffix(self.node_script).is_some_and(|folder| {
+            name == self.entry || self.node_folders.contains(&&*program_name(folder))
+        })
     }
 }
 

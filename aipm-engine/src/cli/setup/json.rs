@@ -2,6 +2,7 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::edit::Edit;
@@ -20,9 +21,12 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_unary_plus_numbers: false,
 };
 
+/// An escaped backslash, the two halves of a character such as an emoji, or one half alone.
+const ESCAPES: &str = r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\(?<half>ud[89a-f][0-9a-f]{2})";
+
 /// The value of a top-level key, or null.
 pub(super) fn read(text: &str, section: &str) -> Result<Value, String> {
-    let (_root, top) = parse(text)?;
+    let (_root, top) = parse(&without_halves(text)?.0)?;
     match property(&top, section).and_then(|it| it.value()) {
         Some(value) => value.to_serde_value().ok_or_else(|| format!("{section} cannot be read")),
         None => Ok(Value::Null),
@@ -30,7 +34,8 @@ pub(super) fn read(text: &str, section: &str) -> Result<Value, String> {
 }
 
 pub(super) fn edit(text: &str, section: &str, edits: &[Edit]) -> Result<String, String> {
-    let (root, top) = parse(text)?;
+    let (text, stand_in) = without_halves(text)?;
+    let (root, top) = parse(&text)?;
     for Edit { parents, key, new, .. } in edits {
         let mut object = child(&top, section)?;
         for name in parents {
@@ -41,7 +46,20 @@ pub(super) fn edit(text: &str, section: &str, edits: &[Edit]) -> Result<String, 
             None => drop(object.append(key, input(new))),
         }
     }
-    Ok(root.to_string())
+    Ok(root.to_string().replace(stand_in, "\\"))
+}
+
+/// JavaScript writes half an emoji where it cut a text. That is valid JSON, but no Rust string can
+/// hold it, so the backslash of its escape becomes a character that the text does not have.
+fn without_halves(text: &str) -> Result<(String, char), String> {
+    let stand_in = ('\u{fdd0}'..=char::MAX).find(|&it| !text.contains(it));
+    let stand_in = stand_in.ok_or("it holds every character")?;
+    let escapes = Regex::new(ESCAPES).map_err(|error| error.to_string())?;
+    let text = escapes.replace_all(text, |found: &Captures<'_>| match found.name("half") {
+        Some(half) => format!("{stand_in}{}", half.as_str()),
+        None => found[0].to_owned(),
+    });
+    Ok((text.into_owned(), stand_in))
 }
 
 fn parse(text: &str) -> Result<(CstRootNode, CstObject), String> {

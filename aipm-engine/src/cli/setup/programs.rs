@@ -14,6 +14,7 @@ use tempfile::NamedTempFile;
 use super::clients::folder_in;
 use super::entries::{AIPM, PIR, Server};
 use crate::cli::output::system_refused;
+use crate::platform::{Os, System};
 
 #[derive(Clone)]
 pub(super) struct Programs {
@@ -90,9 +91,10 @@ impl ProgramCopy {
     pub(super) fn make(&self) -> Result<()> {
         let copy = || -> io::Result<()> {
             let folder = self.to.parent().unwrap_or(&self.to);
-            fs::create_dir_all(folder)?;
+            Os::create_folder(folder)?;
             let (mut program, mut draft) =
                 (File::open(&self.from)?, NamedTempFile::new_in(folder)?);
+            Os::keep_owner(draft.as_file(), &self.to)?;
             io::copy(&mut program, draft.as_file_mut())?;
             draft.as_file().set_permissions(program.metadata()?.permissions())?;
             Ok(draft.persist(&self.to).map(drop)?)

@@ -14,28 +14,33 @@ pub(super) fn read(text: &str, section: &str) -> Result<Value, String> {
 }
 
 pub(super) fn edit(text: &str, section: &str, edits: &[Edit]) -> Result<String, String> {
-    let mut document = parse(text)?;
-    // The library gathers dotted keys that are written apart.
-    if !document.to_string().lines().eq(text.lines()) {
-        return Err("changing it would also move other lines".into());
+    edits.iter().try_fold(text.to_owned(), |text, edit| {
+        let mut document = parse(&text)?;
+        let before = document.to_string();
+        apply(&mut document, section, edit)?;
+        let after = document.to_string();
+        let means_the_same =
+            |new: &String| parse(new).is_ok_and(|it| it.to_string().lines().eq(after.lines()));
+        let new = patched(&text, &before, &after).filter(means_the_same);
+        new.ok_or_else(|| "changing it would also change other lines".into())
+    })
+}
+
+fn apply(document: &mut DocumentMut, section: &str, edit: &Edit) -> Result<(), String> {
+    let Edit { parents, key, new, .. } = edit;
+    let mut table = child(document.as_table_mut(), section)?;
+    for name in parents {
+        table = child(table, name)?;
     }
-    for Edit { parents, key, new, .. } in edits {
-        let mut table = child(document.as_table_mut(), section)?;
-        for name in parents {
-            table = child(table, name)?;
+    match (table.get_mut(key), from_json(new)) {
+        (Some(Item::Value(old)), mut new) => {
+            *new.decor_mut() = old.decor().clone();
+            *old = new;
         }
-        match (table.get_mut(key), from_json(new)) {
-            (Some(Item::Value(old)), mut new) => {
-                *new.decor_mut() = old.decor().clone();
-                *old = new;
-            }
-            (_, toml_edit::Value::InlineTable(new)) => {
-                drop(table.insert(key, new.into_table().into()))
-            }
-            (_, new) => drop(table.insert(key, new.into())),
-        }
+        (_, toml_edit::Value::InlineTable(new)) => drop(table.insert(key, new.into_table().into())),
+        (_, new) => drop(table.insert(key, new.into())),
     }
-    Ok(with_line_ends_of(text, &document.to_string()))
+    Ok(())
 }
 
 fn parse(text: &str) -> Result<DocumentMut, String> {
@@ -56,16 +61,32 @@ fn child<'a>(table: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn Tab
     found.ok_or_else(|| format!("{name} is not a table"))
 }
 
-/// The library ends every line with LF. This gives each its old end, and a new line the first's.
-fn with_line_ends_of(old: &str, new: &str) -> String {
-    let end_of = |line: &str| if line.ends_with("\r\n") { "\r\n" } else { "\n" };
-    let mut ends = HashMap::<_, VecDeque<_>>::new();
-    for line in old.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
-        ends.entry(line.trim_end_matches(['\r', '\n'])).or_default().push_back(end_of(line));
+/// Makes in `text` the one change that turned `before` into `after`. Those are as the library
+/// writes them: it ends every line with LF, and gathers dotted keys that are written apart.
+fn patched(text: &str, before: &str, after: &str) -> Option<String> {
+    let mut numbers = HashMap::<_, VecDeque<_>>::new();
+    for (number, line) in text.lines().enumerate() {
+        numbers.entry(line).or_default().push_back(number);
     }
-    let usual = old.split_inclusive('\n').next().map_or("\n", end_of);
-    let ended = |line| [line, ends.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(usual)];
-    new.lines().flat_map(ended).collect()
+    let (before, after) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
+    let numbers: Option<Vec<_>> =
+        before.iter().map(|it| numbers.get_mut(it)?.pop_front()).collect();
+    let numbers = numbers?;
+
+    let start = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
+    let ends = before[start..].iter().rev().zip(after[start..].iter().rev());
+    let kept = ends.take_while(|(old, new)| old == new).count();
+    let (removed, added) =
+        (&numbers[start..before.len() - kept], &after[start..after.len() - kept]);
+    let after_start = numbers[..start].iter().max().map_or(0, |last| last + 1);
+    let place = removed.iter().min().copied().unwrap_or(after_start);
+
+    let usual_end = if text.split('\n').next()?.ends_with('\r') { "\r\n" } else { "\n" };
+    let ended = |line: &str| format!("{line}{}", if line.ends_with('\n') { "" } else { usual_end });
+    let old = text.split_inclusive('\n').enumerate().filter(|(it, _)| !removed.contains(it));
+    let mut lines: Vec<_> = old.map(|(_, line)| ended(line)).collect();
+    lines.splice(place..place, added.iter().map(|line| ended(line)));
+    Some(lines.concat())
 }
 
 fn to_json(value: &toml_edit::Value) -> Value {

@@ -12,15 +12,16 @@ mod launcher;
 mod machine;
 mod notifications;
 mod own_ui;
+mod ownership;
 mod processes;
 #[cfg_attr(not(target_os = "linux"), path = "no_terminals.rs")]
 mod terminals;
 
 use std::ffi::OsString;
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -52,7 +53,15 @@ impl System for Os {
     }
 
     fn create_private_folder(path: &Path) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(path)
+        ownership::create_folder(path, 0o700)
+    }
+
+    fn create_folder(path: &Path) -> io::Result<()> {
+        ownership::create_folder(path, 0o777)
+    }
+
+    fn keep_owner(draft: &File, path: &Path) -> io::Result<()> {
+        ownership::keep(draft, path)
     }
 
     fn private_file() -> OpenOptions {

@@ -1,18 +1,26 @@
 //! Starting the tray at login, by an XDG autostart entry.
 
 use std::ffi::OsString;
-use std::{fs, io};
+use std::fs::{self, File};
+use std::io::{self, Write};
 
 use aipm_client::{Error, ErrorKind, Result};
+
+use crate::platform::native::ownership;
 
 const ENTRY: &str = "autostart/aipm-tray.desktop";
 
 pub(super) fn set(command: &[OsString], on: bool) -> Result<String> {
     let folders = xdg::BaseDirectories::new();
     let change = || {
-        let path = folders.place_config_file(ENTRY)?;
+        let path = folders.get_config_file(ENTRY);
+        let path = path.ok_or_else(|| io::Error::other("HOME is not set"))?;
         if on {
-            fs::write(&path, entry(command)?)?;
+            let (entry, folder) = (entry(command)?, path.parent().unwrap_or(&path));
+            ownership::create_folder(folder, 0o777)?;
+            let mut file = File::create(&path)?;
+            ownership::keep(&file, folder)?;
+            file.write_all(entry.as_bytes())?;
         } else if path.exists() {
             fs::remove_file(&path)?;
         }
