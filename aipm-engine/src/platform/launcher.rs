@@ -49,10 +49,11 @@ impl InstalledApp {
 
 #[async_trait]
 pub(crate) trait Launcher: Debug + Send + Sync {
-    /// Those that need no terminal. It blocks.
-    fn installed(&self) -> Vec<InstalledApp>;
+    /// Those that need no terminal.
+    async fn installed(&self) -> Result<Vec<InstalledApp>>;
 
-    /// Starts an app with accessibility on, so that it outlives this process.
+    /// Starts an app so that it outlives this process. It has accessibility on, and the desktop's
+    /// variables in place of this process's.
     async fn start(
         &self,
         permit: &Permit,

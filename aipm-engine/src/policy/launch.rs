@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::document;
 use super::gate::Gate;
+use super::secrets::masked_words;
 use super::settings::{Settings, refusal, shell_word};
 use crate::platform::{Argument, InstalledApp};
 use crate::store::Attempt;
@@ -20,15 +21,18 @@ pub(crate) const ENTRY_PREFIX: &str = "launch:";
 impl Gate {
     /// Gives the id of the entry that was started, and what came of it.
     pub(crate) async fn launch(&self, agent: &str, request: LaunchApp) -> Result<(String, Launch)> {
-        let (launcher, files) = (self.desktop.platform.launcher.clone(), self.settings.clone());
-        let prepare = move || {
-            let settings = files.latest();
-            settings.check_actions_on()?;
-            let app = choose(launcher.installed(), &request.app, &settings)?;
-            let document = request.open.map(|open| document::check(&open, &app, &files.dir));
-            Ok((app, document.transpose()))
+        let prepare = async {
+            let files = self.settings.clone();
+            files.latest().check_actions_on()?;
+            let installed = self.desktop.platform.launcher.installed().await?;
+            let app = choose(installed, &request.app, &files.latest())?;
+            let check_document = move || {
+                let document = request.open.map(|open| document::check(&open, &app, &files.dir));
+                Ok((app, document.transpose()))
+            };
+            blocking(check_document).await
         };
-        let prepared = blocking(prepare).await;
+        let prepared = prepare.await;
         let prepared = || prepared.as_ref().map_err(Error::clone);
         let app = prepared().ok().map(|(app, _)| app.program.as_ref().unwrap_or(&app.id).clone());
         let attempt =
@@ -96,7 +100,8 @@ fn check_may_launch(settings: &Settings, app: &InstalledApp) -> Result<()> {
     }
     let cause = format!("the entry {:?} must be allowed by itself, since {why}", app.id);
     let step = format!("run `aipm allow {}` in a terminal", shell_word(&name));
-    Err(refusal(ErrorKind::ActionDenied, cause, &step).with_detail("command", command(app)))
+    let command: Vec<_> = masked_words(&command(app)).collect();
+    Err(refusal(ErrorKind::ActionDenied, cause, &step).with_detail("command", command))
 }
 
 fn command(app: &InstalledApp) -> Vec<String> {

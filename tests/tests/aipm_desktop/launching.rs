@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use e2e::{Value, json, until};
+use e2e::{Value, app, binary, eventually, json, until};
 
 use crate::desktop_jobs::ran_as_an_ordinary_user;
-use crate::scene::Scene;
+use crate::scene::{PYTHON, Scene};
 
 /// Starts an editor on a file, changes it, closes it, and answers its question.
 fn edit_a_file(scene: &Scene) {
@@ -79,4 +79,55 @@ fn a_scripts_window_is_found_behind_its_splash_screen() {
     assert_eq!(launched["window"]["process"], "soffice.bin", "{launched}");
 }
 
-on_gnome_and_kde!(edit_a_file);
+/// The variables of an app that is started by a server with an MCP client's.
+fn variables_given(scene: &Scene, entry_folder: &str) -> Vec<String> {
+    let (file, draft) = (scene.path("given"), scene.path("draft"));
+    let save = format!("env > {0}; mv {0} {1}; exit 1", draft.display(), file.display());
+    let entry = format!("[Desktop Entry]\nType=Application\nName=Probe\nExec=sh -c \"{save}\"\n");
+    scene.write(&format!("{entry_folder}/applications/probe.desktop"), entry);
+    let mut command = scene.command(binary("aipm-mcp"));
+    command.env_remove("LANG").env("CLIENT_API_KEY", "canary").env("ELECTRON_RUN_AS_NODE", "1");
+    let (server, launch) = (scene.mcp(&mut command), json!({"app": "probe"}));
+    scene.allow_named(["sh"]);
+    let refusal = server.fail("launch_app", launch.clone());
+    assert_eq!(refusal["code"], "action_denied", "{refusal}");
+    scene.allow_named(refusal["next_action"].as_str().unwrap().split('\'').nth(1));
+    assert_eq!(server.fail("launch_app", launch)["code"], "launch_failed");
+    let given = eventually("its variables", || fs::read_to_string(&file).ok());
+    assert!(!given.contains("canary") && !given.contains("ELECTRON_RUN_AS_NODE"), "{given}");
+    given.lines().map(str::to_owned).collect()
+}
+
+fn an_app_gets_the_desktops_variables_and_not_the_clients(scene: &Scene) {
+    // Sway runs with a home of its own.
+    let folder = scene.path("share");
+    let data_dirs = format!("XDG_DATA_DIRS={}", folder.display());
+    let manager =
+        scene.spawn(&[PYTHON, &app("user_manager.py"), &data_dirs, "INVOCATION_ID=1", "A=b=c"]);
+    until("the manager", || manager.output().contains("ready"));
+    let given = variables_given(scene, "share");
+    for wanted in ["LANG=C.UTF-8", "A=b=c", "GNOME_ACCESSIBILITY=1"] {
+        assert!(given.iter().any(|it| it == wanted), "{wanted}: {given:?}");
+    }
+    assert!(!given.iter().any(|it| it.starts_with("INVOCATION_ID")), "{given:?}");
+}
+
+#[test]
+fn the_window_manager_and_systemd_give_an_app_its_variables() {
+    [Scene::x11(), Scene::sway()]
+        .iter()
+        .for_each(an_app_gets_the_desktops_variables_and_not_the_clients);
+}
+
+fn the_desktop_alone_gives_the_locale(scene: &Scene) {
+    // Without `XDG_DATA_DIRS`, a Flatpak's entry is found all the same.
+    let given = variables_given(scene, "home/.local/share/flatpak/exports/share");
+    assert!(given.iter().any(|it| it == "LANG=C.UTF-8"), "{given:?}");
+}
+
+#[test]
+fn without_systemd_an_app_still_gets_the_locale() {
+    the_desktop_alone_gives_the_locale(&Scene::x11());
+}
+
+on_gnome_and_kde!(edit_a_file, the_desktop_alone_gives_the_locale);

@@ -9,8 +9,8 @@ use crate::platform::permit::Permit;
 
 #[async_trait]
 impl Launcher for Memory {
-    fn installed(&self) -> Vec<InstalledApp> {
-        self.world().installed.clone()
+    async fn installed(&self) -> Result<Vec<InstalledApp>> {
+        Ok(self.world().installed.clone())
     }
 
     async fn start(

@@ -1,6 +1,8 @@
 //! Installed apps, from their `.desktop` files.
 
 use std::collections::HashSet;
+use std::env::split_paths;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -10,6 +12,7 @@ use ini::{Ini, ParseOption};
 use rustix::fs::{Access, access};
 use rustix::process::geteuid;
 
+use super::app_environment::Environment;
 use crate::platform::launcher::{Argument, InstalledApp};
 
 const SECTION: &str = "Desktop Entry";
@@ -18,14 +21,35 @@ const MAX_ENTRY_BYTES: u64 = 1 << 20;
 const WRAPPERS: &str = "ash bash busybox bwrap csh dash dbus-launch dbus-run-session dbus-send \
     doas env exo-open firejail fish flatpak flatpak-spawn gapplication gdbus gio gtk-launch ksh \
     kstart mksh nice nohup pkexec setsid sh snap su sudo systemctl systemd-run tcsh xdg-open zsh";
+/// With those that Flatpak and snapd add to `XDG_DATA_DIRS` at login.
+const USUAL_DATA_FOLDERS: [&str; 4] =
+    ["/var/lib/flatpak/exports/share", "/usr/local/share", "/usr/share", "/var/lib/snapd/desktop"];
 
-pub(super) fn installed() -> Vec<InstalledApp> {
+pub(super) fn installed(environment: &Environment) -> Vec<InstalledApp> {
     let mut seen = HashSet::new();
     // Of files with one name, the one in the most important folder comes first.
-    let files = xdg::BaseDirectories::new().list_data_files("applications").into_iter();
+    let folders =
+        data_folders(environment).filter_map(|it| it.join("applications").read_dir().ok());
+    let files = folders.flatten().flatten().map(|it| it.path());
     let entries = files.filter(|file| file.extension().is_some_and(|it| it == "desktop"));
     let visible = entries.filter(|file| seen.insert(file.file_name().map(ToOwned::to_owned)));
-    visible.filter_map(|file| read(&file)).collect()
+    let search_path = environment.get(OsStr::new("PATH")).map(|it| &**it).unwrap_or_default();
+    visible.filter_map(|file| read(&file, search_path)).collect()
+}
+
+/// The most important first. The `xdg` crate would take them from this process's variables.
+fn data_folders(environment: &Environment) -> impl Iterator<Item = PathBuf> {
+    let get = |name: &str| environment.get(OsStr::new(name)).filter(|it| !it.is_empty());
+    let usual_home = || Some(Path::new(get("HOME")?).join(".local/share"));
+    let home = get("XDG_DATA_HOME").map(PathBuf::from).or_else(usual_home);
+    let others: Vec<_> = match get("XDG_DATA_DIRS") {
+        Some(listed) => split_paths(listed).collect(),
+        None => {
+            let own_flatpaks = home.iter().map(|it| it.join("flatpak/exports/share"));
+            own_flatpaks.chain(USUAL_DATA_FOLDERS.map(PathBuf::from)).collect()
+        }
+    };
+    home.into_iter().chain(others).filter(|it| it.is_absolute())
 }
 
 /// Desktops go by the name or by the contents.
@@ -35,7 +59,7 @@ pub(super) fn looks_like_one(file: &Path) -> bool {
         || head(file, 1024).lines().any(|line| line.trim() == heading)
 }
 
-fn read(file: &Path) -> Option<InstalledApp> {
+fn read(file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
     let as_written =
         ParseOption { enabled_quote: false, enabled_escape: false, ..ParseOption::default() };
     let text = head(file, MAX_ENTRY_BYTES);
@@ -48,8 +72,8 @@ fn read(file: &Path) -> Option<InstalledApp> {
     let name = unescape(entry.get("Name")?);
     let words = shlex::split(&unescape(entry.get("Exec")?))?;
     let (first, rest) = words.split_first()?;
-    let executable = which::which(first).ok()?;
-    let program = program(&executable, rest);
+    let executable = which::which_in(first, Some(search_path), "/").ok()?;
+    let program = program(&executable, rest, search_path);
     let program_file = program.as_ref().and_then(|(_, file)| file.as_deref());
     let is_editable = [file, &executable].into_iter().chain(program_file).any(is_editable);
     Some(InstalledApp {
@@ -97,7 +121,11 @@ fn argument(word: &str, name: &str) -> Option<Argument> {
 }
 
 /// The app that a command runs, with its file unless it is a Flatpak.
-fn program(executable: &Path, arguments: &[String]) -> Option<(String, Option<PathBuf>)> {
+fn program(
+    executable: &Path,
+    arguments: &[String],
+    search_path: &OsStr,
+) -> Option<(String, Option<PathBuf>)> {
     let file = executable.canonicalize().ok()?;
     let name = file.file_name()?.to_str()?;
     match name {
@@ -106,7 +134,9 @@ fn program(executable: &Path, arguments: &[String]) -> Option<(String, Option<Pa
             let settings = arguments.iter().take_while(is_setting).count();
             let (first, rest) = arguments[settings..].split_first()?;
             let sets_path = arguments[..settings].iter().any(|it| it.starts_with("PATH="));
-            program(&which::which(first).ok().filter(|_| !sets_path)?, rest)
+            let found =
+                which::which_in(first, Some(search_path), "/").ok().filter(|_| !sets_path)?;
+            program(&found, rest, search_path)
         }
         "flatpak" => flatpak_id(arguments).map(|id| (id.to_owned(), None)),
         _ if WRAPPERS.split(' ').any(|it| it == name) || head(&file, 4) != "\x7fELF" => None,
@@ -140,7 +170,7 @@ mod tests {
         let file = folder.path().join("org.example.Tool.desktop");
         let text = format!("\u{feff}[{SECTION}]\nType=Application\nName=A\\sTool\n{lines}\n");
         fs::write(&file, text.replace('\n', "\r\n")).unwrap();
-        read(&file)
+        read(&file, OsStr::new("/usr/bin:/bin"))
     }
 
     #[test]

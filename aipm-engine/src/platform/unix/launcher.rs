@@ -11,9 +11,10 @@ use tokio::process::{Child, Command};
 use tracing::instrument;
 
 use super::desktop::Desktop;
-use super::desktop_entries;
+use super::{app_environment, desktop_entries};
 use crate::platform::launcher::{Argument, Document, InstalledApp, Launcher, StartedApp};
 use crate::platform::permit::Permit;
+use crate::util::sync::blocking;
 
 /// For Chromium, Firefox and Qt.
 const ACCESSIBILITY_ON: [&str; 3] =
@@ -29,8 +30,9 @@ struct ProcessGroup {
 
 #[async_trait]
 impl Launcher for EntryLauncher {
-    fn installed(&self) -> Vec<InstalledApp> {
-        desktop_entries::installed()
+    async fn installed(&self) -> Result<Vec<InstalledApp>> {
+        let environment = app_environment::of(&self.0.connection().await?.session).await;
+        blocking(move || Ok(desktop_entries::installed(&environment))).await
     }
 
     #[instrument(level = "debug", name = "start_app", skip_all)]
@@ -46,10 +48,15 @@ impl Launcher for EntryLauncher {
             (Argument::PathOrUrl, Some(Document::Url(url))) => Some(OsStr::new(url)),
             _ => None,
         });
+        let session = self.0.connection().await?.session;
         let mut command = Command::new(&app.executable);
-        command.args(arguments).envs(ACCESSIBILITY_ON.map(|name| (name, "1")));
+        command.args(arguments).env_clear().envs(app_environment::of(&session).await);
+        command.envs(ACCESSIBILITY_ON.map(|name| (name, "1")));
         command.env_remove("NO_AT_BRIDGE").env_remove("GTK_A11Y");
-        self.0.connection().await?.session.apply_to(command.as_std_mut());
+        session.apply_to(command.as_std_mut());
+        if let Some(xwayland) = blocking(move || Ok(session.xwayland())).await? {
+            command.envs(xwayland.variables());
+        }
         if let Some(folder) = app.working_folder.clone().or_else(std::env::home_dir) {
             command.current_dir(folder);
         }

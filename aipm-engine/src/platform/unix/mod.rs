@@ -1,5 +1,6 @@
 //! Linux, with X11 or Wayland, and AT-SPI. On macOS, what needs no desktop.
 
+mod app_environment;
 mod atspi;
 #[cfg_attr(not(target_os = "linux"), path = "no_clipboard.rs")]
 mod clipboard;

@@ -1,11 +1,15 @@
 //! Starts the program of a shortcut, without a shell.
 
+use std::ffi::c_void;
 use std::os::windows::io::OwnedHandle;
+use std::ptr::null_mut;
 
 use aipm_client::{Error, ErrorKind, Pid, Result};
 use async_trait::async_trait;
 use tracing::instrument;
-use windows::Win32::Foundation::{ERROR_ELEVATION_REQUIRED, STILL_ACTIVE};
+use windows::Win32::Foundation::{ERROR_ELEVATION_REQUIRED, HANDLE, STILL_ACTIVE};
+use windows::Win32::Security::{TOKEN_DUPLICATE, TOKEN_QUERY};
+use windows::Win32::System::Environment::{CreateEnvironmentBlock, DestroyEnvironmentBlock};
 use windows::Win32::System::JobObjects::*;
 use windows::Win32::System::Threading::*;
 use windows::core::{BOOL, HSTRING, PCWSTR, PWSTR};
@@ -28,8 +32,8 @@ struct Started {
 
 #[async_trait]
 impl Launcher for MenuLauncher {
-    fn installed(&self) -> Vec<InstalledApp> {
-        start_menu::installed()
+    async fn installed(&self) -> Result<Vec<InstalledApp>> {
+        blocking(|| Ok(start_menu::installed())).await
     }
 
     #[instrument(level = "debug", name = "start_app", skip_all)]
@@ -80,6 +84,29 @@ fn plain_path(path: &str) -> String {
     }
 }
 
+/// The variables that the user gets at signing in. This process has an MCP client's.
+struct UserEnvironment(*mut c_void);
+
+impl UserEnvironment {
+    fn new() -> windows::core::Result<Self> {
+        let (mut token, mut block) = (HANDLE::default(), null_mut());
+        // SAFETY: each call fills its one local, with what is then ours to free.
+        unsafe {
+            OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY | TOKEN_DUPLICATE, &raw mut token)?;
+            let token = own(token);
+            CreateEnvironmentBlock(&raw mut block, Some(raw(&token)), false)?;
+        }
+        Ok(Self(block))
+    }
+}
+
+impl Drop for UserEnvironment {
+    fn drop(&mut self) {
+        // SAFETY: the block is ours, and is freed only here.
+        _ = unsafe { DestroyEnvironmentBlock(self.0) };
+    }
+}
+
 /// `std::process` would hand the app our standard streams, and the host would never see them close.
 fn spawn(app: &InstalledApp, line: &str) -> windows::core::Result<Started> {
     let program = HSTRING::from(app.executable.as_path());
@@ -91,16 +118,18 @@ fn spawn(app: &InstalledApp, line: &str) -> windows::core::Result<Started> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK;
     let mut new = PROCESS_INFORMATION::default();
+    let environment = UserEnvironment::new()?;
     // SAFETY: every pointer is to a local that outlives the call, and each handle is ours to close.
     unsafe {
         let job = own(CreateJobObjectW(None, None)?);
         let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
         SetInformationJobObject(raw(&job), class, (&raw const limits).cast(), size)?;
         let mut create = |more| {
-            let flags = CREATE_SUSPENDED | DETACHED_PROCESS | more;
+            let flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | DETACHED_PROCESS | more;
+            let variables = Some(environment.0.cast_const());
             let line = Some(PWSTR(line.as_mut_ptr()));
             CreateProcessW(
-                &program, line, None, None, false, flags, None, folder, &startup, &mut new,
+                &program, line, None, None, false, flags, variables, folder, &startup, &mut new,
             )
         };
         // A host may keep its servers in a job that ends with it, and may not let them out.
