@@ -17,7 +17,7 @@ const FOR_A_WHILE: &str = "Allow for 10 minutes";
 const ALWAYS: &str = "Always allow";
 const YES: &str = "Yes";
 const CANCEL: &str = "Cancel";
-const HIDDEN: &str = "This app is hidden, so agents cannot act in it until you show it again.";
+const HIDDEN: &str = "This app is hidden, so agents cannot act in it until you show it.";
 const WAITING: &str = "Agents cannot act while this window is open.";
 /// An agent's stray click may open the window when nobody is there to close it.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(5 * 60);
@@ -33,7 +33,7 @@ pub(super) enum Question {
     },
     Unhide {
         #[arg(value_parser = app_name)]
-        app: String,
+        app: Option<String>,
     },
     /// Only which app, since hiding widens nothing.
     Hide,
@@ -47,7 +47,8 @@ impl Question {
             Self::Resume => vec!["resume"],
             Self::Allow { app: None } => vec!["allow"],
             Self::Allow { app: Some(app) } => vec!["allow", "--", app],
-            Self::Unhide { app } => vec!["unhide", "--", app],
+            Self::Unhide { app: None } => vec!["unhide"],
+            Self::Unhide { app: Some(app) } => vec!["unhide", "--", app],
             Self::Hide => vec!["hide"],
         }
     }
@@ -63,7 +64,10 @@ pub(super) fn run(dir: &Path, question: Question) -> Result<()> {
     match question {
         Question::Actions => confirm(&files, Change::Actions(true)),
         Question::Resume => confirm(&files, Change::Resume),
-        Question::Unhide { app } => confirm(&files, Change::Unhide(&app)),
+        Question::Unhide { app: Some(app) } => confirm(&files, Change::Unhide(&app)),
+        Question::Unhide { app: None } => {
+            ask_which_app("Next")?.map_or(Ok(()), |app| confirm(&files, Change::Unhide(&app)))
+        }
         Question::Allow { app: Some(app) } => offer_to_allow(&files, &app),
         Question::Allow { app: None } => {
             ask_which_app("Next")?.map_or(Ok(()), |app| offer_to_allow(&files, &app))
@@ -86,21 +90,21 @@ fn offer_to_allow(files: &SettingsFiles, app: &str) -> Result<()> {
     text.extend((!settings.actions_on()).then(|| turning_actions_on(&settings)));
     text.extend(settings.hides(app).then(|| HIDDEN.to_owned()));
     match choose(text, vec![FOR_A_WHILE, ALWAYS, CANCEL])? {
-        FOR_A_WHILE => files.allow_for_a_while(app)?,
-        ALWAYS => files.apply(Change::Allow(app))?,
-        _ => return Ok(()),
+        FOR_A_WHILE => files.allow_for_a_while(app),
+        ALWAYS if settings.actions_on() => files.apply(Change::Allow(app)),
+        ALWAYS => files.apply(Change::Allow(app)).and_then(|()| files.apply(Change::Actions(true))),
+        _ => Ok(()),
     }
-    // Only if the window said so.
-    if settings.actions_on() { Ok(()) } else { files.apply(Change::Actions(true)) }
 }
 
 fn turning_actions_on(settings: &Settings) -> String {
-    let others = match Vec::from_iter(settings.allowed_now()).join(", ") {
+    let others = match Vec::from_iter(settings.allowed.iter().cloned()).join(", ") {
         none if none.is_empty() => none,
         some => format!(", also in the apps that are allowed already: {some}"),
     };
     format!(
-        "Agent actions are off. Allowing turns them on{others}. They stay on until you turn them off."
+        "Agent actions are off. “{FOR_A_WHILE}” makes an exception for this app alone. “{ALWAYS}” \
+         turns them on until you turn them off{others}."
     )
 }
 

@@ -7,7 +7,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use crate::platform::{Os, System};
 use crate::policy::ENTRY_PREFIX;
-use crate::policy::settings::{Change, Shared, shell_word};
+use crate::policy::settings::{Change, Shared, password_manager, shell_word};
 
 pub(super) fn obtain(change: Change<'_>) -> Result<()> {
     question(change).map_or(Ok(()), |question| confirm(&question))
@@ -22,15 +22,20 @@ pub(super) fn question(change: Change<'_>) -> Option<String> {
              have it\nopen a file or a web page.\nAllow {}?",
             shell_word(entry)
         ),
-        Change::Allow(app) if is_password_manager(app) => format!(
-            "This looks like a password manager. An agent that may act in it can make it show or \
-             copy\nevery password that it holds.\nLet agents act in {}?",
+        Change::Allow(app) if password_manager(app).is_some() => format!(
+            "This is a password manager. An agent that may act in it can make it show or copy\n\
+             every password that it holds.\nLet agents act in {}?",
             shell_word(app)
         ),
         Change::Allow(app) => format!(
             "An agent can do in an app whatever you can, and can make it reveal its secrets. A \
              terminal, or an\ninterpreter such as python3 or java, grants far more than one app: \
              every command, or every\nprogram that it runs.\nLet agents act in {}?",
+            shell_word(app)
+        ),
+        Change::Unhide(app) if password_manager(app).is_some() => format!(
+            "This is a password manager. Agents will be able to read what its windows show: your \
+             accounts,\nyour notes, and any password that you reveal.\nLet agents see {}?",
             shell_word(app)
         ),
         Change::Unhide(app) => format!("Let agents see {} again?", shell_word(app)),
@@ -72,10 +77,4 @@ pub(super) fn confirm(question: &str) -> Result<()> {
         "y" | "yes" => Ok(()),
         _ => refusal("nothing was changed", "Answer y to go ahead."),
     }
-}
-
-fn is_password_manager(app: &str) -> bool {
-    const SIGNS: &str = "keepass bitwarden password enpass lastpass dashlane nordpass proton-pass \
-                         qtpass pwsafe seahorse kwallet secrets";
-    SIGNS.split(' ').any(|sign| app.to_lowercase().contains(sign))
 }

@@ -66,7 +66,7 @@ enum Reporting {
     Deny(App),
     /// Keep an app's titles, text and command line from agents
     Hide(App),
-    /// Let agents see a hidden app again
+    /// Let agents see an app that you hid, or a password manager
     Unhide(App),
     /// Let agents read the clipboard, and with actions on also write it
     Clipboard { switch: Switch },

@@ -31,6 +31,11 @@ pub(super) fn status(dir: &Path) -> Report {
         none if none.is_empty() => "none".into(),
         some => some,
     };
+    let managers = match Vec::from_iter(settings.unhidden.iter().copied()).join(" and ") {
+        none if none.is_empty() => "password managers".into(),
+        some => format!("password managers except {some}"),
+    };
+    let hidden: Vec<_> = settings.hidden.iter().cloned().chain([managers]).collect();
 
     let mut table = Table::default();
     table
@@ -39,7 +44,7 @@ pub(super) fn status(dir: &Path) -> Report {
         .row(["paused", if paused { "yes" } else { "no" }])
         .row(["actions", if settings.actions_on() { "on" } else { "off" }])
         .row(["allowed", &list(&settings.allowed)])
-        .row(["hidden", &list(&settings.hidden)]);
+        .row(["hidden", &hidden.join(", ")]);
     for (app, end) in &settings.allowed_until {
         let end = TimeZone::system().to_datetime(*end).strftime("%T");
         table.row(["for now", &format!("{app}, until {end}")]);
@@ -60,6 +65,7 @@ pub(super) fn status(dir: &Path) -> Report {
         "actions": settings.actions_on(),
         "allowed": settings.allowed,
         "hidden": settings.hidden,
+        "unhidden": settings.unhidden,
         "problems": settings.problems,
         "warnings": settings.warnings,
     });

@@ -4,16 +4,22 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::gate::Gate;
 use super::settings::{SettingsFiles, Shared, refusal};
-use crate::platform::ClipboardOffer;
+use crate::platform::{ClipboardOffer, Owner, Processes};
 use crate::store::Attempt;
 use crate::ui::Rules;
+
+/// How the names of programs begin that take over what another has copied.
+const MANAGERS: &str = "clipit clipmenud com.github.hluk.copyq copyq csd-clipboard diodon ditto \
+    gnome-shell gpaste greenclip gsd-clipboard klipper kwin mate-settings-daemon parcellite \
+    plasmashell qlipper xfce4-clipman xfsettingsd";
 
 impl Gate {
     pub(crate) async fn read_clipboard(&self, agent: &str) -> Result<Option<String>> {
         let check = || self.settings.latest().check_shared(Shared::Clipboard);
-        let files = self.settings.clone();
+        let (files, processes) = (self.settings.clone(), self.desktop.platform.processes.clone());
         let read = |permit| async move {
-            let check = Box::new(move |offer: &ClipboardOffer| check_may_read(&files, offer));
+            let check =
+                Box::new(move |offer: &ClipboardOffer| check_may_read(&files, &*processes, offer));
             self.desktop.platform.clipboard.read(&permit, check).await
         };
         self.run(attempt(agent, "read_clipboard"), check, read).await
@@ -39,15 +45,27 @@ fn attempt(agent: &str, action: &'static str) -> Attempt {
     Attempt { agent: agent.to_owned(), app: None, action, role: None, name: None }
 }
 
-fn check_may_read(files: &SettingsFiles, offer: &ClipboardOffer) -> Result<()> {
-    let may_be_hidden = match &offer.owner {
+fn check_may_read(
+    files: &SettingsFiles,
+    processes: &dyn Processes,
+    offer: &ClipboardOffer,
+) -> Result<()> {
+    let settings = files.latest();
+    let is_manager = |owner: &Owner| MANAGERS.split(' ').any(|it| owner.app.starts_with(it));
+    let may_be_hidden = match offer.owner.as_ref().filter(|owner| !is_manager(owner)) {
         Some(owner) => files.hidden_as(owner).is_some(),
-        None => !files.latest().hidden.is_empty(),
+        None if !settings.hidden.is_empty() => true,
+        None => {
+            let running = processes.all()?;
+            running.iter().flat_map(|it| &it.names).any(|it| settings.hides_as_password_manager(it))
+        }
     };
     // The refusal does not name the app, which would tell what the person is doing in it.
     let (kind, cause) = match offer {
         ClipboardOffer { is_ours: true, .. } => return Ok(()),
-        _ if may_be_hidden => (ErrorKind::AppHidden, "may come from an app that the person hid"),
+        _ if may_be_hidden => {
+            (ErrorKind::AppHidden, "may come from a hidden app or a password manager")
+        }
         ClipboardOffer { is_secret: true, .. } => (ErrorKind::ActionDenied, "is marked as secret"),
         _ => return Ok(()),
     };

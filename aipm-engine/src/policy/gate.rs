@@ -70,7 +70,9 @@ impl Gate {
         let window = match &choice {
             Ok(choice) => Ok(choice.window.clone()),
             // With actions off, naming another window would only lead to the denial.
-            Err(error) if !error.is_denied() => settings.check_actions_on().and(Err(error.clone())),
+            Err(error) if !error.is_denied() => {
+                settings.check_may_act_anywhere().and(Err(error.clone()))
+            }
             Err(error) => Err(error.clone()),
         };
         let check = || self.settings.check_may_act(window.as_ref().map_err(Error::clone)?);

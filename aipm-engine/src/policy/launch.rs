@@ -23,7 +23,7 @@ impl Gate {
     pub(crate) async fn launch(&self, agent: &str, request: LaunchApp) -> Result<(String, Launch)> {
         let prepare = async {
             let files = self.settings.clone();
-            files.latest().check_actions_on()?;
+            files.latest().check_may_act_anywhere()?;
             let installed = self.desktop.platform.launcher.installed().await?;
             let app = choose(installed, &request.app, &files.latest())?;
             let check_document = move || {
@@ -85,7 +85,7 @@ fn choose(mut apps: Vec<InstalledApp>, wanted: &str, settings: &Settings) -> Res
 
 fn check_may_launch(settings: &Settings, app: &InstalledApp) -> Result<()> {
     settings.check_running()?;
-    settings.check_actions_on()?;
+    settings.check_may_act_anywhere()?;
     settings.check_visible(app.likely_program())?;
     if app.program.is_some() {
         settings.permits(app.program.as_deref())?;
@@ -95,8 +95,8 @@ fn check_may_launch(settings: &Settings, app: &InstalledApp) -> Result<()> {
         (false, None) => ("a script decides what it runs", format!("{ENTRY_PREFIX}{}", app.id)),
         (false, Some(_)) => return Ok(()),
     };
-    if settings.allows(&name) {
-        return Ok(());
+    if settings.lists(&name) {
+        return settings.permits(Some(app.program.as_ref().unwrap_or(&name)));
     }
     let cause = format!("the entry {:?} must be allowed by itself, since {why}", app.id);
     let step = format!("run `aipm allow {}` in a terminal", shell_word(&name));

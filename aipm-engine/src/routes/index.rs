@@ -44,7 +44,7 @@ pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
             next_action: "If the task needs one, ask the person to restart it.",
         })
     });
-    let actions_off = (!call.settings().actions_on()).then(|| {
+    let actions_off = call.settings().check_may_act_anywhere().is_err().then(|| {
         make!(Warning {
             code: "actions_off",
             message: "reading works, but actions are off",

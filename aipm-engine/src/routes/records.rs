@@ -60,7 +60,7 @@ pub(super) async fn action_stats(call: Call, _: GetActionStats) -> Result<Action
 pub(super) async fn audit(call: Call, request: GetAudit) -> Result<Audit> {
     let mut audit = call.requests.entries(request);
     // An earlier request may have named a hidden app's window by its title.
-    if call.settings().hidden_note().is_some() {
+    if !call.settings().hidden.is_empty() {
         for entry in &mut audit.entries {
             if let Some((target, query)) = entry.request.split_once('?') {
                 entry.request = format!("{target}?{}", query_mask::for_disk(query));

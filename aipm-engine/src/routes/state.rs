@@ -117,9 +117,9 @@ impl Call {
     pub(super) fn is_visible(&self, processes: &dyn Processes, process: &Process) -> bool {
         let settings = self.settings();
         let is_shown = |owner| self.settings_files.hidden_as(&owner).is_none();
-        settings.hidden.is_empty()
-            || !process.names.iter().any(|name| settings.hides(name))
-                && processes.owner(process.pid).is_some_and(is_shown)
+        // Its names are enough to tell a password manager, and its owner costs more to find.
+        !process.names.iter().any(|name| settings.hides(name))
+            && (settings.hidden.is_empty() || processes.owner(process.pid).is_some_and(is_shown))
     }
 
     /// The process with this pid, unless it has ended or is hidden. It blocks.

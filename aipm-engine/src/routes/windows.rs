@@ -69,11 +69,14 @@ fn headless_info(terminal: &Terminal, windows: &Windows) -> WindowInfo {
 }
 
 pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
-    let (listed, mut pinned) = tokio::join!(
-        list(call.clone(), ListWindows::new()),
-        call.desktop.platform.machine.pinned_apps()
-    );
-    let WindowList { windows, note, .. } = listed?;
+    let mut pinned = call.desktop.platform.machine.pinned_apps().await;
+    let settings = call.settings();
+    // A launcher is named `org.mozilla.Thunderbird` where its program is `thunderbird`.
+    pinned.retain(|app| {
+        !settings.hides(app) && !app.rsplit('.').take(1).any(|name| settings.hides(name))
+    });
+    // After that, so that its note also covers a password manager that is only pinned.
+    let WindowList { windows, note, .. } = list(call, ListWindows::new()).await?;
     let mut running: Vec<RunningApp> = Vec::new();
     for window in windows {
         let process = window.process.unwrap_or_default();
@@ -82,11 +85,6 @@ pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
             None => running.push(make!(RunningApp { process, titles: vec![window.title] })),
         }
     }
-    let settings = call.settings();
-    // A launcher is named `org.keepassxc.KeePassXC` where its program is `keepassxc`.
-    pinned.retain(|app| {
-        !settings.hides(app) && !app.rsplit('.').take(1).any(|name| settings.hides(name))
-    });
     Ok(make!(Taskbar { pinned, running, note }))
 }
 

@@ -87,8 +87,21 @@ async fn a_script_needs_its_entry_allowed_and_an_editable_entry_its_very_command
     assert_eq!(name, "launch:org.example.Notes@92bbd2a94268850d");
     allow(&name);
     engine.send(notes()).await.unwrap();
-    engine.world().installed[0].arguments.push(Argument::Literal("--more".into()));
+    engine.world().installed[0].arguments.push(Argument::Literal("--licence=canary".into()));
+    let edited = refusal(&engine, notes()).await;
+    assert_eq!(edited.kind(), ErrorKind::ActionDenied);
+    assert_eq!(edited.details()["command"].as_array().unwrap().last().unwrap(), "--licence=***");
+}
+
+#[tokio::test(start_paused = true)]
+async fn ten_minutes_for_one_app_let_no_other_entry_start() {
+    let engine = with_app(|app| app.program = None);
+    let end = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(9);
+    engine.save("actions.cfg", "actions = off\nallow = launch:org.example.Notes");
+    engine.save("temporary.cfg", &format!("until = {end}, other"));
     assert_eq!(refusal(&engine, notes()).await.kind(), ErrorKind::ActionDenied);
+    engine.world().installed[0].program = Some("other".into());
+    engine.send(notes()).await.unwrap();
 }
 
 #[cfg(unix)]

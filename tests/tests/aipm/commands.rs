@@ -37,6 +37,7 @@ fn widening_access_takes_a_yes_on_a_terminal() {
         (&["clipboard", "on"], "clipboard", json!(true)),
         (&["notifications", "on"], "notifications", json!(true)),
         (&["unhide", "vault"], "hidden", json!([])),
+        (&["unhide", "com.bitwarden.desktop"], "unhidden", json!(["bitwarden"])),
         (&["resume"], "paused", json!(false)),
     ] {
         let piped =

@@ -160,7 +160,7 @@ impl Scene {
     pub(crate) fn keepassxc(&self, arguments: &[&str]) -> App {
         let settings = "[General]\nUpdateCheckMessageShown=true\n[GUI]\nCheckForUpdates=false\n";
         self.write("home/.config/keepassxc/keepassxc.ini", settings);
-        self.launch(&[&["keepassxc"], arguments].concat(), "KeePassXC")
+        self.open(&[&["keepassxc"], arguments].concat(), "KeePassXC")
     }
 
     fn new_folder(&self) -> PathBuf {

@@ -122,7 +122,7 @@ pub(crate) fn ran_as_an_ordinary_user() -> bool {
 }
 
 #[test]
-fn keepassxc_is_read_without_its_passwords_and_never_acted_in() {
+fn keepassxc_is_hidden_then_read_without_its_passwords_and_never_acted_in() {
     if ran_as_an_ordinary_user() {
         return;
     }
@@ -141,6 +141,13 @@ fn keepassxc_is_read_without_its_passwords_and_never_acted_in() {
         "echo canary | keepassxc-cli add --no-password -k vault.key -u zoe -p vault.kdbx Bank";
     scene.run(&["sh", "-c", add]);
     let vault = scene.keepassxc(&["--keyfile", "vault.key", "vault.kdbx"]);
+    let listed = scene.aipm.call("list_windows", json!({}));
+    assert_eq!(listed["windows"], json!([]));
+    assert_eq!(listed["note"], "Password managers are left out.");
+    scene.refused("app_hidden", "read_window", &vault, json!({}));
+
+    scene.write("aipm/hidden.cfg", "unhide = keepassxc");
+    let vault = scene.answering(vault, "KeePassXC");
     let hwnd = vault.window.to_string();
     eventually("the open vault", || {
         scene.run(&["xdotool", "windowactivate", "--sync", &hwnd, "key", "Return"]);

@@ -180,6 +180,10 @@ fn the_menu_narrows_at_once_and_only_the_window_widens() {
         until_closed(&scene);
     }
 
+    scene.write("aipm/hidden.cfg", "unhide = bitwarden");
+    assert_eq!(panel.choose(&["Hidden apps", "bitwarden"])["checked"], false);
+    until_it_is("unhidden", json!([]));
+
     panel.choose(&["Hidden apps", "Hide an app"]);
     let window = scene.window("which app").to_string();
     answer(&scene, "Hide");
@@ -198,7 +202,7 @@ fn the_menu_narrows_at_once_and_only_the_window_widens() {
         "type",
         "mail\t ",
     ]);
-    until_it_is("hidden", json!(["mail"]));
+    until_it_is("hidden", json!(["bitwarden", "mail"]));
 }
 
 #[test]
@@ -214,7 +218,7 @@ fn a_denial_is_notified_and_listed_and_each_leads_to_the_window() {
     scene.run(&["dunstctl", "action", "0"]);
     let says = |text| move |it: &Value| it["name"].as_str().unwrap().contains(text);
     until("the question", || scene.shown_by("aipm").iter().any(says(ODD_NAME)));
-    assert!(scene.shown_by("aipm").iter().any(says("Allowing turns them on")));
+    assert!(scene.shown_by("aipm").iter().any(says("“Always allow” turns them on")));
     answer(&scene, "Cancel");
     until_closed(&scene);
     scene.refused("action_denied", "focus_window", &odd, json!({}));
@@ -273,12 +277,14 @@ fn an_agents_click_on_the_notification_grants_nothing() {
 fn the_window_stops_all_actions_until_the_person_has_answered(scene: &Scene) {
     let form = scene.form();
     let (name, press) = (scene.name_of(&form), json!({"name_contains": "Temporary"}));
+    scene.write("aipm/actions.cfg", "actions = off\nallow = xterm");
     let mut window = aipm(scene, &["ask", "allow", &name]);
     answer(scene, "Allow for 10 minutes");
     assert!(window.wait().success());
     scene.call("ui_invoke", &form, press.clone());
     let granted = status(scene);
-    assert!(granted["allowed"] == json!([]) && granted["allowed_until"][&name].is_string());
+    assert_eq!(json!([granted["actions"], granted["allowed"]]), json!([false, ["xterm"]]));
+    assert!(granted["allowed_until"][&name].is_string());
 
     let mut window = aipm(scene, &["ask", "allow", "another"]);
     scene.window(WINDOW);

@@ -75,13 +75,8 @@ fn notice(app: Option<&str>, settings: &Settings) -> DenialNotice {
 
 /// What the person could grant so that agents may act in this app, if anything.
 pub(super) fn question_about(app: &str, settings: &Settings) -> Option<Question> {
-    if !can_be_allowed(app) || settings.hides(app) {
-        None
-    } else if settings.allows(app) {
-        (!settings.actions_on()).then_some(Question::Actions)
-    } else {
-        Some(Question::Allow { app: Some(app.into()) })
-    }
+    let would_help = can_be_allowed(app) && !settings.hides(app) && !settings.allows(app);
+    would_help.then(|| Question::Allow { app: Some(app.into()) })
 }
 
 /// An app chooses its own name.
@@ -119,7 +114,7 @@ mod tests {
     fn what_cannot_be_allowed_is_not_offered() {
         let settings = Settings::default();
         assert!(question_about("editor", &settings).is_some());
-        for app in ["aipm", "swaylock", "one, two"] {
+        for app in ["aipm", "swaylock", "bitwarden", "one, two"] {
             assert_eq!(question_about(app, &settings), None, "{app}");
         }
     }

@@ -19,6 +19,7 @@ pub(super) enum Choice {
     Ask(Question),
     ActionsOff,
     Deny(String),
+    Hide(&'static str),
     Pause,
     Quit,
     /// An item that does nothing, told from the others by its place.
@@ -66,7 +67,7 @@ impl Menu {
 
     fn allowed(&mut self, settings: &Settings) -> Vec<MenuItem> {
         let mut items = Vec::new();
-        for app in settings.allowed_now() {
+        for app in settings.listed() {
             let end = settings.allowed_until.get(app).map(|&at| format!(" (until {})", clock(at)));
             let label = app_label(app) + &end.unwrap_or_default();
             items.push(self.item(Choice::Deny(app.into()), label, ItemKind::Check(true)));
@@ -79,10 +80,15 @@ impl Menu {
     fn hidden(&mut self, settings: &Settings) -> Vec<MenuItem> {
         let mut items = Vec::new();
         for app in &settings.hidden {
-            let unhide = Choice::Ask(Question::Unhide { app: app.clone() });
+            let unhide = Choice::Ask(Question::Unhide { app: Some(app.clone()) });
             items.push(self.item(unhide, app_label(app), ItemKind::Check(true)));
         }
+        for &app in &settings.unhidden {
+            items.push(self.item(Choice::Hide(app), app, ItemKind::Check(false)));
+        }
         items.push(self.item(Choice::Ask(Question::Hide), "Hide an app…", ItemKind::Command));
+        let unhide = Choice::Ask(Question::Unhide { app: None });
+        items.push(self.item(unhide, "Show a password manager…", ItemKind::Command));
         items
     }
 

@@ -50,6 +50,7 @@ pub(super) async fn until_quit(dir: &Path, program: &Path) -> Result<()> {
                 Some(Choice::Pause) => files.apply(Change::Pause),
                 Some(Choice::ActionsOff) => files.apply(Change::Actions(false)),
                 Some(Choice::Deny(app)) => files.apply(Change::Deny(app)),
+                Some(Choice::Hide(app)) => files.apply(Change::Hide(app)),
                 Some(Choice::Ask(question)) if window.is_empty() => {
                     window.push(ask(dir, program, question.clone()));
                     Ok(())

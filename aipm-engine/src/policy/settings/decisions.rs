@@ -1,10 +1,12 @@
 //! What the settings files mean, and the refusals that follow from them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::asking::person_is_deciding;
+use super::password_managers::password_manager;
 use super::syntax::{self, Line, app_key};
 use super::temporary::{self, Grants, TEMPORARY_FILE};
 use crate::platform::{Os, System};
@@ -53,7 +55,11 @@ pub(crate) struct Settings {
     /// Folded, as is `hidden`.
     pub(crate) allowed: BTreeSet<String>,
     pub(crate) hidden: BTreeSet<String>,
-    /// The other apps that are allowed, for now.
+    /// The password managers that are not hidden, by their usual names.
+    pub(crate) unhidden: BTreeSet<&'static str>,
+    /// Set once a password manager was left out. Until then no answer needs to mention them.
+    met_password_manager: OnceLock<()>,
+    /// The apps that are allowed for now, even while actions are off.
     pub(crate) allowed_until: Grants,
     /// Each names a file, and a line where there is one.
     pub(crate) problems: Vec<String>,
@@ -79,9 +85,11 @@ impl Settings {
             "deny" => add_apps(&mut denied, values?),
             _ => Err("expected `actions = on`, `actions = off` or `allow = APP`"),
         });
+        let mut unhidden = BTreeSet::new();
         let hiding = read(HIDDEN_FILE, &files.hidden, |key, values| match key {
             "hide" => add_apps(&mut hidden, values?),
-            _ => Err("expected `hide = APP`"),
+            "unhide" => add_apps(&mut unhidden, values?),
+            _ => Err("expected `hide = APP` or `unhide = APP`"),
         });
         let mut shared = BTreeMap::new();
         let sharing = read(SHARING_FILE, &files.sharing, |key, values| {
@@ -97,18 +105,24 @@ impl Settings {
             temporary::KEY => temporary::add_line(&mut grants, &values?),
             _ => Err("expected `until = TIME, APP`"),
         });
+        let actions_on = tier == Some(true) && actions.version_known;
+        // A `deny` line may be in what cannot be read.
+        let is_clear = granting.version_known && actions.version_known && files.actions.is_ok();
         grants.retain(|app, _| {
-            granting.version_known && !allowed.contains(app) && !denied.contains(app)
+            let is_allowed_for_good = actions_on && allowed.contains(app);
+            is_clear && !is_allowed_for_good && !denied.contains(app)
         });
 
         Self {
             paused: files.paused,
             asking: files.asking,
-            actions_on: tier == Some(true) && actions.version_known,
+            actions_on,
             allowed: &allowed - &denied,
             allowed_until: grants,
             shared,
             hidden,
+            unhidden: unhidden.iter().filter_map(|app| password_manager(app)).collect(),
+            met_password_manager: OnceLock::new(),
             hidden_unknown: hiding.problems.first().cloned(),
             problems: [actions.problems, hiding.problems, sharing.problems, granting.problems]
                 .concat(),
@@ -133,14 +147,19 @@ impl Settings {
         if self.asking { Err(person_is_deciding()) } else { Ok(()) }
     }
 
-    /// Whether the app is on the list, for good or for now.
+    /// Whether agents may act in the app now, unless it is hidden or all is paused.
     pub(crate) fn allows(&self, app: &str) -> bool {
+        self.actions_on && self.lists(app) || self.allowed_until.contains_key(&app_key(app))
+    }
+
+    /// Whether the app is on the list, for good or for now.
+    pub(crate) fn lists(&self, app: &str) -> bool {
         let app = app_key(app);
         self.allowed.contains(&app) || self.allowed_until.contains_key(&app)
     }
 
-    pub(crate) fn allowed_now(&self) -> impl Iterator<Item = &str> {
-        self.allowed.iter().chain(self.allowed_until.keys()).map(String::as_str)
+    pub(crate) fn listed(&self) -> BTreeSet<&str> {
+        self.allowed.iter().chain(self.allowed_until.keys()).map(String::as_str).collect()
     }
 
     pub(crate) fn actions_on(&self) -> bool {
@@ -153,6 +172,10 @@ impl Settings {
         }
         let step = "run `aipm actions on` and `aipm allow APP` in a terminal";
         Err(refusal(ErrorKind::ActionDenied, "actions are off".into(), step))
+    }
+
+    pub(crate) fn check_may_act_anywhere(&self) -> Result<()> {
+        if self.allowed_until.is_empty() { self.check_actions_on() } else { Ok(()) }
     }
 
     pub(crate) fn shares(&self, what: Shared) -> bool {
@@ -180,10 +203,12 @@ impl Settings {
             return Err(refusal(ErrorKind::ActionDenied, cause, "do this step"));
         };
         self.check_visible(app)?;
+        if self.allows(app) {
+            return Ok(());
+        }
         let allow = format!("`aipm allow {}`", shell_word(app));
-        let (cause, commands) = match (self.actions_on, self.allows(app)) {
-            (true, true) => return Ok(()),
-            (true, false) => (format!("actions are not allowed in {app:?}"), allow),
+        let (cause, commands) = match (self.actions_on, self.lists(app)) {
+            (true, _) => (format!("actions are not allowed in {app:?}"), allow),
             (false, true) => ("actions are off".into(), "`aipm actions on`".into()),
             (false, false) => ("actions are off".into(), format!("`aipm actions on` and {allow}")),
         };
@@ -200,21 +225,42 @@ impl Settings {
     }
 
     pub(crate) fn hides(&self, app: &str) -> bool {
+        self.hides_by_choice(app) || self.hides_as_password_manager(app)
+    }
+
+    fn hides_by_choice(&self, app: &str) -> bool {
         self.hidden_unknown.is_some()
             || (!self.hidden.is_empty() && self.hidden.contains(&app_key(app)))
     }
 
-    /// Goes with every "there is none", whatever was asked, so that it gives nothing away.
+    pub(crate) fn hides_as_password_manager(&self, app: &str) -> bool {
+        let is_hidden = password_manager(app).is_some_and(|it| !self.unhidden.contains(it));
+        if is_hidden {
+            _ = self.met_password_manager.set(());
+        }
+        is_hidden
+    }
+
+    /// Goes with every "there is none", whatever was asked, so that it gives nothing away. Ask for
+    /// it after looking.
     pub(crate) fn hidden_note(&self) -> Option<String> {
-        (!self.hidden.is_empty()).then(|| "Apps that the person hid are left out.".to_owned())
+        let note = match self.hidden.is_empty() {
+            true => self.met_password_manager.get().map(|()| "Password managers are left out."),
+            false => Some("Apps that the person hid are left out."),
+        };
+        note.map(str::to_owned)
     }
 
     pub(crate) fn check_visible(&self, app: &str) -> Result<()> {
-        if !self.hides(app) {
+        let cause = if self.hides_by_choice(app) {
+            format!("the person hid {app:?}")
+        } else if self.hides_as_password_manager(app) {
+            format!("{app:?} is a password manager, and those are hidden")
+        } else {
             return Ok(());
-        }
+        };
         let step = format!("run `aipm unhide {}` if the task needs it", shell_word(app));
-        Err(refusal(ErrorKind::AppHidden, format!("the person hid {app:?}"), &step))
+        Err(refusal(ErrorKind::AppHidden, cause, &step))
     }
 }
 
@@ -246,7 +292,7 @@ fn read(
     for (line, number) in text.as_deref().unwrap_or_default().lines().zip(1..) {
         let understood = match syntax::parse(line) {
             None => Ok(()),
-            Some(Line { key, values, was_split }) if key != "version" => {
+            Some(Line { key, values, was_split, .. }) if key != "version" => {
                 let warning = || format!("{file}, line {number}: {SPLIT_WARNING}");
                 findings.warnings.extend(was_split.then(warning));
                 take(&key, values)

@@ -8,10 +8,11 @@ use aipm_client::{Error, ErrorKind};
 
 use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Shared};
 use super::files::{PAUSE_FILE, SettingsFiles, read_text};
+use super::password_managers::password_manager;
 use super::syntax::{self, Line, app_key};
 use super::temporary::{self, Grants, TEMPORARY_FILE};
 use crate::platform::{Os, System};
-use crate::store::folder;
+use crate::store::{folder, persons_file};
 use crate::ui::Rules;
 
 const ACTIONS_HEADING: &str = "\
@@ -19,7 +20,8 @@ const ACTIONS_HEADING: &str = "\
 version = 1
 ";
 const HIDDEN_HEADING: &str = "\
-# Agents see nothing of an app that has a `hide = APP` line.
+# Agents see nothing of an app that has a `hide = APP` line, or of a password manager that has no
+# `unhide = APP` line.
 version = 1
 ";
 const SHARING_HEADING: &str = "\
@@ -53,6 +55,9 @@ impl SettingsFiles {
         let applied = Os::create_private_folder(&self.dir).and_then(|()| {
             // Commands that run at once must not undo each other.
             let _locked = Os::lock_folder(&self.dir)?;
+            if let Change::Actions(false) = change {
+                folder::if_present(fs::remove_file(self.dir.join(TEMPORARY_FILE)))?;
+            }
             match change {
                 Change::Pause => Os::private_file().open(&path).map(drop),
                 Change::Resume => folder::if_present(fs::remove_file(&path)).map(drop),
@@ -68,15 +73,15 @@ impl SettingsFiles {
         }
     }
 
-    /// Allows an app for ten minutes from now.
+    /// Allows an app for ten minutes from now, and changes nothing else.
     pub(crate) fn allow_for_a_while(&self, app: &str) -> aipm_client::Result<()> {
         self.change_grants(|grants| temporary::grant(grants, app))?;
         self.reload();
         if self.latest().allows(app) {
             return Ok(());
         }
-        let cause = format!("{ACTIONS_FILE} has a `deny` line for {app:?}");
-        Err(Error::new(ErrorKind::ActionDenied, cause).with_next_action("Remove that line first."))
+        let cause = format!("{ACTIONS_FILE} has a `deny` line for {app:?}, or cannot be read");
+        Err(Error::new(ErrorKind::ActionDenied, cause).with_next_action("Correct the file first."))
     }
 
     /// The grants that have run out are dropped on the way.
@@ -87,7 +92,7 @@ impl SettingsFiles {
             self.reload();
             let mut grants = self.latest().allowed_until.clone();
             change(&mut grants);
-            folder::replace(&path, temporary::write(&grants).as_bytes())
+            persons_file::replace(&path, temporary::write(&grants).as_bytes())
         });
         changed.map_err(|error| folder::failure(&path, &error))
     }
@@ -101,30 +106,47 @@ fn rewrite(path: &Path, heading: &str, change: Change<'_>) -> io::Result<()> {
         Change::Actions(on) => Some(("actions", if on { "on" } else { "off" })),
         Change::Allow(app) => Some(("allow", app)),
         Change::Hide(app) => Some(("hide", app)),
+        Change::Unhide(app) => password_manager(app).map(|name| ("unhide", name)),
         Change::Share(what, on) => Some((what.name(), if on { "on" } else { "off" })),
         _ => None,
     };
     lines.extend(added.map(|(key, value)| syntax::write(key, &[value])));
-    // The file may be a link into a folder of dotfiles.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    folder::replace(&target, (lines.join("\n") + "\n").as_bytes())
+    persons_file::replace(path, (lines.join("\n") + "\n").as_bytes())
 }
 
 impl Change<'_> {
-    /// The line without what this change overrides.
+    /// The line without what this change overrides. Its comment stays.
     fn revise(self, line: &str) -> Option<String> {
-        let Some(Line { key, values, .. }) = syntax::parse(line) else { return Some(line.into()) };
-        let (app, mut names) = match (self, &*key, values) {
-            (Self::Actions(_), "actions", _) => return None,
-            (Self::Share(what, _), key, _) if key == what.name() => return None,
-            (Self::Allow(app), "allow" | "deny", Ok(names))
-            | (Self::Deny(app), "allow", Ok(names))
-            | (Self::Hide(app) | Self::Unhide(app), "hide", Ok(names)) => (app_key(app), names),
-            _ => return Some(line.into()),
+        let Some(Line { key, values, comment, .. }) = syntax::parse(line) else {
+            return Some(line.into());
         };
-        match names.extract_if(.., |name| app_key(name) == app).count() {
-            0 => Some(line.into()),
-            _ => (!names.is_empty()).then(|| syntax::write(&key, &names)),
+        let mut names = values.unwrap_or_default();
+        let count = names.len();
+        match (self, &*key) {
+            (Self::Actions(_), "actions") => return comment_alone(comment),
+            (Self::Share(what, _), key) if key == what.name() => return comment_alone(comment),
+            (Self::Allow(app), "allow" | "deny")
+            | (Self::Deny(app), "allow")
+            | (Self::Hide(app), "hide") => names.retain(|name| app_key(name) != app_key(app)),
+            (Self::Unhide(app), "hide" | "unhide") | (Self::Hide(app), "unhide") => {
+                names.retain(|name| !is_same_app(name, app));
+            }
+            _ => {}
+        }
+        match names.len() {
+            left if left == count => Some(line.into()),
+            0 => comment_alone(comment),
+            _ => Some(format!("{} {comment}", syntax::write(&key, &names)).trim_end().into()),
         }
     }
+}
+
+fn comment_alone(comment: &str) -> Option<String> {
+    (!comment.is_empty()).then(|| comment.into())
+}
+
+/// A password manager is hidden and unhidden under all of its names.
+fn is_same_app(one: &str, other: &str) -> bool {
+    let key = |app| password_manager(app).map_or_else(|| app_key(app), str::to_owned);
+    key(one) == key(other)
 }

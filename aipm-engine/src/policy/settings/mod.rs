@@ -7,6 +7,7 @@ mod asking;
 mod decisions;
 mod edit;
 mod files;
+mod password_managers;
 mod syntax;
 mod temporary;
 #[cfg(test)]
@@ -19,4 +20,5 @@ pub(crate) use decisions::{Settings, Shared, shell_word};
 pub(crate) use edit::Change;
 pub(super) use files::only_for_the_person;
 pub(crate) use files::{SettingsFiles, can_be_allowed};
+pub(crate) use password_managers::password_manager;
 pub(crate) use syntax::check_app_name;

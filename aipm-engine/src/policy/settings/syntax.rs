@@ -14,6 +14,8 @@ pub(super) struct Line<'a> {
     pub(super) values: Result<Vec<&'a str>, &'static str>,
     /// Whether a name to hide had spaces and no quotes, so that its words were added to `values`.
     pub(super) was_split: bool,
+    /// What follows the values, from its `#` or `;` on.
+    pub(super) comment: &'a str,
 }
 
 pub(super) fn parse(line: &str) -> Option<Line<'_>> {
@@ -29,17 +31,19 @@ pub(super) fn parse(line: &str) -> Option<Line<'_>> {
     let split = (key == "hide").then(|| values(rest, true));
     let whole = values(rest, false);
     let was_split = split.as_ref().is_some_and(|split| *split != whole);
-    Some(Line { key, values: split.unwrap_or(whole), was_split })
+    let read = split.unwrap_or(whole);
+    let comment = read.as_ref().map_or("", |(_, comment)| comment);
+    Some(Line { key, values: read.map(|(values, _)| values), was_split, comment })
 }
 
 /// Reads `one, "two; quoted"  # comment`. A comma separates even inside quotes, where a list is
 /// far more likely than a name that has one.
-fn values(mut rest: &str, add_words: bool) -> Result<Vec<&str>, &'static str> {
+fn values(mut rest: &str, add_words: bool) -> Result<(Vec<&str>, &str), &'static str> {
     let mut values = Vec::new();
     loop {
         rest = rest.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
         if rest.is_empty() || rest.starts_with(['#', ';']) {
-            return Ok(values);
+            return Ok((values, rest));
         }
         let quoted =
             QUOTES.iter().find_map(|&(open, close)| Some((rest.strip_prefix(open)?, close)));

@@ -1,6 +1,4 @@
-//! Apps that are allowed for ten minutes.
-//!
-//! They have a file of their own, which a release that knows no such limit never reads.
+//! Apps that are allowed for ten minutes, whether or not actions are on for the others.
 
 use std::collections::BTreeMap;
 

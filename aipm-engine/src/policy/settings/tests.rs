@@ -140,6 +140,38 @@ fn names_with_only_spaces_between_are_all_hidden_but_never_all_allowed() {
 }
 
 #[test]
+fn a_change_keeps_the_comment_of_its_line() {
+    let (dir, files) = saved(ACTIONS_FILE, "actions = on ; for now\nallow = a, b  # work");
+    files.apply(Change::Deny("a")).and_then(|()| files.apply(Change::Actions(false))).unwrap();
+    let text = fs::read_to_string(dir.path().join(ACTIONS_FILE)).unwrap();
+    assert_eq!(text, "; for now\nallow = b # work\nactions = off\n");
+}
+
+#[test]
+fn a_password_manager_is_hidden_under_all_its_names_until_it_is_unhidden() {
+    let (_dir, files) = saved(HIDDEN_FILE, "version = 1\n");
+    let names = ["KeePassXC", "org.keepassxc.KeePassXC", ".keepassxc-wrapped"];
+    let are_hidden = || names.map(|name| reloaded(&files).hides(name));
+    for other in ["reset_password.py", "sync-secrets", "padlock", "seahorse-game"] {
+        assert!(!files.latest().hides(other), "{other}");
+    }
+    assert_eq!(files.latest().hidden_note(), None);
+    assert_eq!(are_hidden(), [true; 3]);
+    assert!(files.latest().hidden_note().is_some());
+
+    files
+        .apply(Change::Hide(names[0]))
+        .and_then(|()| files.apply(Change::Unhide(names[1])))
+        .unwrap();
+    assert_eq!(are_hidden(), [false; 3]);
+    for other in ["com.bitwarden.desktop", "1Password", "Proton Pass", "org.gnome.World.Secrets"] {
+        assert!(files.latest().hides(other), "{other}");
+    }
+    files.apply(Change::Hide(names[0])).unwrap();
+    assert_eq!(are_hidden(), [true; 3]);
+}
+
+#[test]
 fn the_files_are_read_only_on_a_reload() {
     let (dir, files) = saved(ACTIONS_FILE, "actions = on");
     fs::write(dir.path().join(ACTIONS_FILE), "actions = off").unwrap();
@@ -153,17 +185,19 @@ fn granted(seconds_left: i64) -> String {
 }
 
 #[test]
-fn ten_minutes_leave_no_trace_in_the_file_that_older_releases_read() {
-    let (dir, files) = saved(ACTIONS_FILE, "actions = on\n");
+fn ten_minutes_allow_that_app_alone_and_leave_the_rest_as_it_was() {
+    let off = "actions = off\nallow = bash, editor\n";
+    let (dir, files) = saved(ACTIONS_FILE, off);
     for app in ["Editor", "my #1; app"] {
         files.allow_for_a_while(app).unwrap();
     }
     let settings = reloaded(&files);
     assert!(settings.permits(Some("editor")).and(settings.permits(Some("my #1; app"))).is_ok());
-    assert_eq!(fs::read_to_string(dir.path().join(ACTIONS_FILE)).unwrap(), "actions = on\n");
+    assert!(settings.permits(Some("bash")).is_err() && settings.check_actions_on().is_err());
+    assert_eq!(fs::read_to_string(dir.path().join(ACTIONS_FILE)).unwrap(), off);
 
     files.apply(Change::Deny("EDITOR")).unwrap();
-    assert_eq!(Vec::from_iter(reloaded(&files).allowed_now()), ["my #1; app"]);
+    assert_eq!(Vec::from_iter(reloaded(&files).allowed_until.keys()), ["my #1; app"]);
     files.apply(Change::Actions(false)).unwrap();
     assert!(reloaded(&files).permits(Some("my #1; app")).is_err());
 }
