@@ -22,3 +22,21 @@ fn a_notification_is_an_event_once_they_are_shared() {
         assert_eq!(events(), json!([]));
     }
 }
+
+fn a_gtk_apps_notification_is_one_event(scene: &Scene) {
+    scene.write("aipm/sharing.cfg", "notifications = on");
+    let wanted = || json!({"type": "notification"});
+    let events = || scene.aipm.call("get_recent_events", wanted())["events"].take();
+    events();
+
+    let _notifier = scene.spawn(&[PYTHON, &app("gtk_notifier.py"), "Export done", "3 files"]);
+    let sent = eventually("the event", || {
+        let mut sent = events().as_array()?.clone();
+        sent.retain(|event| event["summary"] == "Export done");
+        (!sent.is_empty()).then_some(sent)
+    });
+    assert_eq!(sent.len(), 1, "{sent:?}");
+    assert_eq!([&sent[0]["app"], &sent[0]["body"]], ["org.example.Notifier", "3 files"]);
+}
+
+on_all_desktops!(a_gtk_apps_notification_is_one_event);

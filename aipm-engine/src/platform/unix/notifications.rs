@@ -20,6 +20,8 @@ use crate::platform::processes::Owner;
 use crate::util::sync::blocking;
 
 const SERVICE: &str = "org.freedesktop.Notifications";
+/// GTK apps use this one wherever it exists, which is on GNOME.
+const GTK_SERVICE: &str = "org.gtk.Notifications";
 /// How the names of programs begin that send for whoever asks them.
 const RELAYS: [&str; 7] = [
     "busctl",
@@ -34,6 +36,8 @@ const RELAYS: [&str; 7] = [
 /// The app's name, an id to replace, an icon, the summary, the body, actions, hints and a timeout.
 type NotifyArguments =
     (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
+/// The app's id, the notification's id, and its parts by name.
+type GtkArguments = (String, String, HashMap<String, OwnedValue>);
 
 #[derive(Debug)]
 pub(super) struct BusMonitor(pub(super) Arc<Desktop>);
@@ -55,8 +59,11 @@ async fn monitor(address: &str) -> zbus::Result<BoxStream<'static, Notification>
     let bus = DBusProxy::new(&Builder::address(address)?.build().await?).await?;
     let monitor = Builder::address(address)?.build().await?;
     let messages = MessageStream::from(&monitor);
-    let rule = MatchRule::builder().interface(SERVICE)?.member("Notify")?.build();
-    MonitoringProxy::new(&monitor).await?.become_monitor(&[rule], 0).await?;
+    let rules = [
+        MatchRule::builder().interface(SERVICE)?.member("Notify")?.build(),
+        MatchRule::builder().interface(GTK_SERVICE)?.member("AddNotification")?.build(),
+    ];
+    MonitoringProxy::new(&monitor).await?.become_monitor(&rules, 0).await?;
     let notifications = messages.filter_map(move |message| {
         let bus = bus.clone();
         async move { read(&bus, message.ok()?).await }
@@ -65,7 +72,7 @@ async fn monitor(address: &str) -> zbus::Result<BoxStream<'static, Notification>
 }
 
 async fn read(bus: &DBusProxy<'_>, message: Message) -> Option<Notification> {
-    let (app, _, _, summary, body, ..): NotifyArguments = message.body().deserialize().ok()?;
+    let (app, summary, body) = texts(&message)?;
     let sender = message.header().sender()?.to_owned();
     let pid = bus.get_connection_unix_process_id(sender.clone().into()).await;
     // GNOME's service passes each call on to the shell, which would show it a second time.
@@ -75,4 +82,15 @@ async fn read(bus: &DBusProxy<'_>, message: Message) -> Option<Notification> {
     let sender = blocking(move || Ok(pid.ok().map(Pid).and_then(owner))).await.ok()?;
     let is_the_app = |it: &Owner| !RELAYS.iter().any(|relay| it.app.starts_with(relay));
     Some(Notification { sender: sender.filter(is_the_app), app, summary, body })
+}
+
+/// The app's name, the summary and the body.
+fn texts(message: &Message) -> Option<(String, String, String)> {
+    if message.header().interface()?.as_str() == GTK_SERVICE {
+        let (app, _, parts): GtkArguments = message.body().deserialize().ok()?;
+        let text = |name| parts.get(name).and_then(|it| it.downcast_ref::<String>().ok());
+        return Some((app, text("title").unwrap_or_default(), text("body").unwrap_or_default()));
+    }
+    let (app, _, _, summary, body, ..): NotifyArguments = message.body().deserialize().ok()?;
+    Some((app, summary, body))
 }
