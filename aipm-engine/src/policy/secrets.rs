@@ -20,7 +20,7 @@ const PLAIN_OPTIONS: &str = "--address --app-id --backend --batch-size --bin --b
     --features --file --filter --format --frame --geometry --host --hostname --input --jobs --lang \
     --level --listen --locale --log-level --loglevel --mode --model --module --name --out --output \
     --package --platform --port --preset --profile --project --role --target --test \
-    --threads --timeout --title --type --url --user --username --workers -b:a -b:v -c:a -c:v \
+    --threads --timeout --title --type --url --username --workers -b:a -b:v -c:a -c:v \
     -classpath -cp -crf -display -geometry -loglevel -name -preset -screen -title -type";
 /// Options that take no value, so that what follows is not theirs.
 const SWITCHES: &str = "-- --all --daemon --debug --dry-run --force --foreground --headless --help \
@@ -324,6 +324,7 @@ mod tests {
             "db§Server=a;Password=canary;",
             "curl§-H§Cookie: a=1; b=canary",
             "/usr/bin/curl§-s§--user§me:canary§https://host",
+            "curl§--user§canary:§https://host",
             "sshpass§-p§canary§ssh§host",
             "ssh§host§sshpass§-p§canary",
             "docker§login§-u§me§-p§canary",
