@@ -12,6 +12,7 @@ use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
 use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
 use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
+use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places};
 use crate::ui::{Desktop, Rules, SeenTree};
@@ -35,6 +36,7 @@ pub(crate) struct State {
     pub(super) tree_cursors: Cursors<SeenTree>,
     pub(super) echoes: Echoes,
     pub(super) waits: Semaphore,
+    pub(super) open_waits: OpenWaits,
 }
 
 impl State {
@@ -60,6 +62,7 @@ impl State {
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),
+            open_waits: OpenWaits::new(data_dir),
             notifications,
             settings_files,
             store,

@@ -17,6 +17,7 @@ mod record;
 #[cfg(test)]
 mod tests;
 mod totals;
+pub(crate) mod waiting;
 mod writer;
 
 pub(crate) use db::logged_queries;

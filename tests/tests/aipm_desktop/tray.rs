@@ -136,6 +136,12 @@ fn the_icon_shows_reading_acting_and_paused() {
     // After the tray, as it may be at login.
     let panel = Panel::start(&scene);
     panel.until_icon_is(Panel::GREY, || {});
+    let file = scene.path("done");
+    let wait = scene.aipm.begin("wait_for", json!({"file_exists": file}));
+    panel.until_icon_is("#2563EB", || assert!(!wait.is_done()));
+    fs::write(file, "").unwrap();
+    wait.reply().ok();
+    panel.until_icon_is(Panel::GREY, || {});
     panel.until_icon_is("#2563EB", || _ = scene.text(&form));
     panel.until_icon_is("#EA580C", || _ = scene.click(&form, "Temporary"));
 

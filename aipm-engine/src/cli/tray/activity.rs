@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::store::latest::{self, Marks, Outcome, PastAction};
+use crate::store::waiting;
 
 /// A request takes milliseconds, which nobody would see.
 const SHOWN_FOR: Duration = Duration::from_secs(3);
@@ -48,7 +49,7 @@ impl Activity {
     /// Gives the actions since the last look.
     pub(super) fn look(&mut self) -> Vec<PastAction> {
         let (marks, mut new) = (latest::marks(&self.dir), Vec::new());
-        if marks.requests != self.marks.requests {
+        if marks.requests != self.marks.requests || waiting::any_open(&self.dir) {
             self.last_read = Some(Instant::now());
         }
         if marks.actions != self.marks.actions {

@@ -130,6 +130,7 @@ pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
                 "Put several conditions in one wait, or try again when one has ended.",
             )
     })?;
+    let _shown = wait.call.open_waits.show_one();
     if wait.until.note_after == Some(NoteMark::Now) {
         return records::note_after(&wait, NoteMark::Now).await;
     }
