@@ -23,7 +23,8 @@ fn pinned_apps_come_from_the_settings_of_gnome_and_of_kde() {
         <key name="favorite-apps" type="as"><default>['firefox.desktop', 'org.gnome.Nautilus.desktop']</default></key>
         </schema></schemalist>"#;
     const APPLETS: &str = "[Containments][2][Applets][5][Configuration][General]\n\
-        launchers=applications:org.kde.dolphin.desktop,preferred://browser,file:///opt/x.desktop\n";
+        launchers=applications:org.kde.dolphin.desktop,preferred://browser,file:///opt/x.desktop,\
+        applications:org.keepassxc.KeePassXC.desktop\n";
 
     let mut desktop = e2e::Desktop::x11();
     desktop.write("schemas/shell.gschema.xml", SCHEMA);
@@ -40,4 +41,7 @@ fn pinned_apps_come_from_the_settings_of_gnome_and_of_kde() {
         desktop.set("XDG_CURRENT_DESKTOP", name);
         assert_eq!(desktop.aipm().call("get_taskbar", json!({}))["pinned"], pinned);
     }
+    desktop.set("XDG_CURRENT_DESKTOP", "KDE");
+    let taskbar = desktop.aipm().call("get_taskbar", json!({}));
+    assert_eq!(taskbar["note"], "Password managers are left out.");
 }

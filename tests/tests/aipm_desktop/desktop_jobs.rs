@@ -145,6 +145,8 @@ fn keepassxc_is_hidden_then_read_without_its_passwords_and_never_acted_in() {
     assert_eq!(listed["windows"], json!([]));
     assert_eq!(listed["note"], "Password managers are left out.");
     scene.refused("app_hidden", "read_window", &vault, json!({}));
+    let found = scene.aipm.call("check_process", json!({"name_contains": "keepassxc"}));
+    assert_eq!(json!([found["running"], found["note"]]), json!([false, listed["note"]]));
 
     scene.write("aipm/hidden.cfg", "unhide = keepassxc");
     let vault = scene.answering(vault, "KeePassXC");
