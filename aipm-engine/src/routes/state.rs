@@ -12,6 +12,7 @@ use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
 use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
 use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
+use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places};
 use crate::ui::{Desktop, Rules, SeenTree};
@@ -35,6 +36,7 @@ pub(crate) struct State {
     pub(super) tree_cursors: Cursors<SeenTree>,
     pub(super) echoes: Echoes,
     pub(super) waits: Semaphore,
+    pub(super) open_waits: OpenWaits,
 }
 
 impl State {
@@ -60,6 +62,7 @@ impl State {
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),
+            open_waits: OpenWaits::new(data_dir),
             notifications,
             settings_files,
             store,
@@ -117,9 +120,9 @@ impl Call {
     pub(super) fn is_visible(&self, processes: &dyn Processes, process: &Process) -> bool {
         let settings = self.settings();
         let is_shown = |owner| self.settings_files.hidden_as(&owner).is_none();
-        settings.hidden.is_empty()
-            || !process.names.iter().any(|name| settings.hides(name))
-                && processes.owner(process.pid).is_some_and(is_shown)
+        // Its names are enough to tell a password manager, and its owner costs more to find.
+        !process.names.iter().any(|name| settings.hides(name))
+            && (settings.hidden.is_empty() || processes.owner(process.pid).is_some_and(is_shown))
     }
 
     /// The process with this pid, unless it has ended or is hidden. It blocks.

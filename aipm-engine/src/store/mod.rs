@@ -12,10 +12,12 @@ pub(crate) mod latest;
 mod ledger;
 mod notes;
 mod part;
+pub(crate) mod persons_file;
 mod record;
 #[cfg(test)]
 mod tests;
 mod totals;
+pub(crate) mod waiting;
 mod writer;
 
 pub(crate) use db::logged_queries;
