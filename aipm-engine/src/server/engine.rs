@@ -183,7 +183,7 @@ fn publish(data_dir: &Path, url: &str) {
         file.write_all(line.as_bytes())?;
         file.set_len(line.len() as u64)
     };
-    if let Err(error) = folder::replace(&path, line.as_bytes()).or_else(in_place) {
+    if let Err(error) = folder::swap_in(&path, line.as_bytes()).or_else(in_place) {
         tracing::warn!(%error, "other agents cannot find this engine: {ENDPOINT_FILE} was not written");
     }
 }

@@ -11,6 +11,7 @@ use aipm_client::api::{AuditEntry, StoreInfo};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::flush::Written;
 use super::folder;
 use super::journal::{Header, Journal, Lines};
 use super::part::{Part, now};
@@ -72,9 +73,10 @@ impl Part for Db {
 }
 
 impl Db {
-    pub(super) fn add(&mut self, record: Record) -> io::Result<()> {
+    /// `None` if the record said nothing new.
+    pub(super) fn add(&mut self, record: Record) -> io::Result<Option<Written>> {
         if self.totals.already_knows(&record) {
-            return Ok(());
+            return Ok(None);
         }
         let index = match record {
             Record::Query { .. } => 0,
@@ -89,9 +91,9 @@ impl Db {
             self.journals[index].rotate()?;
         }
         let numbered = Numbered { seq: self.totals.through.saturating_add(1), at: now(), record };
-        self.journals[index].append(&numbered)?;
+        let written = self.journals[index].append(&numbered)?;
         self.totals.add(numbered.seq, numbered.record);
-        Ok(())
+        Ok(Some(written))
     }
 
     pub(super) fn info(&self) -> StoreInfo {

@@ -1,6 +1,7 @@
 //! The data folder, which only its owner may read.
 
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind::{InvalidInput, Unsupported};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,14 +22,35 @@ pub(crate) fn is_locked(path: &Path) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Replaces a file so that a reader, or a crash, sees either the old one or the new one.
+/// Replaces a file in one step, and returns when the new one is on the disk.
 pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    swap_in(path, contents).and_then(|()| flush_name(path))
+}
+
+/// Replaces a file so that a reader, or a crash, sees either the old one or the new one.
+pub(crate) fn swap_in(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     draft.write_all(contents)?;
     draft.as_file().sync_data()?;
     // Unlike `persist`, this also replaces a file that a reader has open on Windows.
     let draft = draft.into_temp_path().keep()?;
     fs::rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// Gets to the disk that a file was created, renamed or removed. Its folders may be new as well.
+pub(crate) fn flush_name(path: &Path) -> io::Result<()> {
+    // Windows opens no folder this way. Its file system logs names in order, with the next flush.
+    let path = std::path::absolute(path)?;
+    let folders = path.ancestors().skip(1).map_while(|folder| File::open(folder).ok());
+    let mut results = folders.map(|folder| folder.sync_all());
+    let own = results.next().unwrap_or(Ok(()));
+    // Those above may be on any kind of file system, and are seldom ours.
+    results.for_each(drop);
+    match own {
+        // Some file systems cannot flush a folder.
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
+        own => own,
+    }
 }
 
 pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

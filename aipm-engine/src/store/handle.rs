@@ -55,8 +55,11 @@ impl Store {
     /// Records an action before it runs. If this fails, it must not run.
     pub(crate) fn begin(&self, attempt: Attempt) -> Result<Entry> {
         let action = Action::from(&attempt);
-        let seq = self.actions.ledger.with(|ledger| ledger.record(&Event::Started(&action)))?;
-        Ok(Entry { actions: Arc::clone(&self.actions), seq, unfinished: Some(action) })
+        let started = self.actions.ledger.with(|ledger| ledger.append(&Event::Started(&action)))?;
+        // Made first, so that the action is recorded as cancelled if the disk fails.
+        let actions = Arc::clone(&self.actions);
+        let entry = Entry { actions, seq: started.seq(), unfinished: Some(action) };
+        self.actions.ledger.commit(&started).map(|()| entry)
     }
 
     pub(crate) fn deny(&self, attempt: &Attempt, refusal: &Error) {
@@ -94,7 +97,9 @@ impl Store {
             screenshots_avoided: report.screenshots_avoided,
             notes: report.notes.map(|notes| clip(&notes, MAX_TEXT_CHARS)),
         };
-        self.actions.writer.with(|db| db.add(Record::Task(task)))?;
+        if let Some(written) = self.actions.writer.with(|db| db.add(Record::Task(task)))? {
+            written.flush()?;
+        }
         Ok(make!(Recorded { ok: true }))
     }
 
@@ -112,7 +117,7 @@ impl Store {
         let reason = failed.then(|| listed.unwrap_or_else(Reason::other));
 
         let event = Event::Reported { action: &action, reason: reason.as_ref() };
-        self.actions.ledger.with(|ledger| ledger.record(&event))?;
+        self.actions.ledger.record(&event)?;
         let ms = report.duration.map(millis);
         self.actions.writer.with(|db| db.add(Record::Action { action, reason, ms }))?;
         Ok(make!(Recorded {
@@ -135,12 +140,13 @@ impl Store {
     }
 
     pub(crate) fn post_note(&self, post: PostNote) -> Result<Posted> {
-        self.notes.with(|notes| {
+        let (posted, written) = self.notes.with(|notes| {
             // Numbers go on rising if the file is deleted, or those who wait would miss this note.
             let last = notes.last_seq().max(*self.latest_note.borrow());
             let seq = Seq(last.0.saturating_add(1));
             notes.post(post, seq).inspect(|_| _ = self.latest_note.send_replace(seq))
-        })
+        })?;
+        written.flush().map(|()| posted)
     }
 
     pub(crate) fn read_notes(&self, request: ReadNotes) -> Result<NoteList> {
@@ -163,10 +169,12 @@ impl Store {
 impl Actions {
     /// Records what has happened already, so that a failure has nothing left to stop.
     fn record_outcome(&self, event: &Event<'_>) {
-        if let Err(error) = self.ledger.with(|ledger| ledger.record(event)) {
-            tracing::warn!("an outcome is missing from the ledger: {}", error.message());
-        }
+        let _ = self.ledger.record(event).inspect_err(warn_of_missing_outcome);
     }
+}
+
+fn warn_of_missing_outcome(error: &Error) {
+    tracing::warn!("an outcome is missing from the ledger: {}", error.message());
 }
 
 impl Entry {
@@ -185,7 +193,10 @@ impl Entry {
 impl Drop for Entry {
     fn drop(&mut self) {
         if self.unfinished.is_some() {
-            self.actions.record_outcome(&Event::Cancelled { of: self.seq });
+            // This may be the engine's own thread, and nobody gets a reply, so it is not flushed.
+            let cancelled = Event::Cancelled { of: self.seq };
+            let appended = self.actions.ledger.with(|ledger| ledger.append(&cancelled));
+            let _ = appended.inspect_err(warn_of_missing_outcome);
         }
     }
 }

@@ -1,15 +1,17 @@
 //! An append-only file of JSON lines that survives being cut off in mid-write.
 //!
-//! The first line states the format and its version. A record is written with one system call and
-//! is not synced: it survives the death of the process, though not of the machine.
+//! The first line states the format and its version. A record is written with one system call, so
+//! it survives the death of the process. To survive a power cut, it must be [flushed](Written::flush).
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use super::flush::{Flusher, Written};
 use super::folder;
 use crate::platform::{Os, System};
 
@@ -45,6 +47,7 @@ pub(super) struct Journal {
     format: &'static str,
     /// The file's id and length as this process left them.
     left: Option<(u64, u64)>,
+    flusher: Arc<Flusher>,
 }
 
 impl Journal {
@@ -65,7 +68,10 @@ impl Journal {
             file.read_to_end(&mut tail)?;
             repair_last_line(&path, start, &mut tail)?;
         }
-        Ok((Self { left: identity(&path), path, format }, Lines(tail)))
+        Ok((
+            Self { left: identity(&path), flusher: Flusher::new(&path), path, format },
+            Lines(tail),
+        ))
     }
 
     /// Whether nobody else has deleted, replaced or resized the file.
@@ -77,11 +83,11 @@ impl Journal {
         self.left.map_or(0, |(_, len)| len)
     }
 
-    pub(super) fn append(&mut self, record: &impl Serialize) -> io::Result<()> {
+    pub(super) fn append(&mut self, record: &impl Serialize) -> io::Result<Written> {
         self.append_line(&serde_json::to_string(record)?)
     }
 
-    pub(super) fn append_line(&mut self, line: &str) -> io::Result<()> {
+    pub(super) fn append_line(&mut self, line: &str) -> io::Result<Written> {
         let mut text = format!("{line}\n");
         if self.len() == 0 {
             self.path.parent().map_or(Ok(()), Os::create_private_folder)?;
@@ -93,13 +99,18 @@ impl Journal {
         file.write_all(text.as_bytes()).inspect_err(|_| _ = cut(&self.path, before.len()))?;
         let id = Os::file_version(&self.path, &before).id;
         self.left = Some((id, self.len() + text.len() as u64));
-        Ok(())
+        Ok(self.flusher.count(file))
+    }
+
+    /// Whether the record went to this file, and not to one that has since been replaced.
+    pub(super) fn holds(&self, record: &Written) -> bool {
+        self.flusher.has_counted(record)
     }
 
     /// Starts afresh. The records so far replace those of the `.old.jsonl` file.
     pub(super) fn rotate(&mut self) -> io::Result<()> {
         fs::rename(&self.path, self.path.with_extension("old.jsonl"))?;
-        self.left = None;
+        (self.left, self.flusher) = (None, Flusher::new(&self.path));
         Ok(())
     }
 }

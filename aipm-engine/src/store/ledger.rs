@@ -2,7 +2,8 @@
 //!
 //! An entry's last member is `hash`: the digest of the previous hash followed by the entry's line
 //! up to that member. A chain cannot show that its end was cut, so `ledger.head` repeats the last
-//! entry's place and hash.
+//! entry's place and hash. It moves only once that entry is on the disk, so that a power cut can
+//! leave it behind, but never ahead.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,9 +14,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::flush::Written;
 use super::folder;
 use super::journal::{Header, Journal};
-use super::part::{Part, now};
+use super::part::{Lazy, Part, now};
 use super::record::{Action, Reason};
 use crate::platform::{Os, System};
 
@@ -68,6 +70,21 @@ pub(super) struct Ledger {
     journal: Journal,
     head: PathBuf,
     last: Link,
+    /// The `seq` in the head.
+    head_seq: u64,
+}
+
+/// An entry that has yet to be [committed](Lazy::commit).
+#[derive(Debug)]
+pub(super) struct Appended {
+    link: Link,
+    written: Written,
+}
+
+impl Appended {
+    pub(super) fn seq(&self) -> u64 {
+        self.link.seq
+    }
 }
 
 impl Part for Ledger {
@@ -76,13 +93,20 @@ impl Part for Ledger {
     fn open(path: &Path) -> io::Result<Self> {
         let (journal, lines) = Journal::open(path.into(), "ledger", MAX_LINE_BYTES)?;
         let written: Link = lines.records().next_back().unwrap_or_default();
-        let mut ledger = Self { journal, head: path.with_file_name(HEAD_FILE), last: written };
+        let head = path.with_file_name(HEAD_FILE);
+        let mut ledger = Self { journal, head, last: written, head_seq: 0 };
         match read_head(&ledger.head)? {
             // A crash leaves the head behind. If it is ahead, go on from it so that the gap stays.
             Some(head) if head.seq >= ledger.last.seq => ledger.last = head,
             Some(_) => {}
-            None if ledger.last.seq > 0 => _ = ledger.record(&Event::HeadLost)?,
-            None => ledger.write_head()?,
+            None => {
+                if ledger.last.seq > 0 {
+                    ledger.append(&Event::HeadLost)?.written.try_flush()?;
+                }
+                // A head that a power cut took away would look like tampering.
+                ledger.write_head(&ledger.last.clone())?.sync_data()?;
+                folder::flush_name(&ledger.head)?;
+            }
         }
         Ok(ledger)
     }
@@ -92,9 +116,26 @@ impl Part for Ledger {
     }
 }
 
+impl Lazy<Ledger> {
+    /// Returns when the entry is on the disk.
+    pub(super) fn record(&self, event: &Event<'_>) -> aipm_client::Result<()> {
+        self.commit(&self.with(|ledger| ledger.append(event))?)
+    }
+
+    /// Gets the entry to the disk, while others may append theirs, and moves the head up to it.
+    pub(super) fn commit(&self, Appended { link, written }: &Appended) -> aipm_client::Result<()> {
+        written.flush()?;
+        self.with(|ledger| {
+            if ledger.journal.holds(written) && link.seq > ledger.head_seq {
+                ledger.write_head(link)?;
+            }
+            Ok(())
+        })
+    }
+}
+
 impl Ledger {
-    /// Returns the entry's `seq`.
-    pub(super) fn record(&mut self, event: &Event<'_>) -> io::Result<u64> {
+    pub(super) fn append(&mut self, event: &Event<'_>) -> io::Result<Appended> {
         #[derive(Serialize)]
         struct Entry<'a> {
             seq: u64,
@@ -106,14 +147,13 @@ impl Ledger {
         let mut body = serde_json::to_string(&Entry { seq, at: now(), event })?;
         body.pop();
         let hash = chain(&self.last.hash, &body);
-        self.journal.append_line(&format!("{body}{HASH_MEMBER}{hash}\"}}"))?;
+        let written = self.journal.append_line(&format!("{body}{HASH_MEMBER}{hash}\"}}"))?;
         self.last = Link { seq, hash };
-        self.write_head()?;
-        Ok(seq)
+        Ok(Appended { link: self.last.clone(), written })
     }
 
     /// Overwrites in place, at a fixed length, which needs no free space and no rename.
-    fn write_head(&self) -> io::Result<()> {
+    fn write_head(&mut self, last: &Link) -> io::Result<File> {
         #[derive(Serialize)]
         struct Head<'a> {
             #[serde(flatten)]
@@ -121,12 +161,13 @@ impl Ledger {
             #[serde(flatten)]
             last: &'a Link,
         }
-        let head =
-            serde_json::to_string(&Head { header: Header::new("ledger-head"), last: &self.last })?;
+        let head = serde_json::to_string(&Head { header: Header::new("ledger-head"), last })?;
         self.head.parent().map_or(Ok(()), Os::create_private_folder)?;
         let mut file = Os::private_file().open(&self.head)?;
         file.lock()?;
-        file.write_all(format!("{head:159}\n").as_bytes())
+        file.write_all(format!("{head:159}\n").as_bytes())?;
+        self.head_seq = last.seq;
+        Ok(file)
     }
 }
 

@@ -4,6 +4,7 @@
 //! edits its files. `docs/aipm/storage.md` has the formats.
 
 mod db;
+mod flush;
 pub(crate) mod folder;
 mod handle;
 mod ids;

@@ -11,6 +11,7 @@ use aipm_client::api::{Note, NoteKind, NoteList, PostNote, Posted, ReadNotes};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::flush::Written;
 use super::journal::Journal;
 use super::part::{Part, now};
 use super::record::short;
@@ -86,10 +87,10 @@ impl Notes {
         self.latest.back().map_or(Seq(0), |last| last.note.seq)
     }
 
-    pub(super) fn post(&mut self, post: PostNote, seq: Seq) -> io::Result<Posted> {
+    pub(super) fn post(&mut self, post: PostNote, seq: Seq) -> io::Result<(Posted, Written)> {
         let [agent, subject] = [post.agent, post.subject].map(|name| Some(short(name?.trim())));
         let note = Stored { seq, at: now(), agent, subject, kind: post.kind, text: post.text };
-        self.journal.append(&note)?;
+        let written = self.journal.append(&note)?;
 
         let new = Indexed::from(note);
         let new_subject =
@@ -98,7 +99,7 @@ impl Notes {
             self.latest.pop_front();
         }
         self.latest.push_back(new);
-        Ok(make!(Posted { ok: true, seq, new_subject }))
+        Ok((make!(Posted { ok: true, seq, new_subject }), written))
     }
 
     pub(super) fn read(&self, request: &ReadNotes) -> NoteList {

@@ -134,7 +134,10 @@ fn notes_beyond_the_served_ones_are_declared() {
     let dir = tempdir().unwrap();
     let store = Store::open(dir.path());
     store.post_note(PostNote::new("first").subject("old")).unwrap();
-    (0..20_000).for_each(|_| _ = store.post_note(PostNote::new("more")).unwrap());
+    let more =
+        |seq| format!("{{\"seq\":{seq},\"at\":\"2026-01-01T00:00:00Z\",\"text\":\"more\"}}\n");
+    edit(dir.path().join("notes.jsonl"), |lines| lines.extend((2..=20_000).map(more)));
+    store.post_note(PostNote::new("last")).unwrap();
     for store in [store, Store::open(dir.path())] {
         let list = store.read_notes(ReadNotes::new().subject("old")).unwrap();
         assert!(list.notes.is_empty() && list.truncated);

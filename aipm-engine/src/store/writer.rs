@@ -72,7 +72,7 @@ impl BackgroundWriter {
 impl Shared {
     fn write_queued(&self, db: &mut Db) -> io::Result<()> {
         let records = mem::take(&mut *lock(&self.queue));
-        records.into_iter().try_for_each(|record| db.add(record))
+        records.into_iter().try_for_each(|record| db.add(record).map(drop))
     }
 }
 

@@ -14,6 +14,7 @@ mod learning;
 #[path = "../shared/notes.rs"]
 mod notes;
 mod other_users;
+mod power_cut;
 mod processes;
 mod released_routes;
 mod run;

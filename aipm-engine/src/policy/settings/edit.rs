@@ -54,7 +54,9 @@ impl SettingsFiles {
             // Commands that run at once must not undo each other.
             let _locked = Os::lock_folder(&self.dir)?;
             match change {
-                Change::Pause => Os::private_file().open(&path).map(drop),
+                Change::Pause => {
+                    Os::private_file().open(&path).and_then(|_| folder::flush_name(&path))
+                }
                 Change::Resume => folder::if_present(fs::remove_file(&path)).map(drop),
                 _ => rewrite(&path, heading, change),
             }

@@ -28,6 +28,7 @@ fn main() {
         ("aipm-start", server::start),
         ("aipm-tokens", server::tokens),
         ("aipm-scale", scale::all),
+        ("aipm-flush", store::flushing),
         ("aipm-store", store::after_heavy_use),
         ("mcp-stop", server::stop),
         ("soak", soak::both_servers),

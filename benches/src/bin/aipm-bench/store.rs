@@ -1,24 +1,42 @@
-//! The engine after a million queries and 100,000 actions.
+//! What flushing records costs, and the engine after a million queries and 100,000 actions.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
-use std::{fs, io};
+use std::{fs, io, thread};
 
 use benches::{Row, median, resident_mib, show, timed};
 use e2e::{Sandbox, json};
 
 use crate::peers::time_call;
 
-/// Sends requests down one connection, a hundred at a time. Each must succeed.
+/// Records that are sent at once share a flush.
+const CONNECTIONS: usize = 20;
+
+/// Sends requests down several connections, in batches of a hundred. Each must succeed.
 fn send_requests(
     sandbox: &Sandbox,
     count: usize,
+    request: impl Fn(usize) -> String + Sync,
+) -> io::Result<()> {
+    let request = &request;
+    thread::scope(|scope| {
+        let senders: Vec<_> = (0..CONNECTIONS)
+            .map(|nth| (0..count).step_by(100).skip(nth).step_by(CONNECTIONS))
+            .map(|batches| scope.spawn(move || send_batches(sandbox, batches, request)))
+            .collect();
+        senders.into_iter().try_for_each(|sender| sender.join().expect("every request succeeds"))
+    })
+}
+
+fn send_batches(
+    sandbox: &Sandbox,
+    batches: impl Iterator<Item = usize>,
     request: impl Fn(usize) -> String,
 ) -> io::Result<()> {
     let url = fs::read_to_string(sandbox.path("aipm/endpoint.txt"))?;
     let mut stream = BufReader::new(TcpStream::connect(url.trim().trim_start_matches("http://"))?);
-    for batch in (0..count).step_by(100) {
+    for batch in batches {
         let head = |n| format!("{} HTTP/1.1\r\nHost: localhost\r\n\r\n", request(n));
         stream
             .get_mut()
@@ -32,6 +50,41 @@ fn send_requests(
         }
     }
     Ok(())
+}
+
+/// The sandbox must be on a disk, so `TMPDIR` must not be in memory.
+pub(crate) fn flushing() {
+    const TURNS: usize = 301;
+    const AT_ONCE: usize = CONNECTIONS * 100;
+    let sandbox = Sandbox::new();
+    let server = sandbox.aipm();
+    let mut file = fs::File::create(sandbox.path("bare")).expect("the sandbox takes a file");
+    let mut append = || file.write_all(&[b'x'; 100]).and_then(|()| file.sync_data());
+    let call = |tool, arguments| time_call(&server, (tool, arguments), r#""ok":true"#).0;
+    let turns: Vec<_> = std::iter::repeat_with(|| {
+        [
+            timed(|| append().expect("the disk takes it")).0,
+            call("post_note", json!({ "text": "step 1 is done" })),
+            call("report_action_outcome", json!({ "app": "editor", "action": "invoke" })),
+        ]
+    })
+    .take(TURNS)
+    .collect();
+    let [bare, note, line] = [0, 1, 2].map(|at| {
+        let mut times = turns.iter().map(|turn| turn[at]);
+        median(TURNS, || times.next().unwrap_or_default())
+    });
+    let (all, sent) =
+        timed(|| send_requests(&sandbox, AT_ONCE, |n| format!("POST /notes?text={n}")));
+    sent.expect("the engine takes the load");
+    for (measure, time) in [
+        ("a note, flushed".to_owned(), note),
+        ("a line in the ledger, flushed".to_owned(), line),
+        (format!("each note of {CONNECTIONS} writers at once"), all.div_f64(AT_ONCE as f64)),
+    ] {
+        let reference = format!("a bare append and flush {}", show(bare));
+        Row::new(measure, show(time)).beside(reference, bare.div_duration_f64(time)).print();
+    }
 }
 
 pub(crate) fn after_heavy_use() {
@@ -70,7 +123,7 @@ pub(crate) fn after_heavy_use() {
     Row::new("then: `db/`", format!("{size:.1} MiB")).target("under 16 MiB", size < 16.0);
 
     for (tool, arguments, expected) in [
-        ("read_notes", json!({ "para": "agent3" }), "step 9999 is done"),
+        ("read_notes", json!({ "para": "agent3" }), "is done"),
         ("get_app_knowledge", json!({ "name": "app7" }), r#""recipes_total":200"#),
     ] {
         let time = median(31, || time_call(&server, (tool, arguments.clone()), expected).0);
