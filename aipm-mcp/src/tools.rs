@@ -178,7 +178,7 @@ fn wait_tools(aipm: Aipm) -> [Tool; 2] {
                 "Wait for something",
                 "Blocks until any one of the given conditions holds, and says which. \
                  satisfied: false is a timeout: call again. was_running: \
-                 false means that the name matched nothing. Text, element, page, terminal and \
+                 false means that nothing such was running. Text, element, page, terminal and \
                  window_closed conditions need hwnd or title_contains.",
             )
             .hint("process_ended", "Part of a program's name")

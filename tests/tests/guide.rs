@@ -17,6 +17,8 @@ struct Session {
     aipm: Mcp,
     pir: Mcp,
     background: Vec<Process>,
+    /// A line that ends in `&`, which starts once the agent is waiting for it.
+    pending: Option<String>,
     desktop: Desktop,
     /// The real id of each window that the guide has shown.
     windows: HashMap<String, String>,
@@ -30,21 +32,26 @@ impl Session {
         let programs = binary("aipm").parent().unwrap().display().to_string();
         desktop.set("PATH", format!("{programs}:{}", env::var("PATH").unwrap()));
         let (aipm, pir) = (desktop.aipm(), desktop.pir());
-        let (background, windows, differences) = Default::default();
-        Self { aipm, pir, background, desktop, windows, differences }
+        let (background, pending, windows, differences) = Default::default();
+        Self { aipm, pir, background, pending, desktop, windows, differences }
     }
 
     /// Runs a line on a terminal, at which the person answers `y`.
     fn run(&mut self, line: &str) {
         println!("$ {line}");
-        let at_a_terminal = |keys: &str, line: &str| {
-            let script = format!(r#"{keys} | script --quiet --return --command "$0" /dev/null"#);
-            self.desktop.spawn(&["sh", "-c", &script, line])
-        };
         match line.strip_suffix('&') {
-            Some(line) => self.background.push(at_a_terminal("sleep infinity", line)),
-            None => assert!(at_a_terminal("echo y", line).wait().success(), "{line}"),
+            Some(line) => self.pending = Some(line.to_owned()),
+            None => assert!(self.at_a_terminal("echo y", line).wait().success(), "{line}"),
         }
+    }
+
+    fn at_a_terminal(&self, keys: &str, line: &str) -> Process {
+        let script = format!(r#"{keys} | script --quiet --return --command "$0" /dev/null"#);
+        self.desktop.spawn(&["sh", "-c", &script, line])
+    }
+
+    fn waits_so_far(&self) -> usize {
+        self.aipm.call("get_audit_log", json!({})).to_string().matches("/wait").count()
     }
 
     fn call(&mut self, call: &str, shown: &str) {
@@ -54,7 +61,13 @@ impl Session {
             arguments = arguments.replace(shown, real);
         }
         let server = if tool.starts_with("pir_") { &self.pir } else { &self.aipm };
-        let reply = server.begin(tool, serde_json::from_str(&arguments).unwrap()).reply().text;
+        let pending = self.pending.take().map(|line| (line, self.waits_so_far()));
+        let call_under_way = server.begin(tool, serde_json::from_str(&arguments).unwrap());
+        if let Some((line, earlier_waits)) = pending {
+            until("the wait", || self.waits_so_far() > earlier_waits);
+            self.background.push(self.at_a_terminal("sleep infinity", &line));
+        }
+        let reply = call_under_way.reply().text;
         let reply = reply.replace(self.desktop.path("").to_str().unwrap(), &format!("{HOME}/"));
         println!("→ {}\n← {reply}", call.trim());
 

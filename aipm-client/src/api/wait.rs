@@ -275,7 +275,8 @@ reply! {
         /// Which one.
         condition: Option<Condition>,
         /// For a process that should end: whether it ran at all, so that a mistyped name does not
-        /// pass for a finished job. `None` when a change of engine made that unknowable.
+        /// pass for a finished job. `None` when a change of engine made that unknowable. For a
+        /// terminal's command, false means that it had ended before the wait, or that there was none.
         was_running: Option<bool>,
         /// The same for a window that should close or an element that should go.
         was_present: Option<bool>,

@@ -47,7 +47,7 @@ enum Command {
     SelftestWindow,
     #[command(hide = true, subcommand)]
     Ask(ask::Question),
-    #[command(hide = true, alias = "run-leader")]
+    #[command(hide = true)]
     Helper { arguments: Vec<OsString> },
     #[command(flatten)]
     Reporting(Reporting),

@@ -30,7 +30,8 @@ pub(crate) struct Terminal {
     pub(crate) pid: Option<Pid>,
     /// When its first line was printed, where that is known.
     pub(crate) started: Option<SystemTime>,
-    pub(crate) has_ended: bool,
+    /// When it ended, of a run whose lines are kept.
+    pub(crate) ended: Option<Instant>,
     /// Whether a key in its window would reach other panes too.
     pub(crate) shares_keys: bool,
     /// One for each place where it can be seen.
@@ -76,6 +77,8 @@ pub(crate) struct Transcript {
     pub(crate) has_dropped: bool,
     /// `None` where only the terminal's processes can tell.
     pub(crate) job: Option<Job>,
+    /// Whether the command left a program running, whose later output is not among the lines.
+    pub(crate) is_outlived: bool,
 }
 
 /// What a terminal's command is doing, with the exit status where that is known.
@@ -83,6 +86,8 @@ pub(crate) struct Transcript {
 pub(crate) enum Job {
     Running,
     AtPrompt(Option<i32>),
+    /// A shell sleeps, and only its last line can tell whether at its prompt or in its own `read`.
+    MaybeAtPrompt,
     Exited(Option<i32>),
 }
 
@@ -156,9 +161,13 @@ pub(crate) trait Terminals: Debug + Send + Sync {
 impl Terminal {
     /// One that has nothing to say of itself yet.
     pub(crate) fn new(hwnd: Hwnd, kind: TextSource, source: impl TerminalSource + 'static) -> Self {
-        let (title, pid, started, has_ended, shares_keys, viewers) = Default::default();
+        let (title, pid, started, ended, shares_keys, viewers) = Default::default();
         let (id, source) = (hwnd.0, Arc::new(source));
-        Self { id, hwnd, title, kind, pid, started, has_ended, shares_keys, viewers, source }
+        Self { id, hwnd, title, kind, pid, started, ended, shares_keys, viewers, source }
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.ended.is_some()
     }
 
     pub(crate) fn began_after(&self, moment: Instant) -> bool {
@@ -199,7 +208,7 @@ impl Reach {
 impl Job {
     pub(crate) fn exit_code(self) -> Option<i32> {
         match self {
-            Self::Running => None,
+            Self::Running | Self::MaybeAtPrompt => None,
             Self::AtPrompt(code) | Self::Exited(code) => code,
         }
     }

@@ -1,5 +1,7 @@
 //! Which terminals a request means, be that through a window or without one.
 
+use std::cmp::Reverse;
+
 use aipm_client::api::TextSource;
 use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 
@@ -34,7 +36,7 @@ impl Target {
             .shown
             .first()
             .filter(is_direct)
-            .filter(|it| !it.has_ended || self.window.is_none())
+            .filter(|it| !it.has_ended() || self.window.is_none())
     }
 }
 
@@ -107,10 +109,12 @@ pub(crate) async fn of_window(
     Ok(Target { hwnd: choice.window.hwnd, fitting: choice.fitting, window: Some(choice), panes })
 }
 
-/// The first of these. One that has ended is no rival.
+/// The first of these, or a later run with the same title. Any other that has ended is no rival.
 fn by_itself(terminals: Vec<Terminal>) -> Option<Target> {
-    let fitting = terminals.iter().filter(|it| !it.has_ended).count().max(1);
-    let first = terminals.into_iter().next()?;
+    let title = &terminals.first()?.title;
+    let namesakes = terminals.iter().filter(|it| it.title == *title);
+    let first = namesakes.min_by_key(|it| Reverse(it.started))?.clone();
+    let fitting = terminals.iter().filter(|it| !it.has_ended() || it.id == first.id).count();
     Some(Target {
         hwnd: first.hwnd,
         window: None,

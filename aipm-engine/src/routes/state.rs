@@ -13,7 +13,7 @@ use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
 use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
 use crate::store::{Counter, Store};
-use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places};
+use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
 use crate::ui::{Desktop, Rules, SeenTree};
 use crate::util::sync::blocking;
 
@@ -32,6 +32,7 @@ pub(crate) struct State {
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) terminal_cursors: Cursors<Places>,
     pub(super) last_typed: LastTyped,
+    pub(super) reported_ends: ReportedEnds,
     pub(super) tree_cursors: Cursors<SeenTree>,
     pub(super) echoes: Echoes,
     pub(super) waits: Semaphore,
@@ -57,6 +58,7 @@ impl State {
             text_cursors: Cursors::new(cursor_ids.clone()),
             terminal_cursors: Cursors::new(cursor_ids.clone()),
             last_typed: LastTyped::default(),
+            reported_ends: ReportedEnds::default(),
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),

@@ -14,6 +14,8 @@ use crate::util::text::joined;
 const DROPPED: &str = "Earlier lines may have left the history.";
 const MISSED: &str = "The text does not line up with `since`: lines may have passed unseen.";
 const ENDED: &str = "These are the lines of a command that has ended. What the window has shown since cannot be read.";
+pub(super) const OUTLIVED: &str =
+    "The command left a program running, whose later output cannot be read.";
 
 /// What a request wants of one terminal.
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub(super) async fn read(
     let earlier = request.since.as_ref().and_then(|it| call.terminal_cursors.recall(hwnd, it));
     let mut excerpt = Excerpt::new(request, grep, true);
     let (mut places, mut changes, mut note, mut job) = (Vec::new(), Vec::new(), None, None);
+    let mut is_outlived = false;
     for terminal in &panes.shown {
         let place = earlier.as_ref().and_then(|places| places.of(terminal.id));
         let is_all_new = request.since.as_ref().is_some_and(|it| call.began_after(terminal, it));
@@ -43,6 +46,7 @@ pub(super) async fn read(
         let reach = if wants_history { Reach::ALL } else { terminal.reach_for_a_place() };
         let text = terminal.source.read(place.map_or(reach, Place::reach)).await?;
         job = job.or(Some(text.job));
+        is_outlived |= text.is_outlived;
         let part = match place {
             Some(place) => since(place, text),
             None => whole(text, wants_history, request.tail.filter(|_| request.grep.is_none())),
@@ -71,8 +75,9 @@ pub(super) async fn read(
     reply.hwnd = (fitting > 1).then_some(hwnd);
     reply.note = joined([
         (fitting > 1).then(|| format!("{fitting} match; this is the topmost or the latest.")),
-        (window.is_some() && first.is_some_and(|it| it.has_ended)).then(|| ENDED.to_owned()),
+        (window.is_some() && first.is_some_and(|it| it.has_ended())).then(|| ENDED.to_owned()),
         note.map(str::to_owned),
+        is_outlived.then(|| OUTLIVED.to_owned()),
         ended_note(&panes).filter(|_| note.is_some() || reply.reset),
     ]);
     Ok(reply)

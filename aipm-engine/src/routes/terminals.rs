@@ -32,9 +32,9 @@ pub(super) async fn list(call: Call, _: ListTerminals) -> Result<TerminalList> {
     let info = |(it, windows): (Terminal, Vec<_>)| {
         make!(TerminalInfo {
             hwnd: it.hwnd,
-            title: it.title,
             source: it.kind,
-            ended: it.has_ended,
+            ended: it.has_ended(),
+            title: it.title,
             windows
         })
     };

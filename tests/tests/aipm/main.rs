@@ -17,6 +17,7 @@ mod other_users;
 mod power_cut;
 mod processes;
 mod released_routes;
+mod reruns;
 mod run;
 #[path = "../shared/served.rs"]
 mod served;

@@ -1,6 +1,6 @@
 //! `aipm run` changes nothing for the command or the person, whose terminal the tests hold.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
@@ -180,6 +180,79 @@ fn two_runs_on_one_terminal_leave_it_as_it_was() {
     let person = Person::running(&sandbox, &["bash", "-c", script]);
     person.sees("back");
     assert!(!person.is_raw());
+}
+
+/// Leaves a server behind, which prints to both streams once `go` is written to.
+const START_SCRIPT: &str =
+    "(read _ <go; seq 20000 && echo served && echo logged >&2 && echo >lived) & echo started";
+
+/// Whether a process that was started in this sandbox copies output for a run that has ended.
+fn is_draining(sandbox: &Sandbox) -> bool {
+    let variable = format!("AIPM_DATA_DIR={}", sandbox.data_dir().display());
+    let helpers = sandbox.try_run(&["pgrep", "-f", "aipm helper -- drain"]).unwrap_or_default();
+    let mut environments = helpers.lines().flat_map(|pid| fs::read(format!("/proc/{pid}/environ")));
+    environments.any(|it| String::from_utf8_lossy(&it).contains(&variable))
+}
+
+#[test]
+fn a_program_that_is_left_running_goes_on_printing_to_the_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["mkfifo", "go"]);
+    sandbox.write("start", START_SCRIPT);
+    let person = Person::at_a_shell(&sandbox);
+    person.types("$AIPM run sh start; echo status $?\n");
+    person.sees("status 0");
+    person.sees("ready> ");
+    person.types("\x03");
+    person.sees("ready> ");
+    assert!(is_draining(&sandbox));
+    sandbox.write("go", "\n");
+    person.sees("20000\r\nserved\r\nlogged\r\n");
+    until("the server to go on", || sandbox.path("lived").exists());
+    until("nothing of the run to be left", || !is_draining(&sandbox));
+}
+
+#[test]
+fn a_program_that_is_left_running_keeps_its_files_and_pipes() {
+    for (redirection, expected) in [
+        (">log 2>errors", "started served"),
+        ("2>&1 | cat >log", "started served logged"),
+        (">/dev/null 2>&1; echo >log", ""),
+    ] {
+        let sandbox = Sandbox::new();
+        let engine = Served::start(&sandbox);
+        engine.ask("GET /terminals");
+        sandbox.run(&["mkfifo", "go"]);
+        sandbox.write("start", START_SCRIPT);
+        let line = format!("\"$0\" run -t starter sh start {redirection}");
+        let mut shell = sandbox.spawn(&["sh", "-c", &line, &binary("aipm").display().to_string()]);
+        let ended = engine.ask("GET /wait?title_contains=starter&command_ended=true");
+        assert_eq!(ended["exit_code"], 0, "{ended}");
+        let unseen = engine.ask("GET /wait?title_contains=starter&text_contains=served&timeout=2");
+        assert!(unseen["note"].to_string().contains("left a program running"), "{unseen}");
+
+        sandbox.write("go", "\n");
+        until("the server to go on", || sandbox.path("lived").exists());
+        assert!(shell.wait().success());
+        until("nothing of the run to be left", || !is_draining(&sandbox));
+        let log = fs::read_to_string(sandbox.path("log")).unwrap();
+        let (numbers, words): (Vec<_>, Vec<_>) =
+            log.split_whitespace().partition(|word| word.parse::<u32>().is_ok());
+        assert_eq!(words.join(" "), expected);
+        assert_eq!(numbers.len(), if expected.is_empty() { 0 } else { 20_000 });
+    }
+}
+
+#[test]
+fn a_program_that_is_left_running_learns_when_its_reader_has_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["mkfifo", "go"]);
+    let line = r#""$0" run sh -c '(read _ <go; yes; echo >refused) &' | head -n 1"#;
+    let mut shell = sandbox.spawn(&["sh", "-c", line, &binary("aipm").display().to_string()]);
+    until("the run to end", || is_draining(&sandbox));
+    sandbox.write("go", "\n");
+    assert!(shell.wait().success());
+    until("the write to fail", || sandbox.path("refused").exists());
 }
 
 #[test]

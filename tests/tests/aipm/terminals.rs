@@ -31,6 +31,7 @@ for_both_sources!(
     typing_passes_the_gate_and_a_silent_prompt_needs_no_echo,
     output_without_end_is_never_missed_in_silence,
     pause_and_hide_cover_it,
+    a_shell_in_a_command_of_its_own_has_not_ended,
 );
 
 /// bash, without a window.
@@ -279,6 +280,37 @@ fn output_without_end_is_never_missed_in_silence(shell: &Shell) {
     assert_eq!(shell.read(json!({ "since": cursor }))["reset"], true);
     shell.call("ui_send_keys", json!({ "key": "ctrl+c" }));
     shell.wait(json!({ "command_ended": true }));
+}
+
+fn a_shell_in_a_command_of_its_own_has_not_ended(shell: &Shell) {
+    let waits_until = |command: &str, key: &str| {
+        shell.enter(command);
+        let waited = shell.call("wait_for", json!({ "command_ended": true, "timeout": 1 }));
+        assert_eq!(waited["satisfied"], false, "{command}: {waited}");
+        assert!(waited["note"].to_string().contains("still running"), "{command}: {waited}");
+        shell.call("ui_send_keys", json!({ "key": key }));
+        assert_has(&shell.wait(json!({ "command_ended": true })), json!({ "note": null }));
+    };
+    waits_until("read -p '> ' name", "enter");
+    waits_until("read -s -n 1", "enter");
+    waits_until("sleep 600 & wait", "ctrl+c");
+    waits_until("select it in a b; do break; done", "ctrl+d");
+    waits_until("read -e -p 'Town: ' town", "enter");
+    waits_until("read -e -p 'Go on? [Y/n] ' answer", "enter");
+
+    // These have no line editor, by whose mode a prompt is known.
+    for plain in ["dash", "bash --norc --noediting"] {
+        shell.finish(plain);
+        waits_until("printf 'Name? '; read name", "enter");
+        shell.finish("exit");
+    }
+
+    // A prompt may end as a question does.
+    shell.enter("PS1='rea''dy: '; echo 'rea''dy'");
+    shell.wait(json!({ "text_matches": "^ready:" }));
+    shell.enter("true");
+    let doubt = shell.wait(json!({ "command_ended": true }))["note"].to_string();
+    assert!(doubt.contains("its own `read`"), "{doubt}");
 }
 
 fn pause_and_hide_cover_it(shell: &Shell) {

@@ -170,6 +170,36 @@ fn a_terminal_without_a_source_names_the_remedy_and_a_run_in_it_is_kept() {
 }
 
 #[test]
+fn the_exit_code_of_a_windows_last_run_is_not_given_for_a_later_command() {
+    let scene = Scene::x11();
+    let xterm = open(&scene, "xterm", "Plain", &BASH);
+    let ended = json!({"command_ended": true});
+    wait(&scene, &xterm, ended.clone());
+    scene.raise(&xterm);
+    scene.run(&["mkfifo", "go"]);
+    let read = || scene.aipm.begin("read_window", aimed(&xterm, json!({}))).reply();
+    let run = |code: i32| {
+        let line = format!("{} run sh -c 'exit {code}'\n", binary("aipm").display());
+        scene.run(&["xdotool", "type", &line]);
+        until("the run to end", || read().body["exit_code"] == code);
+    };
+
+    run(4);
+    scene.run(&["xdotool", "type", "cat go\n"]);
+    until("the next command", || read().is_error);
+    let waiting = scene.aipm.begin("wait_for", aimed(&xterm, ended.clone()));
+    // By the end of this shorter wait, the first has seen the command too.
+    let short = scene.call("wait_for", &xterm, json!({"command_ended": true, "timeout": 1}));
+    assert_eq!(short["satisfied"], false, "{short}");
+    scene.write("go", "\n");
+    assert_has(&waiting.reply().ok(), json!({"satisfied": true, "exit_code": null, "note": null}));
+
+    run(5);
+    assert_has(&wait(&scene, &xterm, ended.clone()), json!({"exit_code": 5, "was_running": false}));
+    assert_has(&wait(&scene, &xterm, ended), json!({"exit_code": null, "was_running": false}));
+}
+
+#[test]
 fn a_wait_in_a_vte_terminal_moves_to_a_run_that_starts_there() {
     let scene = Scene::x11();
     scene.write("build", "seq 50000; echo 'error: it broke'; seq 50000; exit 4");

@@ -24,6 +24,7 @@ struct State {
     screen: Screen,
     version: u64,
     exit_code: Option<i32>,
+    is_outlived: bool,
     /// For each reader, the first line that it has yet to get.
     readers: HashMap<u64, u64>,
     next_reader: u64,
@@ -41,6 +42,7 @@ impl Recorder {
             screen: Screen::new(size),
             version,
             exit_code,
+            is_outlived: false,
             readers,
             next_reader,
             expects_reader,
@@ -100,6 +102,12 @@ impl Recorder {
         self.update(|state| state.exit_code = Some(exit_code));
     }
 
+    /// Notes that a program which the command started goes on, and may print unrecorded.
+    #[cfg_attr(windows, expect(dead_code, reason = "there such a program ends with the console"))]
+    pub(in crate::platform) fn note_outlived(&self) {
+        self.update(|state| state.is_outlived = true);
+    }
+
     pub(in crate::platform) fn undoing_modes(&self) -> String {
         lock(&self.state).screen.undoing_modes()
     }
@@ -131,6 +139,7 @@ impl Recorder {
             cover,
             application_keys: state.screen.has_application_keys(),
             job: state.exit_code.map(|code| Job::Exited(Some(code))).or(state.screen.job),
+            is_outlived: state.is_outlived,
         };
         (report, history, Reader(self, reader))
     }

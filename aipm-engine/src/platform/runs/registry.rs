@@ -103,17 +103,17 @@ impl<H: Host> Runs<H> {
         for about in join_all(pids.map(|pid| self.about(pid))).await {
             match about {
                 Ok(about) => {
-                    all.push(self.terminal(&about, viewers::<H>(&about, known).await, false))
+                    all.push(self.terminal(&about, viewers::<H>(&about, known).await, None))
                 }
                 Err(error) => unanswered += usize::from(error.kind() == ErrorKind::AppTimeout),
             }
         }
-        all.sort_by_key(|it| Reverse(it.started));
         for ended in self.kept() {
-            let ended = self.terminal(&ended.report.about, ended.viewers.clone(), true);
+            let ended = self.terminal(&ended.report.about, ended.viewers.clone(), Some(ended.at));
             all.retain(|it| it.id != ended.id);
             all.push(ended);
         }
+        all.sort_by_key(|it| (it.has_ended(), Reverse(it.started)));
         (all, unanswered)
     }
 
@@ -128,7 +128,7 @@ impl<H: Host> Runs<H> {
         }
         match self.about(pid).await {
             Ok(about) if about.is_attended => {
-                Ok(Some(self.terminal(&about, viewers::<H>(&about, known).await, false)))
+                Ok(Some(self.terminal(&about, viewers::<H>(&about, known).await, None)))
             }
             Err(error) if error.kind() == ErrorKind::AppTimeout => Err(error),
             _ => Ok(None),
@@ -141,7 +141,7 @@ impl<H: Host> Runs<H> {
         is_there: impl Fn(H::Place) -> bool,
     ) -> Option<(Terminal, H::Place)> {
         let last = self.kept().into_iter().find(|it| it.place.is_some_and(&is_there))?;
-        Some((self.terminal(&last.report.about, last.viewers.clone(), true), last.place?))
+        Some((self.terminal(&last.report.about, last.viewers.clone(), Some(last.at)), last.place?))
     }
 
     pub(in crate::platform) async fn collect_ended(self: &Arc<Self>) {
@@ -224,15 +224,15 @@ impl<H: Host> Runs<H> {
         self: &Arc<Self>,
         about: &About,
         viewers: Vec<Viewer>,
-        has_ended: bool,
+        ended: Option<Instant>,
     ) -> Terminal {
         let socket = protocol::run_socket(&self.folder, about.pid);
         let run = Run { runs: self.clone(), pid: about.pid, socket, last_read: Mutex::default() };
         Terminal {
             title: about.title.clone(),
-            pid: Some(about.leader).filter(|_| !has_ended),
+            pid: Some(about.leader).filter(|_| ended.is_none()),
             started: Some(about.started),
-            has_ended,
+            ended,
             viewers,
             ..Terminal::new(Terminal::own_hwnd(TextSource::Run, about.pid), TextSource::Run, run)
         }

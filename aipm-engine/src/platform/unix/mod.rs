@@ -111,7 +111,7 @@ impl System for Os {
     }
 
     fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
-        terminals::lead(arguments)
+        terminals::helper(&arguments)
     }
 
     fn is_unattended() -> bool {

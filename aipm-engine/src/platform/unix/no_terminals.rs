@@ -17,7 +17,7 @@ pub(super) fn run(_: RunOptions<'_>) -> io::Result<ExitCode> {
     Err(io::Error::other("`aipm run` works only on Linux"))
 }
 
-pub(super) fn lead(_: Vec<OsString>) -> io::Result<ExitCode> {
+pub(super) fn helper(_: &[OsString]) -> io::Result<ExitCode> {
     Err(io::ErrorKind::Unsupported.into())
 }
 

@@ -38,6 +38,8 @@ pub(super) struct Wait {
 pub(super) enum Subject {
     /// Why the window is not being read.
     Window,
+    /// Why a run may not be the one that was meant.
+    Run,
     /// What a read of it left out.
     Unread,
     /// What may have passed between two reads.
@@ -113,7 +115,9 @@ impl Wait {
             waited.cursor = searched.map(keep);
         }
         if let Some((hwnd, places)) = lock(&self.places).take() {
-            waited.hwnd = (self.until.window != Some(hwnd.into())).then_some(hwnd);
+            // The title of a run that has ended may yet pass to the next one.
+            let is_over = waited.exit_code.is_some() && self.window.get().is_none();
+            waited.hwnd = (self.until.window != Some(hwnd.into()) && !is_over).then_some(hwnd);
             waited.cursor = Some(self.call.terminal_cursors.keep(hwnd, places));
         }
         waited

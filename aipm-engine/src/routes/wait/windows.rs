@@ -69,7 +69,7 @@ async fn headless_closed(wait: &Wait, terminal: Hwnd) -> Result<Waited> {
     wait.report(|waited| waited.was_present = Some(true));
     loop {
         match wait.call.target(&terminal.into()).await {
-            Ok(target) if target.panes.shown.iter().any(|it| !it.has_ended) => {}
+            Ok(target) if target.panes.shown.iter().any(|it| !it.has_ended()) => {}
             Err(error) if error.kind() == ErrorKind::AppTimeout => {}
             Err(error) if error.is_denied() => return Err(error),
             _ => return met(Condition::WindowClosed, make!(Waited { was_present: true })),

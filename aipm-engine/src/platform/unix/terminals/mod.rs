@@ -5,6 +5,7 @@ mod output_watch;
 mod process_tree;
 mod run;
 mod run_host;
+mod shells;
 mod sockets;
 mod tmux;
 
@@ -16,7 +17,7 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 use tracing::instrument;
 
-pub(super) use self::run::{is_unattended, lead, run};
+pub(super) use self::run::{helper, is_unattended, run};
 use self::run_host::Linux;
 use self::tmux::Servers;
 use crate::platform::runs::Runs;

@@ -6,8 +6,8 @@ use std::process::ExitStatus;
 
 use aipm_client::{Hwnd, Pid};
 use procfs::process::{Process, Stat};
-use rustix::process::Signal;
 
+use super::shells::{is_shell, job_of_idle};
 use crate::platform::processes::Owner;
 use crate::platform::terminals::Job;
 
@@ -16,7 +16,6 @@ const TERMINAL_APPS: &str = "alacritty blackbox console cool-retro-term deepin-t
     ghostty gnome-terminal-server guake kgx kitty konsole lxterminal mate-terminal ptyxis \
     qterminal rio roxterm rxvt sakura st stterm terminator terminology tilda tilix urxvt urxvtd \
     wezterm-gui xfce4-terminal xterm yakuake";
-const SHELLS: &str = "ash bash busybox csh dash elvish fish ksh mksh nu sh tcsh xonsh zsh";
 /// Ptyxis starts its shells through an agent, and `aipm run` through its leader.
 const MAX_TAB_DEPTH: usize = 3;
 const MAX_PROCESSES: usize = 512;
@@ -95,11 +94,11 @@ fn in_foreground(first: Pid) -> Vec<(Pid, Stat)> {
     found
 }
 
-/// A shell is at its prompt when it sleeps alone in the foreground.
+/// A shell can be at its prompt only while it sleeps alone in the foreground.
 pub(super) fn job(first: Pid) -> Job {
     match &in_foreground(first)[..] {
         [] if stat(first).is_none() => Job::Exited(None),
-        [(_, only)] if is_shell(only) && only.state == 'S' => Job::AtPrompt(None),
+        [(_, only)] if is_shell(only) && only.state == 'S' => job_of_idle(only),
         _ => Job::Running,
     }
 }
@@ -107,10 +106,4 @@ pub(super) fn job(first: Pid) -> Job {
 /// The shell may be behind `login`, or the leader of a run.
 pub(super) fn has_shell(first: Pid) -> bool {
     children(first).into_iter().chain([first]).filter_map(stat).any(|it| is_shell(&it))
-}
-
-/// Only a shell that controls jobs ignores `SIGTTOU`. One that runs a script does not.
-fn is_shell(process: &Stat) -> bool {
-    let controls_jobs = process.sigignore >> (Signal::TTOU.as_raw() - 1) & 1 == 1;
-    controls_jobs && SHELLS.split(' ').any(|name| name == process.comm)
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use aipm_client::Result;
 use aipm_client::api::{Condition, TextSource};
 
+use super::last_line::LastLine;
 use crate::platform::{Job, Reach, Terminal, Transcript};
+use crate::routes::terminal_text::OUTLIVED;
 use crate::routes::wait::progress::{Subject, Wait};
 use crate::routes::wait::text::{CURSOR_LOST, LINES_MISSED, TextConditions};
 use crate::terminal::{Echo, Place, echoed_bytes, line_at};
@@ -18,6 +20,7 @@ pub(super) struct Followed {
     pub(super) place: Option<Place>,
     /// What the source itself says of the command.
     pub(super) job: Option<Job>,
+    pub(super) last_line: LastLine,
     /// False while it is stopped, as after Ctrl-Z.
     pub(super) answers: bool,
     start: Start,
@@ -48,7 +51,7 @@ pub(super) struct Outcome {
 impl Followed {
     pub(super) async fn new(terminal: Terminal, start: Start) -> Self {
         terminal.source.listen().await;
-        Self { terminal, place: None, job: None, answers: true, start }
+        Self { terminal, place: None, job: None, last_line: LastLine::Other, answers: true, start }
     }
 
     pub(super) fn is_run(&self) -> bool {
@@ -75,6 +78,10 @@ impl Followed {
         self.answers = text.is_ok();
         let text = text?;
         self.job = text.job;
+        self.last_line = LastLine::of(text.shown());
+        if text.is_outlived && wanted.is_some() {
+            wait.note(Subject::Missed, OUTLIVED);
+        }
         let (last, start) = (self.place.clone(), self.start.clone());
         let echoes = wait.call.echoes.of(self.terminal.hwnd);
         let (outcome, place) = blocking(move || {

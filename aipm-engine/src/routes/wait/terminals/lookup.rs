@@ -6,6 +6,7 @@ use aipm_client::api::TextSource;
 use aipm_client::{Error, ErrorKind, Hwnd, Pid, Result, Window};
 use tokio::time::Instant;
 
+use super::earlier_run::{Answers, EarlierRun};
 use super::lines::{Followed, Start};
 use crate::platform::{Panes, Terminal};
 use crate::policy::terminal_choice::{self, Target, check_visible};
@@ -13,6 +14,7 @@ use crate::routes::wait::progress::{Subject, Wait};
 use crate::routes::wait::windows;
 use crate::terminal::{Place, Places};
 use crate::ui::is_gone;
+use crate::util::text::joined;
 
 /// How long a terminal that cannot be read is given to start `aipm run` or tmux.
 const SOURCE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -26,6 +28,8 @@ pub(super) struct Lookup<'a> {
     pub(super) hwnd: Option<Hwnd>,
     pub(super) tab: Option<Pid>,
     pub(super) is_gone: bool,
+    /// When an earlier run is taken for the one that was meant, if no other has begun by then.
+    pub(super) due: Option<Instant>,
     /// The one whose command counts comes first.
     pub(super) followed: Vec<Followed>,
     /// Those that are out of view for now, such as a pane behind a run.
@@ -34,14 +38,15 @@ pub(super) struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     pub(super) fn new(wait: &'a Wait, wanted: &'a Window, wants_text: bool) -> Self {
-        let (began, (hwnd, tab, is_gone, followed, out_of_view)) =
+        let (began, (hwnd, tab, is_gone, due, followed, out_of_view)) =
             (Instant::now(), Default::default());
-        Self { wait, wanted, wants_text, began, hwnd, tab, is_gone, followed, out_of_view }
+        Self { wait, wanted, wants_text, began, hwnd, tab, is_gone, due, followed, out_of_view }
     }
 
     /// Finds the terminals that there are now. False means that there will be none.
     pub(super) async fn update(&mut self) -> Result<bool> {
         let wait = self.wait;
+        self.due = None;
         if !wait.needs_terminal() && !self.wants_text {
             return Ok(false);
         }
@@ -49,6 +54,11 @@ impl<'a> Lookup<'a> {
             Ok(target) => target,
             Err(error) => return self.go_on_after(error),
         };
+        if self.awaits_next_run(&target) {
+            wait.set_has_history(true);
+            return Ok(true);
+        }
+        self.note_doubt_about(&target);
         (self.hwnd, self.tab) = (Some(target.hwnd), target.panes.tab);
         if let Some(choice) = target.window.as_ref().filter(|_| target.panes.shown.is_empty()) {
             let is_starting = wait.has_history().is_none() && self.began.elapsed() < SOURCE_TIMEOUT;
@@ -67,13 +77,52 @@ impl<'a> Lookup<'a> {
         }
         let has_history = target.has_history();
         self.adopt(target.hwnd, target.panes).await?;
-        let can_tell_end = |it: &Followed| it.terminal.pid.is_some() || it.terminal.has_ended;
+        let can_tell_end = |it: &Followed| it.terminal.pid.is_some() || it.terminal.has_ended();
         if wait.wants_command_end() && self.tab.is_none() && !self.followed.iter().any(can_tell_end)
         {
             return Err(unknown_tab());
         }
         wait.set_has_history(has_history);
         Ok(true)
+    }
+
+    /// Whether the title led to an earlier run, which is passed over for now.
+    fn awaits_next_run(&mut self, target: &Target) -> bool {
+        let is_by_title = target.window.is_none() && matches!(self.wanted, Window::Titled(_));
+        let Some(earlier) = self.earlier_run(target).filter(|_| is_by_title) else { return false };
+        match earlier.answers(self.wait) {
+            Answers::From(moment) if moment <= Instant::now() => return false,
+            Answers::From(moment) => self.due = Some(moment),
+            Answers::Never => {}
+        }
+        self.wait.note(Subject::Window, earlier.reminder());
+        true
+    }
+
+    /// Has the reply say so if a terminal that is new to this wait may not be the one meant.
+    fn note_doubt_about(&self, target: &Target) {
+        let first = target.panes.shown.first();
+        let is_followed = |id| self.followed.iter().any(|it| it.terminal.id == id);
+        let is_named = |it: &Terminal| target.window.is_none() && *self.wanted == it.hwnd.into();
+        if first.is_none_or(|it| is_followed(it.id) || is_named(it)) {
+            return;
+        }
+        let has_rivals = target.window.is_none() && target.fitting > 1;
+        let rivals = has_rivals.then(|| {
+            format!("{} match; this is the latest, hwnd {}.", target.fitting, target.hwnd)
+        });
+        match joined([rivals, self.earlier_run(target).and_then(|it| it.warning(self.wait))]) {
+            Some(doubt) => self.wait.note(Subject::Run, doubt),
+            None => self.wait.clear_note(Subject::Run),
+        }
+    }
+
+    fn earlier_run<'t>(&self, target: &'t Target) -> Option<EarlierRun<'t>> {
+        self.earlier(target.panes.shown.first()?)
+    }
+
+    pub(super) fn earlier<'t>(&self, run: &'t Terminal) -> Option<EarlierRun<'t>> {
+        EarlierRun::of(run, self.began)
     }
 
     async fn target(&self) -> Result<Target> {
@@ -169,16 +218,20 @@ impl<'a> Lookup<'a> {
             Some(place) => Start::After(place),
             None if self.is_all_new(terminal) => Start::All,
             None if until.since.is_some() => Start::None,
-            None if !terminal.has_ended && is_shell.await? => {
+            None if !terminal.has_ended() && is_shell.await? => {
                 Start::Recent(call.last_typed.place(terminal.id))
             }
             None => Start::Uncleared,
         })
     }
 
+    pub(super) fn began_meanwhile(&self, terminal: &Terminal) -> bool {
+        terminal.began_after(self.began.into_std())
+    }
+
     fn is_all_new(&self, terminal: &Terminal) -> bool {
         let Wait { call, until, .. } = self.wait;
-        terminal.began_after(self.began.into_std())
+        self.began_meanwhile(terminal)
             || until.since.as_ref().is_some_and(|it| call.began_after(terminal, it))
     }
 

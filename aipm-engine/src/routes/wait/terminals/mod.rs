@@ -1,6 +1,8 @@
 //! Waiting on terminals: for a line, for their command to end, or for silence.
 
 mod command;
+mod earlier_run;
+mod last_line;
 mod lines;
 mod lookup;
 
@@ -62,6 +64,7 @@ pub(super) async fn follow(
                 return Ok(Waited::default());
             }
             next_lookup = Instant::now() + wait.has_history().map_or(SHORT_POLL, |_| POLL_INTERVAL);
+            next_lookup = follower.lookup.due.map_or(next_lookup, |due| due.min(next_lookup));
         }
         let read_at = Instant::now();
         if let Some(waited) = follower.check().await? {

@@ -3,7 +3,7 @@
 //! The command cannot be the leader itself: the kernel ignores Ctrl-Z in a group that has no
 //! parent in its session.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
@@ -21,11 +21,12 @@ use rustix::termios::{
     LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr, tcsetpgrp, ttyname,
 };
 
+use super::helper::{self, SUBCOMMAND};
 use super::outer_terminal::OuterTerminal;
 use super::signals::{self, State};
 use crate::platform::native::terminals::process_tree::parent;
 
-const SUBCOMMAND: [&str; 2] = ["run-leader", "--"];
+pub(super) const JOB: &str = "lead";
 /// Stands for the person's terminal where there is none.
 const UNATTENDED: &str = "unattended";
 
@@ -37,23 +38,20 @@ pub(super) fn command(
 ) -> io::Result<Command> {
     let name = |file| ttyname(file, []).map(|name| OsString::from_vec(name.into_bytes()));
     let outer = outer.map_or(Ok(UNATTENDED.into()), |outer| name(&outer.file))?;
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(SUBCOMMAND).args([outer, name(device)?]).args(words);
+    let mut command = helper::command(JOB)?;
+    command.args([outer, name(device)?]).args(words);
     Ok(command)
 }
 
 pub(in crate::platform) fn is_unattended() -> bool {
-    let sign = format!("\0{}\0{UNATTENDED}\0", SUBCOMMAND.join("\0"));
+    let sign = format!("\0{}\0{JOB}\0{UNATTENDED}\0", SUBCOMMAND.join("\0"));
     std::iter::successors(parent(Pid(std::process::id())), |&pid| parent(pid)).any(|pid| {
         std::fs::read(format!("/proc/{pid}/cmdline"))
             .is_ok_and(|it| String::from_utf8_lossy(&it).contains(&sign))
     })
 }
 
-pub(in crate::platform) fn lead(arguments: Vec<OsString>) -> io::Result<ExitCode> {
-    let [outer, device, program, arguments @ ..] = &arguments[..] else {
-        return Err(io::Error::other("only `aipm run` starts this"));
-    };
+pub(super) fn lead(outer: &OsStr, device: &OsStr, command: &mut Command) -> io::Result<ExitCode> {
     let run = getppid();
     setsid()?;
     let terminal = File::options().read(true).write(true).open(device)?;
@@ -61,10 +59,10 @@ pub(in crate::platform) fn lead(arguments: Vec<OsString>) -> io::Result<ExitCode
     let usual_mode = tcgetattr(&terminal)?;
 
     SigSet::empty().thread_set_mask()?;
-    let child = match Command::new(program).args(arguments).process_group(0).spawn() {
+    let child = match command.process_group(0).spawn() {
         Ok(child) => child,
         Err(error) => {
-            eprintln!("aipm: cannot run {}: {error}", program.display());
+            eprintln!("aipm: cannot run {}: {error}", command.get_program().display());
             return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
                 127
             } else {
@@ -109,7 +107,7 @@ pub(in crate::platform) fn lead(arguments: Vec<OsString>) -> io::Result<ExitCode
 }
 
 /// Restores the person's terminal if `aipm run` was killed and no shell has done so.
-fn restore_after_kill(outer: &OsString, run: Option<process::Pid>, usual_mode: &Termios) {
+fn restore_after_kill(outer: &OsStr, run: Option<process::Pid>, usual_mode: &Termios) {
     // A dying process hangs up a moment before its children get another parent.
     let is_gone = (0..20).any(|_| {
         std::thread::sleep(std::time::Duration::from_millis(5));

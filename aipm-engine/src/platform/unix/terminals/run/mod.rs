@@ -1,10 +1,12 @@
 //! `aipm run`: a command on a pseudo-terminal of ours, passed through and recorded.
 //!
 //! ```text
-//! person's terminal ── aipm run ── pseudo-terminal ── aipm run-leader ── the command
+//! person's terminal ── aipm run ── pseudo-terminal ── aipm helper ── the command
 //!                         └── socket ── engine
 //! ```
 
+mod drain;
+mod helper;
 mod leader;
 mod outer_terminal;
 mod signals;
@@ -24,7 +26,8 @@ use nix::sys::signal::SigSet;
 use nix::sys::signal::Signal::{SIGCHLD, SIGCONT, SIGHUP, SIGTERM, SIGTTIN, SIGWINCH};
 use rustix::termios::{Winsize, tcsetwinsize};
 
-pub(in crate::platform) use self::leader::{is_unattended, lead};
+pub(in crate::platform) use self::helper::helper;
+pub(in crate::platform) use self::leader::is_unattended;
 use self::outer_terminal::OuterTerminal;
 use self::signals::{Ending, State};
 use self::streams::Streams;
@@ -64,6 +67,7 @@ pub(in crate::platform) fn run(options: RunOptions<'_>) -> io::Result<ExitCode> 
     });
     // Before any output, which the terminal must not translate a second time.
     outer.iter().for_each(|outer| _ = outer.take());
+    let mut still_open = Vec::new();
     let ending = streams.pass_output(controller.clone(), recorder.clone()).and_then(|output| {
         if let Some(outer) = outer.clone() {
             let (controller, recorder) = (controller.clone(), recorder.clone());
@@ -72,11 +76,17 @@ pub(in crate::platform) fn run(options: RunOptions<'_>) -> io::Result<ExitCode> 
         let ending =
             pass_signals(signals, outer.as_deref(), &controller, &recorder, options.is_shell)?;
         drop(device);
-        output.finish();
+        still_open = output.finish();
         Ok(ending)
     });
     if let Some(outer) = &outer {
         outer.leave((!matches!(ending, Ok(Ending::Code(_)))).then(|| recorder.undoing_modes()));
+    }
+    for stream in still_open {
+        recorder.note_outlived();
+        if let Err(error) = stream.leave_open() {
+            eprintln!("aipm: a program that the command left running has lost its output: {error}");
+        }
     }
     let ending = ending?;
     recorder.end(ending.code());

@@ -12,11 +12,12 @@ use std::thread::{self, JoinHandle};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::drain;
 use super::outer_terminal::OuterTerminal;
 use super::writing::write_all;
 use crate::platform::runs::Recorder;
 
-/// After the command has ended, what it left running may go on printing for this many reads.
+/// After the command has ended, what it left running is recorded for this many more reads.
 const LAST_READS: usize = 256;
 const LAST_PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
@@ -27,14 +28,15 @@ pub(super) struct Streams {
     pipes: Vec<Relay>,
 }
 
-struct Relay {
+/// One of the command's outputs, and where it goes.
+pub(super) struct Relay {
     from: Arc<File>,
     to: Option<File>,
     is_pipe: bool,
 }
 
 /// The thread that copies.
-pub(super) struct Output(PipeWriter, JoinHandle<()>);
+pub(super) struct Output(PipeWriter, JoinHandle<Vec<Relay>>);
 
 impl Streams {
     pub(super) fn connect(
@@ -99,20 +101,27 @@ impl Streams {
                 reads_left =
                     reads_left.map(|left| left - 1).or(ready.any(|it| it).then_some(LAST_READS));
             }
+            relays
         };
         Ok(Output(end, thread::spawn(copy)))
     }
 }
 
 impl Output {
-    /// Returns when the command's last output has been passed on.
-    pub(super) fn finish(self) {
+    /// Returns when the command's last output has been passed on, with the streams that a program
+    /// still holds open.
+    pub(super) fn finish(self) -> Vec<Relay> {
         drop(self.0);
-        let _ = self.1.join();
+        self.1.join().unwrap_or_default()
     }
 }
 
 impl Relay {
+    /// Has the copying go on after this process has ended.
+    pub(super) fn leave_open(self) -> io::Result<()> {
+        drain::start(&self.from, self.to)
+    }
+
     /// Says whether to go on. Closing a pipe tells the command that its reader has gone.
     fn copy(&self, buffer: &mut [u8], recorder: &Recorder) -> bool {
         let bytes = match (&*self.from).read(buffer) {
