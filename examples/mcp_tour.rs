@@ -58,6 +58,7 @@ async fn main() -> Result<()> {
     let opened = json!({ "window_title_contains": window });
     let hwnd = aipm.ask("Where is the terminal?", "wait_for", opened).await?["hwnd"].take();
     let tail = json!({ "hwnd": hwnd, "tail_lines": 2 });
+    aipm.ask("Has the build begun?", "wait_for", json!({ "process_started": process })).await?;
     aipm.ask("Is the build running?", "check_process", json!({ "name_contains": process })).await?;
     aipm.ask("What does it say?", "read_window", tail.clone()).await?;
 

@@ -1,9 +1,11 @@
 //! An agent follows a build in a terminal, with both libraries and no screenshot.
 //!
 //! ```sh
+//! aipm run    # in a terminal, and then start `make` there
 //! cargo run --example watch_build -- 'part of the window title' make
 //! ```
 //!
+//! Without `aipm run` or tmux, lines can scroll by unseen, and it then says so.
 //! `scripts/demo` runs it on a build of its own.
 
 use std::time::Duration;

@@ -11,13 +11,17 @@ echo '    Finished in no time'";
 
 /// Returns the terminal and the build's name, which is this test's alone.
 fn start_build(desktop: &Desktop) -> (App, String) {
+    start_build_under(desktop, &[], BUILD)
+}
+
+fn start_build_under(desktop: &Desktop, wrapper: &[&str], build: &str) -> (App, String) {
     let name = format!("build-{}", fastrand::u64(..));
-    desktop.write("script", BUILD);
+    desktop.write("script", build);
     // Copied by a child: a file that this process has written may still be open in a fork.
     desktop.run(&["install", "script", &name]);
-    let terminal = ["xfce4-terminal", "--disable-server", "-T", "the build", "-x", "sh", "-c"];
+    let terminal = ["xfce4-terminal", "--disable-server", "-T", "the build", "-x"];
     let script = format!("{}; sleep infinity", desktop.path(&name).display());
-    (desktop.open(&[&terminal[..], &[&script]].concat(), "the build"), name)
+    (desktop.open(&[&terminal[..], wrapper, &["sh", "-c", &script]].concat(), "the build"), name)
 }
 
 #[test]
@@ -64,7 +68,8 @@ fn hear(agent: &mut Process, words: &str) {
 #[test]
 fn watch_build_reports_the_warning_and_the_end() {
     let (program, desktop) = (example("watch_build"), Desktop::x11());
-    let (_terminal, name) = start_build(&desktop);
+    let (aipm, flood) = (binary("aipm"), BUILD.replace("echo 'warning", "seq 500; echo 'warning"));
+    let (_terminal, name) = start_build_under(&desktop, &[aipm.to_str().unwrap(), "run"], &flood);
     let mut agent = desktop.start(desktop.command(program).args(["the build", &name]));
     hear(&mut agent, "Did the output move? Yes");
     desktop.write("warn", "");
@@ -73,6 +78,7 @@ fn watch_build_reports_the_warning_and_the_end() {
     hear(&mut agent, "Has the output stopped? Yes");
     hear(&mut agent, "Finished in no time");
     assert!(agent.wait().success());
+    assert_eq!(agent.output().matches("Any trouble?").count(), 1, "a gap was reported");
 }
 
 #[test]
