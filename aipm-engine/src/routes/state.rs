@@ -14,7 +14,7 @@ use crate::policy::window_choice::{self, Reading};
 use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
 use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
-use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places};
+use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
 use crate::ui::{Desktop, Rules, SeenTree};
 use crate::util::sync::blocking;
 
@@ -33,6 +33,7 @@ pub(crate) struct State {
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) terminal_cursors: Cursors<Places>,
     pub(super) last_typed: LastTyped,
+    pub(super) reported_ends: ReportedEnds,
     pub(super) tree_cursors: Cursors<SeenTree>,
     pub(super) echoes: Echoes,
     pub(super) waits: Semaphore,
@@ -59,6 +60,7 @@ impl State {
             text_cursors: Cursors::new(cursor_ids.clone()),
             terminal_cursors: Cursors::new(cursor_ids.clone()),
             last_typed: LastTyped::default(),
+            reported_ends: ReportedEnds::default(),
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
             waits: Semaphore::new(MAX_WAITS),

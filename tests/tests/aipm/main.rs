@@ -14,8 +14,10 @@ mod learning;
 #[path = "../shared/notes.rs"]
 mod notes;
 mod other_users;
+mod power_cut;
 mod processes;
 mod released_routes;
+mod reruns;
 mod run;
 #[path = "../shared/served.rs"]
 mod served;

@@ -59,7 +59,9 @@ impl SettingsFiles {
                 folder::if_present(fs::remove_file(self.dir.join(TEMPORARY_FILE)))?;
             }
             match change {
-                Change::Pause => Os::private_file().open(&path).map(drop),
+                Change::Pause => {
+                    Os::private_file().open(&path).and_then(|_| folder::flush_name(&path))
+                }
                 Change::Resume => folder::if_present(fs::remove_file(&path)).map(drop),
                 _ => rewrite(&path, heading, change),
             }
