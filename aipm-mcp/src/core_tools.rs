@@ -31,7 +31,7 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
         tool.unchecked("steps")
             .listing_only(STEP_MEMBERS.split(' ').map(|member| format!("steps.{member}")))
             .hint("steps.title_contains", "Another window")
-            .hint("steps.name_contains", "The element's name")
+            .hint("steps.name_contains", "The element's name, or a path: Edit > Copy")
             .hint("steps.within", "Text in its row, group or dialog")
             .hint("steps.confirm", "False where typed text never shows"),
     )

@@ -219,13 +219,12 @@ fn action_tools(aipm: Aipm) -> [Tool; 7] {
             .hint("text", "For type: replaces the field's text")
             .hint("key", "For type: pressed afterwards")
             .hint("option", "For select: the option's visible text")
-            .hint("name_contains", "The element's name"),
+            .hint("name_contains", "The element's name, or a path: Edit > Copy"),
         ),
         aipm.request_tool::<Invoke>(action_tool(
             "ui_invoke",
             "Click an element",
-            "Clicks an element, also behind other windows, never with real input. A name takes \
-             the first match: prefer ui_act.",
+            "Clicks an element, also behind other windows, never with real input.",
         )),
         aipm.request_tool::<SetValue>(action_tool(
             "ui_set_value",

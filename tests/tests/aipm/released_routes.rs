@@ -5,7 +5,7 @@ use e2e::{Sandbox, Value};
 use crate::Served;
 
 fn recorded(file: &str) -> String {
-    let path = e2e::workspace().join("tests/data/api-0.1").join(file);
+    let path = e2e::workspace().join("tests/data/released-api").join(file);
     std::fs::read_to_string(path).expect("the recording is in the checkout")
 }
 
@@ -14,7 +14,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 #[test]
-fn the_engine_lists_every_route_parameter_and_capability_of_0_1() {
+fn the_engine_lists_every_route_parameter_and_capability_of_the_release() {
     let sandbox = Sandbox::new();
     let index = Served::start(&sandbox).ask("GET /");
     let released: Value = recorded("routes.json").parse().unwrap();
@@ -32,7 +32,7 @@ fn the_engine_lists_every_route_parameter_and_capability_of_0_1() {
 
 /// The list of routes says nothing of ranges or of what is required, so requests are replayed.
 #[test]
-fn the_engine_accepts_the_smallest_and_the_largest_requests_of_0_1() {
+fn the_engine_accepts_the_smallest_and_the_largest_requests_of_the_release() {
     let sandbox = Sandbox::new();
     let engine = Served::start(&sandbox);
     for request in recorded("requests.txt").lines() {

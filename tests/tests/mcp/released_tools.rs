@@ -3,10 +3,10 @@
 use e2e::{Sandbox, Value, binary, json};
 
 #[test]
-fn the_tools_accept_all_that_those_of_0_1_did() {
+fn the_tools_accept_all_that_those_of_the_release_did() {
     let sandbox = Sandbox::new();
     for program in ["pir-mcp", "aipm-mcp"] {
-        let recorded = e2e::workspace().join(format!("tests/data/api-0.1/{program}.json"));
+        let recorded = e2e::workspace().join(format!("tests/data/released-api/{program}.json"));
         let released: Value = std::fs::read_to_string(recorded).unwrap().parse().unwrap();
         let tools = sandbox.mcp(&mut sandbox.command(binary(program))).tools();
         let mut breaks = Vec::new();
