@@ -32,6 +32,10 @@ pub(crate) fn swap_in(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     draft.write_all(contents)?;
     draft.as_file().sync_data()?;
+    move_in(draft, path)
+}
+
+pub(super) fn move_in(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     // Unlike `persist`, this also replaces a file that a reader has open on Windows.
     let draft = draft.into_temp_path().keep()?;
     fs::rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))

@@ -1,12 +1,11 @@
 //! Writing a file that the person edits too, and whose link, owner and permissions are theirs.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::folder::if_present;
+use super::folder::{flush_name, if_present, move_in};
 use crate::platform::{Os, System};
 
 /// Replaces the file, or the one that it links to, in one step. A new one is private.
@@ -16,9 +15,7 @@ pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if let Some(old) = if_present(target.metadata())? {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    // Unlike `persist`, this also replaces a file that a reader has open on Windows.
-    let draft = draft.into_temp_path().keep()?;
-    fs::rename(&draft, target).inspect_err(|_| _ = fs::remove_file(&draft))
+    move_in(draft, &target).and_then(|()| flush_name(&target))
 }
 
 /// A complete file beside `path`, which only the owner of `path` may read.

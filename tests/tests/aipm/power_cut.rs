@@ -174,7 +174,7 @@ fn a_setting_is_on_the_disk_before_the_command_says_so() {
     assert!(strace(&sandbox, SLOW_DISK, &["hide", "vault"]).output().unwrap().status.success());
     let trace = Trace::read(&sandbox);
     let (renamed, said) = (trace.first(&["rename", "hidden.cfg"]), trace.first(&["write(1<"]));
-    assert!(trace.first(&["fdatasync("]).returned < renamed.began);
+    assert!(trace.first(&["fsync(", "/.tmp"]).returned < renamed.began);
     trace.assert_flushed("/aipm", renamed, said);
 
     assert!(strace(&sandbox, SLOW_DISK, &["pause"]).output().unwrap().status.success());

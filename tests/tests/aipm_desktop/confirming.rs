@@ -51,7 +51,8 @@ fn tells_what_landed(browser: Toolkit) {
 
     let pick = |option| json!({"intent": "select", "name_contains": "Size", "option": option});
     scene.refused("element_disabled", "ui_act", &page, pick("Medium"));
-    assert_eq!(scene.call("ui_act", &page, pick("lar"))["value"], "Large");
+    scene.refused("option_not_found", "ui_act", &page, pick("lar"));
+    assert_eq!(scene.call("ui_act", &page, pick("large"))["value"], "Large");
     last_is(&page, "Size", "Large");
 
     for _ in 0..2 {
