@@ -150,6 +150,19 @@ fn ctrl_z_gives_the_shell_back_and_fg_resumes() {
 }
 
 #[test]
+fn the_command_has_the_foreground_from_its_start() {
+    let sandbox = Sandbox::new();
+    // A late handover shows in about one start of three, and loses a Ctrl-Z or a Ctrl-C.
+    for _ in 0..50 {
+        let stat = aipm(&sandbox, &["run", "cat", "/proc/self/stat"]).stdout;
+        let stat = String::from_utf8(stat).unwrap();
+        let fields: Vec<_> = stat.split(' ').collect();
+        let (group, foreground, blocked_signals) = (fields[4], fields[7], fields[31]);
+        assert_eq!((foreground, blocked_signals), (group, "0"));
+    }
+}
+
+#[test]
 fn the_terminal_is_restored_however_the_run_is_ended() {
     for signal in [Signal::TERM, Signal::HUP, Signal::KILL] {
         let sandbox = Sandbox::new();

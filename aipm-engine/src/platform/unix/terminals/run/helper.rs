@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::process::{Command, ExitCode};
 
-use super::{drain, leader};
+use super::{drain, leader, start};
 
 pub(super) const SUBCOMMAND: [&str; 2] = ["helper", "--"];
 
@@ -20,8 +20,11 @@ pub(super) fn command(job: &str) -> io::Result<Command> {
 pub(in crate::platform) fn helper(arguments: &[OsString]) -> io::Result<ExitCode> {
     match arguments {
         [job] if job == drain::JOB => drain::copy(),
-        [job, outer, device, program, arguments @ ..] if job == leader::JOB => {
-            leader::lead(outer, device, Command::new(program).args(arguments))
+        [job, outer, device, words @ ..] if job == leader::JOB => {
+            leader::lead(outer, device, words)
+        }
+        [job, device, program, arguments @ ..] if job == start::JOB => {
+            start::exec(device, Command::new(program).args(arguments))
         }
         _ => Err(io::Error::other("only `aipm run` starts this")),
     }

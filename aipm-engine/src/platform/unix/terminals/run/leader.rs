@@ -7,13 +7,11 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
 use aipm_client::Pid;
-use nix::sys::signal::SigSet;
 use nix::sys::signal::Signal::{
-    SIGCHLD, SIGCONT, SIGHUP, SIGSTOP, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2,
+    SIGCHLD, SIGCONT, SIGHUP, SIGSTOP, SIGTERM, SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2,
 };
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{self, getpgrp, getppid, ioctl_tiocsctty, setsid};
@@ -24,6 +22,7 @@ use rustix::termios::{
 use super::helper::{self, SUBCOMMAND};
 use super::outer_terminal::OuterTerminal;
 use super::signals::{self, State};
+use super::start;
 use crate::platform::native::terminals::process_tree::parent;
 
 pub(super) const JOB: &str = "lead";
@@ -51,29 +50,16 @@ pub(in crate::platform) fn is_unattended() -> bool {
     })
 }
 
-pub(super) fn lead(outer: &OsStr, device: &OsStr, command: &mut Command) -> io::Result<ExitCode> {
+pub(super) fn lead(outer: &OsStr, device: &OsStr, words: &[OsString]) -> io::Result<ExitCode> {
     let run = getppid();
     setsid()?;
     let terminal = File::options().read(true).write(true).open(device)?;
     ioctl_tiocsctty(&terminal)?;
     let usual_mode = tcgetattr(&terminal)?;
 
-    SigSet::empty().thread_set_mask()?;
-    let child = match command.process_group(0).spawn() {
-        Ok(child) => child,
-        Err(error) => {
-            eprintln!("aipm: cannot run {}: {error}", command.get_program().display());
-            return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
-                127
-            } else {
-                126
-            }));
-        }
-    };
+    // Until the command has the foreground, the signals of keys come here, and are passed on.
     let held = signals::hold(&[SIGTTOU])?;
-    let (command, group) = (Pid(child.id()), process::Pid::from_child(&child));
-    // This fails if the command has ended already.
-    let _ = tcsetpgrp(&terminal, group);
+    let command = Pid(start::spawn(device, words)?.id());
 
     let mut signal = SIGCHLD;
     let ending = loop {
@@ -82,10 +68,8 @@ pub(super) fn lead(outer: &OsStr, device: &OsStr, command: &mut Command) -> io::
                 State::Running => {}
                 State::Ended(ending) => break ending,
                 State::Stopped(by) if outer == UNATTENDED && by == SIGSTOP as i32 => {}
-                State::Stopped(by) => {
-                    // It may have used the terminal just before it was given the foreground.
-                    let was_early = by == SIGTTIN as i32 || by == SIGTTOU as i32;
-                    if outer != UNATTENDED && !was_early {
+                State::Stopped(_) => {
+                    if outer != UNATTENDED {
                         signals::send(Pid(std::process::id()), SIGSTOP);
                     }
                     signals::send_to_group(command, SIGCONT);

@@ -10,6 +10,7 @@ mod helper;
 mod leader;
 mod outer_terminal;
 mod signals;
+mod start;
 mod streams;
 mod writing;
 
