@@ -1,7 +1,8 @@
 //! `aipm run` changes nothing for the command or the person, whose terminal the tests hold.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixListener;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex};
@@ -298,6 +299,30 @@ fn the_command_outlives_the_engine_and_the_next_engine_reads_all_of_it() {
     assert_has(&tail, json!({ "source": "run", "note": null }));
     sandbox.write("go", "\n");
     assert!(run.wait().success());
+}
+
+#[test]
+fn a_run_whose_answer_cannot_be_read_is_not_taken_for_ended() {
+    let sandbox = Sandbox::new();
+    let engine = Served::start(&sandbox);
+    let run = sandbox.start(&mut aipm_command(&sandbox, &["run", "-t", "job", "sleep", "600"]));
+    let hwnd =
+        eventually("the run", || engine.ask("GET /terminals")["terminals"][0]["hwnd"].as_u64());
+    let socket = sandbox.data_dir().join(format!("terminals/{}", run.pid()));
+    fs::remove_file(&socket).unwrap();
+    let other_version = UnixListener::bind(socket).unwrap();
+    thread::spawn(move || {
+        for mut stream in other_version.incoming().flatten() {
+            let _ = BufReader::new(&stream).read_line(&mut String::new());
+            let _ = stream.write_all(b"{\"version\":1}\n");
+        }
+    });
+
+    let listed = engine.ask("GET /terminals");
+    assert!(listed["note"].to_string().contains("could not be asked"), "{listed}");
+    let waited = engine.ask(&format!("GET /wait?hwnd={hwnd}&command_ended=true&timeout=1"));
+    assert_eq!(waited["satisfied"], false, "{waited}");
+    assert!(waited["note"].to_string().contains("could not be asked"), "{waited}");
 }
 
 #[test]

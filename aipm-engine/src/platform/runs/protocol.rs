@@ -1,7 +1,7 @@
 //! What `aipm run` and the engine say to each other, over sockets in the data folder.
 //!
 //! A connection carries one line of JSON, and the answer is another. The history follows a [`Report`]
-//! as plain text. A run can last through an upgrade of the engine, so members are only ever added.
+//! as plain text.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -52,7 +52,6 @@ pub(super) struct Report {
     pub(super) cover: Option<Vec<String>>,
     pub(super) application_keys: bool,
     pub(super) job: Option<Job>,
-    #[serde(default)]
     pub(super) is_outlived: bool,
 }
 

@@ -325,6 +325,8 @@ async fn read_report(from: &mut (impl AsyncBufRead + Unpin)) -> io::Result<(Repo
 async fn in_time<T>(exchange: impl Future<Output = io::Result<T>>) -> Result<T> {
     match timeout(TIMEOUT, exchange).await {
         Ok(Ok(answer)) => Ok(answer),
+        // It answered, so it has not ended. An answer that breaks off is of another kind.
+        Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => Err(unreadable()),
         Ok(Err(_)) => Err(Error::new(ErrorKind::WindowNotFound, "that `aipm run` has ended")),
         Err(_) => Err(stopped()),
     }
@@ -333,6 +335,11 @@ async fn in_time<T>(exchange: impl Future<Output = io::Result<T>>) -> Result<T> 
 fn stopped() -> Error {
     Error::new(ErrorKind::AppTimeout, "`aipm run` does not answer")
         .with_next_action("It may be stopped: ask the person to resume it with `fg`.")
+}
+
+fn unreadable() -> Error {
+    Error::new(ErrorKind::AppTimeout, "the answer of `aipm run` cannot be read")
+        .with_next_action("It may be of another version: ask the person to start it again.")
 }
 
 /// The lines never reach a log.
