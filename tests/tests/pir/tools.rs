@@ -124,18 +124,19 @@ fn bad_calls_are_refused_by_name_and_the_server_goes_on() {
 #[test]
 fn time_in_which_the_process_was_stopped_is_not_stillness() {
     let screen = Screen::new();
-    let pir = screen.pir(&[]);
-    let call = json!({ "name": "r", "still_for_ms": 600_000, "timeout_ms": 3000, "resume": true });
+    // The second capture stops the server, so the stop falls inside the wait at any speed.
+    let capture = "echo >> captures; cat screen.ppm; \
+        if [ $(wc -l < captures) = 2 ]; then kill -STOP $PPID; touch stopped; fi";
+    let pir = screen.pir(&[("PIR_CAPTURE_CMD", capture), ("PIR_CAPTURE_TIMEOUT_MS", "500000")]);
+    let call = json!({ "name": "r", "still_for_ms": 1000, "timeout_ms": 500_000, "resume": true });
     let wait = pir.begin("wait_for_stillness", call);
-    until("the wait to begin", || screen.lines("captures").len() >= 2);
+    until("the stop", || screen.0.path("stopped").exists());
 
-    let server = Pid::from_raw(pir.0.pid().cast_signed()).unwrap();
-    kill_process(server, Signal::STOP).unwrap();
     // The stop's length is what is being tested.
     std::thread::sleep(std::time::Duration::from_secs(4));
-    kill_process(server, Signal::CONT).unwrap();
+    kill_process(Pid::from_raw(pir.0.pid().cast_signed()).unwrap(), Signal::CONT).unwrap();
     let reply = wait.result();
     let ms = |field: &str| reply[field].as_u64().unwrap();
-    // Unless this test was itself so slow that the wait was over before the stop.
-    assert!(ms("current_still_ms") + 3900 < ms("elapsed_ms") || ms("elapsed_ms") < 4000, "{reply}");
+    assert!(reply["still"] == true && ms("unobserved_ms") >= 4000, "{reply}");
+    assert!(ms("still_for_ms") + 4000 <= ms("elapsed_ms"), "{reply}");
 }
