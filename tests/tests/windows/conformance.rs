@@ -7,10 +7,12 @@
 mod checks;
 
 use e2e::{Value, json};
+use windows::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows::Win32::UI::Input::KeyboardAndMouse::{
     MOUSEEVENTF_LEFTDOWN, MOUSEEVENTF_LEFTUP, mouse_event,
 };
 use windows::Win32::UI::WindowsAndMessaging::SetCursorPos;
+use windows::core::{s, w};
 
 use crate::scene::{App, Scene, reports};
 
@@ -26,15 +28,24 @@ fn classic_controls() {
 #[test]
 fn qt6() {
     let form = Form::begun("controls/qt.py", &["PySide6"], &["Order", "21 kg"]);
-    if form.element("Agree")["role"] == "CheckBox" {
+    if is_wine() {
+        form.what_needs_a_pattern_is_not_claimed();
+    } else {
+        assert_eq!(form.element("Agree")["role"], "CheckBox");
         form.fields_take_text("Zoë 🙂 b");
         form.an_option_is_selected();
         form.a_slider_moves();
-    } else {
-        form.what_needs_a_pattern_is_not_claimed();
     }
     form.a_menu_item_runs(false);
     form.conforms();
+}
+
+/// Asks the system. Were our own answer to choose the checks, losing the patterns would pass on Windows.
+fn is_wine() -> bool {
+    // SAFETY: both names are constants that end in a zero, and `ntdll` is never unloaded.
+    unsafe {
+        GetProcAddress(GetModuleHandleW(w!("ntdll.dll")).unwrap(), s!("wine_get_version")).is_some()
+    }
 }
 
 struct Form {
