@@ -29,6 +29,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    #[cfg(unix)]
+    forbid_core_dumps();
     let outcome = match (Sensor::from_env(), cli.command) {
         (Err(error), _) => Err(format!("{error}. {}", error.next_action())),
         (Ok(sensor), Some(Command::Doctor)) => block_on(doctor::run(&sensor)),
@@ -41,6 +43,14 @@ fn main() -> ExitCode {
         eprintln!("pir-mcp: {problem}");
         ExitCode::FAILURE
     })
+}
+
+/// A dump of this process, or of a capture command, would put a frame on the disk.
+#[cfg(unix)]
+fn forbid_core_dumps() {
+    use rustix::process::{Resource, Rlimit, setrlimit};
+    // Lowering a limit is always allowed.
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
 }
 
 fn block_on(command: impl Future<Output = Result<(), String>>) -> Result<(), String> {

@@ -33,7 +33,18 @@ fn variables_set_the_defaults_of_a_wait() {
     assert_has(&pir.sample("r"), json!({ "size": { "cells": "1x1" } }));
     screen.show(255);
     let reply = pir.call("wait_for_change", json!({ "name": "r", "since": "last" }));
-    assert_has(&reply, json!({ "changed": false, "max_vs_baseline": { "peak": 0.5 } }));
+    assert_has(
+        &reply,
+        json!({ "changed": false, "metric": "rmse", "max_vs_baseline": { "peak": 0.5 } }),
+    );
+}
+
+#[test]
+fn neither_the_server_nor_its_commands_can_dump_a_frame_to_disk() {
+    let screen = Screen::new();
+    let pir = screen.pir(&[("PIR_CAPTURE_CMD", "ulimit -H -c > limit; cat screen.ppm")]);
+    pir.sample("r");
+    assert_eq!(screen.lines("limit"), ["0"]);
 }
 
 #[test]
