@@ -97,13 +97,14 @@ impl Runner {
     }
 }
 
+pub(crate) const GNOME_SHIELD: Object<'_> =
+    ("org.gnome.Shell.ScreenShield", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver");
+
 /// Whether the screen is locked or blanked, as GNOME Shell or KWin itself says.
 pub(crate) async fn is_locked(connection: &Connection) -> bool {
-    const GNOME: Object<'_> =
-        ("org.gnome.Shell.ScreenShield", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver");
     const KDE: Object<'_> = ("org.kde.KWin", "/ScreenSaver", "org.freedesktop.ScreenSaver");
     let ask = async |shield| call(connection, shield, "GetActive", &()).await.unwrap_or(false);
-    let (gnome, kde) = tokio::join!(ask(GNOME), ask(KDE));
+    let (gnome, kde) = tokio::join!(ask(GNOME_SHIELD), ask(KDE));
     gnome || kde
 }
 

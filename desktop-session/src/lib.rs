@@ -8,18 +8,23 @@
         feature = "hyprland",
         feature = "gnome",
         feature = "kde",
-        feature = "portal"
+        feature = "portal",
+        feature = "lock"
     )),
     allow(dead_code)
 )]
 
-#[cfg(all(target_os = "linux", any(feature = "gnome", feature = "kde", feature = "portal")))]
+#[cfg(all(
+    target_os = "linux",
+    any(feature = "gnome", feature = "kde", feature = "lock", feature = "portal")
+))]
 mod bus;
 #[cfg(target_os = "linux")]
 mod command;
 mod error;
 #[cfg(all(target_os = "linux", feature = "portal"))]
 pub mod portal;
+mod screen_lock;
 mod session;
 mod types;
 #[cfg(all(windows, feature = "win32"))]
@@ -34,6 +39,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use crate::windows::GnomeExtension;
 pub use crate::{
     error::{Error, ErrorKind, Result},
+    screen_lock::ScreenLock,
     session::Session,
     types::{Modifiers, Output, Placement, Rect, Window, WindowChange, WindowId},
     windows::{WindowSystem, WindowSystemKind},

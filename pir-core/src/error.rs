@@ -57,6 +57,10 @@ impl Error {
                     "Ask the person to click the window, or call `Sensor::install_extension`.",
                 );
             }
+            desktop_session::ErrorKind::Locked => {
+                return Self::new(ErrorKind::NotVisible, error.to_string())
+                    .with_next_action("Try again when the person is back.");
+            }
             _ => ErrorKind::NoDisplay,
         };
         Self::new(kind, error.to_string())
@@ -69,9 +73,6 @@ impl Error {
         match error.kind() {
             Kind::ConsentNeeded => new(ErrorKind::ConsentNeeded),
             Kind::ConsentRefused => new(ErrorKind::ConsentRefused),
-            Kind::Locked => {
-                new(ErrorKind::NotVisible).with_next_action("Try again when the person is back.")
-            }
             Kind::Unsupported | Kind::NoDesktop => {
                 let message =
                     format!("{error}: capture needs the portal and PipeWire, or PIR_CAPTURE_CMD");
@@ -105,7 +106,7 @@ pub enum ErrorKind {
     NoDisplay,
     /// This desktop or this build cannot do what was asked.
     Unsupported,
-    /// The region lies on no output, or its output is switched off.
+    /// The region lies on no output, its output is switched off, or the screen is locked.
     NotVisible,
     /// No window has that id.
     WindowGone,

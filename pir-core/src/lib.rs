@@ -104,8 +104,9 @@
 //! 2. **No frame reaches the disk.** A frame lives until it is reduced.
 //! 3. **Nothing is captured or observed outside a call**, or the polling of a stream.
 //! 4. **What cannot be seen is never called still.** A region on no output, a closed window and a
-//!    failing capture are errors. A lock screen can look like a steady picture, so a verdict on one
-//!    flat colour carries [`Warning::FlatFrame`].
+//!    failing capture are errors. So is a locked screen, wherever logind or a screen saver can tell.
+//!    Elsewhere it can look like a steady picture, so a verdict on one flat colour carries
+//!    [`Warning::FlatFrame`].
 //!
 //! # Desktops and features
 //!

@@ -14,9 +14,10 @@ use std::{
 
 use crate::Result;
 
-const VARIABLES: [&str; 8] = [
+const VARIABLES: [&str; 9] = [
     "AT_SPI_BUS_ADDRESS",
     "DBUS_SESSION_BUS_ADDRESS",
+    "DBUS_SYSTEM_BUS_ADDRESS",
     "DISPLAY",
     "HYPRLAND_INSTANCE_SIGNATURE",
     "SWAYSOCK",
@@ -126,6 +127,22 @@ impl Session {
     /// session's D-Bus knows it.
     pub fn accessibility_bus_address(&self) -> Option<&str> {
         self.get("AT_SPI_BUS_ADDRESS")?.to_str()
+    }
+
+    /// The address of the system's D-Bus, if there is one.
+    pub(crate) fn system_bus_address(&self) -> Option<String> {
+        const USUAL: &str = "/run/dbus/system_bus_socket";
+        if self.0.contains_key("DBUS_SYSTEM_BUS_ADDRESS") {
+            return self.get("DBUS_SYSTEM_BUS_ADDRESS")?.to_str().map(str::to_owned);
+        }
+        Path::new(USUAL).exists().then(|| format!("unix:path={USUAL}"))
+    }
+
+    /// The desktop that the user logged in to, if this is known to be another one, such as an Xvfb.
+    /// It may block for a second.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn host(&self) -> Option<Self> {
+        search::host(self)
     }
 
     pub(crate) fn check_compositor(&self) -> Result<()> {

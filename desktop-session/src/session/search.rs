@@ -58,9 +58,28 @@ fn systemd_environment(session: &Session) -> Option<String> {
     command::output(systemctl, SYSTEMD_TIMEOUT).ok()
 }
 
+fn value_in<'a>(environment: &'a str, name: &str) -> Option<&'a str> {
+    environment.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='))
+}
+
+/// The desktop that the systemd manager knows, if it is running and is not `session`.
+pub(super) fn host(session: &Session) -> Option<Session> {
+    find_host(session, Path::new(X11_SOCKETS), &systemd_environment(session)?)
+}
+
+fn find_host(session: &Session, x11_sockets: &Path, environment: &str) -> Option<Session> {
+    let mut host = Session::from_vars(|name| value_in(environment, name).map(Into::into));
+    host.0.insert("XDG_RUNTIME_DIR", session.runtime_dir()?.into());
+    let x11 = |it: &Session| x11_socket(x11_sockets, it.get("DISPLAY")?.to_str()?);
+    let (ours, theirs) = session
+        .wayland_socket()
+        .zip(host.wayland_socket())
+        .or_else(|| x11(session).zip(x11(&host)))?;
+    (ours != theirs && is_live(&theirs)).then_some(host)
+}
+
 fn find_display(session: &Session, x11_sockets: &Path, environment: &str) -> Result<Session> {
-    let value =
-        |name: &str| environment.lines().find_map(|l| l.strip_prefix(name)?.strip_prefix('='));
+    let value = |name: &str| value_in(environment, name);
     // The manager keeps these after their compositor has ended, so they are found by their sockets.
     let mut managed = Session::from_vars(|name| value(name).map(Into::into));
     managed.0.retain(|&name, _| name != "SWAYSOCK" && name != "HYPRLAND_INSTANCE_SIGNATURE");
@@ -280,6 +299,31 @@ mod tests {
         assert!(error(&[]).ends_with("has no desktop"));
         assert!(error(&["wayland-1", "wayland-0"]).ends_with("(wayland-0, wayland-1)"));
         assert!(error(&["x11/X0", "x11/X1"]).ends_with("(:0, :1)"));
+    }
+
+    #[test]
+    fn a_desktop_has_a_host_only_if_the_manager_knows_another_that_runs() {
+        let root = tempfile::tempdir().unwrap();
+        let _live = ["wayland-0", "X0"].map(|it| UnixListener::bind(root.path().join(it)).unwrap());
+        for (ours, managed, has_host) in [
+            ("DISPLAY=:99", "DISPLAY=:0", true),
+            ("DISPLAY=:99", "DISPLAY=:0\nWAYLAND_DISPLAY=wayland-0", true),
+            (
+                "DISPLAY=:0\nWAYLAND_DISPLAY=wayland-1",
+                "DISPLAY=:0\nWAYLAND_DISPLAY=wayland-0",
+                true,
+            ),
+            ("DISPLAY=:0.0", "DISPLAY=:0", false),
+            ("WAYLAND_DISPLAY=wayland-0", "WAYLAND_DISPLAY=wayland-0", false),
+            ("WAYLAND_DISPLAY=wayland-0", "WAYLAND_DISPLAY=wayland-7", false),
+            ("WAYLAND_DISPLAY=wayland-0", "DISPLAY=:0", false),
+            ("DISPLAY=:99", "", false),
+        ] {
+            let mut session = Session::from_vars(|name| value_in(ours, name).map(Into::into));
+            session.0.insert("XDG_RUNTIME_DIR", root.path().into());
+            let host = find_host(&session, root.path(), managed);
+            assert_eq!(host.is_some(), has_host, "{ours:?} beside {managed:?}");
+        }
     }
 
     #[test]

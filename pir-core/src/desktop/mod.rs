@@ -3,11 +3,14 @@
 mod native;
 #[cfg_attr(not(all(target_os = "linux", feature = "portal")), path = "no_permissions.rs")]
 mod permissions;
+mod screen_lock;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use desktop_session::ScreenLock;
 use serde::{Deserialize, Serialize};
 
+use self::screen_lock::LockCheck;
 use crate::{
     Error, ErrorKind, Result, Settings,
     backend::{CommandBackend, DynBackend},
@@ -63,6 +66,8 @@ pub(crate) struct Desktop {
     pub(crate) shell: Shell,
     pub(crate) setup: Setup,
     pub(crate) permissions: permissions::Permissions,
+    /// `None` if the frames are not a desktop's.
+    lock: Option<LockCheck>,
     /// Why no desktop was found. Configured commands may still work without one.
     missing_desktop: Option<Error>,
 }
@@ -86,6 +91,14 @@ impl Desktop {
             true => native.permissions.without_capture(),
             false => native.permissions,
         };
+        let window_capture_command = settings.window_capture.or(None);
+        let has_display = session.get("DISPLAY").or(session.get("WAYLAND_DISPLAY")).is_some();
+        // Asking KWin a second time would delay the news of each change.
+        let backend_asks =
+            native.asks_for_lock && capture_command.is_none() && window_capture_command.is_none();
+        let lock = if backend_asks { ScreenLock::by_logind } else { ScreenLock::new };
+        let lock = (has_display && own.is_none())
+            .then(|| LockCheck::new(lock(&session, settings.capture_timeout)));
         let (backend, reason) = match (own, &capture_command) {
             (Some(own), _) => (Ok(own), "the program brought its own"),
             (None, Some(template)) => (
@@ -107,11 +120,19 @@ impl Desktop {
             select_command: settings.select.or(native.select),
             window_geometry_command: settings.window_geometry.or(windows.native_command()),
             pick_window_command: settings.pick_window.or(native.pick_window),
-            window_capture_command: settings.window_capture.or(None),
+            window_capture_command,
             stack_command: settings.stack.or(windows.native_command()),
             ..Setup::default()
         };
-        Self { backend, windows, shell, setup, permissions, missing_desktop }
+        Self { backend, windows, shell, setup, permissions, lock, missing_desktop }
+    }
+
+    /// Fails if the screen is locked or blanked, which any capture would take for a steady picture.
+    pub(crate) async fn check_unlocked(&self) -> Result<()> {
+        match &self.lock {
+            Some(lock) => lock.run().await,
+            None => Ok(()),
+        }
     }
 
     /// Where something is unsupported only because there is no desktop, says that instead.

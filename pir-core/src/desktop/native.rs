@@ -10,6 +10,8 @@ use crate::{Error, ErrorKind, Result, Settings, backend::DynBackend, window::Win
 pub(super) struct Native {
     pub(super) backend: Result<Arc<dyn DynBackend>>,
     pub(super) reason: &'static str,
+    /// Whether the back end itself asks the desktop's screen saver if the screen is locked.
+    pub(super) asks_for_lock: bool,
     pub(super) windows: Option<Arc<dyn WindowLookup>>,
     pub(super) select: Option<&'static str>,
     pub(super) pick_window: Option<&'static str>,
@@ -21,6 +23,7 @@ impl Native {
         Self {
             backend: Err(why),
             reason: "",
+            asks_for_lock: false,
             windows: None,
             select: None,
             pick_window: None,
@@ -107,6 +110,7 @@ fn through_portal(
     Native {
         backend: Ok(Arc::new(backend)),
         reason: "this Wayland compositor shares its screen through the portal and PipeWire",
+        asks_for_lock: is_gnome || kind == Some(Kind::Kde),
         // GNOME has no layer shell for `slurp` to draw on.
         select: if is_gnome { Some(ask_extension!("SelectArea")) } else { wlroots.select },
         pick_window: if is_gnome {

@@ -76,6 +76,13 @@ impl<'a> Sampler<'a> {
 
     /// Captures the region, or leaves the grid out if its window is blocked and `skip_blocked`.
     pub(super) async fn sample(&mut self, skip_blocked: bool) -> Result<(View, Option<Arc<Grid>>)> {
+        let desktop = self.desktop;
+        // Side by side, so that the question adds no time. A lock also explains a failed capture.
+        let (sample, unlocked) = tokio::join!(self.look(skip_blocked), desktop.check_unlocked());
+        unlocked.and(sample)
+    }
+
+    async fn look(&mut self, skip_blocked: bool) -> Result<(View, Option<Arc<Grid>>)> {
         let mut view = self.locate().await?;
         if matches!(self.state.region.target, Target::Screen(_)) {
             return Ok((view, Some(self.capture(view).await?)));

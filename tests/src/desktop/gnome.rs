@@ -5,10 +5,10 @@ use std::{fs, os::unix::fs::symlink};
 use serde_json::Value;
 
 use super::{
-    Desktop,
+    Desktop, logind,
     portal::{self, printed},
 };
-use crate::{Process, Sandbox, app, until, workspace};
+use crate::{Process, Sandbox, app, workspace};
 
 const PORTALS: &str = "home/.config/xdg-desktop-portal/portals.conf";
 
@@ -66,22 +66,12 @@ pub(super) fn sandbox(has_extension: bool) -> Sandbox {
 /// A system bus of the desktop's own, with stand-ins for logind, which the shell insists on, and for
 /// GDM, without which it has no lock screen.
 pub(super) fn start_system_bus(sandbox: &Sandbox) -> [Process; 3] {
-    let address = &sandbox.vars()["DBUS_SYSTEM_BUS_ADDRESS"];
-    let rules = r#"<allow own="*"/><allow send_type="*"/><allow receive_type="*"/>"#;
-    let config = format!(
-        r#"<busconfig><listen>{address}</listen><policy context="default">{rules}</policy></busconfig>"#
-    );
-    sandbox.write("system-bus.conf", config);
-    let bus = sandbox.spawn(&["dbus-daemon", "--nofork", "--config-file", "system-bus.conf"]);
-    until("the system bus", || sandbox.path("run/system").exists());
-    let logind = sandbox.spawn(&["/usr/bin/python3", "-m", "dbusmock", "--template", "logind"]);
+    let [logind, bus] = logind::start(sandbox);
     let (name, path) = ("org.gnome.DisplayManager", "/org/gnome/DisplayManager/Manager");
     let manager = format!("{name}.Manager");
     let gdm =
         sandbox.spawn(&["/usr/bin/python3", "-m", "dbusmock", "--system", name, path, &manager]);
-    for name in ["org.freedesktop.login1", name] {
-        sandbox.run(&["gdbus", "wait", "--system", "--timeout", "120", name]);
-    }
+    sandbox.run(&["gdbus", "wait", "--system", "--timeout", "120", name]);
     let add = "org.freedesktop.DBus.Mock.AddProperty";
     sandbox.run(&[
         "gdbus", "call", "-y", "-d", name, "-o", path, "-m", add, &manager, "Version", "<'48'>",

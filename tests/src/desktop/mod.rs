@@ -2,6 +2,7 @@
 
 mod gnome;
 mod kde;
+mod logind;
 mod person;
 mod portal;
 

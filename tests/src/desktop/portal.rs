@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pir_core::Rect;
 
-use super::{Desktop, Kind};
+use super::{Desktop, Kind, logind};
 use crate::{Process, Sandbox, app, binary, eventually, is_running, until};
 
 /// What the person does with a consent dialog.
@@ -27,10 +27,7 @@ pub(super) fn sandbox(name: &str, compositor: &str) -> Sandbox {
     let mut sandbox = Sandbox::new();
     sandbox.set("XDG_SESSION_TYPE", "wayland").set("XDG_CURRENT_DESKTOP", name);
     sandbox.set("WAYLAND_DISPLAY", "wayland-1").set("GSK_RENDERER", "cairo");
-    sandbox.set(
-        "DBUS_SYSTEM_BUS_ADDRESS",
-        format!("unix:path={}", sandbox.path("run/system").display()),
-    );
+    logind::name_system_bus(&mut sandbox);
     // With no RealtimeKit, PipeWire and the portal would wait for each other to give it.
     sandbox.set("DISABLE_RTKIT", "1");
     sandbox

@@ -26,9 +26,9 @@ pub(crate) fn furnish(sandbox: &Path) -> Vec<(String, String)> {
         vars.push((name, sandbox.join(folder).display().to_string()));
     }
     // Empty, not unset: the libraries would go looking for the person's desktop.
-    vars.extend(
-        ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"].map(|it| (it, "".into())),
-    );
+    let addresses =
+        ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"];
+    vars.extend(addresses.map(|it| (it, "".into())));
     vars.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 

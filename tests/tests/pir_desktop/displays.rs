@@ -164,7 +164,7 @@ fn the_users_compositor_is_found_without_any_variable_that_names_it() {
     }
     let canvas = Canvas::open(&desktop, canvas_rect);
     let mut bare = desktop.command(binary("pir-mcp"));
-    bare.env_clear().env("XDG_RUNTIME_DIR", desktop.path("run"));
+    bare.env_clear().env("XDG_RUNTIME_DIR", desktop.path("run")).env("DBUS_SYSTEM_BUS_ADDRESS", "");
     let pir = Pir(desktop.mcp(&mut bare));
     pir.call("define_window", json!({ "name": "w", "window": canvas.id() }));
     assert_has(&pir.sample("w"), json!({ "geometry": canvas_rect, "size": { "width": 800 } }));

@@ -49,6 +49,7 @@ mod capture;
 mod consent;
 mod displays;
 mod frozen_bar;
+mod locks;
 mod monitors;
 mod occlusion;
 mod pickers;

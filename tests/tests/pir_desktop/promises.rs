@@ -76,12 +76,14 @@ fn no_file_is_written_and_the_display_is_left_alone_between_calls(desktop: Deskt
     let writes =
         ["O_WRONLY", "O_RDWR", "O_CREAT", "O_TMPFILE", " creat(", " rename", " link", " mkdir"];
     let written = trace.lines().filter(|line| writes.iter().any(|word| line.contains(word)));
-    // The person's consent, the script that KWin runs for us, and what PipeWire does to its threads
-    // and sockets. A call that strace prints in two halves is judged by the first, which has its path.
-    let harmless = ["/.local/state/pir", "/run/aipm-", "/proc/self/task/", "fcntl", "resumed>"];
+    // The person's consent, the script that KWin runs for us, and what PipeWire does to its threads.
+    // A call that strace prints in two halves is judged by the first, which has its path.
+    let harmless = ["/.local/state/pir", "/run/aipm-", "/proc/self/task/", "resumed>"];
     let is_harmless =
         |line: &str| desktop.has_portals() && harmless.iter().any(|it| line.contains(it));
-    let written = written.filter(|line| !line.contains("/dev/null") && !is_harmless(line));
+    // `fcntl` names a socket's flags, and opens nothing.
+    let is_no_file = |line: &str| line.contains("/dev/null") || line.contains("fcntl");
+    let written = written.filter(|line| !is_no_file(line) && !is_harmless(line));
     assert_eq!(written.collect::<Vec<_>>(), [""; 0]);
     let memory = if desktop.has_portals() { "</memfd:" } else { "memfd_create(\"pir\"" };
     assert!(trace.contains(memory), "frames pass through anonymous memory");

@@ -7,7 +7,6 @@ use desktop_session::x11::Connection;
 use x11rb::{
     connection::Connection as _,
     protocol::{
-        dpms::{ConnectionExt as _, DPMSMode},
         randr::{self, ConnectionExt as _},
         shm::{ConnectionExt as _, Seg},
         xproto::{ConnectionExt as _, ImageFormat, ImageOrder, Setup, Window},
@@ -147,7 +146,6 @@ impl Server {
         let Self { connection, extensions, root, .. } = self;
         let geometry = connection.get_geometry(*root)?;
         let monitors = extensions.monitors.then(|| connection.randr_get_monitors(*root, true));
-        let power = extensions.dpms.then(|| connection.dpms_info());
 
         let geometry = geometry.reply()?;
         let screen = Rect::new(0, 0, geometry.width.into(), geometry.height.into());
@@ -155,13 +153,7 @@ impl Server {
             Some(monitors) => monitors?.reply()?.monitors,
             None => Vec::new(),
         };
-        let asleep = match power {
-            Some(power) => {
-                power?.reply().map(|power| power.state && power.power_level != DPMSMode::ON)?
-            }
-            None => false,
-        };
-        if asleep || monitors.is_empty() && self.has_connected_output()? {
+        if monitors.is_empty() && self.has_connected_output()? {
             return Err(Error::new(ErrorKind::NotVisible, "the screen is switched off").into());
         }
         // A virtual server may have no monitor at all.

@@ -3,7 +3,6 @@ use x11rb::{
     connection::RequestConnection,
     protocol::{
         damage::{self, ConnectionExt as _},
-        dpms,
         randr::{self, ConnectionExt as _},
         shm::{self, ConnectionExt as _},
         xproto::{ConnectionExt as _, Window},
@@ -18,7 +17,6 @@ pub(super) struct Extensions {
     pub(super) shm: bool,
     pub(super) damage: bool,
     pub(super) monitors: bool,
-    pub(super) dpms: bool,
     pub(super) xwayland: bool,
 }
 
@@ -46,7 +44,7 @@ impl Extensions {
                 xwayland |= name.starts_with(b"XWAYLAND");
             }
         }
-        Ok(Self { shm, damage, monitors, dpms: has(dpms::X11_EXTENSION_NAME)?, xwayland })
+        Ok(Self { shm, damage, monitors, xwayland })
     }
 
     pub(super) fn refuse_xwayland(&self) -> Result<()> {
