@@ -87,13 +87,14 @@
 //!
 //! # The measure
 //!
-//! Each frame is at once reduced to the mean colours of at most 64 cells a side. Two such grids give
-//! a [`Score`] of two numbers from 0 to 1: `rmse` over all cells, and the `peak` in any one. A
-//! dialog that opens passes the default threshold of 0.05 on both. A digit that ticks in a wide
-//! status bar shows only on [`Metric::Peak`], where a small one needs a threshold of about 0.01.
+//! A wait counts every change but a blinking caret, down to one character on a full screen. That is
+//! [`Metric::Auto`].
 //!
-//! [`Metric::Auto`] needs no threshold: it counts every change but a blinking caret. Use it to tell
-//! whether a program is still working.
+//! Each frame is at once reduced to the mean colours and checksums of at most 64 cells a side. Two
+//! such grids give a [`Score`] of two numbers from 0 to 1: `rmse` over all cells, and the `peak` in
+//! any one. To count only large changes, give a [`Wait::threshold`], which is held against `rmse`.
+//! A dialog that opens passes 0.05. A digit that ticks in a wide status bar shows only on
+//! [`Metric::Peak`], where a small one needs a threshold of about 0.01.
 //!
 //! # Promises
 //!

@@ -4,7 +4,7 @@ use crate::{Error, Rect, Result, WindowId};
 
 pub(crate) const MAX_REGIONS: usize = 1024;
 const MAX_SIDE: u32 = 16_384;
-const MAX_MASKS: usize = 32;
+pub(crate) const MAX_MASKS: usize = 32;
 const MAX_NAME: usize = 64;
 
 /// What to watch: a rectangle of the screen or a window, less its masks.

@@ -10,19 +10,16 @@ use crate::Metric;
 ///
 /// ```
 /// use std::time::Duration;
-/// use pir_core::{Metric, Since, Wait};
+/// use pir_core::{Since, Wait};
 ///
 /// // Has anything at all moved since I last looked? If so, let it finish drawing.
-/// let wait = Wait::default()
-///     .metric(Metric::Auto)
-///     .since(Since::Last)
-///     .settle(Duration::from_millis(300));
+/// let wait = Wait::default().since(Since::Last).settle(Duration::from_millis(300));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Wait {
     pub(crate) threshold: Option<f64>,
-    pub(crate) metric: Metric,
+    pub(crate) metric: Option<Metric>,
     pub(crate) interval: Option<Duration>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) on_occlusion: OnOcclusion,
@@ -33,14 +30,15 @@ pub struct Wait {
 
 impl Wait {
     /// The score, from 0 to 1, at which a difference is a change. A score of 0 never is.
-    /// [`Metric::Auto`] does not use it.
+    /// Giving one makes [`Metric::Rmse`] the default metric. [`Metric::Auto`] does not use it.
     pub fn threshold(self, threshold: impl Into<Option<f64>>) -> Self {
         Self { threshold: threshold.into(), ..self }
     }
 
-    /// What counts as a change. The default is [`Metric::Rmse`]; [`Metric::Auto`] suits most waits.
+    /// What counts as a change. The default is [`Metric::Auto`], or [`Metric::Rmse`] if this wait
+    /// or the sensor's [`Settings`](crate::Settings::threshold) give a threshold.
     pub fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
+        Self { metric: Some(metric), ..self }
     }
 
     /// The time between samples, which is raised to 100 ms if it is less. Where the desktop reports

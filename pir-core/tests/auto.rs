@@ -1,4 +1,4 @@
-//! `Metric::Auto`, on a made-up 1080p screen and a paused clock.
+//! The default metric, `Metric::Auto`, on a made-up 1080p screen and a paused clock.
 
 #![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
 
@@ -50,7 +50,7 @@ fn blinking(shape: Rect, now: u32) -> Vec<Rect> {
 }
 
 fn auto(timeout_ms: u64) -> Wait {
-    Wait::default().metric(Metric::Auto).timeout(Duration::from_millis(timeout_ms))
+    Wait::default().timeout(Duration::from_millis(timeout_ms))
 }
 
 async fn change(sensor: &Sensor, timeout_ms: u64) -> Change {
@@ -138,27 +138,58 @@ async fn a_region_that_blinks_as_a_whole_is_moving() {
 async fn the_same_ink_in_another_place_is_a_change_unless_it_is_masked() {
     let scene = |now| vec![Rect::new(0, now as i32 / 2000, 2, 1)];
     let window = Rect::new(0, 0, 800, 600);
-    for (region, changed, warnings) in [
-        (Region::from(window), true, &[][..]),
-        (Region::from(window).mask(Rect::new(0, 0, 20, 20)), false, &[]),
-        (Region::from(SCREEN), false, &[Warning::CoarseBaseline]),
+    for (region, changed) in [
+        (Region::from(window), true),
+        (Region::from(window).mask(Rect::new(0, 0, 20, 20)), false),
+        (Region::from(SCREEN), true),
     ] {
         let sensor = film(region, scene);
         sensor.sample("r").await.unwrap();
         sleep(Duration::from_secs(2)).await;
         let change = change(&sensor, 1500).await;
-        assert_eq!((change.changed, &change.report.warnings[..]), (changed, warnings));
+        assert_eq!((change.changed, change.report.warnings), (changed, vec![]));
     }
-
-    let sensor = film(SCREEN, scene);
-    sensor.sample("r").await.unwrap();
-    change(&sensor, 100).await;
-    sleep(Duration::from_secs(2)).await;
-    assert!(change(&sensor, 1500).await.changed, "only the first baseline is coarse");
 }
 
 #[tokio::test(start_paused = true)]
-async fn settling_outlasts_small_drawing_where_the_default_metric_warns() {
+async fn a_mask_hides_exactly_its_pixels_wherever_the_cells_lie() {
+    // Cells are 30 pixels on a side. The first mask holds no cell's centre, and the second holds one.
+    for (mask, x, is_still) in [
+        (Rect::new(2, 2, 8, 8), 2, true),
+        (Rect::new(2, 2, 8, 8), 10, false),
+        (Rect::new(10, 2, 30, 20), 32, true),
+        (Rect::new(10, 2, 30, 20), 2, false),
+    ] {
+        let clock = move |now| vec![Rect::new(x, 2, 1 + now / 500 % 8, 8), Rect::new(99, 99, 9, 9)];
+        let stillness = stillness(&film(Region::from(SCREEN).mask(mask), clock), auto(8000)).await;
+        assert_eq!((stillness.still, stillness.report.warnings), (is_still, vec![]), "{mask}, {x}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_threshold_from_anywhere_means_rmse_unless_a_metric_is_named() {
+    let plain = || Settings::from_vars([("DISPLAY", "")]).unwrap();
+    let by_variable = Settings::from_vars([("DISPLAY", ""), ("PIR_THRESHOLD", "0.05")]).unwrap();
+    let wait = || auto(8000);
+    for (settings, wait, metric) in [
+        (plain(), wait(), Metric::Auto),
+        (plain(), wait().threshold(None), Metric::Auto),
+        (plain(), wait().threshold(0.05), Metric::Rmse),
+        (plain().threshold(0.05), wait(), Metric::Rmse),
+        (by_variable.clone(), wait(), Metric::Rmse),
+        (by_variable, wait().metric(Metric::Auto), Metric::Auto),
+        (plain(), wait().metric(Metric::Auto).threshold(0.05), Metric::Auto),
+    ] {
+        let bar = |now| vec![Rect::new(100, 100, 1 + now / 1000, 4)];
+        let sensor = Sensor::with_backend(settings, Film(Instant::now(), Mutex::new(bar))).unwrap();
+        sensor.define("r", SCREEN).unwrap();
+        let stillness = stillness(&sensor, wait).await;
+        assert_eq!((stillness.report.metric, stillness.still), (metric, metric == Metric::Rmse));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn settling_outlasts_small_drawing_where_rmse_warns() {
     let scene = |now: u32| {
         let rows = (0..now.min(4000) / 500).map(|row| Rect::new(10, 600 + 20 * row as i32, 3, 3));
         rows.chain(when(now > 0, Rect::new(0, 0, 1920, 500))).chain(blinking(CARET, now)).collect()
@@ -170,5 +201,8 @@ async fn settling_outlasts_small_drawing_where_the_default_metric_warns() {
         (change.report.elapsed.as_secs(), change.report.warnings)
     };
     assert_eq!(settle(auto(20_000)).await, (6, vec![]));
-    assert_eq!(settle(Wait::default()).await, (2, vec![Warning::MovedBelowThreshold]));
+    assert_eq!(
+        settle(Wait::default().metric(Metric::Rmse)).await,
+        (2, vec![Warning::MovedBelowThreshold])
+    );
 }

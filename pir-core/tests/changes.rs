@@ -75,7 +75,7 @@ async fn each_change_comes_once_whatever_else_looks_at_the_region() {
 #[tokio::test(start_paused = true)]
 async fn a_change_while_nobody_polls_is_kept_and_the_gap_is_told() {
     let (screen, sensor) = Screen::sensor(true);
-    let mut changes = sensor.changes_with("r", Wait::default());
+    let mut changes = sensor.changes_with("r", Wait::default().threshold(0.05));
     let (first, ()) = join!(next(&mut changes), screen.play(120, [200]));
     assert_eq!((first.report.elapsed, first.report.warnings), (ms(120), vec![]));
 

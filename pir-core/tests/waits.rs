@@ -13,8 +13,12 @@ use tokio::{
     time::{advance, sleep, timeout},
 };
 
+fn by_rmse() -> Wait {
+    Wait::default().metric(Metric::Rmse)
+}
+
 fn briefly() -> Wait {
-    Wait::default().timeout(ms(1000))
+    by_rmse().timeout(ms(1000))
 }
 
 #[tokio::test(start_paused = true)]
@@ -28,7 +32,7 @@ async fn damage_answers_at_once_where_polling_takes_an_interval() {
 
 #[tokio::test(start_paused = true)]
 async fn a_change_that_no_damage_reports_is_still_found() {
-    for (wait, elapsed) in [(briefly(), 1000), (Wait::default(), 5000)] {
+    for (wait, elapsed) in [(briefly(), 1000), (by_rmse(), 5000)] {
         let (screen, sensor) = Screen::sensor(true);
         let silently = async {
             sleep(ms(10)).await;
@@ -42,7 +46,7 @@ async fn a_change_that_no_damage_reports_is_still_found() {
 #[tokio::test(start_paused = true)]
 async fn constant_repainting_is_sampled_at_the_interval() {
     let (screen, sensor) = Screen::sensor(true);
-    let wait = sensor.wait_for_change("r", Wait::default().timeout(ms(10_000)));
+    let wait = sensor.wait_for_change("r", by_rmse().timeout(ms(10_000)));
     let (change, ()) = join!(wait, screen.play(16, [0, 1].repeat(320)));
     assert!((20..32).contains(&change.unwrap().report.samples));
 }
@@ -102,7 +106,7 @@ async fn settled_and_still_warn_of_any_movement_that_they_did_not_count() {
 #[tokio::test(start_paused = true)]
 async fn a_slow_progress_bar_is_not_frozen() {
     let (screen, sensor) = Screen::sensor(false);
-    let wait = sensor.wait_for_stillness("r", ms(5000), Wait::default().timeout(ms(20_000)));
+    let wait = sensor.wait_for_stillness("r", ms(5000), by_rmse().timeout(ms(20_000)));
     let stillness = join!(wait, screen.play(400, (0..250).step_by(4))).0.unwrap();
     assert!(!stillness.still && stillness.last.peak < 0.05);
 }
@@ -180,10 +184,9 @@ async fn useless_masks_are_warned_of() {
         [(beside, Warning::MaskCoversNoCell(beside)), (all, Warning::MasksCoverEveryCell)]
     {
         sensor.define("r", Region::from(all).mask(mask)).unwrap();
-        assert_eq!(
-            sensor.wait_for_change("r", briefly()).await.unwrap().report.warnings,
-            [warning]
-        );
+        for wait in [briefly(), briefly().metric(Metric::Auto)] {
+            assert_eq!(sensor.wait_for_change("r", wait).await.unwrap().report.warnings, [warning]);
+        }
     }
 }
 

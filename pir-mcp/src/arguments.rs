@@ -115,9 +115,9 @@ struct Timing {
 
 impl Timing {
     fn wait(&self) -> Wait {
-        Wait::default()
+        self.metric
+            .map_or_else(Wait::default, |metric| Wait::default().metric(metric))
             .threshold(self.threshold)
-            .metric(self.metric.unwrap_or_default())
             .interval(self.interval_ms.map(Duration::from_millis))
             .timeout(self.timeout_ms.map(Duration::from_millis))
             .on_occlusion(self.on_occlusion.unwrap_or_default())

@@ -12,8 +12,7 @@ use crate::{advice::next_action, arguments::*};
 const INSTRUCTIONS: &str = "A motion sensor for the screen: it tells that a region changed or \
     stopped, never what is in it. Define or pick a region, then sample it or wait on it. Scores \
     run from 0 (same) to 1. To see the effect of an action: pir_sample, act, then \
-    pir_wait_for_change with since=last. Prefer metric=auto: the default misses text and \
-    progress bars. A timeout is a normal result. Read any `warning`.";
+    pir_wait_for_change with since=last. A timeout is a normal result. Read any `warning`.";
 
 pub(crate) fn server(sensor: &'static Sensor) -> Server {
     let can = sensor.abilities();
@@ -22,11 +21,11 @@ pub(crate) fn server(sensor: &'static Sensor) -> Server {
         .instructions(INSTRUCTIONS)
         .hint("masks", "Parts to ignore (a clock, a caret), from the region's corner")
         .hint("purpose", "Why you want to watch it, for the person to read")
-        .hint("threshold", "Score that is a change. Usually 0.05. Not used by auto")
+        .hint("threshold", "Usually omit. Score that is a change for rmse or peak (0.05)")
         .hint(
             "metric",
-            "auto: any change but a blinking caret. rmse (default): the whole moved. \
-            peak: any small part did",
+            "auto (default): any change but a blinking caret. rmse (default with a threshold): \
+            the whole moved. peak: any small part did",
         )
         .hint("timeout_ms", "Usually 55000")
         .hint("on_occlusion", "If the window is covered. report (default) returns at once")
@@ -112,7 +111,7 @@ fn sample(sensor: &'static Sensor) -> Tool {
 
 fn wait_for_change(sensor: &'static Sensor) -> Tool {
     let about = "Block until a region changes (changed=true) or the timeout. A change before the \
-        call is missed unless since=last. Prefer metric=auto.";
+        call is missed unless since=last.";
     Tool::new("pir_wait_for_change", "Wait for change", about)
         .read_only()
         .hint("since", "last: compare with the previous sample or wait")
@@ -124,7 +123,7 @@ fn wait_for_change(sensor: &'static Sensor) -> Tool {
 
 fn wait_for_stillness(sensor: &'static Sensor) -> Tool {
     let about = "Block until a region has not moved for still_for_ms (still=true) or the timeout. \
-        Short: it has settled. Long, on what should tick: it is frozen. Prefer metric=auto.";
+        Short: it has settled. Long, on what should tick: it is frozen.";
     Tool::new("pir_wait_for_stillness", "Wait for stillness", about)
         .read_only()
         .hint("resume", "Carry on the last call's clock, for periods longer than one call")

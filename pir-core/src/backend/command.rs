@@ -34,7 +34,7 @@ pub(crate) async fn read_ppm(
     request: Request,
     crop: Option<Crop>,
 ) -> Result<Grid> {
-    let mut reader = PpmReader::new(request.max_cells, crop).with_checksums(request.checksums);
+    let mut reader = PpmReader::new(request.max_cells, crop).with_masks(&request.masks);
     let stderr_tail = command.stream(|bytes| reader.feed(bytes)).await?.to_string();
     // A pipeline succeeds when its last part does, so the cause may be on standard error.
     let grid = reader.finish().map_err(|error| {

@@ -57,7 +57,7 @@ pub(crate) use x11::X11;
 pub use crate::measure::{Frame, Grid, PixelFormat};
 use crate::{
     BoxFuture, Error, ErrorKind, Rect, Result,
-    measure::{PpmReader, Reducer},
+    measure::{Masks, PpmReader, Reducer},
 };
 
 /// A source of frames.
@@ -98,7 +98,7 @@ pub trait Backend: Send + Sync + 'static {
 pub struct Request {
     pub(crate) area: Rect,
     pub(crate) max_cells: u32,
-    pub(crate) checksums: bool,
+    pub(crate) masks: Masks,
 }
 
 impl Request {
@@ -124,13 +124,13 @@ impl Request {
     ///
     /// If `ppm` is anything else, is cut short, or has more than 2²⁷ pixels.
     pub fn reduce_ppm(&self, ppm: &[u8]) -> Result<Grid> {
-        let mut reader = PpmReader::new(self.max_cells, None).with_checksums(self.checksums);
+        let mut reader = PpmReader::new(self.max_cells, None).with_masks(&self.masks);
         reader.feed(ppm)?;
         reader.finish()
     }
 
     fn reducer(&self, width: u32, height: u32) -> Result<Reducer> {
-        Ok(Reducer::new(width, height, self.max_cells)?.with_checksums(self.checksums))
+        Ok(Reducer::new(width, height, self.max_cells)?.with_masks(&self.masks))
     }
 
     fn off_screen(&self, outputs: impl Iterator<Item = Rect>) -> Error {

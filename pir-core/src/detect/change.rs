@@ -91,7 +91,7 @@ impl ChangeDetector {
             self.pending = self.blinks.is_undecided().then(|| self.pending.unwrap_or_else(scores));
             self.change = self.pending.filter(|_| self.blinks.has_lasting_change());
             if self.pending.is_none() {
-                // Unlike a baseline from before the first `auto` wait, this grid has checksums.
+                // Nothing but blinking lies between the two.
                 self.baseline = Some(grid.clone());
             }
         }

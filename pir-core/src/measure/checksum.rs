@@ -2,34 +2,53 @@
 //! for a 6 and a 9.
 //!
 //! Each byte is weighted by its place in the frame, so tiles can be added in any order and any size.
+//! The [kernel](super::kernel) weights the rows, and [`Columns`] the columns.
 
 use std::ops::Range;
 
-use super::{Frame, PixelFormat};
+use super::PixelFormat;
 
-/// Adds a strip to the checksums of one row of cells. `left` and `top` are the strip's place in the
-/// frame, and `spans` has each column of cells with its bytes in a row of the strip.
-pub(super) fn add_strip(
-    checksums: &mut [u16],
-    spans: &[(u32, Range<usize>)],
-    strip: &Frame<'_>,
-    (left, top): (u32, u32),
-) {
-    let bytes = strip.format.bytes();
-    let mut columns = vec![0u16; strip.width as usize * bytes];
-    for y in 0..strip.height {
-        let row_weight = weight(!(top + y));
-        for (sum, &byte) in columns.iter_mut().zip(strip.row(y)) {
-            *sum = sum.wrapping_add(row_weight.wrapping_mul(byte.into()));
-        }
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Checksum {
+    sum: u16,
+    /// Whether a mask touches the cell. The pixels under it are not in the sum.
+    pub(super) is_masked: bool,
+}
+
+impl Checksum {
+    /// Adds the `span` of a strip's weighted `sums`, whose columns have these `weights`.
+    pub(super) fn add(&mut self, sums: &[u16], weights: &[u16], span: Range<usize>) {
+        let terms = sums[span.clone()].iter().zip(&weights[span]);
+        self.sum =
+            terms.fold(self.sum, |all, (sum, weight)| all.wrapping_add(sum.wrapping_mul(*weight)));
     }
-    let is_padded = matches!(strip.format, PixelFormat::Bgrx | PixelFormat::Rgbx);
-    for (column, span) in spans.iter().cloned() {
-        let checksum = &mut checksums[column as usize];
-        for i in span.filter(|i| !is_padded || i % 4 != 3) {
-            let column_weight = weight((left as usize * bytes + i) as u32);
-            *checksum = checksum.wrapping_add(columns[i].wrapping_mul(column_weight));
+}
+
+pub(super) fn row_weight(y: u32) -> u16 {
+    weight(!y)
+}
+
+/// The weight of each byte in a row of the frame, which is worked out once for all its rows.
+#[derive(Default)]
+pub(super) struct Columns {
+    format: Option<PixelFormat>,
+    weights: Vec<u16>,
+}
+
+impl Columns {
+    pub(super) fn weights(&mut self, format: PixelFormat, width: u32) -> &[u16] {
+        if self.format.replace(format) != Some(format) {
+            // By colour, so that a window is the same on monitors that order their bytes differently.
+            let order: &[_] = match format {
+                PixelFormat::Bgrx | PixelFormat::Bgr => &[2, 1, 0],
+                PixelFormat::Rgbx => &[0, 1, 2],
+                _ => &[0, 1, 2, 3, 4, 5],
+            };
+            let of_byte = |x: u32, byte: usize| order.get(byte).map_or(0, |it| weight(6 * x + it));
+            let of_pixel = |x| (0..format.bytes()).map(move |byte| of_byte(x, byte));
+            self.weights = (0..width).flat_map(of_pixel).collect();
         }
+        &self.weights
     }
 }
 

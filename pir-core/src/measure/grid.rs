@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::Score;
+use super::{Masking, Score, checksum::Checksum};
 use crate::Rect;
 
 /// A frame reduced to the mean colours of a few coarse cells.
@@ -17,16 +17,8 @@ pub struct Grid {
     pub(crate) flat: bool,
     pub(crate) masking: Masking,
     pub(super) cells: Vec<[f32; 3]>,
-    /// One for each cell, if they were asked for.
-    checksums: Option<Vec<u16>>,
-}
-
-/// Whether a mask had no effect, or the masks left nothing to watch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Masking {
-    Effective,
-    MissesEveryCell(Rect),
-    HidesEveryCell,
+    /// One for each cell.
+    checksums: Vec<Checksum>,
 }
 
 impl Grid {
@@ -34,7 +26,7 @@ impl Grid {
         pixels: (u32, u32),
         shape: (u32, u32),
         cells: Vec<[f32; 3]>,
-        checksums: Option<Vec<u16>>,
+        checksums: Vec<Checksum>,
         off_screen: f64,
     ) -> Self {
         let flat = cells.array_windows().all(|[a, b]| a == b);
@@ -52,7 +44,6 @@ impl Grid {
                 for column in centres(columns, area.w, mask.x, mask.right()) {
                     let cell = (row * columns + column) as usize;
                     (self.cells[cell], hidden[cell], covers_a_cell) = ([0.0; 3], true, true);
-                    self.checksums.iter_mut().for_each(|checksums| checksums[cell] = 0);
                 }
             }
             if !covers_a_cell {
@@ -79,11 +70,7 @@ impl Grid {
         Score { rmse: (mean / 3.0).sqrt(), peak: (largest / 3.0).sqrt() }
     }
 
-    pub(crate) fn has_checksums(&self) -> bool {
-        self.checksums.is_some()
-    }
-
-    /// Whether the grids are the same in every cell, by mean and by checksum.
+    /// Whether the grids are the same outside the masks, by mean and by checksum.
     pub(crate) fn matches(&self, other: &Self) -> bool {
         self.matches_in(other, self.all_cells())
     }
@@ -127,8 +114,9 @@ impl Grid {
     }
 
     fn cell_matches(&self, other: &Self, i: usize) -> bool {
-        let checksums = self.checksums.as_ref().zip(other.checksums.as_ref());
-        self.cells[i] == other.cells[i] && checksums.is_none_or(|(a, b)| a[i] == b[i])
+        let checksum = self.checksums[i];
+        // The mean of a cell that is partly masked holds the masked pixels too.
+        checksum == other.checksums[i] && (checksum.is_masked || self.cells[i] == other.cells[i])
     }
 }
 

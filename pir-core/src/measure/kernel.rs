@@ -3,7 +3,7 @@
 //! It adds rows together byte by byte, so it knows nothing of channels or cells, and the compiler
 //! vectorises it for any instruction set: SSE2 or NEON as it stands, AVX2 where the CPU has it.
 
-use super::Frame;
+use super::{Frame, checksum::row_weight};
 
 /// The most rows whose bytes a `u16` can sum.
 pub(super) const MAX_ROWS: u32 = 256;
@@ -11,39 +11,58 @@ pub(super) const MAX_ROWS: u32 = 256;
 /// Rows added per pass over the sums, to spend the time on the frame and not on the sums.
 const BATCH: u32 = 6;
 
-/// Sets `sums[i]` to the sum of byte `i` of each of the frame's rows.
+/// For each byte of a row, what it adds up to over the rows of a strip.
+#[derive(Default)]
+pub(super) struct Sums {
+    /// For the means.
+    pub(super) plain: Vec<u16>,
+    /// For the checksums, with each row weighted by its place in the frame.
+    pub(super) weighted: Vec<u16>,
+}
+
+/// Sets `sums` to those of a `strip` whose first row is the frame's row `top`.
 #[allow(unsafe_code)]
-pub(super) fn sum_rows(frame: &Frame<'_>, sums: &mut [u16]) {
+pub(super) fn sum_rows(strip: &Frame<'_>, top: u32, sums: &mut Sums) {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]
-        fn avx2(frame: &Frame<'_>, sums: &mut [u16]) {
-            portable(frame, sums);
+        fn avx2(strip: &Frame<'_>, top: u32, sums: &mut Sums) {
+            portable(strip, top, sums);
         }
         // SAFETY: the CPU has AVX2, as was just checked.
-        return unsafe { avx2(frame, sums) };
+        return unsafe { avx2(strip, top, sums) };
     }
-    portable(frame, sums);
+    portable(strip, top, sums);
 }
 
 #[inline(always)]
-pub(super) fn portable(frame: &Frame<'_>, sums: &mut [u16]) {
-    debug_assert!(frame.height <= MAX_ROWS);
-    sums.fill(0);
-    let batched = frame.height - frame.height % BATCH;
+pub(super) fn portable(strip: &Frame<'_>, top: u32, Sums { plain, weighted }: &mut Sums) {
+    debug_assert!(strip.height <= MAX_ROWS);
+    for sums in [&mut *plain, &mut *weighted] {
+        sums.clear();
+        sums.resize(strip.width as usize * strip.format.bytes(), 0);
+    }
+    let row = |y| (strip.row(y), row_weight(top + y));
+    let batched = strip.height - strip.height % BATCH;
     for y in (0..batched).step_by(BATCH as usize) {
-        add::<{ BATCH as usize }>(frame, y, sums);
+        add::<{ BATCH as usize }>(std::array::from_fn(|i| row(y + i as u32)), plain, weighted);
     }
-    for y in batched..frame.height {
-        add::<1>(frame, y, sums);
+    for y in batched..strip.height {
+        add([row(y)], plain, weighted);
     }
 }
 
 #[inline(always)]
-fn add<const ROWS: usize>(frame: &Frame<'_>, top: u32, sums: &mut [u16]) {
-    let rows: [_; ROWS] = std::array::from_fn(|y| &frame.row(top + y as u32)[..sums.len()]);
-    for (i, sum) in sums.iter_mut().enumerate() {
-        // It cannot wrap; saying so keeps the loop vectorised when overflow checks are on.
-        *sum = rows.iter().fold(*sum, |sum, row| sum.wrapping_add(row[i].into()));
+fn add<const ROWS: usize>(rows: [(&[u8], u16); ROWS], plain: &mut [u16], weighted: &mut [u16]) {
+    let length = plain.len().min(weighted.len());
+    let rows: [_; ROWS] = std::array::from_fn(|y| (&rows[y].0[..length], rows[y].1));
+    for i in 0..length {
+        let (mut sum, mut checksum) = (plain[i], weighted[i]);
+        for (row, weight) in rows {
+            // It cannot wrap; saying so keeps the loop vectorised when overflow checks are on.
+            sum = sum.wrapping_add(row[i].into());
+            checksum = checksum.wrapping_add(weight.wrapping_mul(row[i].into()));
+        }
+        (plain[i], weighted[i]) = (sum, checksum);
     }
 }

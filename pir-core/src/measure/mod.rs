@@ -4,6 +4,7 @@ mod checksum;
 mod frame;
 mod grid;
 mod kernel;
+mod masks;
 mod ppm;
 mod reduce;
 mod score;
@@ -12,7 +13,7 @@ mod tests;
 
 pub use frame::{Frame, PixelFormat};
 pub use grid::Grid;
-pub(crate) use grid::Masking;
+pub(crate) use masks::{Masking, Masks};
 pub(crate) use ppm::{Crop, PpmReader};
 pub(crate) use reduce::Reducer;
 pub(crate) use score::four_decimals;

@@ -10,7 +10,7 @@ use nom::{
     sequence::preceded,
 };
 
-use super::{Frame, Grid, PixelFormat, Reducer, reduce::check_pixels};
+use super::{Frame, Grid, Masks, PixelFormat, Reducer, reduce::check_pixels};
 use crate::{Error, ErrorKind, Rect, Result};
 
 const WHITESPACE: &[u8] = b" \t\r\n\x0b\x0c";
@@ -29,7 +29,7 @@ pub(crate) struct Crop {
 
 pub(crate) struct PpmReader {
     max_cells: u32,
-    checksums: bool,
+    masks: Masks,
     crop: Option<Crop>,
     /// An unfinished header or row.
     pending: Vec<u8>,
@@ -38,11 +38,11 @@ pub(crate) struct PpmReader {
 
 impl PpmReader {
     pub(crate) fn new(max_cells: u32, crop: Option<Crop>) -> Self {
-        Self { max_cells, checksums: false, crop, pending: Vec::new(), body: None }
+        Self { max_cells, masks: Masks::default(), crop, pending: Vec::new(), body: None }
     }
 
-    pub(crate) fn with_checksums(self, checksums: bool) -> Self {
-        Self { checksums, ..self }
+    pub(crate) fn with_masks(self, masks: &Masks) -> Self {
+        Self { masks: *masks, ..self }
     }
 
     pub(crate) fn feed(&mut self, bytes: &[u8]) -> Result<()> {
@@ -56,7 +56,7 @@ impl PpmReader {
                 let rest = rest.to_vec();
                 self.pending.clear();
                 let body = Body::new(header, self.max_cells, self.crop)?;
-                let reducer = body.reducer.with_checksums(self.checksums);
+                let reducer = body.reducer.with_masks(&self.masks);
                 self.body = Some(Body { reducer, ..body });
                 self.feed(&rest)?;
                 self.feed(tail)

@@ -1,7 +1,11 @@
 use std::ops::Range;
 
-use super::{Frame, Grid, PixelFormat, checksum, kernel};
-use crate::{Error, ErrorKind, Result};
+use super::{
+    Frame, Grid, Masks, PixelFormat,
+    checksum::{self, Checksum},
+    kernel,
+};
+use crate::{Error, ErrorKind, Rect, Result};
 
 const MAX_PIXELS: u64 = 1 << 27;
 const MIN_CELL: u32 = 4;
@@ -17,9 +21,12 @@ pub(crate) struct Reducer {
     columns: Axis,
     rows: Axis,
     sums: Vec<[u64; 3]>,
-    checksums: Option<Vec<u16>>,
+    checksums: Vec<Checksum>,
+    /// In pixels.
+    masks: Vec<Rect>,
     supplied: u64,
-    byte_sums: Vec<u16>,
+    byte_sums: kernel::Sums,
+    byte_columns: checksum::Columns,
 }
 
 impl Reducer {
@@ -31,12 +38,22 @@ impl Reducer {
             if long_side > MIN_CELL * max_cells { (long_side, max_cells) } else { (MIN_CELL, 1) };
         let (columns, rows) = (Axis::new(width, side), Axis::new(height, side));
         let sums = vec![[0; 3]; columns.cells as usize * rows.cells as usize];
-        Ok(Self { columns, rows, sums, checksums: None, supplied: 0, byte_sums: Vec::new() })
+        let checksums = vec![Checksum::default(); sums.len()];
+        let (masks, supplied, byte_sums, byte_columns) = Default::default();
+        Ok(Self { columns, rows, sums, checksums, masks, supplied, byte_sums, byte_columns })
     }
 
-    /// Whether to give each cell a checksum too, which takes a second pass over the pixels.
-    pub(crate) fn with_checksums(self, wanted: bool) -> Self {
-        Self { checksums: wanted.then(|| vec![0; self.sums.len()]), ..self }
+    /// Keeps the pixels under `masks` out of the checksums.
+    pub(crate) fn with_masks(mut self, masks: &Masks) -> Self {
+        self.masks = masks.in_pixels(self.columns.pixels, self.rows.pixels);
+        for mask in &self.masks {
+            for (row, _) in self.rows.split(self.rows.clip(mask.y.into(), mask.h)) {
+                for (column, _) in self.columns.split(self.columns.clip(mask.x.into(), mask.w)) {
+                    self.checksums[(row * self.columns.cells + column) as usize].is_masked = true;
+                }
+            }
+        }
+        self
     }
 
     /// Adds a tile whose corner is at `x`, `y`. What sticks out is dropped.
@@ -51,31 +68,54 @@ impl Reducer {
         let spans: Vec<_> =
             spans.map(|(column, xs)| (column, byte(xs.start)..byte(xs.end))).collect();
         for (row, band) in self.rows.split(ys) {
-            for top in band.clone().step_by(kernel::MAX_ROWS as usize) {
-                let height = kernel::MAX_ROWS.min(band.end - top);
+            let mut top = band.start;
+            while top < band.end {
+                let height = self.strip_height(top).min(band.end - top);
                 let strip = tile.part(left, (i64::from(top) - y) as u32, width, height);
-                self.add_strip(row, &spans, &strip);
-                if let Some(checksums) = &mut self.checksums {
-                    let checksums = &mut checksums[(row * self.columns.cells) as usize..];
-                    checksum::add_strip(checksums, &spans, &strip, (xs.start, top));
-                }
+                kernel::sum_rows(&strip, top, &mut self.byte_sums);
+                self.add_to_means(row, &spans, &strip);
+                let place = Rect::new(xs.start as i32, top as i32, width, height);
+                self.add_to_checksums(row, &spans, strip.format, place);
+                top += height;
             }
         }
     }
 
+    /// A strip ends where a mask begins or ends, so that each column is masked in all its rows or none.
+    fn strip_height(&self, top: u32) -> u32 {
+        let edges = self.masks.iter().flat_map(|mask| [mask.y.into(), mask.bottom()]);
+        let heights = edges.map(|edge| edge - i64::from(top)).filter(|&height| height > 0);
+        heights.fold(kernel::MAX_ROWS.into(), i64::min) as u32
+    }
+
+    /// As [`Self::add_to_means`], for the strip at `place` in the frame.
+    fn add_to_checksums(
+        &mut self,
+        row: u32,
+        spans: &[(u32, Range<usize>)],
+        format: PixelFormat,
+        place: Rect,
+    ) {
+        let (sums, bytes) = (&mut self.byte_sums.weighted, format.bytes());
+        for masked in self.masks.iter().filter_map(|mask| mask.intersect(place)) {
+            sums[(masked.x - place.x) as usize * bytes..][..masked.w as usize * bytes].fill(0);
+        }
+        let weights = self.byte_columns.weights(format, self.columns.pixels);
+        let weights = &weights[place.x as usize * bytes..];
+        let cells = &mut self.checksums[(row * self.columns.cells) as usize..];
+        for (column, span) in spans.iter().cloned() {
+            cells[column as usize].add(sums, weights, span);
+        }
+    }
+
     /// Adds pixels that all belong to one row of cells. `spans` has each column's bytes of a row.
-    fn add_strip(&mut self, row: u32, spans: &[(u32, Range<usize>)], strip: &Frame<'_>) {
+    fn add_to_means(&mut self, row: u32, spans: &[(u32, Range<usize>)], strip: &Frame<'_>) {
         use PixelFormat::*;
 
         self.supplied += u64::from(strip.width) * u64::from(strip.height);
-        let bytes = strip.format.bytes();
-        if !matches!(strip.format, Xrgb2101010 | Xbgr2101010 | Rgb565) {
-            self.byte_sums.resize(strip.width as usize * bytes, 0);
-            kernel::sum_rows(strip, &mut self.byte_sums);
-        }
         let cells = &mut self.sums[(row * self.columns.cells) as usize..];
         for (column, span) in spans.iter().cloned() {
-            let sums = || &self.byte_sums[span.clone()];
+            let sums = || &self.byte_sums.plain[span.clone()];
             let pick = |lanes: &[u64], order: [usize; 3]| order.map(|i| lanes[i] * BYTE_TO_WHITE);
             let rgb = match strip.format {
                 Bgrx => pick(&lanes::<4>(sums()), [2, 1, 0]),

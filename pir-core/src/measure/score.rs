@@ -37,12 +37,12 @@ impl Score {
 #[non_exhaustive]
 pub enum Metric {
     /// The region as a whole.
-    #[default]
     Rmse,
     /// Any one cell, for a small thing in a large region.
     Peak,
     /// Any change, down to one character on a full screen, except a small area that only flips
     /// between two states, as a caret does. It has no threshold.
+    #[default]
     Auto,
 }
 

@@ -117,10 +117,13 @@ proptest! {
         let frame = frame.part(skip.min(image.width - 1), 0, u32::MAX, u32::MAX);
         let column = |i| (0..frame.height).map(|y| u16::from(frame.row(y)[i])).sum::<u16>();
         let expected: Vec<u16> = (0..frame.row(0).len()).map(column).collect();
+        let term = |i, y| checksum::row_weight(5 + y).wrapping_mul(u16::from(frame.row(y)[i]));
+        let column = |i: usize| (0..frame.height).map(|y| term(i, y)).fold(0, u16::wrapping_add);
+        let weighted: Vec<u16> = (0..expected.len()).map(column).collect();
         for kernel in [kernel::sum_rows, kernel::portable] {
-            let mut sums = vec![7; expected.len()];
-            kernel(&frame, &mut sums);
-            prop_assert_eq!(&sums, &expected);
+            let mut sums = kernel::Sums { plain: vec![7; 9], weighted: vec![7; 9] };
+            kernel(&frame, 5, &mut sums);
+            prop_assert_eq!((&sums.plain, &sums.weighted), (&expected, &weighted));
         }
     }
 
@@ -142,7 +145,7 @@ proptest! {
     fn checksums_depend_on_the_pixels_and_not_on_tiles_or_padding(image in images(), side in 1..40u32) {
         let grid = |bytes: &[u8], side: u32| {
             let frame = Frame::new(bytes, Bgrx, image.width, image.height).unwrap();
-            let mut reducer = Reducer::new(image.width, image.height, 8).unwrap().with_checksums(true);
+            let mut reducer = Reducer::new(image.width, image.height, 8).unwrap();
             for y in (0..image.height).step_by(side as usize) {
                 for x in (0..image.width).step_by(side as usize) {
                     reducer.add(x.into(), y.into(), &frame.part(x, y, side, side));
@@ -159,6 +162,39 @@ proptest! {
         bytes.swap(0, 4);
         let swapped = grid(&bytes, side);
         prop_assert!(swapped.score(&whole).peak == 0.0 && !swapped.matches(&whole));
+    }
+
+    #[test]
+    fn checksums_do_not_depend_on_the_order_of_the_colours(image in images()) {
+        for format in [Bgrx, Rgbx, Bgr] {
+            prop_assert!(image.grid_as(format, 64).matches(&image.grid()));
+        }
+    }
+
+    #[test]
+    fn a_pixel_counts_exactly_if_no_mask_covers_it(
+        image in images(),
+        masks in vec((-9..45, -9..45, 1..40u32, 1..40u32), 0..4),
+        pixel in any::<prop::sample::Index>(),
+        side in 1..40u32,
+    ) {
+        // At scale 2.
+        let area = Rect::new(-7, 3, image.width.div_ceil(2), image.height.div_ceil(2));
+        let mut image = Image::noise(2 * area.w, 2 * area.h, 1);
+        let masks: Vec<_> = masks.into_iter().map(|(x, y, w, h)| Rect::new(x, y, w, h)).collect();
+        let grid = |image: &Image| {
+            let bytes = image.encode(Bgrx);
+            let frame = Frame::new(&bytes, Bgrx, image.width, image.height).unwrap();
+            let mut reducer = Reducer::new(image.width, image.height, 8).unwrap().with_masks(&Masks::new(&masks, area));
+            for x in (0..image.width).step_by(side as usize) {
+                reducer.add(x.into(), 0, &frame.part(x, 0, side, u32::MAX));
+            }
+            reducer.finish().masked(&masks, area)
+        };
+        let (before, i) = (grid(&image), pixel.index(image.pixels.len()));
+        image.pixels[i][1] ^= 1;
+        let unit = Rect::new((i as u32 % image.width / 2) as i32, (i as u32 / image.width / 2) as i32, 1, 1);
+        prop_assert_eq!(grid(&image).matches(&before), masks.iter().any(|mask| mask.contains(unit)));
     }
 
     #[test]

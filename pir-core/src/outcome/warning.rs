@@ -10,7 +10,7 @@ pub enum Warning {
     FlatFrame,
     /// The metric that was not being judged did pass the threshold.
     OtherMetricPassed,
-    /// This mask holds no cell's centre, so it does nothing.
+    /// This mask does nothing. It holds no cell's centre, which is what the scores go by.
     MaskCoversNoCell(Rect),
     /// The masks leave nothing to watch.
     MasksCoverEveryCell,
@@ -26,8 +26,7 @@ pub enum Warning {
     OcclusionUnknown,
     /// The region was called still or settled, though something moved by less than the threshold.
     MovedBelowThreshold,
-    /// The baseline of an [`Auto`](crate::Metric::Auto) wait has only the cells' means, because it
-    /// was taken before the region's first such wait.
+    /// A result that was read from JSON says that its baseline had no checksums. No call gives this.
     CoarseBaseline,
     /// A [stream of changes](crate::Changes) was not looking for a while before this change, so a
     /// change that came and went in that time is not reported.

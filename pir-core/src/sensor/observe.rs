@@ -51,7 +51,7 @@ impl Sensor {
             vs_previous: previous.as_ref().map(|(previous, _)| previous.score(&grid)),
             previous_age: previous.map(|(_, at)| now - at),
             occlusion: view.occlusion,
-            warnings: sampler.warnings(&view, &grid),
+            warnings: sampler.warnings(&view, &grid, Metric::Rmse),
         })
     }
 
@@ -77,8 +77,6 @@ impl Sensor {
         let (state, wait_loop) = (self.region(name)?, WaitLoop::new(&wait, self.settings())?);
         let baseline = state.history().reported.clone().filter(|_| wait.since == Since::Last);
         let lacks_baseline = wait.since == Since::Last && baseline.is_none();
-        let is_coarse =
-            wait.metric == Metric::Auto && baseline.as_ref().is_some_and(|it| !it.has_checksums());
         let blinks = state.history().blinks.clone();
         let mut detector =
             ChangeDetector::new(wait_loop.rule, baseline, wait.settle).with_blinks(blinks);
@@ -94,8 +92,6 @@ impl Sensor {
         if detector.change.is_some() {
             state.history().reported.clone_from(&detector.latest);
             report.warnings.extend(detector.warning());
-        } else if is_coarse {
-            report.warnings.push(Warning::CoarseBaseline);
         } else if wait_loop.rule.passes_only_on_peak(detector.highest) {
             report.warnings.push(Warning::OtherMetricPassed);
         }
@@ -117,9 +113,9 @@ impl Sensor {
     ///
     /// ```no_run
     /// # use std::time::Duration;
-    /// # use pir_core::{Metric, Wait};
+    /// # use pir_core::Wait;
     /// # async fn run(sensor: pir_core::Sensor) -> pir_core::Result<()> {
-    /// let wait = Wait::default().metric(Metric::Auto).resume(true);
+    /// let wait = Wait::default().resume(true);
     /// while !sensor.wait_for_stillness("bar", Duration::from_secs(180), wait.clone()).await?.still {}
     /// println!("the clock has not ticked for three minutes");
     /// # Ok(()) }

@@ -36,9 +36,7 @@ pub(super) struct History {
     pub(super) reported: Option<Arc<Grid>>,
     /// The current still period, and when it was last confirmed.
     pub(super) still: Option<(StillPeriod, Instant)>,
-    /// Set by the first wait with [`Metric::Auto`](crate::Metric). From then on grids get checksums.
-    pub(super) uses_auto: bool,
-    /// The areas that such waits have seen blink.
+    /// The areas that waits with [`Metric::Auto`](crate::Metric) have seen blink.
     pub(super) blinks: Blinks,
     position: Option<Position>,
 }

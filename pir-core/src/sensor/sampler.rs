@@ -9,11 +9,11 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::region_state::RegionState;
 use crate::{
-    Error, ErrorKind, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
+    Error, ErrorKind, Metric, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
     backend::{Damage, Request, Watch, read_ppm},
     desktop::Desktop,
     lock,
-    measure::{Crop, Grid, Masking},
+    measure::{Crop, Grid, Masking, Masks},
     region::{Target, check_size},
     shell::{with_id, with_rect},
     window::{Exposure, Placement},
@@ -23,7 +23,6 @@ use crate::{
 const TIMEOUT_MARGIN: Duration = Duration::from_millis(500);
 const MAX_OPENING_TIME: Duration = Duration::from_secs(1);
 const OPENING_POLL: Duration = Duration::from_millis(10);
-const MAX_CHEAP_CHECKSUM_AREA: u64 = 1 << 20;
 
 pub(super) struct Sampler<'a> {
     settings: &'a Settings,
@@ -180,10 +179,8 @@ impl<'a> Sampler<'a> {
 
     async fn capture(&mut self, View { area, window, .. }: View) -> Result<Arc<Grid>> {
         check_size("the window", area)?;
-        // A single sample may become the baseline of an `auto` wait, so it gets them if that is cheap.
-        let is_cheap = self.damage.is_none() && area.size() <= MAX_CHEAP_CHECKSUM_AREA;
-        let checksums = is_cheap || self.state.history().uses_auto;
-        let request = Request { area, max_cells: self.settings.max_cells, checksums };
+        let masks = Masks::new(&self.state.region.masks, area);
+        let request = Request { area, max_cells: self.settings.max_cells, masks };
         let grid = if let Some((template, id)) = self.window_capture() {
             let alias = lock(&self.alias)
                 .clone()
@@ -211,10 +208,14 @@ impl<'a> Sampler<'a> {
     }
 
     /// The warnings that concern the sample itself, and not a verdict on it.
-    pub(super) fn warnings(&self, view: &View, grid: &Grid) -> Vec<Warning> {
+    pub(super) fn warnings(&self, view: &View, grid: &Grid, metric: Metric) -> Vec<Warning> {
         let is_window = matches!(self.state.region.target, Target::Window(_));
         let unknown = is_window && view.occlusion.is_none() && self.window_capture().is_none();
-        let masking = match grid.masking {
+        let masking = match metric {
+            Metric::Auto => Masking::of_pixels(&self.state.region.masks, view.area),
+            _ => grid.masking,
+        };
+        let masking = match masking {
             Masking::Effective => None,
             Masking::MissesEveryCell(mask) => Some(Warning::MaskCoversNoCell(mask)),
             Masking::HidesEveryCell => Some(Warning::MasksCoverEveryCell),

@@ -19,6 +19,7 @@ use crate::{
     settings::MIN_INTERVAL,
 };
 
+const DEFAULT_THRESHOLD: f64 = 0.05;
 /// If a capture takes longer than this, the machine may have been suspended during it.
 const SLOW_CAPTURE: Duration = Duration::from_secs(1);
 
@@ -33,14 +34,17 @@ pub(super) struct WaitLoop {
 
 impl WaitLoop {
     pub(super) fn new(wait: &Wait, settings: &Settings) -> Result<Self> {
-        let threshold = wait.threshold.unwrap_or(settings.threshold);
+        let given = wait.threshold.or(settings.threshold);
+        // Whoever gives a threshold wants a score to be held against it.
+        let metric = wait.metric.or(given.map(|_| Metric::Rmse)).unwrap_or_default();
+        let threshold = given.unwrap_or(DEFAULT_THRESHOLD);
         if !(0.0..=1.0).contains(&threshold) {
             return Err(Error::invalid(format!("the threshold is {threshold}, not from 0 to 1")));
         }
-        let threshold = if wait.metric == Metric::Auto { 0.0 } else { threshold };
+        let threshold = if metric == Metric::Auto { 0.0 } else { threshold };
         let timeout = wait.timeout.unwrap_or(settings.default_wait).min(settings.max_wait);
         Ok(Self {
-            rule: ChangeRule { metric: wait.metric, threshold },
+            rule: ChangeRule { metric, threshold },
             timeout,
             interval: wait.interval.unwrap_or(settings.interval).min(timeout).max(MIN_INTERVAL),
             on_occlusion: wait.on_occlusion,
@@ -59,7 +63,6 @@ impl WaitLoop {
         save: impl Fn(&D, &mut History, Instant),
     ) -> Result<Report> {
         let is_auto = self.rule.metric == Metric::Auto;
-        state.history().uses_auto |= is_auto;
         let started = Instant::now();
         let deadline = started + self.timeout;
         let mut sampler = Sampler::new(settings, desktop, state).with_damage();
@@ -109,8 +112,9 @@ impl WaitLoop {
                 || decision == FilterDecision::Stop
                 || now >= deadline
             {
-                let mut warnings =
-                    grid.as_ref().map_or(vec![], |grid| sampler.warnings(&view, grid));
+                let mut warnings = grid
+                    .as_ref()
+                    .map_or(vec![], |grid| sampler.warnings(&view, grid, self.rule.metric));
                 warnings.extend(filter.used_blocked_sample.then_some(Warning::JudgedWhileOccluded));
                 return Ok(Report {
                     region: state.name.clone(),

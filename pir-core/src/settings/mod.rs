@@ -38,7 +38,7 @@ const CELLS: RangeInclusive<u32> = 1..=1024;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Settings {
-    pub(crate) threshold: f64,
+    pub(crate) threshold: Option<f64>,
     pub(crate) interval: Duration,
     pub(crate) default_wait: Duration,
     pub(crate) max_wait: Duration,
@@ -61,7 +61,7 @@ impl Default for Settings {
     /// The documented defaults, for the desktop that this process's environment names.
     fn default() -> Self {
         Self {
-            threshold: 0.05,
+            threshold: None,
             interval: Duration::from_millis(500),
             default_wait: Duration::from_secs(55),
             max_wait: Duration::from_secs(540),
@@ -108,7 +108,7 @@ impl Settings {
             Vars(vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
         let defaults = Self::default();
         let settings = Self {
-            threshold: vars.number("PIR_THRESHOLD", THRESHOLDS)?.unwrap_or(defaults.threshold),
+            threshold: vars.number("PIR_THRESHOLD", THRESHOLDS)?,
             interval: vars.millis("PIR_INTERVAL_MS", defaults.interval)?,
             default_wait: vars.millis("PIR_DEFAULT_WAIT_MS", defaults.default_wait)?,
             max_wait: vars.millis("PIR_MAX_WAIT_MS", defaults.max_wait)?,
@@ -147,8 +147,9 @@ impl Settings {
     }
 
     /// The score that counts as a change unless a wait says otherwise (`PIR_THRESHOLD`, 0.05).
+    /// Setting it makes [`Metric::Rmse`](crate::Metric::Rmse) the default metric.
     pub fn threshold(self, threshold: f64) -> Self {
-        Self { threshold, ..self }
+        Self { threshold: Some(threshold), ..self }
     }
 
     /// The time between samples unless a wait says otherwise (`PIR_INTERVAL_MS`, 500 ms).
@@ -231,7 +232,7 @@ impl Settings {
 
     pub(crate) fn check(&self) -> Result<()> {
         let in_millis = |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX);
-        within("threshold", self.threshold, &THRESHOLDS)?;
+        self.threshold.map_or(Ok(()), |threshold| within("threshold", threshold, &THRESHOLDS))?;
         within("max_cells", self.max_cells, &CELLS)?;
         within("max_wait, in ms,", in_millis(self.max_wait), &MILLIS)?;
         within("capture_timeout, in ms,", in_millis(self.capture_timeout), &MILLIS)?;
@@ -254,7 +255,7 @@ mod tests {
     fn numbers_are_read_as_people_write_them() {
         let vars = [("PIR_THRESHOLD", " .1 "), ("PIR_MAX_WAIT_MS", "6e4"), ("PIR_MAX_CELLS", "")];
         let settings = Settings::from_vars(vars).unwrap();
-        assert_eq!((settings.threshold, settings.max_cells), (0.1, 64));
+        assert_eq!((settings.threshold, settings.max_cells), (Some(0.1), 64));
         assert_eq!(settings.max_wait, Duration::from_secs(60));
     }
 

@@ -65,7 +65,7 @@ fn each_ending_of_a_wait_has_its_fields() {
     let pir = screen.pir(&[("PIR_MAX_WAIT_MS", "300")]);
     let unchanged = pir.call("wait_for_change", json!({ "name": "r", "timeout_ms": 1e9 }));
     assert_eq!(keys(&unchanged), "changed elapsed_ms max_vs_baseline metric region samples");
-    assert_has(&unchanged, json!({ "changed": false, "metric": "rmse", "region": "r" }));
+    assert_has(&unchanged, json!({ "changed": false, "metric": "auto", "region": "r" }));
 
     screen.show(255);
     let changed = pir.call("wait_for_change", json!({ "name": "r", "since": "last" }));

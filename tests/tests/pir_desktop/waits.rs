@@ -138,7 +138,7 @@ fn a_digit_in_a_wide_bar_passes_on_peak_and_not_on_rmse() {
     pir.call("wait_for_stillness", json!({ "name": "bar", "still_for_ms": 1000, "threshold": 0 }));
 
     desktop.write("tick", "");
-    let by_rmse = json!({ "name": "bar", "since": "last", "timeout_ms": 200 });
+    let by_rmse = json!({ "name": "bar", "since": "last", "timeout_ms": 200, "threshold": 0.05 });
     let missed = eventually("the tick", || {
         let reply = pir.call("wait_for_change", by_rmse.clone());
         (reply["max_vs_baseline"]["peak"] != 0.0).then_some(reply)
@@ -149,6 +149,21 @@ fn a_digit_in_a_wide_bar_passes_on_peak_and_not_on_rmse() {
         pir.call("wait_for_change", json!({ "name": "bar", "since": "last", "metric": "peak" }));
     assert_has(&caught, json!({ "changed": true }));
     assert!(caught["vs_baseline"]["rmse"].as_f64().unwrap() < 0.03, "{caught}");
+}
+
+#[test]
+fn a_creeping_progress_bar_is_still_only_once_it_stops() {
+    let desktop = Desktop::x11();
+    let app = desktop.open(&["/usr/bin/python3", &e2e::app("creeping_bar.py")], "Job");
+    let pir = Pir::start(&desktop);
+    pir.call("define_window", json!({ "name": "job", "window": app.window }));
+    let wait = |timeout_ms| {
+        let call = json!({ "name": "job", "still_for_ms": 5000, "timeout_ms": timeout_ms });
+        pir.call("wait_for_stillness", call)
+    };
+    assert_has(&wait(8000), json!({ "still": false, "occluded": null, "metric": "auto" }));
+    desktop.write("stop", "");
+    assert_has(&wait(100_000), json!({ "still": true }));
 }
 
 #[test]

@@ -66,8 +66,8 @@ fn aipm_round(desktop: &Desktop, aipm: &Mcp, counter: u64, console: u64) {
 
 fn pir_round(pir: &Mcp, console: u64) {
     pir.call("pir_define_window", json!({ "name": "console", "window": console }));
-    let abandoned =
-        pir.begin("pir_wait_for_stillness", json!({ "name": "console", "still_for_ms": 9000 }));
+    let stillness = json!({ "name": "console", "still_for_ms": 9000, "metric": "rmse" });
+    let abandoned = pir.begin("pir_wait_for_stillness", stillness);
     pir.call("pir_sample", json!({ "name": "console" }));
     let change = json!({ "name": "console", "threshold": 0.0001, "on_occlusion": "count" });
     assert_eq!(pir.call("pir_wait_for_change", change)["result"]["changed"], true);

@@ -32,7 +32,8 @@ fn measure(pir: &Pir, blinker: &mut Blinker<'_>, runs: usize, period: Duration) 
     let (first_capture, _) = timed(|| pir.sample("screen"));
     let mut phase = spread_pauses(period);
     median(runs, || {
-        let wait = pir.begin("wait_for_change", json!({ "name": "screen", "since": "last" }));
+        let call = json!({ "name": "screen", "since": "last", "metric": "rmse" });
+        let wait = pir.begin("wait_for_change", call);
         sleep(first_capture + 6 * FRAME + phase());
         assert!(!wait.is_done());
         let (took, reply) = timed(|| {

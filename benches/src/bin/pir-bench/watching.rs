@@ -19,7 +19,7 @@ const WARM_UP: Duration = Duration::from_secs(1);
 fn watch<'a>(pir: &'a Pir, name: &str, area: Rect) -> Pending<'a> {
     pir.define(name, area);
     pir.sample(name);
-    pir.begin("wait_for_change", json!({ "name": name, "since": "last" }))
+    pir.begin("wait_for_change", json!({ "name": name, "since": "last", "metric": "rmse" }))
 }
 
 fn percent(cpu: Duration, of: Duration) -> f64 {

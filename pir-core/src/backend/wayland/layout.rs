@@ -242,7 +242,7 @@ mod tests {
                 OutputImage { extent: Rect::new(x, 0, 40, 30), frame, orientation }
             });
             let area = Rect::new(x, y, (right - x) as u32, h);
-            let grid = compose(Request { area, max_cells: 64, checksums: false }, &images).unwrap();
+            let grid = compose(Request { area, max_cells: 64, masks: Default::default() }, &images).unwrap();
             prop_assert!(grid.flat && grid.off_screen == 0.0);
         }
     }
