@@ -13,26 +13,36 @@ use tokio::time::{Instant, sleep};
 const SCREEN: Rect = Rect::new(0, 0, 1920, 1080);
 const CARET: Rect = Rect::new(598, 290, 8, 16);
 
-/// A black screen. Its function gives the white rectangles at each millisecond.
+/// A black screen. Its function gives the shapes at each millisecond.
 struct Film<F>(Instant, Mutex<F>);
 
-impl<F: FnMut(u32) -> Vec<Rect> + Send + 'static> Backend for Film<F> {
+/// A rectangle in a shade of grey. A plain one is white.
+struct Shape(Rect, u8);
+
+impl From<Rect> for Shape {
+    fn from(rect: Rect) -> Self {
+        Self(rect, 255)
+    }
+}
+
+impl<S: Into<Shape>, F: FnMut(u32) -> Vec<S> + Send + 'static> Backend for Film<F> {
     async fn capture(&self, request: Request) -> Result<Grid> {
         let Rect { w, h, .. } = request.area();
         let mut pixels = vec![0; (3 * w * h) as usize];
         for shape in self.1.lock().unwrap()(self.0.elapsed().as_millis() as u32) {
+            let Shape(shape, grey) = shape.into();
             for y in shape.y as u32..shape.y as u32 + shape.h {
                 let start = 3 * (y * w + shape.x as u32) as usize;
-                pixels[start..][..3 * shape.w as usize].fill(255);
+                pixels[start..][..3 * shape.w as usize].fill(grey);
             }
         }
         request.reduce(&Frame::new(&pixels, PixelFormat::Rgb, w, h)?)
     }
 }
 
-fn film(
+fn film<S: Into<Shape>>(
     region: impl Into<Region>,
-    shapes: impl FnMut(u32) -> Vec<Rect> + Send + 'static,
+    shapes: impl FnMut(u32) -> Vec<S> + Send + 'static,
 ) -> Sensor {
     let settings = Settings::from_vars([("DISPLAY", "")]).unwrap();
     let sensor = Sensor::with_backend(settings, Film(Instant::now(), Mutex::new(shapes))).unwrap();
@@ -47,6 +57,12 @@ fn when(shown: bool, shape: Rect) -> Vec<Rect> {
 /// GTK's rhythm: on for 800 ms, off for 400.
 fn blinking(shape: Rect, now: u32) -> Vec<Rect> {
     when(now % 1200 < 800, shape)
+}
+
+/// GTK 4's caret, which fades out and in, and rests in between.
+fn fading(x: i32, now: u32) -> Shape {
+    let grey = (now % 1210).abs_diff(605).clamp(150, 450) - 150;
+    Shape(Rect::new(x, 290, 2, 16), (grey * 255 / 300) as u8)
 }
 
 fn auto(timeout_ms: u64) -> Wait {
@@ -69,6 +85,39 @@ async fn a_caret_and_a_colon_are_still_and_no_change() {
     assert!(stillness(&film(SCREEN, scene), auto(8000)).await.still);
     let by_peak = auto(8000).metric(Metric::Peak);
     assert!(!stillness(&film(SCREEN, scene), by_peak).await.still);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_caret_that_fades_is_still_and_no_change() {
+    // Cells are 30 pixels wide, so the second lies in two.
+    for (x, phase) in [(590, 0), (599, 200), (607, 500), (590, 900)] {
+        let scene = move |now| vec![fading(x, now + phase)];
+        assert!(!change(&film(SCREEN, scene), 8000).await.changed, "{x}, {phase}");
+        assert!(stillness(&film(SCREEN, scene), auto(8000)).await.still, "{x}, {phase}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dot_that_moves_beside_a_fading_caret_is_a_change() {
+    let dot = |now| Rect::new(587, if now < 5000 { 292 } else { 296 }, 1, 1).into();
+    let change = change(&film(SCREEN, move |now| vec![fading(590, now), dot(now)]), 20_000).await;
+    assert!(change.changed && (5000..7000).contains(&change.report.elapsed.as_millis()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_fades_and_is_no_caret_is_never_still() {
+    let scenes: [fn(u32) -> Vec<Shape>; 3] = [
+        // The smoothed edge of a progress bar that takes ten seconds for a pixel.
+        |now| vec![Shape(Rect::new(100, 100, 1, 4), (now / 40) as u8)],
+        // A thin bar that grows upwards.
+        |now| vec![Rect::new(100, 118 - now as i32 / 1000, 2, 1 + now / 1000).into()],
+        // A lamp that glows.
+        |now| vec![Shape(Rect::new(100, 100, 12, 12), fading(0, now).1)],
+    ];
+    for (number, scene) in scenes.into_iter().enumerate() {
+        assert!(!stillness(&film(SCREEN, scene), auto(8000)).await.still, "scene {number}");
+        assert!(change(&film(SCREEN, scene), 8000).await.changed, "scene {number}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

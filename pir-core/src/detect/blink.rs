@@ -1,6 +1,6 @@
 //! Tells a blinking caret from other changes, for [`Metric::Auto`](crate::Metric::Auto).
 
-use std::{sync::Arc, time::Duration};
+use std::{cmp::Ordering, sync::Arc, time::Duration};
 
 use crate::{Rect, measure::Grid};
 
@@ -10,8 +10,10 @@ const MAX_SIDE: u32 = 56;
 const MAX_AREAS: usize = 2;
 /// The longest that a blinking area stays in one state. A clock's colon takes a second.
 const MAX_PHASE: Duration = Duration::from_millis(1200);
+/// The lanes of the widest line that can fade in and out: four pixels, a caret on a display at 200%.
+const WIDEST_LINE: u8 = 0b1111;
 
-/// The small areas that have had two states, and may go on flipping between them.
+/// The small areas that have changed, and may go on flipping between two states, or fading.
 #[derive(Clone, Default)]
 pub(crate) struct Blinks {
     /// The one that changed last is at the end.
@@ -23,14 +25,18 @@ struct Area {
     cells: Rect,
     /// Grids that show the area before and after its first change.
     states: [Arc<Grid>; 2],
-    /// How often it has gone back to the other state.
+    /// The lanes of its first change, if that was a thin upright line, such as GTK 4's fading caret.
+    line: Option<u8>,
+    /// Whether its last change made it brighter or darker.
+    trend: Ordering,
+    /// How often it has gone back to the other state, or its fading has turned round.
     flips: u32,
-    /// How long it has been watched in its present state.
+    /// How long it has been watched since then, or since its first change.
     unchanged_for: Duration,
 }
 
 /// What happened between two grids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Motion {
     /// Nothing, or small areas went back to an earlier state.
     Still,
@@ -52,26 +58,23 @@ impl Blinks {
             self.areas.clear();
             return Motion::Moved;
         };
+        let mut in_areas = Motion::Still;
         for area in &mut self.areas {
             area.unchanged_for += observed;
-            if area.flips_between(from, to) {
-                (area.flips, area.unchanged_for) = (area.flips.saturating_add(1), Duration::ZERO);
-                changed.retain(|&cell| !area.cells.contains(cell));
-            }
+            let Some(motion) = area.follow(from, to) else { continue };
+            in_areas = in_areas.max(motion);
+            changed.retain(|&cell| !area.cells.contains(cell));
         }
         self.areas.sort_by_key(|area| std::cmp::Reverse(area.unchanged_for));
         if changed.is_empty() {
-            return Motion::Still;
+            return in_areas;
         }
 
         // An area in or beside which something else happens has more than two states.
         let is_touched = |area: &mut Area| changed.iter().any(|&it| fits(area.cells.union(it), to));
         let mut dropped: Vec<_> = self.areas.extract_if(.., is_touched).collect();
         let Some(groups) = small_groups(&changed, from, to) else { return Motion::Moved };
-        self.areas.extend(groups.into_iter().map(|cells| {
-            let states = [from.clone(), to.clone()];
-            Area { cells, states, flips: 0, unchanged_for: Duration::ZERO }
-        }));
+        self.areas.extend(groups.into_iter().map(|cells| Area::new(cells, from, to)));
         dropped.extend(self.areas.drain(..self.areas.len().saturating_sub(MAX_AREAS)));
         if dropped.iter().all(Area::is_confirmed) { Motion::Small } else { Motion::Moved }
     }
@@ -103,6 +106,44 @@ impl Blinks {
 }
 
 impl Area {
+    fn new(cells: Rect, from: &Arc<Grid>, to: &Arc<Grid>) -> Self {
+        let lanes = from.changed_lanes(to, cells);
+        let is_thin = (0..u8::BITS).any(|by| lanes.rotate_right(by) <= WIDEST_LINE);
+        Self {
+            cells,
+            states: [from.clone(), to.clone()],
+            line: (is_thin && cells.w <= 2).then_some(lanes),
+            trend: to.compare_brightness(from, cells),
+            flips: 0,
+            unchanged_for: Duration::ZERO,
+        }
+    }
+
+    /// Takes in a step between grids of one size, if the area flipped or faded in it.
+    fn follow(&mut self, from: &Grid, to: &Grid) -> Option<Motion> {
+        // The area may have been learned in an earlier call, before the window was resized.
+        if !self.states[0].has_size_of(to) {
+            return None;
+        }
+        let trend = to.compare_brightness(from, self.cells);
+        let has_flipped = self.flips_between(from, to);
+        let has_faded = trend.is_ne() && self.changes_only_its_line(from, to);
+        if !has_flipped && !has_faded {
+            return None;
+        }
+        if has_flipped || trend != self.trend {
+            (self.flips, self.unchanged_for) = (self.flips.saturating_add(1), Duration::ZERO);
+        }
+        self.trend = trend;
+        // The edge of a slow progress bar fades in too, but never out again.
+        Some(if has_flipped || self.is_confirmed() { Motion::Still } else { Motion::Small })
+    }
+
+    fn changes_only_its_line(&self, from: &Grid, to: &Grid) -> bool {
+        let lanes = from.changed_lanes(to, self.cells);
+        lanes != 0 && self.line.is_some_and(|line| lanes & !line == 0)
+    }
+
     /// One return to the first state could be the end of a flash. Only the second flip is a blink.
     fn is_confirmed(&self) -> bool {
         self.flips >= 2

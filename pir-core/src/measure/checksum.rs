@@ -4,23 +4,31 @@
 //! Each byte is weighted by its place in the frame, so tiles can be added in any order and any size.
 //! The [kernel](super::kernel) weights the rows, and [`Columns`] the columns.
 
-use std::ops::Range;
-
 use super::PixelFormat;
+
+const LANES: usize = u8::BITS as usize;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Checksum {
-    sum: u16,
-    /// Whether a mask touches the cell. The pixels under it are not in the sum.
+    /// Columns of pixels take turns in these, so that a change shows how wide it is.
+    lanes: [u16; LANES],
+    /// Whether a mask touches the cell. The pixels under it are in no lane.
     pub(super) is_masked: bool,
 }
 
 impl Checksum {
-    /// Adds the `span` of a strip's weighted `sums`, whose columns have these `weights`.
-    pub(super) fn add(&mut self, sums: &[u16], weights: &[u16], span: Range<usize>) {
-        let terms = sums[span.clone()].iter().zip(&weights[span]);
-        self.sum =
-            terms.fold(self.sum, |all, (sum, weight)| all.wrapping_add(sum.wrapping_mul(*weight)));
+    /// Adds the weighted sums of some columns of pixels, the first of which is the frame's column `x`.
+    #[inline(always)]
+    pub(super) fn add(&mut self, x: usize, terms: &[u16], bytes_per_pixel: usize) {
+        for (x, pixel) in (x..).zip(terms.chunks_exact(bytes_per_pixel)) {
+            let lane = &mut self.lanes[x % LANES];
+            *lane = pixel.iter().fold(*lane, |sum, term| sum.wrapping_add(*term));
+        }
+    }
+
+    /// A bit for each lane that differs.
+    pub(super) fn changed_lanes(&self, other: &Self) -> u8 {
+        (0..LANES).map(|i| u8::from(self.lanes[i] != other.lanes[i]) << i).sum()
     }
 }
 

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
 use super::{Masking, Score, checksum::Checksum};
 use crate::Rect;
@@ -99,7 +99,22 @@ impl Grid {
         self.indexes(cells).map(largest_step).sum::<f64>() * per_cell
     }
 
-    fn has_size_of(&self, other: &Self) -> bool {
+    /// A bit for each column of pixels that differs within `cells`, counted round from 0 to 7. The
+    /// grids must have the same size.
+    pub(crate) fn changed_lanes(&self, other: &Self, cells: Rect) -> u8 {
+        let of_cell = |i: usize| self.checksums[i].changed_lanes(&other.checksums[i]);
+        self.indexes(cells).fold(0, |lanes, i| lanes | of_cell(i))
+    }
+
+    /// How the brightness of `cells` compares with that in `other`, which must have the same size.
+    pub(crate) fn compare_brightness(&self, other: &Self, cells: Rect) -> Ordering {
+        let brightness = |grid: &Self| -> f64 {
+            self.indexes(cells).flat_map(|i| grid.cells[i]).map(f64::from).sum()
+        };
+        brightness(self).total_cmp(&brightness(other))
+    }
+
+    pub(crate) fn has_size_of(&self, other: &Self) -> bool {
         (self.pixels, self.shape) == (other.pixels, other.shape)
     }
 

@@ -101,10 +101,18 @@ impl Reducer {
             sums[(masked.x - place.x) as usize * bytes..][..masked.w as usize * bytes].fill(0);
         }
         let weights = self.byte_columns.weights(format, self.columns.pixels);
-        let weights = &weights[place.x as usize * bytes..];
+        for (sum, weight) in sums.iter_mut().zip(&weights[place.x as usize * bytes..]) {
+            *sum = sum.wrapping_mul(*weight);
+        }
         let cells = &mut self.checksums[(row * self.columns.cells) as usize..];
         for (column, span) in spans.iter().cloned() {
-            cells[column as usize].add(sums, weights, span);
+            let (cell, x) = (&mut cells[column as usize], place.x as usize + span.start / bytes);
+            // With a constant, the loop over a pixel's bytes is unrolled.
+            match bytes {
+                3 => cell.add(x, &sums[span], 3),
+                4 => cell.add(x, &sums[span], 4),
+                _ => cell.add(x, &sums[span], bytes),
+            }
         }
     }
 

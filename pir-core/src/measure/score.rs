@@ -41,7 +41,7 @@ pub enum Metric {
     /// Any one cell, for a small thing in a large region.
     Peak,
     /// Any change, down to one character on a full screen, except a small area that only flips
-    /// between two states, as a caret does. It has no threshold.
+    /// between two states, or a thin line that fades in and out, as a caret does. It has no threshold.
     #[default]
     Auto,
 }

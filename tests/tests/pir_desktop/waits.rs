@@ -167,6 +167,25 @@ fn a_creeping_progress_bar_is_still_only_once_it_stops() {
 }
 
 #[test]
+fn gtk4s_fading_caret_is_no_change_and_a_typed_letter_is() {
+    let mut desktop = Desktop::x11();
+    desktop.set("GSK_RENDERER", "cairo");
+    let app = desktop.open(&["/usr/bin/python3", &e2e::app("fading_caret.py")], "Field");
+    let pir = Pir::start(&desktop);
+    pir.call("define_window", json!({ "name": "w", "window": app.window }));
+    let rest = json!({ "name": "w", "still_for_ms": 3000, "timeout_ms": 50_000 });
+    assert_has(&pir.call("wait_for_stillness", rest), json!({ "still": true }));
+    let change = json!({ "name": "w", "since": "last", "timeout_ms": 3000 });
+    assert_has(&pir.call("wait_for_change", change), json!({ "changed": false }));
+    let any_pixel = json!({ "name": "w", "threshold": 0 });
+    assert_has(&pir.call("wait_for_change", any_pixel), json!({ "changed": true }));
+
+    desktop.run(&["xdotool", "type", "l"]);
+    let change = json!({ "name": "w", "since": "last" });
+    assert_has(&pir.call("wait_for_change", change), json!({ "changed": true }));
+}
+
+#[test]
 fn auto_rests_beside_the_blinking_cursor_of_a_real_terminal() {
     let desktop = Desktop::x11();
     let app = desktop.open(&["xterm", "-T", "caret", "-bc", "-e", "sleep", "600"], "caret");
