@@ -26,10 +26,17 @@ impl Desktop {
         self.call_logind(&path, &method, &[&is_locked.to_string()]);
     }
 
-    /// Whether a locker has called `method` of the session `id` with this `value`.
-    pub fn has_told_logind(&self, id: &str, method: &str, value: bool) -> bool {
-        let ask = "org.freedesktop.DBus.Mock.GetMethodCalls";
-        self.call_logind(&format!("/session/{id}"), ask, &[method]).contains(&value.to_string())
+    /// Whether a locker has told logind that the session `id` is locked.
+    pub fn has_locked_hint(&self, id: &str) -> bool {
+        let (get, session) = ("org.freedesktop.DBus.Properties.Get", format!("{LOGIND}.Session"));
+        self.call_logind(&format!("/session/{id}"), get, &[&session, "LockedHint"]).contains("true")
+    }
+
+    /// Whether a locker has subscribed to the signals of the session `id`.
+    pub fn has_locker(&self, id: &str) -> bool {
+        let ask = "gdbus call --system -t 120 -d org.freedesktop.DBus -o /org/freedesktop/DBus \
+            -m org.freedesktop.DBus.Debug.Stats.GetAllMatchRules";
+        self.run(&ask.split_whitespace().collect::<Vec<_>>()).contains(&format!("/session/{id}"))
     }
 
     fn call_logind(&self, below: &str, method: &str, arguments: &[&str]) -> String {

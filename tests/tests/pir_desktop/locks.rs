@@ -143,10 +143,10 @@ fn i3lock_that_xss_lock_starts_when_the_person_is_away() {
     let mut locker = desktop.command("xss-lock");
     locker.args(["--session=desk", "--", "i3lock", "--nofork"]).env_remove("WAYLAND_DISPLAY");
     let _locker = desktop.start(&mut locker);
-    until("xss-lock to be ready", || desktop.has_told_logind("desk", "SetIdleHint", false));
+    until("xss-lock to be ready", || desktop.has_locker("desk"));
     assert_locks(&desktop, "the screen is locked", || {
         idle(&desktop);
-        until("xss-lock to tell logind", || desktop.has_told_logind("desk", "SetLockedHint", true));
+        until("xss-lock to tell logind", || desktop.has_locked_hint("desk"));
         let error = without_logind.fail("sample", json!({ "name": "r" }));
         assert_has(&error, json!({ "message": "the screen saver is on" }));
         // The saver ends, as when the mouse is touched, and the lock stays.
