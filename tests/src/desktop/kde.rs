@@ -18,10 +18,22 @@ const CONFIG: [(&str, &str); 5] = [
     ),
 ];
 
+/// `move` must leave the content's size as it is, or KWin puts the move off until the app draws, which
+/// a window of a fixed size may never do. So it rounds the borders to the new monitor's pixels, as KWin will.
 const HELPERS: &str = "
 const windows = () => workspace.windowList().filter(it => it.normalWindow || it.dialog);
 const idOf = window => parseInt(`${window.internalId}`.replace(/[{-]/g, '').slice(0, 8), 16);
-const byId = id => windows().find(it => idOf(it) === id);";
+const byId = id => windows().find(it => idOf(it) === id);
+function move(window, x, y) {
+    const [frame, content] = [window.frameGeometry, window.clientGeometry];
+    const scale = workspace.screenAt({x, y}).devicePixelRatio;
+    const snap = border => Math.round(border * scale) / scale;
+    const length = (start, size) => {
+        const before = content[start] - frame[start];
+        return snap(before) + content[size] + snap(frame[size] - content[size] - before);
+    };
+    window.frameGeometry = {x, y, width: length('x', 'width'), height: length('y', 'height')};
+}";
 
 pub(super) fn sandbox() -> Sandbox {
     let mut sandbox = portal::sandbox("KDE", "kwin_wayland");

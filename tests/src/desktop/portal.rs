@@ -107,9 +107,7 @@ impl Desktop {
             let Rect { w, h, .. } = self.frame_of(window);
             self.eval(&match self.is_gnome() {
                 true => format!("byId({window}).move_frame(true, {x}, {y})"),
-                false => format!(
-                    "byId({window}).frameGeometry = {{x: {x}, y: {y}, width: {w}, height: {h}}}; 0"
-                ),
+                false => format!("move(byId({window}), {x}, {y})"),
             });
             self.frame_of(window) == Rect::new(x, y, w, h)
         });
