@@ -105,6 +105,19 @@ async fn a_dot_that_moves_beside_a_fading_caret_is_a_change() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_thin_letter_that_pushes_a_fading_caret_on_is_a_change() {
+    for typed_at in (5000..6200).step_by(200) {
+        let scene = move |now| match now < typed_at {
+            true => vec![fading(590, now)],
+            false => vec![Rect::new(590, 292, 1, 12).into(), fading(592, now - typed_at)],
+        };
+        let change = change(&film(SCREEN, scene), 20_000).await;
+        let delay = change.report.elapsed.as_millis() as i64 - i64::from(typed_at);
+        assert!(change.changed && (0..2000).contains(&delay), "typed at {typed_at}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn what_fades_and_is_no_caret_is_never_still() {
     let scenes: [fn(u32) -> Vec<Shape>; 3] = [
         // The smoothed edge of a progress bar that takes ten seconds for a pixel.

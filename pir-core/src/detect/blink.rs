@@ -141,7 +141,10 @@ impl Area {
 
     fn changes_only_its_line(&self, from: &Grid, to: &Grid) -> bool {
         let lanes = from.changed_lanes(to, self.cells);
-        lanes != 0 && self.line.is_some_and(|line| lanes & !line == 0)
+        // A faint step may leave the line's smoothed edge as it is. But until the area is known to
+        // blink, the lanes that stay may hold a thin letter that came with the first change.
+        let is_part = |line: u8| self.is_confirmed() && lanes & !line == 0;
+        lanes != 0 && self.line.is_some_and(|line| lanes == line || is_part(line))
     }
 
     /// One return to the first state could be the end of a flash. Only the second flip is a blink.
