@@ -26,8 +26,6 @@ pub enum Warning {
     OcclusionUnknown,
     /// The region was called still or settled, though something moved by less than the threshold.
     MovedBelowThreshold,
-    /// A result that was read from JSON says that its baseline had no checksums. No call gives this.
-    CoarseBaseline,
     /// A [stream of changes](crate::Changes) was not looking for a while before this change, so a
     /// change that came and went in that time is not reported.
     Gap,
@@ -46,9 +44,6 @@ impl fmt::Display for Warning {
             }
             Self::MovedBelowThreshold => {
                 "Something small moved, with a peak under the threshold. Use metric auto."
-            }
-            Self::CoarseBaseline => {
-                "The baseline was taken before the first auto wait, so it cannot tell a 6 from a 9."
             }
             Self::MaskCoversNoCell(mask) => {
                 return write!(f, "The mask {mask} covers no cell's centre and has no effect.");
@@ -71,7 +66,7 @@ impl fmt::Display for Warning {
 
 impl Warning {
     /// Those that always print the same sentence.
-    const PLAIN: [Self; 11] = [
+    const PLAIN: [Self; 10] = [
         Self::FlatFrame,
         Self::OtherMetricPassed,
         Self::MasksCoverEveryCell,
@@ -81,7 +76,6 @@ impl Warning {
         Self::JudgedWhileOccluded,
         Self::OcclusionUnknown,
         Self::MovedBelowThreshold,
-        Self::CoarseBaseline,
         Self::Gap,
     ];
 
