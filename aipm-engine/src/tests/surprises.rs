@@ -13,8 +13,11 @@ use crate::platform::memory::World;
 const FORM: &str = "Window Form\n Edit Amount\n Button Apply\n Button OK\n Text Busy";
 const UPDATE: &str = "Dialog Update\n Text Restart now?\n Button OK:\n Button Later";
 
-/// A form, and a way to make its app ask about an update: in a window, or inside the form's own.
-fn forms() -> [(TestEngine, fn(&mut World)); 2] {
+/// A form, and a way to make its app ask about an update.
+type Form = (TestEngine, fn(&mut World));
+
+/// One asks in a window, and the other inside the form's own.
+fn forms() -> [Form; 2] {
     let page = TestEngine::with(&format!("{FORM}\n {}", UPDATE.replace('\n', "\n ")));
     (5..9).for_each(|id| page.world().frames[0][id].presence = Presence::Closed);
     // A page's closed dialog has no buttons to find.
@@ -36,7 +39,7 @@ fn until_ready() -> Step {
 
 /// The app asks after this many milliseconds, and is ready after five seconds.
 async fn run(
-    (engine, ask): &(TestEngine, fn(&mut World)),
+    (engine, ask): &Form,
     asks_after: u64,
     steps: impl Into<Vec<Step>>,
 ) -> Result<StepsDone> {

@@ -7,7 +7,6 @@ use aipm_client::api::OpenedWindow;
 use aipm_client::naming::{Fit, Name};
 use aipm_client::{Hwnd, Result};
 
-use super::desktop::Windows;
 use super::modal::InnerDialog;
 use super::outline::outline;
 use super::view::{Limits, View};
@@ -65,8 +64,8 @@ impl KnownDialogs {
     }
 
     /// An app may show a closed dialog again, with another question.
-    pub(crate) fn forget_closed(&self, windows: &Windows) {
-        lock(&self.0).retain(|dialog| windows.get(dialog.hwnd).is_some());
+    pub(crate) fn forget_closed(&self, is_open: impl Fn(Hwnd) -> bool) {
+        lock(&self.0).retain(|dialog| is_open(dialog.hwnd));
     }
 
     /// The same for the dialogs inside a window that has none now.

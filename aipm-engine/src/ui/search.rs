@@ -129,7 +129,9 @@ impl Filter {
     pub(super) fn hint_fits(&self, tree: &Tree, hints: &[(usize, String)]) -> Vec<(usize, Fit)> {
         let fit = |(id, hint): &(usize, String)| {
             let wanted = self.name.as_ref().filter(|_| self.fits_role(tree[*id].role))?;
-            Some((*id, wanted.name.fit(hint).max(wanted.fit_path(tree, *id, hint))?))
+            // In an id or an icon's name, hyphens stand for spaces.
+            let by_words = wanted.name.fit(&hint.replace('-', " "));
+            Some((*id, wanted.name.fit(hint).max(by_words).max(wanted.fit_path(tree, *id, hint))?))
         };
         let mut fits = hints.iter().filter_map(fit).collect();
         self.keep_in_scope(tree, &mut fits, |&(id, _)| id);

@@ -237,7 +237,7 @@ impl<'a> Trail<'a> {
         };
         // Later steps may go on in a dialog that this one names.
         let known = &self.call.desktop.known_dialogs;
-        known.forget_closed(&all);
+        known.forget_closed(|hwnd| all.get(hwnd).is_some());
         named.into_iter().for_each(|hwnd| known.add(Dialog::window(hwnd)));
         self.doorway.enter(&self.call.desktop, (windows, &all), expected).await
     }

@@ -1,10 +1,7 @@
-//! The processes that a run starts for itself, as `aipm helper -- JOB`.
+//! Starts the processes that a run needs for itself, as `aipm helper -- JOB`.
 
-use std::ffi::OsString;
 use std::io;
-use std::process::{Command, ExitCode};
-
-use super::{drain, leader, start};
+use std::process::Command;
 
 pub(super) const SUBCOMMAND: [&str; 2] = ["helper", "--"];
 
@@ -15,17 +12,4 @@ pub(super) fn command(job: &str) -> io::Result<Command> {
     let mut command = Command::new(program.unwrap_or_else(|| "/proc/self/exe".into()));
     command.args(SUBCOMMAND).arg(job);
     Ok(command)
-}
-
-pub(in crate::platform) fn helper(arguments: &[OsString]) -> io::Result<ExitCode> {
-    match arguments {
-        [job] if job == drain::JOB => drain::copy(),
-        [job, outer, device, words @ ..] if job == leader::JOB => {
-            leader::lead(outer, device, words)
-        }
-        [job, device, program, arguments @ ..] if job == start::JOB => {
-            start::exec(device, Command::new(program).args(arguments))
-        }
-        _ => Err(io::Error::other("only `aipm run` starts this")),
-    }
 }

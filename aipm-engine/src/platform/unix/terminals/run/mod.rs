@@ -7,6 +7,7 @@
 
 mod drain;
 mod helper;
+mod helper_jobs;
 mod leader;
 mod outer_terminal;
 mod signals;
@@ -27,7 +28,7 @@ use nix::sys::signal::SigSet;
 use nix::sys::signal::Signal::{SIGCHLD, SIGCONT, SIGHUP, SIGTERM, SIGTTIN, SIGWINCH};
 use rustix::termios::{Winsize, tcsetwinsize};
 
-pub(in crate::platform) use self::helper::helper;
+pub(in crate::platform) use self::helper_jobs::helper;
 pub(in crate::platform) use self::leader::is_unattended;
 use self::outer_terminal::OuterTerminal;
 use self::signals::{Ending, State};
