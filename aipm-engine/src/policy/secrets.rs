@@ -269,7 +269,7 @@ mod tests {
     #[test]
     fn values_are_masked_and_names_are_not() {
         for (command, line) in [
-            ("up§sync§-k§word§--dsn=word§/srv/a.csv", "up sync -k *** --dsn=*** /srv/a.csv"),
+            ("up§sync§-k§word§--dsn=word§data/a.csv", "up sync -k *** --dsn=*** data/a.csv"),
             ("db§--password§a b§-v", "db --password *** -v"),
             ("db§--API-Key=a.txt§--key-file=a.txt", "db --API-Key=*** --key-file=a.txt"),
             ("env§GH_TOKEN=x§OUT=/tmp/a§job§--fast", "env GH_TOKEN=*** OUT=/tmp/a job --fast"),
