@@ -52,17 +52,19 @@ pub(super) fn portable(strip: &Frame<'_>, top: u32, Sums { plain, weighted }: &m
     }
 }
 
+/// In two loops, since the compiler does not vectorise one that reads this many rows and writes two.
 #[inline(always)]
 fn add<const ROWS: usize>(rows: [(&[u8], u16); ROWS], plain: &mut [u16], weighted: &mut [u16]) {
-    let length = plain.len().min(weighted.len());
-    let rows: [_; ROWS] = std::array::from_fn(|y| (&rows[y].0[..length], rows[y].1));
-    for i in 0..length {
-        let (mut sum, mut checksum) = (plain[i], weighted[i]);
-        for (row, weight) in rows {
-            // It cannot wrap; saying so keeps the loop vectorised when overflow checks are on.
-            sum = sum.wrapping_add(row[i].into());
-            checksum = checksum.wrapping_add(weight.wrapping_mul(row[i].into()));
-        }
-        (plain[i], weighted[i]) = (sum, checksum);
+    add_weighted(rows.map(|(row, _)| (row, 1)), plain);
+    add_weighted(rows, weighted);
+}
+
+#[inline(always)]
+fn add_weighted<const ROWS: usize>(rows: [(&[u8], u16); ROWS], sums: &mut [u16]) {
+    let rows: [_; ROWS] = std::array::from_fn(|y| (&rows[y].0[..sums.len()], rows[y].1));
+    for (i, sum) in sums.iter_mut().enumerate() {
+        *sum = rows
+            .iter()
+            .fold(*sum, |sum, (row, weight)| sum.wrapping_add(weight.wrapping_mul(row[i].into())));
     }
 }
