@@ -75,7 +75,9 @@ def list_view(gtk):
         folders = FOLDERS
         for name in path:
             folders = folders[name]
-        return gtk.StringList.new(["/".join([*path, name]) for name in folders]) if folders else None
+        return (
+            gtk.StringList.new(["/".join([*path, name]) for name in folders]) if folders else None
+        )
 
     def names(row):
         return row.get_item().get_string().split("/")

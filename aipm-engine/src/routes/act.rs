@@ -23,8 +23,17 @@ macro_rules! observing {
 }
 
 pub(super) async fn by_intent(call: Call, request: Act) -> Result<Done> {
+    carry_out(call, request, false).await
+}
+
+pub(super) async fn as_step(call: Call, request: Act) -> Result<Done> {
+    carry_out(call, request, true).await
+}
+
+async fn carry_out(call: Call, request: Act, is_step: bool) -> Result<Done> {
     let (call, observe) = (&call, observing!(request));
-    let (action, query) = (action_of(&request)?, element_of(&request));
+    let action = action_of(&request)?;
+    let query = element_of(&request).map(|query| ElementQuery { is_step, ..query });
     let on_window = ActionRequest::new(&call.agent, &request.window, action.name());
     let mut done = match (query, request.point, action) {
         (Some(query), ..) => on_element(call, &request.window, query, action, observe).await?,
@@ -87,7 +96,13 @@ pub(super) fn action_of(request: &Act) -> Result<ElementAction<'_>> {
 /// `None` for an action on a point, or on the window as a whole.
 pub(super) fn element_of(request: &Act) -> Option<ElementQuery<'_>> {
     let (element, role) = (request.element.as_ref(), request.role.as_deref());
-    let query = ElementQuery { element, role, within: request.within.as_deref(), by_intent: true };
+    let query = ElementQuery {
+        element,
+        role,
+        within: request.within.as_deref(),
+        by_intent: true,
+        is_step: false,
+    };
     (element.is_some() || role.is_some()).then_some(query)
 }
 

@@ -131,3 +131,18 @@ async fn a_document_that_opens_meanwhile_is_neither_entered_nor_in_the_way() {
     run(&form, 2000, [until_ready(), click("OK")]).await.unwrap();
     assert_eq!(form.0.actions(), ["click OK"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_dialog_that_opens_between_a_steps_look_and_its_click_is_not_answered() {
+    let mut stopped = 0;
+    for looks_before in 0..5 {
+        let [_, (engine, ask)] = forms();
+        (0..looks_before).for_each(|_| engine.before("snapshot", |_| {}));
+        engine.before("snapshot", ask);
+        match engine.send(Steps::new(Window::titled("Form"), [click("OK")])).await {
+            Ok(_) => assert_eq!(engine.actions(), ["click OK"], "after {looks_before}"),
+            Err(error) => stopped += u32::from(error.dialog().is_some()),
+        }
+    }
+    assert!(stopped >= 2, "{stopped}");
+}

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use aipm_client::api::OpenedWindow;
 use aipm_client::naming::{Fit, Name};
-use aipm_client::{Hwnd, Result};
+use aipm_client::{Error, ErrorKind, Hwnd, Result};
 
 use super::modal::InnerDialog;
 use super::outline::outline;
@@ -16,6 +16,7 @@ use crate::util::sync::lock;
 use crate::util::text::Keep;
 
 const KEPT: usize = 64;
+const JUST_OPENED: &str = "a dialog opened just before the action, so nothing was done";
 /// How much of a dialog is shown unasked.
 pub(super) const OUTLINED: Limits = Limits { depth: 30, nodes: 40 };
 
@@ -46,6 +47,15 @@ impl KnownDialogs {
         lock(&self.0).contains(dialog)
     }
 
+    /// Refuses a window that has an unknown dialog inside. See [`is_new_dialog`].
+    pub(super) fn check_inside(&self, hwnd: Hwnd, tree: &Tree) -> Result<()> {
+        match Dialog::inside(hwnd, tree).is_none_or(|dialog| self.has(&dialog)) {
+            true => Ok(()),
+            false => Err(Error::new(ErrorKind::TargetCovered, JUST_OPENED)
+                .with_next_action("Look at the window, then send the remaining steps again.")),
+        }
+    }
+
     pub(crate) fn add(&self, dialog: Dialog) {
         let mut known = lock(&self.0);
         known.retain(|other| *other != dialog);
@@ -72,6 +82,11 @@ impl KnownDialogs {
     pub(crate) fn forget_inside(&self, hwnd: Hwnd) {
         lock(&self.0).retain(|dialog| dialog.hwnd != hwnd || dialog.inner.is_none());
     }
+}
+
+/// Whether an action was refused because a dialog had just opened.
+pub(crate) fn is_new_dialog(error: &Error) -> bool {
+    error.message() == JUST_OPENED
 }
 
 impl AccessibleWindow {

@@ -37,7 +37,7 @@ mod within;
 pub(crate) use desktop::{Desktop, Windows};
 pub(crate) use diagnosis::{Check, diagnose};
 pub(crate) use finding::empty_menus_note;
-pub(crate) use known_dialogs::Dialog;
+pub(crate) use known_dialogs::{Dialog, is_new_dialog};
 pub(crate) use launch::Launch;
 pub(crate) use outline::outline;
 pub(crate) use quiet::Listener;

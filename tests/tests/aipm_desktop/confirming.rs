@@ -14,7 +14,7 @@ const FIELDS: &str = r#"
 <input aria-label=Short maxlength=3>
 <input aria-label=Arrival type=date onchange="say('Arrival', value)">
 <input aria-label=Stuck type=checkbox onclick="say('Stuck'); return false">
-<select aria-label=Size onchange="say('Size', value)"><option>Small<option disabled>Medium<option>Large</select>
+<select aria-label=Size onchange="say('Size', value)"><option>Small<option disabled>Medium<option>Large box</select>
 <select aria-label=Extras multiple onchange="say('Extras', selectedOptions.length)"><option>Cheese<option>Olives</select>"#;
 
 #[track_caller]
@@ -52,8 +52,8 @@ fn tells_what_landed(browser: Toolkit) {
     let pick = |option| json!({"intent": "select", "name_contains": "Size", "option": option});
     scene.refused("element_disabled", "ui_act", &page, pick("Medium"));
     scene.refused("option_not_found", "ui_act", &page, pick("lar"));
-    assert_eq!(scene.call("ui_act", &page, pick("large"))["value"], "Large");
-    last_is(&page, "Size", "Large");
+    assert_eq!(scene.call("ui_act", &page, pick("large"))["value"], "Large box");
+    last_is(&page, "Size", "Large box");
 
     for _ in 0..2 {
         scene.click(&page, "Olives");

@@ -14,9 +14,11 @@ use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
-use crate::ui::CellRange;
+use crate::ui::{CellRange, is_new_dialog};
 use crate::util::sync::internal_error;
 use crate::util::text::joined;
+
+const MAX_LOOKS: u32 = 3;
 
 pub(super) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let requests = steps.requests()?;
@@ -86,12 +88,19 @@ async fn run_step(
         StepRequest::Act(mut request) => {
             let asked = request.clone();
             let (action, own) = (act::action_of(&asked)?, own(&asked.window));
-            request.window = match act::element_of(&asked) {
-                Some(query) => trail.window_with(own, query, action).await?,
-                None => trail.top_window(own).await?,
+            let mut looks = 0;
+            let (window, done) = loop {
+                request.window = match act::element_of(&asked) {
+                    Some(query) => trail.window_with(own.clone(), query, action).await?,
+                    None => trail.top_window(own.clone()).await?,
+                };
+                looks += 1;
+                match to_its_end(act::as_step(call.clone(), request.clone())).await {
+                    // The next look says whether it may be entered.
+                    Err(error) if is_new_dialog(&error) && looks < MAX_LOOKS => {}
+                    done => break (request.window, done?),
+                }
             };
-            let window = request.window.clone();
-            let done = to_its_end(act::by_intent(call.clone(), request)).await?;
             let name = match (&done.element_name, &asked.element) {
                 (Some(name), _) | (_, Some(Element::Named(name))) => name,
                 _ => "",

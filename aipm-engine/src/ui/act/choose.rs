@@ -33,11 +33,13 @@ pub(crate) struct ElementQuery<'a> {
     pub(crate) within: Option<&'a str>,
     /// `ui_act` falls back to real input, and the element tools do not.
     pub(crate) by_intent: bool,
+    /// A step must not land in a dialog that has opened since its list looked.
+    pub(crate) is_step: bool,
 }
 
 impl<'a> ElementQuery<'a> {
     pub(crate) fn of(element: &'a Element) -> Self {
-        Self { element: Some(element), role: None, within: None, by_intent: false }
+        Self { element: Some(element), role: None, within: None, by_intent: false, is_step: false }
     }
 
     pub(crate) fn name(&self) -> Option<&'a str> {
@@ -141,6 +143,9 @@ impl ActionContext {
         };
         let (chosen, free) = tokio::join!(choose, window.check_not_blocked());
         let chosen = free.and(chosen)?;
+        if let Some(snapshot) = chosen.snapshot.as_ref().filter(|_| query.is_step) {
+            self.desktop.known_dialogs.check_inside(self.window.hwnd, &snapshot.tree)?;
+        }
         if let Some(Snapshot { tree, .. }) = chosen.snapshot.as_deref()
             && let Some(dialog) = InnerDialog::of(tree)
             && tree.position(&chosen.target.element.node).is_none_or(|id| dialog.blocks(id))
