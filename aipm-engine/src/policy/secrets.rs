@@ -278,7 +278,7 @@ mod tests {
             ("curl§-H§Authorization: Basic x", "curl -H ***"),
             ("mysql§-u§me§-px§shop.sql", "mysql -u me -p*** shop.sql"),
             ("java§-Ddb.url=x§-jar§a.jar", "java -Ddb.url=*** -jar a.jar"),
-            ("/opt/app --type=gpu --id=abc", "/opt/app --type=gpu --id=***"),
+            ("bin/app --type=gpu --id=abc", "bin/app --type=gpu --id=***"),
         ] {
             assert_eq!(masked(command), line);
         }
