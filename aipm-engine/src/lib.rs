@@ -67,6 +67,8 @@ mod store;
 
 mod platform;
 
+mod model;
+
 #[cfg(test)]
 mod tests;
 

@@ -13,8 +13,17 @@ const LIBRARIES: [&str; 5] =
     ["aipm-client", "aipm-engine", "desktop-session", "mcp-stdio", "pir-core"];
 
 /// The engine's modules from the top down. Those on one line may import each other.
-const LAYERS: [&str; 8] =
-    ["cli", "server", "routes", "policy", "ui terminal observer", "store", "platform", "util"];
+const LAYERS: [&str; 9] = [
+    "cli",
+    "server",
+    "routes",
+    "policy",
+    "ui terminal observer",
+    "store",
+    "platform",
+    "model",
+    "util",
+];
 
 type ModulePath = Vec<String>;
 

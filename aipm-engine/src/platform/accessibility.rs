@@ -9,12 +9,11 @@ use aipm_client::{Error, Hwnd, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use super::cells::CellPlace;
-use super::element::{Element, NodeId, Tree};
 use super::permit::Permit;
 use super::processes::Owner;
 use super::terminals::Transcript;
 use super::windows::Window;
+use crate::model::{CellPlace, Element, NodeId, Tree};
 
 /// The limits of one [`Snapshot`], and what it says when it has reached one.
 pub(super) const MAX_NODES: usize = 50_000;
@@ -39,15 +38,49 @@ pub(crate) enum Scope {
     Text,
 }
 
-/// What came of asking an app to click an element.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Click {
-    Made,
-    /// The element has no click of its own.
-    Missing,
+/// What an app can be asked to do with an element.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// The element's own action that amounts to a click.
+    Click,
+    /// Of a tab, a row or an option, through what holds it. `alone` lets go of all others, as a
+    /// click does.
+    Select {
+        alone: bool,
+    },
+    /// Opens a branch that is closed or closes one that is open, where that is no click.
+    ToggleBranch,
+    SetText(String),
+    /// At the caret, in place of what is selected, as typing would.
+    InsertText(String),
+    SetNumber(f64),
+    ScrollIntoView(Edge),
+    /// It may also raise the window, so it is only for one that is in front.
+    Focus,
+    /// Closes the menu that a click on this item of a menu bar opened, if it is still open.
+    CloseMenu,
+}
+
+/// What came of asking for an [`Action`]. Only a later read tells whether it had an effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Answer {
+    Accepted,
+    /// The element has no such action, or is gone.
+    #[default]
+    Unsupported,
     /// It has a mark, which only a real click changes in a way that the app acts on.
     #[cfg_attr(windows, allow(dead_code, reason = "no toolkit there is known to need it"))]
     MarkNeedsPointer,
+}
+
+impl Answer {
+    pub(super) fn accepted_if(is_accepted: bool) -> Self {
+        if is_accepted { Self::Accepted } else { Self::Unsupported }
+    }
+
+    pub(crate) fn is_accepted(self) -> bool {
+        self == Self::Accepted
+    }
 }
 
 /// The edge of its view that an element is scrolled to.
@@ -209,30 +242,5 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     /// Its tooltip's text. Not every app lists the tooltip that it shows.
     async fn description(&self, node: &NodeId) -> Result<Option<String>>;
 
-    /// Does the action that amounts to a click.
-    async fn click(&self, permit: &Permit, element: &Element) -> Result<Click>;
-
-    /// Asks what holds a tab, a row or an option to select it, and says whether that could be asked.
-    /// `alone` lets go of all others, as a click does.
-    async fn select(&self, permit: &Permit, element: &Element, alone: bool) -> Result<bool>;
-
-    /// Opens a branch that is closed or closes one that is open, where that is no click.
-    /// Says whether that could be asked.
-    async fn toggle_branch(&self, permit: &Permit, node: &NodeId) -> Result<bool>;
-
-    async fn set_text(&self, permit: &Permit, node: &NodeId, text: &str) -> Result<()>;
-
-    /// Puts text in at the caret, in place of what is selected, as typing would.
-    async fn insert_text(&self, permit: &Permit, node: &NodeId, text: &str) -> Result<()>;
-
-    async fn set_number(&self, permit: &Permit, node: &NodeId, number: f64) -> Result<()>;
-
-    /// Says whether that could be asked, as does [`focus`](Self::focus).
-    async fn scroll_into_view(&self, permit: &Permit, node: &NodeId, edge: Edge) -> Result<bool>;
-
-    /// It may also raise the window, so it is only for one that is in front.
-    async fn focus(&self, permit: &Permit, node: &NodeId) -> Result<bool>;
-
-    /// Closes the menu that a click on this item of a menu bar opened, if it is still open.
-    async fn close_menu(&self, permit: &Permit, opener: &NodeId) -> Result<()>;
+    async fn perform(&self, permit: &Permit, element: &Element, action: Action) -> Result<Answer>;
 }

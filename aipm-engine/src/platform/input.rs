@@ -6,8 +6,8 @@ use std::time::Duration;
 use aipm_client::{Hwnd, Point, Result};
 use async_trait::async_trait;
 
-use super::keys::Chord;
 use super::permit::Permit;
+use crate::model::Chord;
 
 #[async_trait]
 pub(crate) trait Input: Debug + Send + Sync {

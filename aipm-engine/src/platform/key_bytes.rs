@@ -2,7 +2,7 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::keys::{Chord, Key};
+use crate::model::{Chord, Key};
 
 /// `application_keys` is the mode in which full-screen programs want their arrows.
 pub(super) fn encode(keys: &[Chord], application_keys: bool) -> Result<String> {

@@ -2,14 +2,11 @@
 //! they speak. An implementation only translates; the rules are written once, above it.
 
 mod accessibility;
-mod cells;
 mod clipboard;
 mod dialog;
-mod element;
 mod input;
 #[cfg(any(target_os = "linux", windows))]
 mod key_bytes;
-mod keys;
 mod launcher;
 mod load;
 #[cfg(test)]
@@ -35,13 +32,10 @@ mod windows;
 #[cfg_attr(windows, path = "win32/mod.rs")]
 mod native;
 
-pub(crate) use accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
-pub(crate) use cells::{CellPlace, cell_place};
+pub(crate) use accessibility::{AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot};
 pub(crate) use clipboard::ClipboardOffer;
 pub(crate) use dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
-pub(crate) use element::{Element, NodeId, Presence, Role, States, Tree};
 pub(crate) use input::{Button, HeldKeys, InputDevice, Press, Wheel};
-pub(crate) use keys::Chord;
 pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use native::Os;
 pub(crate) use notifications::{Notification, Notifications};

@@ -12,10 +12,10 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::keys::Chord;
 use super::permit::Permit;
 use super::processes::Owner;
 use super::windows::Window;
+use crate::model::Chord;
 
 /// A run of `aipm run`, a tmux pane, or a pane of kitty or Konsole. Each call gets its own.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Masks every value of a query that is not declared safe to keep.
 
-use crate::platform::Chord;
+use crate::model::Chord;
 use crate::store::Reason;
 
 /// These name a control, a program, a path or a record, and are never typed or read from a screen.

@@ -11,7 +11,8 @@ use aipm_client::{Result, Window};
 use super::keys::Keys;
 use super::state::Call;
 use super::terminal_keys::TerminalInput;
-use crate::platform::{Button, Chord, HeldKeys, Press};
+use crate::model::Chord;
+use crate::platform::{Button, HeldKeys, Press};
 use crate::policy::ActionRequest;
 use crate::ui::act::{ActionContext, ElementAction, ElementQuery, Observation, Typing};
 

@@ -6,7 +6,8 @@ use aipm_client::api::SendKeys;
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::state::Call;
-use crate::platform::{Chord, Scope};
+use crate::model::Chord;
+use crate::platform::Scope;
 use crate::terminal::{Fingerprint, NewLines, Source};
 use crate::ui::AccessibleWindow;
 use crate::ui::act::ActionContext;

@@ -14,7 +14,7 @@ use crate::policy::window_choice;
 use crate::terminal::{Place, line_at};
 use crate::ui::Windows;
 use crate::ui::act::unconfirmed_text;
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 use crate::util::text::{Keep, cut};
 
 const ECHO_TIMEOUT: Duration = Duration::from_secs(3);
@@ -94,7 +94,8 @@ impl TerminalInput {
             let typing = call.echoes.begin_typing(self.terminal.hwnd);
             self.terminal.source.press(permit, &keys).await?;
             let is_shown = || async { Ok(shows(&self.read(&place).await?, &place, &before, text)) };
-            let shown = poll_until(if confirm { ECHO_TIMEOUT } else { QUIET }, is_shown).await;
+            let shown =
+                Deadline::after(if confirm { ECHO_TIMEOUT } else { QUIET }).until(is_shown).await;
             if let Ok(now) = self.read(&place).await {
                 let (diff, prompt) = (place.compare(&now), before.shown().last());
                 let from = diff.start.saturating_sub(Place::CONTEXT_LINES);

@@ -4,7 +4,8 @@ use aipm_client::Result;
 use aipm_client::api::{GetTree, Tree, TreeFormat};
 
 use super::state::Call;
-use crate::platform::{Role, Scope};
+use crate::model::Role;
+use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
 use crate::ui::{self, Limits, SeenTree, View};
 use crate::util::text::joined;

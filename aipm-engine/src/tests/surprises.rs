@@ -7,7 +7,7 @@ use aipm_client::{Element, ErrorKind, Result, Until, Window};
 use tokio::time::sleep;
 
 use super::engine::TestEngine;
-use crate::platform::Presence;
+use crate::model::Presence;
 use crate::platform::memory::World;
 
 const FORM: &str = "Window Form\n Edit Amount\n Button Apply\n Button OK\n Text Busy";

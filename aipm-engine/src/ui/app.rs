@@ -13,7 +13,8 @@ use super::indexes::Indexes;
 use super::last_action::LastAction;
 use super::passwords::Passwords;
 use super::shifts::Shifts;
-use crate::platform::{AccessibleApp, NodeId, Owner, Platform, Window};
+use crate::model::NodeId;
+use crate::platform::{AccessibleApp, Owner, Platform, Window};
 use crate::store::Counter;
 use crate::util::sync::lock;
 

@@ -6,7 +6,8 @@ use aipm_client::Result;
 
 use super::rows::{is_row, marked_row};
 use super::window::AccessibleWindow;
-use crate::platform::{Role, Snapshot, Tree};
+use crate::model::{Role, Tree};
+use crate::platform::Snapshot;
 use crate::util::sync::pipelined;
 
 /// One row of a tree.

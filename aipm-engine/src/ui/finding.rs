@@ -8,7 +8,8 @@ use super::search::Filter;
 use super::values::Content;
 use super::view::is_informative;
 use super::window::AccessibleWindow;
-use crate::platform::{Element, Presence, Role, Scope, Snapshot, Tree};
+use crate::model::{Element, Presence, Role, Tree};
+use crate::platform::{Scope, Snapshot};
 use crate::util::sync::{lock, pipelined};
 use crate::util::text::{Keep, clip, joined};
 

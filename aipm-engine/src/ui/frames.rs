@@ -8,7 +8,8 @@ use aipm_client::Hwnd;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use crate::platform::{AccessibleApp, Element, NodeId, Window};
+use crate::model::{Element, NodeId};
+use crate::platform::{AccessibleApp, Window};
 use crate::store::Counter;
 use crate::util::sync::lock;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use aipm_client::ElementIndex;
 
-use crate::platform::{Element, NodeId};
+use crate::model::{Element, NodeId};
 use crate::store::Counter;
 
 /// Beyond this the oldest are forgotten, and answer as elements that are gone.

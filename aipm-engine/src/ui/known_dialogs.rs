@@ -11,7 +11,8 @@ use super::modal::InnerDialog;
 use super::outline::outline;
 use super::view::{Limits, View};
 use super::window::{AccessibleWindow, window_closed};
-use crate::platform::{NodeId, Scope, Snapshot, Tree};
+use crate::model::{NodeId, Tree};
+use crate::platform::{Scope, Snapshot};
 use crate::util::sync::lock;
 use crate::util::text::Keep;
 

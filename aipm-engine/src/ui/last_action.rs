@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::platform::{Element, Presence, States, Tree};
+use crate::model::{Element, Presence, States, Tree};
 
 /// After a click in a list, where a stale tree means the wrong row, a busy app gets this long.
 const LIST_TIMEOUT: Duration = Duration::from_millis(1500);

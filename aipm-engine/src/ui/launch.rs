@@ -7,7 +7,8 @@ use tokio::time::{Instant, sleep};
 
 use super::desktop::Desktop;
 use super::window::AccessibleWindow;
-use crate::platform::{Document, InstalledApp, Permit, Role, Scope, Window};
+use crate::model::Role;
+use crate::platform::{Document, InstalledApp, Permit, Scope, Window};
 
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);
 /// An app that is running already takes over the request, and the new process ends.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::model::{Element, Presence, Role, Tree};
 
 pub(super) struct Layout<'a> {
     tree: &'a Tree,

@@ -6,7 +6,7 @@ use aipm_client::naming::{Control, Fit, Kind, Name, Usage, choose};
 
 use super::modal::InnerDialog;
 use super::search::Filter;
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::model::{Element, Presence, Role, Tree};
 
 /// What an element is wanted for, which tells a field from the label of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::window::AccessibleWindow;
-use crate::platform::{Element, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 80;

@@ -11,7 +11,8 @@ use super::modal::InnerDialog;
 use super::paths::path;
 use super::view::{View, node};
 use super::window::AccessibleWindow;
-use crate::platform::{Snapshot, Tree};
+use crate::model::Tree;
+use crate::platform::Snapshot;
 
 const MAX_VALUE_CHARS: usize = 200;
 

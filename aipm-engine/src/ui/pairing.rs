@@ -8,7 +8,8 @@ use tokio::time::{Instant, sleep};
 
 use super::app::{App, Apps};
 use super::window::{AccessibleWindow, window_closed};
-use crate::platform::{Element, NodeId, Platform, Window};
+use crate::model::{Element, NodeId};
+use crate::platform::{Platform, Window};
 use crate::util::sync::{lock, pipelined};
 
 /// A window can be on the screen before its app exposes it.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::platform::{Element, NodeId};
+use crate::model::{Element, NodeId};
 
 #[derive(Debug, Default)]
 pub(super) struct Passwords {

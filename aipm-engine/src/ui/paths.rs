@@ -4,7 +4,7 @@ use aipm_client::naming::{Fit, LEVEL_SEPARATOR, Name};
 
 use super::branches::branches_above;
 use super::rows::{marked_row, row};
-use crate::platform::{Role, Tree};
+use crate::model::{Role, Tree};
 use crate::util::text::clip;
 
 const MAX_LEVEL_CHARS: usize = 200;

@@ -5,7 +5,8 @@ use aipm_client::{Point, Rect, Result};
 
 use super::view::{Limits, View, node};
 use super::window::AccessibleWindow;
-use crate::platform::{Presence, Role, Scope, Tree};
+use crate::model::{Presence, Role, Tree};
+use crate::platform::Scope;
 
 /// What a click at a point inside an element's rectangle would reach.
 #[derive(Clone, Copy, Debug, PartialEq)]

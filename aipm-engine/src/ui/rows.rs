@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::model::{Element, Presence, Role, Tree};
 
 /// For each of `ids` that shares its name with another control, a digest of its row.
 pub(super) fn row_digests(tree: &Tree, ids: &[usize]) -> Vec<Option<u64>> {

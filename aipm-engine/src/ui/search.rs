@@ -9,7 +9,7 @@ use super::modal::InnerDialog;
 use super::paths::NameOrPath;
 use super::view::is_informative;
 use super::within::within;
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::model::{Element, Presence, Role, Tree};
 
 #[derive(Debug)]
 pub(crate) struct Filter {

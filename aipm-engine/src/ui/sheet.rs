@@ -6,7 +6,8 @@ use std::sync::Arc;
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::window::AccessibleWindow;
-use crate::platform::{CellPlace, Element, Scope, Snapshot, Tree, cell_place};
+use crate::model::{CellPlace, Element, Tree, cell_place};
+use crate::platform::{Scope, Snapshot};
 
 const MAX_CELLS: u64 = 2000;
 

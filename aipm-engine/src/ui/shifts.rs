@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::platform::{Element, NodeId, Presence, Tree};
+use crate::model::{Element, NodeId, Presence, Tree};
 
 /// An action may cause one shift this much later, as a search does.
 const LATE_EFFECT: Duration = Duration::from_secs(5);

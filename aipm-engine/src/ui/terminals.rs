@@ -10,10 +10,8 @@ use tokio::sync::{Mutex, watch};
 use super::desktop::{Desktop, Windows};
 use super::values::Content;
 use super::window::{AccessibleWindow, window_closed};
-use crate::platform::{
-    Chord, Element, Panes, Permit, Presence, Reach, Scope, Terminal, TerminalSource, Transcript,
-    Window,
-};
+use crate::model::{Chord, Element, Presence};
+use crate::platform::{Panes, Permit, Reach, Scope, Terminal, TerminalSource, Transcript, Window};
 use crate::util::text::Keep;
 
 const MAX_SCREEN_CHARS: usize = 200_000;

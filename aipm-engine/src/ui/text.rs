@@ -5,7 +5,8 @@ use aipm_client::Result;
 use super::layout::Layout;
 use super::values::Content;
 use super::window::AccessibleWindow;
-use crate::platform::{Role, Snapshot, Tree};
+use crate::model::{Role, Tree};
+use crate::platform::Snapshot;
 use crate::util::sync::{IN_FLIGHT, pipelined};
 use crate::util::text::Keep;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use aipm_client::Result;
 
 use super::window::AccessibleWindow;
-use crate::platform::{Element, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::util::sync::{lock, pipelined};
 use crate::util::text::{Keep, cut};
 

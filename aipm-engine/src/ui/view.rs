@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
-use crate::platform::{Element, Presence, Role, Tree};
+use crate::model::{Element, Presence, Role, Tree};
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 200;

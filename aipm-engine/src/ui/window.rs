@@ -9,7 +9,8 @@ use tokio::sync::watch;
 use super::app::App;
 use super::indexes::Identity;
 use super::rows::{row_digest, row_digests};
-use crate::platform::{Element, NodeId, Presence, Scope, Snapshot, Tree, Window};
+use crate::model::{Element, NodeId, Presence, Tree};
+use crate::platform::{Scope, Snapshot, Window};
 use crate::util::sync::{lock, pipelined};
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 #[macro_use]
 mod make;
 
+pub(crate) mod deadline;
 pub(crate) mod matching;
 pub(crate) mod paths;
 pub(crate) mod sync;

@@ -1,11 +1,9 @@
-//! Small tools for threads and time.
+//! Small tools for threads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 use futures_util::future::try_join_all;
-use tokio::time::Instant;
 
 /// How many questions [`pipelined`] has open at once.
 pub(crate) const IN_FLIGHT: usize = 64;
@@ -28,25 +26,6 @@ pub(crate) fn internal_error() -> Error {
         .with_next_action(
             "Other calls still work. Check what took effect before you repeat this one.",
         )
-}
-
-/// Tests a condition again and again, at growing intervals, until it holds or the time is up.
-pub(crate) async fn poll_until<F>(limit: Duration, condition: impl Fn() -> F) -> Result<bool>
-where
-    F: Future<Output = Result<bool>>,
-{
-    let (started, mut pause) = (Instant::now(), Duration::from_millis(2));
-    loop {
-        let is_last = started.elapsed() >= limit;
-        if condition().await? {
-            return Ok(true);
-        }
-        if is_last {
-            return Ok(false);
-        }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).min(Duration::from_millis(50));
-    }
 }
 
 /// Asks about every item, many at a time, and keeps their order.

@@ -11,11 +11,10 @@ use tokio::sync::watch;
 
 use super::desktop::Memory;
 use super::world::World;
+use crate::model::{CellPlace, Element, NodeId, Role, Tree};
 use crate::platform::accessibility::{
-    Accessibility, AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot,
+    Accessibility, AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot,
 };
-use crate::platform::cells::CellPlace;
-use crate::platform::element::{Element, NodeId, Role, Tree};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
 use crate::platform::windows::Window;
@@ -200,62 +199,34 @@ impl AccessibleApp for Memory {
         self.hint(node).await
     }
 
-    async fn click(&self, _: &Permit, element: &Element) -> Result<Click> {
-        if !element.traits.has_action {
-            return Ok(Click::Missing);
+    async fn perform(&self, _: &Permit, element: &Element, action: Action) -> Result<Answer> {
+        let (call, deed) = match action {
+            Action::Click if !element.traits.has_action => return Ok(Answer::Unsupported),
+            Action::Click => ("click", "click"),
+            Action::Select { .. } => ("select", "select"),
+            Action::ToggleBranch => ("toggle_branch", "toggle"),
+            Action::SetText(_) | Action::SetNumber(_) => ("set_text", "set"),
+            Action::InsertText(_) => unreachable!("the keyboard in memory has every key"),
+            Action::ScrollIntoView(_) => ("scroll_into_view", "scroll to"),
+            Action::Focus => ("focus", "focus"),
+            Action::CloseMenu => ("close_menu", "close"),
+        };
+        let mut world = self.enter(call);
+        if action == Action::Focus && !world.gives_focus {
+            return Ok(Answer::Unsupported);
         }
-        if let Some(element) = self.enter("click").act("click", &element.node) {
-            element.states.checked ^= element.role == Role::CheckBox || element.traits.toggles;
+        let Some(now) = world.act(deed, &element.node) else { return Ok(Answer::Accepted) };
+        match action {
+            Action::Click => now.states.checked ^= now.role == Role::CheckBox || now.traits.toggles,
+            Action::Select { .. } => now.states.selected = true,
+            Action::ToggleBranch => now.states.expanded ^= true,
+            Action::Focus => now.states.focused = true,
+            Action::SetText(text) => _ = world.texts.insert(element.node.clone(), text),
+            Action::SetNumber(number) => {
+                world.texts.insert(element.node.clone(), number.to_string());
+            }
+            _ => {}
         }
-        Ok(Click::Made)
-    }
-
-    async fn select(&self, _: &Permit, element: &Element, _: bool) -> Result<bool> {
-        if let Some(element) = self.enter("select").act("select", &element.node) {
-            element.states.selected = true;
-        }
-        Ok(true)
-    }
-
-    async fn toggle_branch(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        if let Some(element) = self.enter("toggle_branch").act("toggle", node) {
-            element.states.expanded ^= true;
-        }
-        Ok(true)
-    }
-
-    async fn set_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
-        let mut world = self.enter("set_text");
-        if world.act("set", node).is_some() {
-            world.texts.insert(node.clone(), text.to_owned());
-        }
-        Ok(())
-    }
-
-    async fn insert_text(&self, _: &Permit, _: &NodeId, _: &str) -> Result<()> {
-        unreachable!("the keyboard in memory has every key")
-    }
-
-    async fn set_number(&self, permit: &Permit, node: &NodeId, number: f64) -> Result<()> {
-        self.set_text(permit, node, &number.to_string()).await
-    }
-
-    async fn scroll_into_view(&self, _: &Permit, node: &NodeId, _: Edge) -> Result<bool> {
-        self.enter("scroll_into_view").act("scroll to", node);
-        Ok(true)
-    }
-
-    async fn focus(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        let mut world = self.enter("focus");
-        let gives_focus = world.gives_focus;
-        if gives_focus && let Some(element) = world.act("focus", node) {
-            element.states.focused = true;
-        }
-        Ok(gives_focus)
-    }
-
-    async fn close_menu(&self, _: &Permit, opener: &NodeId) -> Result<()> {
-        self.enter("close_menu").act("close", opener);
-        Ok(())
+        Ok(Answer::Accepted)
     }
 }

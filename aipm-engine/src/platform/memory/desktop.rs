@@ -11,9 +11,8 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::world::World;
-use crate::platform::element::Role;
+use crate::model::{Chord, Key, Role};
 use crate::platform::input::{Input, InputDevice, Press, Wheel};
-use crate::platform::keys::{Chord, Key};
 use crate::platform::no_terminals::NoTerminals;
 use crate::platform::permit::{Permit, PermitIssuer};
 use crate::platform::processes::{Owner, Process, Processes, Usage};

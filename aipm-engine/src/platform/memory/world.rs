@@ -8,8 +8,8 @@ use std::time::Duration;
 use aipm_client::{Hwnd, Pid, Point, Rect};
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::model::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::clipboard::ClipboardOffer;
-use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 use crate::platform::launcher::InstalledApp;
 use crate::platform::notifications::Notification;
 use crate::platform::processes::{Owner, Process};

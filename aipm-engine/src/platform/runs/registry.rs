@@ -21,8 +21,8 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::protocol::{self, About, MAX_MESSAGE_BYTES, Question, Report};
+use crate::model::Chord;
 use crate::platform::key_bytes;
-use crate::platform::keys::Chord;
 use crate::platform::permit::Permit;
 use crate::platform::terminals::{Reach, Terminal, TerminalSource, Transcript, Viewer};
 use crate::util::sync::{blocking, lock};

@@ -8,7 +8,8 @@ use aipm_client::api::OpenedWindow;
 use aipm_client::{Error, ErrorKind, Result};
 use tokio::time::Instant;
 
-use crate::platform::{Role, Snapshot, Window};
+use crate::model::Role;
+use crate::platform::{Snapshot, Window};
 use crate::ui::{AccessibleWindow, Desktop, Dialog, Windows};
 
 /// For how long after an action any dialog is taken to be its effect.

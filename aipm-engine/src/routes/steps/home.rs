@@ -2,7 +2,8 @@
 
 use aipm_client::{self as api, Hwnd, Result};
 
-use crate::platform::{Role, Window};
+use crate::model::Role;
+use crate::platform::Window;
 use crate::policy::window_choice::{Choice, to_act_on};
 use crate::routes::state::Call;
 use crate::ui::{AccessibleWindow, Windows};

@@ -13,7 +13,7 @@ use crate::policy::window_choice::{Choice, to_act_on};
 use crate::routes::state::Call;
 use crate::ui::act::{ElementAction, ElementQuery, Observation, Readiness, Sighting};
 use crate::ui::{Dialog, Listener, Windows};
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 
 /// For how long after a click or a key a doubtful match waits for a better one.
 const GRACE: Duration = Duration::from_millis(800);
@@ -186,7 +186,7 @@ impl<'a> Trail<'a> {
             Ok(tree.ids().all(|id| !tree[id].traits.loading))
         };
         // The read itself says what is wrong.
-        let _ = poll_until(Steps::ELEMENT_TIMEOUT, has_loaded).await;
+        let _ = Deadline::after(Steps::ELEMENT_TIMEOUT).until(has_loaded).await;
         Ok(top)
     }
 
@@ -290,14 +290,14 @@ impl<'a> Trail<'a> {
                 let top = all.open.iter().find(|it| it.goes_with(window));
                 Ok(top.is_none_or(|top| top.hwnd != window.hwnd))
             };
-            let _ = poll_until(PROMISED_OPENING_TIME, is_over).await;
+            let _ = Deadline::after(PROMISED_OPENING_TIME).until(is_over).await;
         }
         if let Ok(mut listener) = Listener::new(desktop, accessible.as_ref()).await {
             listener.wait_for_quiet(Instant::now() + QUIET_TIMEOUT).await;
         }
         if let Some(home) = &mut self.home {
             let agrees = || async { Ok(home.count_unshown(self.call).await? == home.unshown) };
-            if matches!(poll_until(MAP_TIMEOUT, agrees).await, Ok(false)) {
+            if matches!(Deadline::after(MAP_TIMEOUT).until(agrees).await, Ok(false)) {
                 home.unshown = home.count_unshown(self.call).await.unwrap_or_default();
             }
         }

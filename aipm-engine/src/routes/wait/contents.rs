@@ -11,7 +11,8 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::progress::{Subject, Wait, met, next_signal};
 use super::text::TextConditions;
 use super::windows;
-use crate::platform::{Element, Presence, Role, Scope, Snapshot};
+use crate::model::{Element, Presence, Role};
+use crate::platform::{Scope, Snapshot};
 use crate::policy::window_choice::Choice;
 use crate::ui::{AccessibleWindow, Dialog, Filter, is_gone};
 

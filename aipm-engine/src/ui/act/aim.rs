@@ -7,7 +7,8 @@ use aipm_client::{Error, ErrorKind, Point, Rect, Result};
 use tokio::time::{Instant, sleep};
 
 use super::context::ActionContext;
-use crate::platform::{Edge, Presence, Role, Snapshot, Tree};
+use crate::model::{Presence, Role, Tree};
+use crate::platform::{Action, Answer, Edge, Snapshot};
 use crate::ui::places::Hit;
 use crate::ui::window::{Target, element_gone};
 use crate::util::text::clip;
@@ -184,11 +185,16 @@ impl ActionContext {
 
     /// Whether the app has this way of bringing an element into view.
     async fn reveal(&self, element: &Located<'_>, way: Reveal) -> Result<bool> {
-        let (app, node) = (&self.accessible().await?.app, &element.target.element.node);
+        let (app, node) = (&self.accessible().await?.app, &element.target.element);
         match way {
-            Reveal::Scroll(edge) => app.scroll_into_view(&self.permit, node, edge).await,
+            Reveal::Scroll(edge) => app
+                .perform(&self.permit, node, Action::ScrollIntoView(edge))
+                .await
+                .map(Answer::is_accepted),
             Reveal::ScrollBar { is_upright } => self.centre_with_bar(element, is_upright).await,
-            Reveal::Focus => app.focus(&self.permit, node).await,
+            Reveal::Focus => {
+                app.perform(&self.permit, node, Action::Focus).await.map(Answer::is_accepted)
+            }
         }
     }
 }

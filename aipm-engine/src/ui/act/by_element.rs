@@ -9,10 +9,11 @@ use super::effect::{APPLY_TIMEOUT, Effect, SHORT_APPLY_TIMEOUT};
 use super::menus::needs_its_menu_open;
 use super::refusals::{check_enabled, check_writable};
 use super::typed::{Landing, read_back};
-use crate::platform::{Click, Element, NumberRange, Role};
+use crate::model::{Element, Role};
+use crate::platform::{Action, Answer, NumberRange};
 use crate::ui::values::Content;
 use crate::ui::window::Target;
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 use crate::util::text::Keep;
 
 impl ActionContext {
@@ -24,13 +25,13 @@ impl ActionContext {
         }
         check_enabled(element)?;
         let effect = Effect::of_click_on(element);
-        Ok(match window.app.click(&self.permit, element).await? {
+        Ok(match window.app.perform(&self.permit, element, Action::Click).await? {
             // A browser calls every cell of a grid selectable, whatever a click does to it.
-            Click::Made if element.role == Role::DataItem => None,
-            Click::Made => effect.confirm(window, &[element]).await.map(|()| None)?,
-            Click::Missing if self.select_item(target, true).await? => None,
-            Click::Missing => Some(effect),
-            Click::MarkNeedsPointer => Some(Effect::Toggled),
+            Answer::Accepted if element.role == Role::DataItem => None,
+            Answer::Accepted => effect.confirm(window, &[element]).await.map(|()| None)?,
+            Answer::Unsupported if self.select_item(target, true).await? => None,
+            Answer::Unsupported => Some(effect),
+            Answer::MarkNeedsPointer => Some(Effect::Toggled),
         })
     }
 
@@ -40,8 +41,13 @@ impl ActionContext {
         let is_selected =
             || async { Ok(window.is_now(target, |it| it.states.selected).await? == Some(true)) };
         Ok(element.traits.selectable
-            && (window.app.select(&self.permit, element, alone).await? || element.states.selected)
-            && poll_until(SHORT_APPLY_TIMEOUT, is_selected).await?)
+            && (window
+                .app
+                .perform(&self.permit, element, Action::Select { alone })
+                .await?
+                .is_accepted()
+                || element.states.selected)
+            && Deadline::after(SHORT_APPLY_TIMEOUT).until(is_selected).await?)
     }
 
     pub(super) async fn set_value(&self, target: &Target, value: &str) -> Result<Landing> {
@@ -59,12 +65,12 @@ impl ActionContext {
             return Err(Error::new(ErrorKind::InvalidParams, "the text holds a NUL character"));
         }
         let before = window.content(element, 1 << 20, Keep::Start).await?;
-        window.app.set_text(&self.permit, &element.node, value).await?;
+        window.app.perform(&self.permit, element, Action::SetText(value.into())).await?;
         if let Ok(landing) = read_back(window, target, value, SHORT_APPLY_TIMEOUT).await? {
             return Ok(landing);
         }
         if let Some(Content::Text { text, is_cut: false }) = before {
-            window.app.set_text(&self.permit, &element.node, &text).await?;
+            window.app.perform(&self.permit, element, Action::SetText(text.clone())).await?;
         }
         let error = Error::new(ErrorKind::ValueNotApplied, "the field did not keep the text");
         Err(match read_back(window, target, value, Duration::ZERO).await? {
@@ -73,7 +79,8 @@ impl ActionContext {
         })
     }
 
-    async fn set_number(&self, Element { node, .. }: &Element, value: &str) -> Result<()> {
+    async fn set_number(&self, element: &Element, value: &str) -> Result<()> {
+        let node = &element.node;
         let app = &self.accessible().await?.app;
         let range = app.number_range(node).await?;
         let fits =
@@ -84,10 +91,10 @@ impl ActionContext {
             let message = format!("this element takes a number{}", bounds.unwrap_or_default());
             return Err(Error::new(ErrorKind::InvalidParams, message));
         };
-        app.set_number(&self.permit, node, wanted).await?;
+        app.perform(&self.permit, element, Action::SetNumber(wanted)).await?;
         let is_close = |now: f64| (now - wanted).abs() <= 1e-6 * wanted.abs().max(1.0);
         let is_kept = || async { Ok(app.number(node).await?.is_some_and(is_close)) };
-        if poll_until(APPLY_TIMEOUT, is_kept).await? {
+        if Deadline::after(APPLY_TIMEOUT).until(is_kept).await? {
             return Ok(());
         }
         let error = Error::new(ErrorKind::ValueNotApplied, "the element did not keep the number");

@@ -9,13 +9,14 @@ use tokio::time::Instant;
 use super::context::ActionContext;
 use super::menus::needs_its_menu_open;
 use super::steady::WATCH_TIMEOUT;
-use crate::platform::{self, Presence, Scope, Snapshot};
+use crate::model::Presence;
+use crate::platform::{Scope, Snapshot};
 use crate::ui::finding::empty_menus_note;
 use crate::ui::meaning::{Meaning, Purpose};
 use crate::ui::modal::InnerDialog;
 use crate::ui::search::Filter;
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 use crate::util::text::{clip, joined};
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
@@ -163,7 +164,7 @@ impl ActionContext {
         let is_enabled = || async {
             Ok(window.is_now(&target, |it| !it.states.disabled).await?.unwrap_or(true))
         };
-        poll_until(ENABLE_TIMEOUT, is_enabled).await?;
+        Deadline::after(ENABLE_TIMEOUT).until(is_enabled).await?;
         window.target_at(target.index).await
     }
 }
@@ -203,7 +204,7 @@ async fn by_name(
         let element = &tree[id];
         let target = Target { element: element.clone(), index: window.indexes(tree, &[id])[0] };
         // A list may have been drawn again since its snapshot was begun.
-        let is_same = |now: &platform::Element| {
+        let is_same = |now: &crate::model::Element| {
             now.name() == element.name() || !element.role.is_identified_by_name()
         };
         if element.presence == Presence::Closed

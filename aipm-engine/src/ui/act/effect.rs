@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::{Button, Element, Presence, Press, Role};
+use crate::model::{Element, Presence, Role};
+use crate::platform::{Button, Press};
 use crate::ui::window::AccessibleWindow;
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 
 /// How long an app is given to show a change that it has accepted.
 pub(super) const APPLY_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -75,7 +76,7 @@ impl Effect {
             Self::Selected => "the element was clicked, but is not selected",
             Self::SelectionToggled => "the element was clicked, but the selection did not change",
         };
-        match poll_until(APPLY_TIMEOUT, shows).await {
+        match Deadline::after(APPLY_TIMEOUT).until(shows).await {
             Ok(true) => Ok(()),
             Err(error) if error.kind() == ErrorKind::AppExited => Ok(()),
             Err(error) => Err(error),

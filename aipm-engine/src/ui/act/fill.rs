@@ -9,9 +9,11 @@ use super::dates::{date_pieces, highest_by_name};
 use super::perform::Outcome;
 use super::refusals::{check_writable, with_remedy};
 use super::typed::{Held, Landing, read_back};
-use crate::platform::{Chord, InputDevice, Press, Role};
+use crate::model::{Chord, Role};
+use crate::platform::{Action, InputDevice, Press};
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::sync::{pipelined, poll_until};
+use crate::util::deadline::Deadline;
+use crate::util::sync::pipelined;
 
 const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
 const FOCUS_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -59,7 +61,7 @@ impl ActionContext {
         self.type_keys(&*device, keys).await?;
         let is_left =
             || async { Ok(window.is_now(cell, |it| it.states.focused).await? != Some(true)) };
-        let is_entered = poll_until(FOCUS_TIMEOUT, is_left).await?;
+        let is_entered = Deadline::after(FOCUS_TIMEOUT).until(is_left).await?;
         let is_formula = is_entered && text.starts_with('=');
         let limit = if is_formula { Duration::ZERO } else { FOCUS_TIMEOUT };
         match read_back(window, cell, text, limit).await? {
@@ -72,7 +74,7 @@ impl ActionContext {
     /// Asks the app to focus an element, and says whether it did. No point is pressed for it.
     pub(super) async fn give_focus(&self, target: &Target) -> Result<bool> {
         let window = self.accessible().await?;
-        Ok(window.app.focus(&self.permit, &target.element.node).await?
+        Ok(window.app.perform(&self.permit, &target.element, Action::Focus).await?.is_accepted()
             && takes_focus(window, target, FOCUS_TIMEOUT).await?)
     }
 
@@ -86,7 +88,7 @@ impl ActionContext {
         // A document or a group never counts as focused, so the app's word is all there is.
         let is_focused = match element.role.is_control() {
             true => !element.traits.sheet_cell && self.give_focus(target).await?,
-            false => window.app.focus(&self.permit, &element.node).await?,
+            false => window.app.perform(&self.permit, element, Action::Focus).await?.is_accepted(),
         };
         if is_focused {
             return Ok(Outcome::through_app(None));
@@ -116,7 +118,7 @@ impl ActionContext {
 async fn takes_focus(window: &AccessibleWindow, target: &Target, limit: Duration) -> Result<bool> {
     let has_focus =
         || async { Ok(window.is_now(target, |it| it.states.focused).await? == Some(true)) };
-    poll_until(limit, has_focus).await
+    Deadline::after(limit).until(has_focus).await
 }
 
 fn not_verified(held: Held) -> Error {

@@ -6,9 +6,11 @@ use aipm_client::Result;
 use tokio::time::Instant;
 
 use super::effect::APPLY_TIMEOUT;
-use crate::platform::{Chord, Element, InputDevice};
+use crate::model::{Chord, Element};
+use crate::platform::InputDevice;
 use crate::ui::window::AccessibleWindow;
-use crate::util::sync::{pipelined, poll_until};
+use crate::util::deadline::Deadline;
+use crate::util::sync::pipelined;
 
 /// For how long the highlight is moved again, when the list has other items than were counted.
 const CORRECTION_TIMEOUT: Duration = Duration::from_secs(6);
@@ -40,7 +42,9 @@ pub(super) async fn highlight(
             // another. A move joins them.
             Some(at) if at == wanted && attempt == 0 && options.len() > 1 => {
                 device.press(vec![if at == 0 { Chord::DOWN } else { Chord::UP }]).await?;
-                poll_until(APPLY_TIMEOUT, || async { Ok(highlighted().await? != start) }).await?;
+                Deadline::after(APPLY_TIMEOUT)
+                    .until(|| async { Ok(highlighted().await? != start) })
+                    .await?;
                 continue;
             }
             Some(at) if at == wanted => return Ok(true),
@@ -52,7 +56,8 @@ pub(super) async fn highlight(
         let has_arrived =
             || async { Ok(highlighted().await?.is_some_and(|at| at == wanted || start.is_none())) };
         let is_unseen = start.is_none() && attempt > 0;
-        poll_until(if is_unseen { UNSEEN_STEP_TIMEOUT } else { APPLY_TIMEOUT }, has_arrived)
+        Deadline::after(if is_unseen { UNSEEN_STEP_TIMEOUT } else { APPLY_TIMEOUT })
+            .until(has_arrived)
             .await?;
     }
     Ok(false)

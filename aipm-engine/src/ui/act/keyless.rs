@@ -7,8 +7,9 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::context::ActionContext;
 use super::typed::ShownText;
-use crate::platform::{Chord, Element, InputDevice, Scope};
-use crate::util::sync::poll_until;
+use crate::model::{Chord, Element};
+use crate::platform::{Action, InputDevice, Scope};
+use crate::util::deadline::Deadline;
 
 const PASTE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -83,7 +84,11 @@ impl ActionContext {
         let window = self.accessible().await?;
         let chord = match way {
             Way::ThroughApp(field) => {
-                return window.app.insert_text(&self.permit, &field.node, &text).await;
+                return window
+                    .app
+                    .perform(&self.permit, &field, Action::InsertText(text))
+                    .await
+                    .map(drop);
             }
             Way::Paste(chord) => chord,
         };
@@ -93,7 +98,7 @@ impl ActionContext {
         device.press(vec![chord]).await?;
         // The clipboard goes back only when the app has had its time. The caller checks the text.
         let has_arrived = || async { Ok(ShownText::of(window).await?.gained(&text, &before)) };
-        poll_until(PASTE_TIMEOUT, has_arrived).await.map(drop)
+        Deadline::after(PASTE_TIMEOUT).until(has_arrived).await.map(drop)
     }
 }
 

@@ -11,7 +11,8 @@ use super::observe::Observation;
 use crate::platform::{Existence, Window, WindowChange};
 use crate::ui::desktop::Windows;
 use crate::ui::window::window_closed;
-use crate::util::sync::{lock, poll_until};
+use crate::util::deadline::Deadline;
+use crate::util::sync::lock;
 
 const CHANGE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -33,7 +34,7 @@ impl ActionContext {
             Ok(is_applied(window) && !awaits_size(&self.window, window))
         };
         self.desktop.platform.windows.change(&self.permit, self.window.hwnd, change).await?;
-        poll_until(CHANGE_TIMEOUT, has_settled).await?;
+        Deadline::after(CHANGE_TIMEOUT).until(has_settled).await?;
         let window = lock(&latest).clone();
         let applied = is_applied(&window);
         Ok((window, applied))
@@ -58,7 +59,7 @@ impl ActionContext {
         };
         let observation = Observation::begin(self).await?;
         windows.change(&self.permit, hwnd, WindowChange::Close).await?;
-        poll_until(CHANGE_TIMEOUT, has_reacted).await?;
+        Deadline::after(CHANGE_TIMEOUT).until(has_reacted).await?;
         if is_closed().await? {
             return Ok(None);
         }

@@ -8,9 +8,10 @@ use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, SHORT_APPLY_TIMEOUT};
 use super::highlight::highlight;
 use super::refusals::{check_enabled, with_remedy};
-use crate::platform::{Chord, Click, Element, Presence, Role, Snapshot};
+use crate::model::{Chord, Element, Presence, Role};
+use crate::platform::{Action, Answer, Snapshot};
 use crate::ui::window::Target;
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 
 /// Some apps bring an item up to date only when its menu opens.
 pub(super) fn needs_its_menu_open(item: &Element) -> bool {
@@ -35,7 +36,8 @@ impl ActionContext {
                     None => step.element.clone(),
                 };
                 check_enabled(&now)?;
-                if window.app.click(&self.permit, &now).await? != Click::Made {
+                if window.app.perform(&self.permit, &now, Action::Click).await? != Answer::Accepted
+                {
                     return Err(with_remedy(
                         Error::new(ErrorKind::CannotInvoke, "the item's menu did not open"),
                         "Click its menu with ui_act first.",
@@ -47,7 +49,7 @@ impl ActionContext {
         };
         let clicked = click_each.await;
         // The item may have closed the app, or opened a dialog.
-        let _ = window.app.close_menu(&self.permit, &top.element.node).await;
+        let _ = window.app.perform(&self.permit, &top.element, Action::CloseMenu).await;
         clicked
     }
 
@@ -72,7 +74,7 @@ impl ActionContext {
         device.press(vec![Chord::ESCAPE; open_submenus]).await?;
         let between = Vec::from_iter(tree.path(menu).take_while(|&it| it != open));
         for &opener in between.iter().rev().filter(|&&it| tree[it].role == Role::MenuItem) {
-            window.app.click(&self.permit, &tree[opener]).await?;
+            window.app.perform(&self.permit, &tree[opener], Action::Click).await?;
         }
         let items = tree[menu].children.iter().filter(|&&it| tree[it].role == Role::MenuItem);
         let at = items.clone().take_while(|&&it| it != id).count();
@@ -98,9 +100,9 @@ impl ActionContext {
             Ok(own.or(only).map(|id| tree[id].clone()))
         };
         let is_there = || async { Ok(find().await?.is_some()) };
-        poll_until(APPLY_TIMEOUT, is_there).await?;
+        Deadline::after(APPLY_TIMEOUT).until(is_there).await?;
         let is_enabled = || async { Ok(find().await?.is_some_and(|it| !it.states.disabled)) };
-        poll_until(SHORT_APPLY_TIMEOUT, is_enabled).await?;
+        Deadline::after(SHORT_APPLY_TIMEOUT).until(is_enabled).await?;
         find().await?.ok_or_else(|| {
             Error::new(ErrorKind::ElementNotFound, "the item is not in its menu once that is open")
         })

@@ -7,7 +7,8 @@ use aipm_client::naming::{Control, Fit, Kind, Usage, choose};
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::refusals::with_remedy;
-use crate::platform::{Presence, Role, Snapshot, Tree};
+use crate::model::{Presence, Role, Tree};
+use crate::platform::Snapshot;
 use crate::ui::paths::NameOrPath;
 use crate::ui::rows::marked_row;
 use crate::ui::window::{AccessibleWindow, Target};

@@ -7,7 +7,8 @@ use aipm_client::{Element, ErrorKind, Result};
 use super::choose::{ElementQuery, Matches};
 use super::menus::needs_its_menu_open;
 use super::perform::ElementAction;
-use crate::platform::{Presence, Snapshot};
+use crate::model::Presence;
+use crate::platform::Snapshot;
 use crate::ui::modal::InnerDialog;
 use crate::ui::window::AccessibleWindow;
 

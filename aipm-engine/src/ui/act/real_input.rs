@@ -12,9 +12,11 @@ use super::aim::{Located, covered_by_window};
 use super::context::ActionContext;
 use super::effect::Effect;
 use super::typed::ShownText;
-use crate::platform::{Chord, InputDevice, Platform, Press, Role, Snapshot};
+use crate::model::{Chord, Role};
+use crate::platform::{InputDevice, Platform, Press, Snapshot};
 use crate::ui::window::Target;
-use crate::util::sync::{internal_error, lock, poll_until};
+use crate::util::deadline::Deadline;
+use crate::util::sync::{internal_error, lock};
 use crate::util::text::clip;
 
 const MAX_TOOLTIP_CHARS: usize = 500;
@@ -28,7 +30,7 @@ impl ActionContext {
     pub(crate) async fn focus(&self) -> Result<()> {
         let (windows, hwnd) = (&self.desktop.platform.windows, self.window.hwnd);
         windows.activate(&self.permit, hwnd).await?;
-        if poll_until(FOCUS_TIMEOUT, || windows.has_keyboard(hwnd)).await? {
+        if Deadline::after(FOCUS_TIMEOUT).until(|| windows.has_keyboard(hwnd)).await? {
             return Ok(());
         }
         let message = "the desktop did not give the window the keyboard";
@@ -151,7 +153,7 @@ impl ActionContext {
             let (window, before) =
                 window.zip(before).ok_or_else(|| unconfirmed("this window cannot be read"))?;
             let arrived = || async { Ok(ShownText::of(window).await?.gained(text, &before)) };
-            match poll_until(SHOW_TIMEOUT, arrived).await {
+            match Deadline::after(SHOW_TIMEOUT).until(arrived).await {
                 Ok(true) => {}
                 Ok(false) => return Err(unconfirmed("the window does not show it")),
                 Err(error) => return Err(unconfirmed(error.message())),
@@ -221,7 +223,7 @@ impl ActionContext {
         let device = input.acquire(&self.permit, self.window.hwnd).await?;
         if device.is_new() {
             // A consent dialog gives the keyboard back as it closes.
-            poll_until(FOCUS_TIMEOUT, || windows.has_keyboard(self.window.hwnd)).await?;
+            Deadline::after(FOCUS_TIMEOUT).until(|| windows.has_keyboard(self.window.hwnd)).await?;
         }
         if device.is_new()
             && let Some(window) = self.accessible_if_any().await?

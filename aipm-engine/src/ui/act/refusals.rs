@@ -2,7 +2,7 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::Element;
+use crate::model::Element;
 
 pub(super) fn check_enabled(element: &Element) -> Result<()> {
     match element.states.disabled {

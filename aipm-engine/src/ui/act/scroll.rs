@@ -9,7 +9,8 @@ use tokio::time::Instant;
 use super::aim::covered_by_window;
 use super::context::ActionContext;
 use super::perform::Outcome;
-use crate::platform::{Edge, InputDevice, Presence, Role, Scope, Tree, Wheel};
+use crate::model::{Presence, Role, Tree};
+use crate::platform::{Action, Edge, InputDevice, Scope, Wheel};
 use crate::ui::quiet::Listener;
 use crate::ui::window::{AccessibleWindow, Target};
 
@@ -78,7 +79,11 @@ impl ActionContext {
         let mut outcome = match furthest.filter(|_| matches!(to, Direction::Start | Direction::End))
         {
             Some(&(id, _))
-                if window.app.scroll_into_view(&self.permit, &tree[id].node, edge).await? =>
+                if window
+                    .app
+                    .perform(&self.permit, &tree[id], Action::ScrollIntoView(edge))
+                    .await?
+                    .is_accepted() =>
             {
                 Outcome::through_app(None)
             }

@@ -6,14 +6,15 @@ use tokio::time::{Instant, sleep};
 
 use super::aim::{Located, SCROLL_PAUSE, SCROLL_TIMEOUT};
 use super::context::ActionContext;
-use crate::platform::{NodeId, NumberRange, Role, Tree};
-use crate::util::sync::poll_until;
+use crate::model::{Element, Role, Tree};
+use crate::platform::{Action, NumberRange};
+use crate::util::deadline::Deadline;
 
 /// How many presses of a bar's arrow one scroll stands for. In GTK ten make a screenful.
 const ARROW_PRESSES: f64 = 9.0;
 
 pub(super) struct ScrollBar {
-    handle: NodeId,
+    handle: Element,
     track: Rect,
     now: f64,
     range: NumberRange,
@@ -46,9 +47,11 @@ impl ActionContext {
         for (bar, track) in bars {
             let mut parts = std::iter::once(bar).chain(tree.below(bar)).map(|it| &tree[it]);
             let Some(handle) = parts.find(|it| it.traits.has_number) else { continue };
-            let handle = handle.node.clone();
-            let (now, range) =
-                tokio::try_join!(window.app.number(&handle), window.app.number_range(&handle))?;
+            let handle = handle.clone();
+            let (now, range) = tokio::try_join!(
+                window.app.number(&handle.node),
+                window.app.number_range(&handle.node)
+            )?;
             if let Some((now, range)) = now.zip(range) {
                 return Ok(Some(ScrollBar { handle, track, now, range }));
             }
@@ -60,7 +63,7 @@ impl ActionContext {
     pub(super) async fn move_bar(&self, bar: &ScrollBar, to: Direction) -> Result<Option<bool>> {
         let app = &self.accessible().await?.app;
         let (low, high) = (*bar.range.start(), *bar.range.end());
-        let step = app.number_step(&bar.handle).await?.map(|step| step * ARROW_PRESSES);
+        let step = app.number_step(&bar.handle.node).await?.map(|step| step * ARROW_PRESSES);
         let (value, is_forward) = match (to, step) {
             (Direction::Start, _) => (low, false),
             (Direction::End, _) => (high, true),
@@ -76,12 +79,12 @@ impl ActionContext {
             return Ok(Some(false));
         }
         self.set_bar(bar, value).await?;
-        let has_moved = || async { Ok(app.number(&bar.handle).await? != Some(bar.now)) };
-        if !poll_until(SCROLL_TIMEOUT, has_moved).await? {
+        let has_moved = || async { Ok(app.number(&bar.handle.node).await? != Some(bar.now)) };
+        if !Deadline::after(SCROLL_TIMEOUT).until(has_moved).await? {
             return Ok(None);
         }
         let (now, range) =
-            tokio::try_join!(app.number(&bar.handle), app.number_range(&bar.handle))?;
+            tokio::try_join!(app.number(&bar.handle.node), app.number_range(&bar.handle.node))?;
         Ok(Some(now.zip(range).is_some_and(|(now, range)| has_more(now, &range))))
     }
 
@@ -120,6 +123,6 @@ impl ActionContext {
     async fn set_bar(&self, bar: &ScrollBar, value: f64) -> Result<f64> {
         let value = value.clamp(*bar.range.start(), *bar.range.end());
         let app = &self.accessible().await?.app;
-        app.set_number(&self.permit, &bar.handle, value).await.map(|()| value)
+        app.perform(&self.permit, &bar.handle, Action::SetNumber(value)).await.map(|_| value)
     }
 }

@@ -11,9 +11,10 @@ use super::effect::{APPLY_TIMEOUT, Effect};
 use super::highlight::highlight;
 use super::options::{Choice, Options};
 use super::refusals::{check_enabled, with_remedy};
-use crate::platform::{Chord, Click, InputDevice, NodeId, Presence, Press, Role, Scope, Tree};
+use crate::model::{Chord, NodeId, Presence, Role, Tree};
+use crate::platform::{Action, Answer, InputDevice, Press, Scope};
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 
 const USE_UI_ACT: &str =
     "Call ui_act with the intent select: it falls back to real input by itself.";
@@ -40,7 +41,8 @@ impl ActionContext {
                 false => cannot("this list takes no choice through accessibility"),
             };
         }
-        if window.app.click(&self.permit, &option.target.element).await? != Click::Made
+        if window.app.perform(&self.permit, &option.target.element, Action::Click).await?
+            != Answer::Accepted
             && !self.select_item(&option.target, false).await?
         {
             return cannot("the option cannot be picked through accessibility");
@@ -61,7 +63,11 @@ impl ActionContext {
         let picked = async {
             let at = options.find(window, wanted).await?;
             check_enabled(&options.all[at].target.element)?;
-            if window.app.click(&self.permit, &options.all[at].target.element).await? != Click::Made
+            if window
+                .app
+                .perform(&self.permit, &options.all[at].target.element, Action::Click)
+                .await?
+                != Answer::Accepted
             {
                 let elements = Vec::from_iter(options.all.iter().map(|it| &it.target.element));
                 if !highlight(window, &*device, &elements, at).await? {
@@ -164,7 +170,7 @@ async fn confirm(
     option: Choice,
     remedy: &str,
 ) -> Result<String> {
-    if poll_until(APPLY_TIMEOUT, || is_chosen(window, list, &option)).await? {
+    if Deadline::after(APPLY_TIMEOUT).until(|| is_chosen(window, list, &option)).await? {
         return Ok(option.text);
     }
     let error =

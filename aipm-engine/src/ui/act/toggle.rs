@@ -9,9 +9,10 @@ use super::context::ActionContext;
 use super::effect::{APPLY_TIMEOUT, Effect, SHORT_APPLY_TIMEOUT};
 use super::perform::Outcome;
 use super::refusals::check_enabled;
-use crate::platform::{Chord, Element, Role, Snapshot, States};
+use crate::model::{Chord, Element, Role, States};
+use crate::platform::{Action, Snapshot};
 use crate::ui::window::Target;
-use crate::util::sync::poll_until;
+use crate::util::deadline::Deadline;
 
 impl ActionContext {
     pub(super) async fn set_mark(
@@ -80,19 +81,21 @@ impl ActionContext {
             return Ok(Outcome::default());
         }
         check_enabled(element)?;
-        let outcome = if window.app.toggle_branch(&self.permit, &element.node).await? {
-            Outcome::through_app(None)
-        } else if element.role.is_clicked() {
-            self.click_somehow(target, seen).await?
-        } else {
-            // The arrow keys work the branch that is current, and the click may do it all.
-            self.click(target, Effect::Unknown, seen).await?;
-            if !self.comes_to_hold(target, holds, SHORT_APPLY_TIMEOUT).await? {
-                let arrow = if open { Chord::RIGHT } else { Chord::LEFT };
-                self.input_device().await?.press(vec![arrow]).await?;
-            }
-            Outcome::real(None)
-        };
+        let outcome =
+            if window.app.perform(&self.permit, element, Action::ToggleBranch).await?.is_accepted()
+            {
+                Outcome::through_app(None)
+            } else if element.role.is_clicked() {
+                self.click_somehow(target, seen).await?
+            } else {
+                // The arrow keys work the branch that is current, and the click may do it all.
+                self.click(target, Effect::Unknown, seen).await?;
+                if !self.comes_to_hold(target, holds, SHORT_APPLY_TIMEOUT).await? {
+                    let arrow = if open { Chord::RIGHT } else { Chord::LEFT };
+                    self.input_device().await?.press(vec![arrow]).await?;
+                }
+                Outcome::real(None)
+            };
         match self.comes_to_hold(target, holds, APPLY_TIMEOUT).await? {
             true => Ok(outcome),
             false => Err(not_applied("the element was worked, but did not open or close")),
@@ -111,7 +114,7 @@ impl ActionContext {
         let is_so = || async {
             Ok(window.is_now(target, |it| holds(it.states)).await?.unwrap_or(has_acted))
         };
-        poll_until(limit, is_so).await
+        Deadline::after(limit).until(is_so).await
     }
 }
 

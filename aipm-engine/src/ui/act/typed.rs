@@ -5,7 +5,8 @@ use std::time::Duration;
 use aipm_client::{Error, Result};
 use tokio::time::{Instant, sleep};
 
-use crate::platform::{Element, Role, Scope};
+use crate::model::{Element, Role};
+use crate::platform::Scope;
 use crate::ui::values::Content;
 use crate::ui::window::{AccessibleWindow, Target};
 use crate::util::matching::fold;

@@ -5,34 +5,64 @@ use std::time::Duration;
 use aipm_client::{ErrorKind, Result};
 use atspi::State;
 use zbus::Connection;
+use zbus::zvariant::Value;
 
 use super::bus::CALL_TIMEOUT;
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, ACTION, EDITABLE_TEXT, SELECTION, TABLE, TEXT, Toolkit};
-use crate::platform::accessibility::Click;
-use crate::platform::element::{Element, NodeId, Role};
+use super::protocol::{
+    ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, TABLE, TEXT, Toolkit,
+    VALUE,
+};
+use crate::model::{Element, NodeId, Role};
+use crate::platform::accessibility::{Action, Answer, Edge};
 use crate::util::sync::{lock, pipelined};
 
 /// The actions that amount to a click, best first, in lower case.
 const CLICKS: &str =
     "click press toggle check uncheck jump open select showmenu dodefault clickancestor";
 
-pub(super) async fn click(peer: &Peer, element: &Element) -> Result<Click> {
+pub(super) async fn perform(peer: &Peer, element: &Element, action: Action) -> Result<Answer> {
+    let node = &element.node;
+    let is_accepted = match action {
+        Action::Click => return click(peer, element).await,
+        Action::Select { alone } => select(peer, element, alone).await,
+        Action::ToggleBranch => toggle_branch(peer, node).await,
+        Action::SetText(text) => peer.call(node, EDITABLE_TEXT, "SetTextContents", &text).await,
+        Action::InsertText(text) => insert_text(peer, node, &text).await.map(|()| true),
+        Action::SetNumber(number) => {
+            let set = (VALUE, "CurrentValue", Value::from(number));
+            peer.send(node, PROPERTIES, "Set", &set, CALL_TIMEOUT).await.map(|_| true)
+        }
+        Action::ScrollIntoView(edge) => {
+            let kind: u32 = match edge {
+                Edge::Top => 2,
+                Edge::Bottom => 3,
+                Edge::Nearest => 6,
+            };
+            peer.call(node, COMPONENT, "ScrollTo", &kind).await
+        }
+        Action::Focus => peer.call(node, COMPONENT, "GrabFocus", &()).await,
+        Action::CloseMenu => close_menu(peer, node).await.map(|()| true),
+    };
+    Ok(Answer::accepted_if(optional(is_accepted)? == Some(true)))
+}
+
+async fn click(peer: &Peer, element: &Element) -> Result<Answer> {
     if !element.traits.has_action {
-        return Ok(Click::Missing);
+        return Ok(Answer::Unsupported);
     }
     let node = &element.node;
     let (names, unshared) = tokio::try_join!(action_names(peer, node), peer.unshared_connection())?;
     let clicked = async {
         let Some(at) = click_among(&names, element, peer.toolkit()) else {
-            return Ok(Click::Missing);
+            return Ok(Answer::Unsupported);
         };
         if names[at] == "toggle" && toggles_in_vain(peer, element).await? {
-            return Ok(Click::MarkNeedsPointer);
+            return Ok(Answer::MarkNeedsPointer);
         }
         let unshared = unshared.as_ref().filter(|_| node.provider == peer.root.provider);
         let is_made = do_action(peer, node, at as i32, unshared).await?;
-        Ok(if is_made { Click::Made } else { Click::Missing })
+        Ok(Answer::accepted_if(is_made))
     };
     let clicked = clicked.await;
     *lock(&peer.spare) = unshared;
@@ -108,7 +138,7 @@ async fn do_action(
     }
 }
 
-pub(super) async fn insert_text(peer: &Peer, field: &NodeId, text: &str) -> Result<()> {
+async fn insert_text(peer: &Peer, field: &NodeId, text: &str) -> Result<()> {
     let selection = optional(peer.call::<(i32, i32)>(field, TEXT, "GetSelection", &0).await)?;
     let at = match selection.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))) {
         Some(selected) => {
@@ -129,7 +159,7 @@ pub(super) async fn insert_text(peer: &Peer, field: &NodeId, text: &str) -> Resu
     optional(peer.call::<bool>(field, TEXT, "SetCaretOffset", &end).await).map(drop)
 }
 
-pub(super) async fn toggle_branch(peer: &Peer, branch: &NodeId) -> Result<bool> {
+async fn toggle_branch(peer: &Peer, branch: &NodeId) -> Result<bool> {
     const TOGGLES: [&str; 4] = ["expandorcontract", "listitem.toggle-expand", "expand", "collapse"];
     let names = action_names(peer, branch).await?;
     match names.iter().position(|name| TOGGLES.contains(&name.as_str())) {
@@ -139,7 +169,7 @@ pub(super) async fn toggle_branch(peer: &Peer, branch: &NodeId) -> Result<bool> 
 }
 
 /// Selects a tab or a row through what holds it.
-pub(super) async fn select(peer: &Peer, element: &Element, alone: bool) -> Result<bool> {
+async fn select(peer: &Peer, element: &Element, alone: bool) -> Result<bool> {
     // Firefox would not tell the page, and a sheet would leave its cursor where it is.
     if peer.toolkit() == Toolkit::Firefox && element.role != Role::TabItem
         || element.traits.sheet_cell
@@ -191,7 +221,7 @@ async fn clear_if_several(peer: &Peer, list: &NodeId) -> Result<bool> {
     Ok(count > 1)
 }
 
-pub(super) async fn close_menu(peer: &Peer, opener: &NodeId) -> Result<()> {
+async fn close_menu(peer: &Peer, opener: &NodeId) -> Result<()> {
     let (inside, _) = peer.children(opener).await?;
     if peer.toolkit() != Toolkit::Qt {
         if let Some(bar) = peer.parent(opener).await?

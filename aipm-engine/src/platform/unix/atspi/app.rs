@@ -9,22 +9,19 @@ use async_trait::async_trait;
 use atspi::State;
 use tokio::sync::watch;
 use tracing::instrument;
-use zbus::zvariant::Value;
 
 use super::browser::Browser;
-use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, Registration};
 use super::geometry::Geometry;
-use super::konsole;
 use super::peer::{Peer, Reference, optional};
 use super::protocol::{
-    ACCESSIBLE, COMPONENT, EDITABLE_TEXT, PROPERTIES, SELECTION, States, TEXT, Toolkit, VALUE,
-    object_at, sheet_cell, sheet_place,
+    ACCESSIBLE, SELECTION, States, TEXT, Toolkit, VALUE, object_at, sheet_cell, sheet_place,
 };
-use super::{actions, browser, depth, firefox, geometry, grid, labels, popups, roles, walk};
-use crate::platform::accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
-use crate::platform::cells::{CellPlace, cell_address};
-use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
+use super::{
+    actions, browser, depth, firefox, geometry, grid, konsole, labels, popups, roles, walk,
+};
+use crate::model::{CellPlace, Element, NodeId, Presence, Role, Tree, cell_address};
+use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
 use crate::platform::terminals::Transcript;
@@ -285,30 +282,11 @@ impl AccessibleApp for AtspiApp {
     }
 
     #[instrument(level = "debug", skip_all)]
-    async fn click(&self, _: &Permit, element: &Element) -> Result<Click> {
-        self.browser.wait_until_dialog_takes_clicks().await;
-        actions::click(&self.peer, element).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn select(&self, _: &Permit, element: &Element, alone: bool) -> Result<bool> {
-        Ok(optional(actions::select(&self.peer, element, alone).await)?.unwrap_or(false))
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn toggle_branch(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        actions::toggle_branch(&self.peer, node).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn set_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
-        optional(self.peer.call::<bool>(node, EDITABLE_TEXT, "SetTextContents", &text).await)
-            .map(drop)
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn insert_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
-        actions::insert_text(&self.peer, node, text).await
+    async fn perform(&self, _: &Permit, element: &Element, action: Action) -> Result<Answer> {
+        if action == Action::Click {
+            self.browser.wait_until_dialog_takes_clicks().await;
+        }
+        actions::perform(&self.peer, element, action).await
     }
 
     async fn is_file_chooser(&self, frame: &NodeId) -> Result<bool> {
@@ -317,31 +295,5 @@ impl AccessibleApp for AtspiApp {
         // Qt has no such role, but makes its ids of class names.
         Ok(role == Some(atspi::Role::FileChooser as u32)
             || id.is_some_and(|id| id.ends_with("FileDialog")))
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn set_number(&self, _: &Permit, node: &NodeId, number: f64) -> Result<()> {
-        let set = (VALUE, "CurrentValue", Value::from(number));
-        optional(self.peer.send(node, PROPERTIES, "Set", &set, CALL_TIMEOUT).await).map(drop)
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn scroll_into_view(&self, _: &Permit, node: &NodeId, edge: Edge) -> Result<bool> {
-        let kind: u32 = match edge {
-            Edge::Top => 2,
-            Edge::Bottom => 3,
-            Edge::Nearest => 6,
-        };
-        Ok(optional(self.peer.call(node, COMPONENT, "ScrollTo", &kind).await)? == Some(true))
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn focus(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        Ok(optional(self.peer.call(node, COMPONENT, "GrabFocus", &()).await)? == Some(true))
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn close_menu(&self, _: &Permit, opener: &NodeId) -> Result<()> {
-        optional(actions::close_menu(&self.peer, opener).await).map(drop)
     }
 }

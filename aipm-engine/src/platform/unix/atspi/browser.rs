@@ -13,9 +13,10 @@ use super::geometry::extents;
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::walk::{Walked, walk};
+use crate::model::{self, NodeId, Presence, Tree};
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::{self, NodeId, Presence, Tree};
-use crate::util::sync::{lock, pipelined, poll_until};
+use crate::util::deadline::Deadline;
+use crate::util::sync::{lock, pipelined};
 
 /// How long Chromium is given to have any page, before it is first read.
 const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -60,7 +61,7 @@ pub(super) async fn wake_chromium(peer: &Peer) -> Result<()> {
         Ok(peer.related(frame, RelationType::Embeds).await?.is_some())
     };
     let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
-    poll_until(WAKE_TIMEOUT, is_awake).await.map(drop)
+    Deadline::after(WAKE_TIMEOUT).until(is_awake).await.map(drop)
 }
 
 /// Chromium takes this question as the sign of a screen reader, and may drop its tree without one.
@@ -88,7 +89,7 @@ async fn ask_firefox_for_all(peer: &Peer, tree: &Tree) -> Result<()> {
         let facts = pipelined(&sample, facts).await?;
         Ok(facts.iter().any(|it| it.0) && facts.iter().any(|it| it.1))
     };
-    poll_until(WAKE_TIMEOUT, is_filled).await?;
+    Deadline::after(WAKE_TIMEOUT).until(is_filled).await?;
     // The kinds arrive one by one.
     tokio::time::sleep(FACTS_DELAY).await;
     Ok(())
@@ -96,7 +97,7 @@ async fn ask_firefox_for_all(peer: &Peer, tree: &Tree) -> Result<()> {
 
 /// A browser's own question, such as "Leave site?", blocks its page without saying so.
 async fn mark_own_questions(peer: &Peer, tree: &mut Tree) -> Result<()> {
-    use element::Role::{Dialog, Group, Window};
+    use model::Role::{Dialog, Group, Window};
     let is_in_frame =
         |id: usize| tree[id].parent.is_some_and(|it| it != 0 && tree[it].role == Window);
     let may_ask = |&id: &usize| match peer.toolkit() {
@@ -159,7 +160,7 @@ impl Browser {
             self.note_own_dialog(tree);
             // While a page's `confirm()` is open, Chromium shows nothing else of the window.
             if let [only] = tree[0].children[..]
-                && tree[only].role == element::Role::Dialog
+                && tree[only].role == model::Role::Dialog
             {
                 tree[only].states.modal = true;
                 return Ok(Some(Arc::new(walked.snapshot)));
@@ -180,7 +181,7 @@ impl Browser {
 
     fn note_own_dialog(&self, tree: &Tree) {
         let is_own = |id: usize| tree.above(id).all(|it| !tree[it].traits.web_page);
-        let dialog = tree.ids().find(|&id| tree[id].role == element::Role::Dialog && is_own(id));
+        let dialog = tree.ids().find(|&id| tree[id].role == model::Role::Dialog && is_own(id));
         let noted = &mut lock(&self.0).dialog;
         if let Some(id) =
             dialog.filter(|&id| noted.as_ref().is_none_or(|(it, _)| *it != tree[id].node))

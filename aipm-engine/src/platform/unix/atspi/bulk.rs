@@ -12,7 +12,7 @@ use zbus::zvariant::ObjectPath;
 
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, States, Toolkit, object_at};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 use crate::util::sync::blocking;
 
 /// The app has just answered a short call, and a page of 50,000 nodes takes it seconds.

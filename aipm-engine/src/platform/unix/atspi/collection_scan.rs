@@ -17,7 +17,7 @@ use zbus::zvariant::{Type, as_value};
 use super::bulk::{Children, Listed};
 use super::peer::{Peer, Reference, decode, optional};
 use super::protocol::{ACTION, Accessible, States, TEXT, object_at};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 
 /// The whole scan, of which any one call may take most.
 const SCAN_TIMEOUT: Duration = Duration::from_secs(7);

@@ -6,8 +6,8 @@ use atspi::RelationType;
 use super::geometry::extents;
 use super::peer::Peer;
 use super::protocol::Toolkit;
+use crate::model::Element;
 use crate::platform::accessibility::MAX_DEPTH;
-use crate::platform::element::Element;
 
 pub(super) async fn of(peer: &Peer, head: &Element) -> Result<Option<i32>> {
     match peer.toolkit() {

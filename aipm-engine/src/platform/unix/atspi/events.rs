@@ -18,7 +18,7 @@ use super::bus::{REGISTRY, bus_unreachable, call_service};
 use super::peer::Peer;
 use super::popups;
 use super::protocol::{Toolkit, object_at};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 use crate::util::sync::{lock, pipelined};
 
 const SERVICE: (&str, &str) = (REGISTRY, "/org/a11y/atspi/registry");

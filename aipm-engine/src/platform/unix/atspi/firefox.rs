@@ -3,7 +3,7 @@
 use aipm_client::Result;
 
 use super::peer::Peer;
-use crate::platform::element::{Element, Role, Tree};
+use crate::model::{Element, Role, Tree};
 
 /// A time field is a plain group around its parts.
 pub(super) fn correct_tree(tree: &mut Tree) {

@@ -11,8 +11,9 @@ use super::grid;
 use super::peer::{Peer, Reference, optional};
 use super::placement::{Placement, padding};
 use super::protocol::{ACCESSIBLE, APPLICATION, COMPONENT, Toolkit, object_at};
-use crate::platform::element::{NodeId, Presence, Role, Tree, union};
-use crate::util::sync::{pipelined, poll_until};
+use crate::model::{NodeId, Presence, Role, Tree, union};
+use crate::util::deadline::Deadline;
+use crate::util::sync::pipelined;
 
 /// Firefox finds nothing at any point of a page until some time after it was first asked.
 const FIREFOX_FETCH_TIMEOUT: Duration = Duration::from_secs(1);
@@ -99,7 +100,9 @@ impl Geometry {
                 tokio::time::sleep(CHROMIUM_HIT_TEST_DELAY).await;
             }
             Toolkit::Firefox => {
-                poll_until(FIREFOX_FETCH_TIMEOUT, || async { Ok(ask().await? != *root) }).await?;
+                Deadline::after(FIREFOX_FETCH_TIMEOUT)
+                    .until(|| async { Ok(ask().await? != *root) })
+                    .await?;
             }
             _ => {}
         }

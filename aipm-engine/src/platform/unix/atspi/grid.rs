@@ -7,8 +7,7 @@ use super::peer::{Peer, Reference, optional};
 use super::protocol::{
     ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, Toolkit, object_at, sheet_cell,
 };
-use crate::platform::cells::{CellPlace, cell_address, cell_place};
-use crate::platform::element::{NodeId, Tree};
+use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
 use crate::util::sync::pipelined;
 
 /// Of a table with more cells than this, only the rows in view are read.

@@ -4,7 +4,7 @@ use aipm_client::Result;
 
 use super::geometry::extents;
 use super::peer::Peer;
-use crate::platform::element::{Element, Role, Tree};
+use crate::model::{Element, Role, Tree};
 
 pub(super) async fn correct_tree(peer: &Peer, tree: &mut Tree) -> Result<()> {
     for id in tree.ids().skip(1) {

@@ -3,8 +3,8 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
+use crate::model::NodeId;
 use crate::platform::accessibility::AccessibleApp;
-use crate::platform::element::NodeId;
 use crate::platform::terminals::Transcript;
 
 /// Asked for in turn. The first holds the thousand lines that Konsole keeps by default.

@@ -8,8 +8,8 @@ use atspi::{RelationType, State};
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
 use super::roles::is_class_name;
+use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::accessibility::Scope;
-use crate::platform::element::{Element, NodeId, Presence, Role, Tree};
 use crate::util::sync::pipelined;
 
 pub(super) async fn name_controls(peer: &Peer, tree: &mut Tree, scope: Scope) -> Result<()> {

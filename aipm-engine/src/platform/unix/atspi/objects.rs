@@ -7,7 +7,7 @@ use atspi::RelationType;
 
 use super::peer::{Peer, Reference, optional};
 use super::protocol::{ACCESSIBLE, Accessible, States, object_at};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 use crate::util::sync::pipelined;
 
 impl Peer {

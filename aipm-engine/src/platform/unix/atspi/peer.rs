@@ -15,7 +15,7 @@ use zbus::{Connection, Message, connection::Builder};
 
 use super::bus::CALL_TIMEOUT;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, TABLE, Toolkit, sheet_place};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 use crate::platform::processes::Owner;
 use crate::util::sync::lock;
 

@@ -5,7 +5,7 @@ use atspi::{Role, State};
 
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, SELECTION, Toolkit};
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 use crate::util::sync::pipelined;
 
 const FLOATING: [Role; 3] = [Role::ToolTip, Role::Menu, Role::PopupMenu];

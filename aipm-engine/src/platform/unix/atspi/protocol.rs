@@ -2,7 +2,7 @@
 
 use atspi::{Role, State};
 
-use crate::platform::element::NodeId;
+use crate::model::NodeId;
 
 pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";

@@ -3,7 +3,7 @@
 use atspi::{Role as At, State};
 
 use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, Toolkit, VALUE, sheet_place};
-use crate::platform::element::{Element, Presence, Role, States, Traits};
+use crate::model::{Element, Presence, Role, States, Traits};
 
 pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) -> Element {
     let role = role(raw, toolkit);

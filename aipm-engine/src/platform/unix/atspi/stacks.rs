@@ -4,7 +4,7 @@ use aipm_client::Result;
 
 use super::peer::{Peer, optional};
 use super::protocol::COMPONENT;
-use crate::platform::element::{Presence, Role, Tree};
+use crate::model::{Presence, Role, Tree};
 use crate::util::sync::pipelined;
 
 /// What has more children than this is a list, not a stack.

@@ -13,9 +13,8 @@ use super::grid::{self};
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, TABLE, Toolkit, sheet_place};
 use super::{collection_scan, firefox, gtk4, labels, popups, roles, stacks};
+use crate::model::{CellPlace, Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
-use crate::platform::cells::CellPlace;
-use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::util::sync::IN_FLIGHT;
 
 /// A collection scan costs about as much as asking this many objects one by one, on a small page.

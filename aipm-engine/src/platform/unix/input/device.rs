@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use aipm_client::{Error, Hwnd, Point, Result};
 use desktop_session::WindowSystem as DisplayServer;
 
+use crate::model::Chord;
 use crate::platform::input::{Button, HeldKeys, Wheel};
-use crate::platform::keys::Chord;
 use crate::platform::native::errors::unsupported;
 use crate::platform::real_input::cancelled;
 

@@ -2,7 +2,7 @@
 
 use xkeysym::{Keysym, key};
 
-use crate::platform::keys::{Chord, Key};
+use crate::model::{Chord, Key};
 
 impl Chord {
     pub(super) fn keysym(self) -> u32 {

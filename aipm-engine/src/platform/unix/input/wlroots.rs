@@ -30,9 +30,8 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
 };
 
 use super::device::{Device, InputAction, PRINTING_KEYS, evdev_button, lacking};
-use crate::platform::element::union;
+use crate::model::{Chord, Key, union};
 use crate::platform::input::{Button, HeldKeys, Wheel};
-use crate::platform::keys::{Chord, Key};
 use crate::platform::native::desktop::rect;
 use crate::platform::native::errors::{desktop_error, no_desktop};
 use crate::platform::real_input::{KEY_INTERVAL, focus_lost};

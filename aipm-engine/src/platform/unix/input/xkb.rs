@@ -17,7 +17,7 @@ use xkeysym::key;
 use super::device::lacking;
 use super::x11_changes::ChangeRecord;
 use super::x11_keymap;
-use crate::platform::keys::Chord;
+use crate::model::Chord;
 use crate::platform::native::errors::desktop_error;
 use crate::platform::real_input::KEY_INTERVAL;
 

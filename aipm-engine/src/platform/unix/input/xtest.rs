@@ -16,8 +16,8 @@ use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 use super::device::{Device, InputAction, lacking};
 use super::x11_changes::ChangeRecord;
 use super::xkb::Keyboard;
+use crate::model::Chord;
 use crate::platform::input::{Button, HeldKeys, Wheel};
-use crate::platform::keys::Chord;
 use crate::platform::native::errors::{DISPLAY_TIMEOUT, desktop_error};
 use crate::platform::real_input::{KEY_INTERVAL, MODIFIER_HELD, focus_lost, in_use};
 

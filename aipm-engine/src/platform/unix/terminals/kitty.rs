@@ -14,8 +14,8 @@ use tokio::time::timeout;
 
 use super::output_watch::OutputWatch;
 use super::process_tree::variable;
+use crate::model::Chord;
 use crate::platform::key_bytes;
-use crate::platform::keys::Chord;
 use crate::platform::permit::Permit;
 use crate::platform::terminals::{Reach, Terminal, TerminalSource, Transcript, Viewer};
 use crate::platform::windows::Window;

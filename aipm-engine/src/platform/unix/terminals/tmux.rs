@@ -18,8 +18,8 @@ use tokio::time::timeout;
 
 use super::output_watch::OutputWatch;
 use super::process_tree::{is_terminal_app, parent, stat, uncollected_exit_code};
+use crate::model::Chord;
 use crate::platform::key_bytes;
-use crate::platform::keys::Chord;
 use crate::platform::native::processes::owner;
 use crate::platform::permit::Permit;
 use crate::platform::terminals::{Job, Reach, Terminal, TerminalSource, Transcript, Viewer};

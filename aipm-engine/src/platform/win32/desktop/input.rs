@@ -19,8 +19,8 @@ use super::elevation::check_not_elevated;
 use super::keystrokes::{Stroke, event, strokes};
 use super::window_handle::Handle;
 use super::window_system::has_keyboard;
+use crate::model::{Chord, Key, reserved_by_desktop};
 use crate::platform::input::{Button, Input, InputDevice, Press, Wheel};
-use crate::platform::keys::{Chord, Key, reserved_by_desktop};
 use crate::platform::permit::Permit;
 use crate::platform::real_input::{
     KEY_INTERVAL, MODIFIER_HELD, MOVE_INTERVAL, cancelled, drag_path, focus_lost, in_use,

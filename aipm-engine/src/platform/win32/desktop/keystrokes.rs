@@ -2,7 +2,7 @@
 
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 
-use crate::platform::keys::{Chord, Key};
+use crate::model::{Chord, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::platform) enum Stroke {

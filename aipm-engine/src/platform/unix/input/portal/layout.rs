@@ -9,7 +9,7 @@ use xkbcommon_dl::{
 };
 use xkeysym::{Keysym, key};
 
-use crate::platform::keys::{Chord, Key};
+use crate::model::{Chord, Key};
 use crate::platform::native::input::device::PRINTING_KEYS;
 
 /// XKB's key codes are evdev's plus this.

@@ -19,8 +19,8 @@ use xkeysym::key;
 
 use self::layout::Layout;
 use super::device::{Device, InputAction, evdev_button, lacking};
+use crate::model::Chord;
 use crate::platform::input::{Button, HeldKeys, Wheel};
-use crate::platform::keys::Chord;
 use crate::platform::native::errors::desktop_error;
 use crate::platform::real_input::{KEY_INTERVAL, MODIFIER_HELD, focus_lost, in_use};
 

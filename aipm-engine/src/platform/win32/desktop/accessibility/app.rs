@@ -17,10 +17,10 @@ use windows::Win32::UI::WindowsAndMessaging::GW_OWNER;
 
 use super::node::{Node, frame_element, frame_of, id_in};
 use super::reader::Reader;
-use super::uia::Client;
-use crate::platform::accessibility::{AccessibleApp, Click, Edge, NumberRange, Scope, Snapshot};
-use crate::platform::cells::CellPlace;
-use crate::platform::element::{Element, NodeId, Role, Tree};
+use crate::model::{CellPlace, Element, NodeId, Role, Tree};
+use crate::platform::accessibility::{
+    AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot,
+};
 use crate::platform::native::desktop::com_thread::ComThread;
 use crate::platform::native::desktop::elevation::check_not_elevated;
 use crate::platform::native::desktop::errors::blocked;
@@ -67,25 +67,6 @@ impl App {
     ) -> Result<T> {
         let id = id.clone();
         self.run(move |reader| reader.node(&id)?.as_ref().map_or(Ok(T::default()), question)).await
-    }
-
-    async fn act<T: Default + Send + 'static>(
-        &self,
-        id: &NodeId,
-        action: impl FnOnce(&Node, &Client, Handle) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (id, frame) = (id.clone(), frame_of(id));
-        self.run(move |reader| {
-            // A hung app would carry a message out long after its refusal.
-            frame.ping()?;
-            match reader.node(&id)? {
-                // Messages reach a window that a person cannot.
-                Some(_) if !frame.is_enabled() => Err(blocked()),
-                Some(node) => action(&node, reader.client()?, frame),
-                None => Ok(T::default()),
-            }
-        })
-        .await
     }
 
     /// Topmost first.
@@ -281,50 +262,31 @@ impl AccessibleApp for App {
     }
 
     #[instrument(level = "debug", skip_all)]
-    async fn click(&self, _: &Permit, element: &Element) -> Result<Click> {
-        let is_made = self.act(&element.node, Node::click).await?;
-        Ok(if is_made { Click::Made } else { Click::Missing })
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn select(&self, _: &Permit, element: &Element, alone: bool) -> Result<bool> {
-        self.act(&element.node, move |it, _, frame| it.select(frame, alone)).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn toggle_branch(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        self.act(node, |it, client, frame| it.set_open(client, frame, |is_open| !is_open)).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn set_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
-        let text = text.to_owned();
-        self.act(node, move |it, _, _| it.set_text(&text)).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn insert_text(&self, _: &Permit, node: &NodeId, text: &str) -> Result<()> {
-        let text = text.to_owned();
-        self.act(node, move |it, _, _| it.insert_text(&text)).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn set_number(&self, _: &Permit, node: &NodeId, number: f64) -> Result<()> {
-        self.act(node, move |it, _, _| it.set_number(number)).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn scroll_into_view(&self, _: &Permit, node: &NodeId, edge: Edge) -> Result<bool> {
-        Ok(edge == Edge::Nearest && self.act(node, |it, _, _| it.scroll_into_view()).await?)
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn focus(&self, _: &Permit, node: &NodeId) -> Result<bool> {
-        self.act(node, |it, _, _| it.focus()).await
-    }
-
-    #[instrument(level = "debug", skip_all)]
-    async fn close_menu(&self, _: &Permit, opener: &NodeId) -> Result<()> {
-        self.act(opener, |it, client, frame| it.set_open(client, frame, |_| false)).await.map(drop)
+    async fn perform(&self, _: &Permit, element: &Element, action: Action) -> Result<Answer> {
+        let id = element.node.clone();
+        let frame = frame_of(&id);
+        let is_accepted = self.run(move |reader| {
+            // A hung app would carry a message out long after its refusal.
+            frame.ping()?;
+            let Some(node) = reader.node(&id)? else { return Ok(false) };
+            // Messages reach a window that a person cannot.
+            if !frame.is_enabled() {
+                return Err(blocked());
+            }
+            let client = reader.client()?;
+            match action {
+                Action::Click => node.click(client, frame),
+                Action::Select { alone } => node.select(frame, alone),
+                Action::ToggleBranch => node.set_open(client, frame, |is_open| !is_open),
+                Action::SetText(text) => node.set_text(&text).map(|()| true),
+                Action::InsertText(text) => node.insert_text(&text).map(|()| true),
+                Action::SetNumber(number) => node.set_number(number).map(|()| true),
+                Action::ScrollIntoView(Edge::Nearest) => node.scroll_into_view(),
+                Action::ScrollIntoView(_) => Ok(false),
+                Action::Focus => node.focus(),
+                Action::CloseMenu => node.set_open(client, frame, |_| false),
+            }
+        });
+        is_accepted.await.map(Answer::accepted_if)
     }
 }

@@ -8,8 +8,8 @@ use windows::Win32::System::SystemServices::*;
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
+use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::NumberRange;
-use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::platform::native::desktop::window_handle::{Handle, rect};
 use crate::platform::native::text::{read_text, until_nul};
 

@@ -10,8 +10,8 @@ use super::classic::{Control, Kind};
 use super::patterns;
 use super::properties::Verb;
 use super::uia::{self, Client};
+use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::NumberRange;
-use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::platform::native::desktop::window_handle::Handle;
 use crate::platform::terminals::Transcript;
 

@@ -4,7 +4,7 @@
 
 use windows::Win32::UI::Accessibility::*;
 
-use crate::platform::element::{Element, NodeId, Presence, Role, States, Traits};
+use crate::model::{Element, NodeId, Presence, Role, States, Traits};
 
 /// What is read of every element. No value is among it, since a value may be a password.
 pub(super) const WANTED: [UIA_PROPERTY_ID; 27] = [

@@ -10,8 +10,8 @@ use super::classic::{Control, Kind};
 use super::node::{Node, frame_of, id_in};
 use super::uia::Client;
 use super::walk::{Walk, automation_path, control_path, item_path};
+use crate::model::NodeId;
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::element::NodeId;
 use crate::platform::native::desktop::stack::{self, Surface};
 use crate::platform::native::desktop::window_handle::Handle;
 

@@ -10,8 +10,8 @@ use super::classic::{Control, Kind};
 use super::node::{Node, control_element, frame_element, id_in};
 use super::properties::Properties;
 use super::uia::{Client, Read};
+use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
-use crate::platform::element::{Element, NodeId, Presence, Role};
 use crate::platform::native::desktop::stack::{self, Surface};
 use crate::platform::native::desktop::window_handle::Handle;
 

@@ -13,7 +13,7 @@ use windows::Win32::UI::Input::KeyboardAndMouse::{
 };
 
 use super::protocol::KeyPress;
-use crate::platform::keys::Chord;
+use crate::model::Chord;
 use crate::platform::native::desktop::{Stroke, strokes};
 use crate::platform::native::handle::raw;
 use crate::platform::native::terminals::own_console;

@@ -19,7 +19,7 @@ pub(super) use self::attached::serve;
 pub(super) use self::helper::{Helper, JOB};
 use self::protocol::Question;
 pub(super) use self::protocol::Which;
-use crate::platform::keys::Chord;
+use crate::model::Chord;
 use crate::platform::permit::Permit;
 use crate::platform::terminals::{Reach, TerminalSource, Transcript};
 use crate::util::sync::blocking;

@@ -154,8 +154,8 @@ pub(crate) struct Traits {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId {
     /// Who answers for it, which differs from its app when another process draws it.
-    pub(super) provider: Arc<str>,
-    pub(super) path: Arc<str>,
+    pub(crate) provider: Arc<str>,
+    pub(crate) path: Arc<str>,
 }
 
 #[derive(Clone, Debug)]
@@ -183,7 +183,7 @@ impl Element {
 
     /// One that is shown, and of which nothing else is notable.
     #[cfg(windows)]
-    pub(super) fn new(node: NodeId, role: Role, label: String) -> Self {
+    pub(crate) fn new(node: NodeId, role: Role, label: String) -> Self {
         let (text, cell, branch, states, traits, parent, children) = Default::default();
         let presence = Presence::Shown;
         Self { node, role, label, text, cell, branch, presence, states, traits, parent, children }

@@ -25,10 +25,10 @@ pub(crate) enum Key {
 /// A key with the modifiers that are held around it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Chord {
-    pub(super) key: Key,
-    pub(super) shift: bool,
-    pub(super) ctrl: bool,
-    pub(super) alt: bool,
+    pub(crate) key: Key,
+    pub(crate) shift: bool,
+    pub(crate) ctrl: bool,
+    pub(crate) alt: bool,
 }
 
 const NAMED: [(&[&str], Key); 14] = [
@@ -132,7 +132,7 @@ fn unknown_key() -> Error {
     ))
 }
 
-pub(super) fn reserved_by_desktop() -> Error {
+pub(crate) fn reserved_by_desktop() -> Error {
     Error::new(
         ErrorKind::InvalidParams,
         "the desktop takes that chord for itself, so it would not reach the app",
