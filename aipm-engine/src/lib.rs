@@ -57,6 +57,8 @@ mod server;
 
 mod routes;
 
+mod services;
+
 mod policy;
 
 mod observer;

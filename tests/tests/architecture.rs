@@ -13,10 +13,11 @@ const LIBRARIES: [&str; 5] =
     ["aipm-client", "aipm-engine", "desktop-session", "mcp-stdio", "pir-core"];
 
 /// The engine's modules from the top down. Those on one line may import each other.
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 10] = [
     "cli",
     "server",
     "routes",
+    "services",
     "policy",
     "ui terminal observer",
     "store",

@@ -3,7 +3,7 @@
 use aipm_client::Result;
 use aipm_client::api::{Clipboard, ClipboardText};
 
-use super::state::Call;
+use crate::services::Call;
 use crate::util::text::{Keep, cut};
 
 const MAX_CHARS: usize = 20_000;

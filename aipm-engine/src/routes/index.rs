@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::route::Route;
-use super::state::Call;
+use crate::services::Call;
 use crate::ui::diagnose;
 use crate::util::ENGINE_NAME;
 

@@ -3,8 +3,8 @@
 use aipm_client::Result;
 use aipm_client::api::{LaunchApp, Launched};
 
-use super::state::Call;
-use super::windows::info;
+use crate::services::Call;
+use crate::services::windows::info;
 use crate::ui::Launch;
 
 const UNREADABLE: &str = "The window cannot be read so far: read_window says why.";

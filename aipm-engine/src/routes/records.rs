@@ -3,22 +3,8 @@
 use aipm_client::Result;
 use aipm_client::api::*;
 
-use super::state::{Call, MAX_WAITS};
-use crate::policy::{query_mask, withholds_event};
-
-pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
-    if request.kind == Some(EventKind::Notification) {
-        call.notifications.check_listening().await?;
-    }
-    call.observer.processes.poll().await;
-    Ok(visible_events(&call, &request))
-}
-
-pub(super) fn visible_events(call: &Call, request: &RecentEvents) -> EventList {
-    call.observer
-        .events
-        .list(request, |event, owner| withholds_event(&call.settings_files, event, owner))
-}
+use crate::policy::query_mask;
+use crate::services::Call;
 
 pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {
     call.settings().check_visible(&request.name)?;
@@ -72,7 +58,7 @@ pub(super) async fn audit(call: Call, request: GetAudit) -> Result<Audit> {
 
 pub(super) async fn activity(call: Call, _: GetActivity) -> Result<Activity> {
     let mut activity = call.requests.activity();
-    activity.open_waits = (MAX_WAITS - call.waits.available_permits()) as u64;
+    activity.open_waits = call.count_open_waits() as u64;
     Ok(activity)
 }
 

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 
-use super::state::Call;
+use crate::services::Call;
 use crate::util::sync::internal_error;
 
 /// Takes a request's query and its body.

@@ -14,7 +14,8 @@ use serde_json::json;
 use tracing::Instrument;
 
 use crate::policy::query_mask;
-use crate::routes::{self, Call, Route, State};
+use crate::routes::{self, Route};
+use crate::services::{Call, State};
 use crate::util::sync::internal_error;
 
 /// How soon a change of the settings reaches the calls that are open.

@@ -6,7 +6,7 @@ use aipm_client::{DirectCall, DirectReply, Method};
 use tokio::sync::{mpsc, oneshot};
 
 use super::answer::{Incoming, answer};
-use crate::routes::State;
+use crate::services::State;
 
 /// Hands calls to the engine's thread, so that they need nothing of the caller's runtime.
 #[derive(Debug)]

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::{direct, foreign, http};
 use crate::platform::{Os, System};
-use crate::routes::State;
+use crate::services::State;
 use crate::store::{Counter, folder};
 
 /// A running engine, on a thread of its own. Dropping it stops it.

@@ -10,7 +10,7 @@ use tokio::net::TcpListener;
 
 use super::answer::{Incoming, answer};
 use super::guards::{self, Peer};
-use crate::routes::State;
+use crate::services::State;
 
 /// Never returns, unless the listener fails.
 pub(super) async fn serve(listener: TcpListener, state: Arc<State>) -> std::io::Result<()> {

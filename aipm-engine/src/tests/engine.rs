@@ -8,7 +8,8 @@ use aipm_client::{Request, Result, Window};
 use tempfile::TempDir;
 
 use crate::platform::memory::{APP, Memory};
-use crate::routes::{Call, State, TABLE};
+use crate::routes::TABLE;
+use crate::services::{Call, State};
 use crate::store::Counter;
 use crate::ui::Rules;
 

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 use crate::cli::output::system_refused;
 use crate::platform::{Os, System};
 use crate::policy::settings::Change;
-use crate::routes::{Call, State, TABLE};
+use crate::routes::TABLE;
+use crate::services::{Call, State};
 use crate::store::Counter;
 use crate::util::sync::internal_error;
 

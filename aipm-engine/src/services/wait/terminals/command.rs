@@ -10,7 +10,7 @@ use super::last_line::LastLine;
 use super::lines::Followed;
 use super::lookup::Lookup;
 use crate::platform::{Job, Terminal};
-use crate::routes::wait::progress::{Subject, Wait, met};
+use crate::services::wait::progress::{Subject, Wait, met};
 
 /// Between two commands of one line, a shell is in the foreground for a moment. And tmux learns
 /// the exit status a moment after the exit.

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::platform::Window;
-use crate::routes::state::Call;
+use crate::services::state::Call;
 use crate::terminal::{Fingerprint, Places};
 use crate::util::sync::lock;
 use crate::util::text::joined;

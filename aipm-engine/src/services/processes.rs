@@ -10,7 +10,7 @@ use crate::platform::{Process, Usage};
 use crate::policy::masked_command_line;
 use crate::util::matching::SearchText;
 
-pub(super) async fn list(call: Call, request: CheckProcess) -> Result<ProcessList> {
+pub(crate) async fn list(call: Call, request: CheckProcess) -> Result<ProcessList> {
     let name = request.name_contains.as_deref().unwrap_or_default();
     let (windows, named) = tokio::join!(call.desktop.windows(), find(&call, name, None));
     let windows = match (windows, &request.title_contains) {

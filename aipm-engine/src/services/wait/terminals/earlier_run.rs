@@ -7,7 +7,7 @@ use aipm_client::Until;
 use tokio::time::Instant;
 
 use crate::platform::Terminal;
-use crate::routes::wait::progress::Wait;
+use crate::services::wait::progress::Wait;
 
 const MIN_PATIENCE: Duration = Duration::from_secs(2);
 const MAX_PATIENCE: Duration = Duration::from_secs(10);

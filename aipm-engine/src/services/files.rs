@@ -6,7 +6,7 @@ use aipm_client::{Result, Timestamp};
 use super::state::Call;
 use crate::util::paths::absolute;
 
-pub(super) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> {
+pub(crate) async fn check(call: Call, request: CheckFile) -> Result<FileStatus> {
     let path = absolute(&request.path)?;
     call.off_thread(move |call| {
         let Some(metadata) = call.observer.files.watch(&path)?.metadata else {

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::progress::{Subject, Wait, met};
 use crate::platform::Snapshot;
-use crate::routes::grep::pattern;
+use crate::services::grep::pattern;
 use crate::terminal::{Echo, Fingerprint, NewLines, Source, echoed_bytes, has_scrolled_past};
 use crate::ui::{AccessibleWindow, WindowText};
 use crate::util::matching::{SearchText, composed};

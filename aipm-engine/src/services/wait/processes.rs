@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::progress::{Subject, Wait, met};
 use crate::platform::Process;
-use crate::routes::processes::find;
+use crate::services::processes::find;
 
 /// A process can also take a name by running another program, which nothing signals.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(2);

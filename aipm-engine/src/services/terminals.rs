@@ -9,7 +9,7 @@ use crate::policy::terminal_choice::{check_visible, unanswered_note};
 use crate::ui::Windows;
 use crate::util::text::joined;
 
-pub(super) async fn list(call: Call, _: ListTerminals) -> Result<TerminalList> {
+pub(crate) async fn list(call: Call, _: ListTerminals) -> Result<TerminalList> {
     let windows = match call.desktop.windows().await {
         Err(error) if error.kind() == ErrorKind::NoDesktop => Windows::default(),
         windows => windows?,

@@ -10,7 +10,7 @@ use super::doorway::{Doorway, Entered, Expectation, Opener, PROMISED_OPENING_TIM
 use super::home::Home;
 use crate::platform::{Scope, Window};
 use crate::policy::window_choice::{Choice, to_act_on};
-use crate::routes::state::Call;
+use crate::services::state::Call;
 use crate::ui::act::{ElementAction, ElementQuery, Observation, Readiness, Sighting};
 use crate::ui::{Dialog, Listener, Windows};
 use crate::util::deadline::Deadline;

@@ -7,9 +7,9 @@ use aipm_client::api::{Condition, TextSource};
 
 use super::last_line::LastLine;
 use crate::platform::{Job, Reach, Terminal, Transcript};
-use crate::routes::terminal_text::OUTLIVED;
-use crate::routes::wait::progress::{Subject, Wait};
-use crate::routes::wait::text::{CURSOR_LOST, LINES_MISSED, TextConditions};
+use crate::services::terminal_text::OUTLIVED;
+use crate::services::wait::progress::{Subject, Wait};
+use crate::services::wait::text::{CURSOR_LOST, LINES_MISSED, TextConditions};
 use crate::terminal::{Echo, Place, echoed_bytes, line_at};
 use crate::util::sync::blocking;
 use crate::util::text::clip;

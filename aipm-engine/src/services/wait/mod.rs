@@ -120,7 +120,7 @@ impl Wait {
     }
 }
 
-pub(super) async fn until(call: Call, until: Until) -> Result<Waited> {
+pub(crate) async fn until(call: Call, until: Until) -> Result<Waited> {
     let started = Instant::now();
     let deadline = started + until.timeout.unwrap_or(Until::LONGEST_CALL);
     let wait = Wait::new(call, until);

@@ -12,7 +12,7 @@ use crate::ui::act::ActionContext;
 use crate::ui::{CellRange, Filter, empty_menus_note};
 use crate::util::text::joined;
 
-pub(super) async fn by_name(call: Call, request: Find) -> Result<Found> {
+pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
     let filter = Filter::new(request.name_contains.as_deref(), request.role.as_deref())?;
     let filter = filter.within(request.within.as_deref()).in_order(request.in_order == Some(true));
     let range = request.range.as_deref().map(CellRange::parse).transpose()?;
@@ -65,7 +65,7 @@ fn has_namesakes(found: &[Node]) -> bool {
     named.any(|node| !seen.insert((&node.role, node.name.trim_end_matches(['…', '.']))))
 }
 
-pub(super) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {
+pub(crate) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {
     let point = Point { x: request.x, y: request.y };
     let find = async move |context: ActionContext| {
         if context.window.rect.is_none() {

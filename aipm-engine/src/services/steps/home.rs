@@ -5,7 +5,7 @@ use aipm_client::{self as api, Hwnd, Result};
 use crate::model::Role;
 use crate::platform::Window;
 use crate::policy::window_choice::{Choice, to_act_on};
-use crate::routes::state::Call;
+use crate::services::state::Call;
 use crate::ui::{AccessibleWindow, Windows};
 
 /// The list's window, which stays the same when its title changes.

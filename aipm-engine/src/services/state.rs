@@ -1,4 +1,4 @@
-//! What the routes share.
+//! What all requests share.
 
 use std::ops::Deref;
 use std::path::Path;
@@ -28,8 +28,8 @@ pub(crate) struct State {
     pub(crate) observer: Observer,
     pub(crate) notifications: NotificationWatch,
     pub(crate) processes: Arc<ProcessReader>,
-    pub(super) desktop: Arc<Desktop>,
-    pub(super) gate: Gate,
+    pub(crate) desktop: Arc<Desktop>,
+    pub(crate) gate: Gate,
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) terminal_cursors: Cursors<Places>,
     pub(super) last_typed: LastTyped,
@@ -77,6 +77,10 @@ impl State {
         &self.desktop.platform
     }
 
+    pub(crate) fn count_open_waits(&self) -> usize {
+        MAX_WAITS - self.waits.available_permits()
+    }
+
     /// What the engine does unasked. It never returns.
     pub(crate) async fn run(&self) {
         // Without a desktop there is nothing to put back.
@@ -99,7 +103,7 @@ pub(crate) struct Call {
 
 impl Call {
     /// The server reads the settings when a request begins, and again while it stays open.
-    pub(super) fn settings(&self) -> Arc<Settings> {
+    pub(crate) fn settings(&self) -> Arc<Settings> {
         self.settings_files.latest()
     }
 
@@ -134,7 +138,7 @@ impl Call {
     }
 
     /// Runs blocking work that needs the engine.
-    pub(super) async fn off_thread<T: Send + 'static>(
+    pub(crate) async fn off_thread<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {

@@ -6,7 +6,7 @@ use aipm_client::api::{Condition, NoteMark, ReadNotes, RecentEvents, Waited};
 use aipm_client::{Result, Seq};
 
 use super::progress::{Wait, met, next_signal};
-use crate::routes::records::visible_events;
+use crate::services::events::visible_events;
 
 const MAX_GIVEN: u32 = 20;
 /// Processes send no event, so they are looked at more often while someone waits.

@@ -15,7 +15,7 @@ const PARTIAL: &str =
     "This desktop shows only windows that have accessibility, and not always their places.";
 const MENDS_PARTIAL: &str = "The person can mend that with `aipm setup`.";
 
-pub(super) async fn list(call: Call, request: ListWindows) -> Result<WindowList> {
+pub(crate) async fn list(call: Call, request: ListWindows) -> Result<WindowList> {
     let wants_headless = request.include_headless == Some(true);
     let (windows, no_desktop) = match call.desktop.windows().await {
         Err(error) if wants_headless && error.kind() == ErrorKind::NoDesktop => {
@@ -45,7 +45,7 @@ pub(super) async fn list(call: Call, request: ListWindows) -> Result<WindowList>
     }))
 }
 
-pub(super) fn info(window: Window) -> WindowInfo {
+pub(crate) fn info(window: Window) -> WindowInfo {
     make!(WindowInfo {
         hwnd: window.hwnd,
         process: window.app().map(str::to_owned),
@@ -68,7 +68,7 @@ fn headless_info(terminal: &Terminal, windows: &Windows) -> WindowInfo {
     })
 }
 
-pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
+pub(crate) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
     let mut pinned = call.desktop.platform.machine.pinned_apps().await;
     let settings = call.settings();
     // A launcher is named `org.mozilla.Thunderbird` where its program is `thunderbird`.
@@ -88,7 +88,7 @@ pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
     Ok(make!(Taskbar { pinned, running, note }))
 }
 
-pub(super) async fn system(call: Call, _: GetSystem) -> Result<System> {
+pub(crate) async fn system(call: Call, _: GetSystem) -> Result<System> {
     let platform = &call.desktop.platform;
     let (mut status, displays) =
         tokio::join!(platform.machine.status(), platform.windows.displays());

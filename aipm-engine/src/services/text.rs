@@ -16,7 +16,7 @@ use crate::util::text::{Keep, joined};
 
 const ONLY_SCREEN: &str = "Only this terminal's screen can be read. For its history, the person must use `aipm run` or tmux.";
 
-pub(super) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> {
+pub(crate) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> {
     let range = request.range.as_deref().map(CellRange::parse).transpose()?;
     let grep = Grep::of(&request).await?;
     let target = call.target(&request.window).await?;

@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout};
 
 use super::trail::Trail;
 use crate::platform::Window;
-use crate::routes::state::Call;
-use crate::routes::wait;
+use crate::services::state::Call;
+use crate::services::wait;
 use crate::ui::{Dialog, is_gone};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);

@@ -10,7 +10,7 @@ use crate::policy::window_choice::Reading;
 use crate::ui::{self, Limits, SeenTree, View};
 use crate::util::text::joined;
 
-pub(super) async fn get(call: Call, request: GetTree) -> Result<Tree> {
+pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
     let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
     let snapshot = match request.root {
         Some(root) => window.subtree(&window.target_at(root).await?).await?,

@@ -9,7 +9,7 @@ use crate::platform::{Window, WindowChange};
 use crate::policy::ActionRequest;
 use crate::ui::act::ActionContext;
 
-pub(super) async fn window(call: Call, request: ManageWindow) -> Result<Managed> {
+pub(crate) async fn window(call: Call, request: ManageWindow) -> Result<Managed> {
     let action = ActionRequest::new(&call.agent, &request.window, request.action.as_str());
     call.gate.perform(action, |context| manage(context, &request)).await
 }

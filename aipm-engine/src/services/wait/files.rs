@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::progress::{Subject, Wait, met, next_signal};
 use crate::observer::PathStatus;
-use crate::routes::state::Call;
+use crate::services::state::Call;
 use crate::util::paths::absolute;
 
 /// For file systems that send no notice.

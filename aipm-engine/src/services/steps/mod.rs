@@ -20,7 +20,7 @@ use crate::util::text::joined;
 
 const MAX_LOOKS: u32 = 3;
 
-pub(super) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
+pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let requests = steps.requests()?;
     for (at, request) in requests.iter().enumerate() {
         check(&call, request).await.map_err(|error| steps.in_step(at, &error))?;

@@ -10,7 +10,7 @@ use aipm_client::{Result, Window};
 
 use super::keys::Keys;
 use super::state::Call;
-use super::terminal_keys::TerminalInput;
+use super::terminal_input::TerminalInput;
 use crate::model::Chord;
 use crate::platform::{Button, HeldKeys, Press};
 use crate::policy::ActionRequest;
@@ -23,7 +23,7 @@ macro_rules! observing {
     };
 }
 
-pub(super) async fn by_intent(call: Call, request: Act) -> Result<Done> {
+pub(crate) async fn by_intent(call: Call, request: Act) -> Result<Done> {
     carry_out(call, request, false).await
 }
 
@@ -107,24 +107,24 @@ pub(super) fn element_of(request: &Act) -> Option<ElementQuery<'_>> {
     (element.is_some() || role.is_some()).then_some(query)
 }
 
-pub(super) async fn invoke(call: Call, request: Invoke) -> Result<Done> {
+pub(crate) async fn invoke(call: Call, request: Invoke) -> Result<Done> {
     let query = ElementQuery::of(&request.element);
     on_element(&call, &request.window, query, ElementAction::Click, observing!(request)).await
 }
 
-pub(super) async fn set_value(call: Call, request: SetValue) -> Result<Done> {
+pub(crate) async fn set_value(call: Call, request: SetValue) -> Result<Done> {
     let action = ElementAction::Type(Typing::of(&request.value));
     let query = ElementQuery::of(&request.element);
     on_element(&call, &request.window, query, action, observing!(request)).await
 }
 
-pub(super) async fn select_option(call: Call, request: SelectOption) -> Result<Done> {
+pub(crate) async fn select_option(call: Call, request: SelectOption) -> Result<Done> {
     let (query, action) =
         (ElementQuery::of(&request.element), ElementAction::Select(&request.option));
     on_element(&call, &request.window, query, action, observing!(request)).await
 }
 
-pub(super) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
+pub(crate) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
     let (call, keys) = (&call, Keys::of(&request)?);
     let mut done = make!(Done {
         key_effect_verified: request.key.as_ref().map(|_| false),
@@ -142,7 +142,7 @@ pub(super) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
     run(call, on_window, observing!(request), action).await
 }
 
-pub(super) async fn drag(call: Call, request: Drag) -> Result<Done> {
+pub(crate) async fn drag(call: Call, request: Drag) -> Result<Done> {
     const NOTE: &str = "The pointer made the drag; only the app knows whether it took the drop.";
     let steps = request.steps.unwrap_or(Drag::DEFAULT_STEPS);
     let hold = request.hold.unwrap_or(Drag::DEFAULT_HOLD);
@@ -160,7 +160,7 @@ pub(super) async fn drag(call: Call, request: Drag) -> Result<Done> {
     .await
 }
 
-pub(super) async fn focus(call: Call, request: Focus) -> Result<Done> {
+pub(crate) async fn focus(call: Call, request: Focus) -> Result<Done> {
     let on_window = ActionRequest::new(&call.agent, &request.window, "focus");
     run(&call, on_window, observing!(request), focus_window).await
 }

@@ -1,0 +1,22 @@
+//! What takes several reads or actions, and the state that all requests share.
+
+pub(crate) mod act;
+pub(crate) mod events;
+mod excerpt;
+pub(crate) mod files;
+pub(crate) mod find;
+mod grep;
+mod keys;
+pub(crate) mod manage;
+pub(crate) mod processes;
+mod state;
+pub(crate) mod steps;
+mod terminal_input;
+mod terminal_text;
+pub(crate) mod terminals;
+pub(crate) mod text;
+pub(crate) mod tree;
+pub(crate) mod wait;
+pub(crate) mod windows;
+
+pub(crate) use state::{Call, State};
