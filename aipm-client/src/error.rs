@@ -3,13 +3,15 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::remedy::{self, Remedy};
+
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failed call: a stable code, the cause and the next step.
 ///
-/// A `Client`'s errors name Rust calls. To pass one on to a model that has the MCP tools, use
-/// [`for_tools`](Self::for_tools).
+/// The next step is [`advice`](Self::advice) in words, and often a [`Remedy`]: the call to make.
+/// Both the cause and the advice spell arguments as they are on the wire.
 ///
 /// # Example
 ///
@@ -21,7 +23,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// assert_eq!(error.message(), "`limit` must be a whole number from 1 to 1000");
 /// ```
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {}. {}", self.code(), self.message().trim_end_matches('.'), self.next_action())]
+#[error("{}. {} [{}]", self.message().trim_end_matches('.'), self.next_action(), self.code())]
 pub struct Error(Box<Inner>);
 
 #[derive(Clone, Debug)]
@@ -29,31 +31,68 @@ struct Inner {
     kind: ErrorKind,
     code: String,
     message: String,
-    next_action: Option<String>,
+    advice: String,
+    remedy: Option<Remedy>,
+    /// The advice with the remedy as a Rust call.
+    next_action: String,
     http_status: Option<u16>,
     details: Map<String, Value>,
-    /// The error as it was before it was worded for Rust.
-    for_tools: Option<Error>,
 }
 
 impl Error {
-    /// An error as an engine or a `Locator` reports it.
+    /// An error as an engine or a `Locator` reports it, with the usual advice for its kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Inner {
+        let (advice, remedy) = remedy::usual(kind);
+        let inner = Inner {
             kind,
             code: kind.code().to_owned(),
             message: message.into(),
-            next_action: None,
+            advice: String::new(),
+            remedy: None,
+            next_action: String::new(),
             http_status: None,
             details: Map::new(),
-            for_tools: None,
-        }))
+        };
+        Self(Box::new(inner)).with_advice(advice.to_owned(), remedy)
     }
 
-    /// Says what to do about it, in place of the kind's general advice.
+    /// Replaces the advice with one that needs no other call.
     #[must_use]
-    pub fn with_next_action(mut self, next_action: impl Into<String>) -> Self {
-        self.0.next_action = Some(next_action.into());
+    pub fn with_next_action(self, advice: impl Into<String>) -> Self {
+        self.with_advice(advice.into(), None)
+    }
+
+    /// Replaces the advice with one whose first sentence takes a call. The words name no call:
+    /// each front end adds its own name for `remedy`.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use aipm_client::{Error, ErrorKind, Remedy};
+    ///
+    /// let error = Error::new(ErrorKind::TargetCovered, "a menu is open")
+    ///     .with_remedy(Remedy::SendKeys, "Press escape. Then try again.");
+    /// assert_eq!(error.next_action(), "Press escape (call `Client::send_keys`). Then try again.");
+    /// assert_eq!(
+    ///     error.next_action_with(Remedy::route),
+    ///     "Press escape (call POST /ui/send_keys). Then try again."
+    /// );
+    /// ```
+    #[must_use]
+    pub fn with_remedy(self, remedy: Remedy, advice: impl Into<String>) -> Self {
+        self.with_advice(advice.into(), Some(remedy))
+    }
+
+    /// Replaces the advice and the remedy with those of another error.
+    #[must_use]
+    pub fn with_advice_of(self, other: &Self) -> Self {
+        self.with_advice(other.0.advice.clone(), other.0.remedy)
+    }
+
+    fn with_advice(mut self, advice: String, remedy: Option<Remedy>) -> Self {
+        self.0.advice = advice;
+        self.0.remedy = remedy;
+        self.0.next_action = self.next_action_with(Remedy::method);
         self
     }
 
@@ -80,9 +119,27 @@ impl Error {
         &self.0.message
     }
 
-    /// What to do next, worded for the engine in use.
+    /// What to do next: the advice, with the remedy as a method of `Client`.
     pub fn next_action(&self) -> &str {
-        self.0.next_action.as_deref().unwrap_or(self.0.kind.advice())
+        &self.0.next_action
+    }
+
+    /// What to do next, for a reader who knows the calls by other names, such as a model's tools.
+    pub fn next_action_with<'a>(&self, name_of: impl FnOnce(Remedy) -> &'a str) -> String {
+        match self.remedy() {
+            Some(remedy) => remedy::with_call(self.advice(), name_of(remedy)),
+            None => self.advice().to_owned(),
+        }
+    }
+
+    /// What to do next, without the remedy.
+    pub fn advice(&self) -> &str {
+        &self.0.advice
+    }
+
+    /// The call that the advice takes, if any.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
     }
 
     /// The reply's status, or `None` when there was no reply.
@@ -116,24 +173,6 @@ impl Error {
         )
     }
 
-    /// The error in the engine's own words, which name MCP tools and their arguments.
-    #[must_use]
-    pub fn for_tools(mut self) -> Self {
-        self.0.for_tools.take().unwrap_or(self)
-    }
-
-    #[cfg(feature = "http")]
-    pub(crate) fn for_rust(self) -> Self {
-        use crate::wording::for_rust;
-        let mut worded = self.clone().with_next_action(for_rust(self.next_action()));
-        worded.0.message = for_rust(self.message());
-        if let Some(Value::String(advice)) = worded.0.details.get_mut("try_instead") {
-            *advice = for_rust(advice);
-        }
-        worded.0.for_tools = Some(self);
-        worded
-    }
-
     #[cfg(feature = "http")]
     pub(crate) fn is_window_gone(&self) -> bool {
         matches!(self.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited)
@@ -152,30 +191,26 @@ impl Error {
 
     #[cfg(feature = "http")]
     pub(crate) fn from_reply(status: u16, mut body: Map<String, Value>) -> Self {
-        let text = |name: &str| body.get(name).and_then(Value::as_str).map(str::to_owned);
-        let code = text("error").unwrap_or_else(|| format!("http_{status}"));
-        let (message, next_action) = (text("message"), text("next_action"));
-        body.retain(|name, value| {
-            !(value.is_string() && ["message", "next_action"].contains(&&**name))
-        });
-        let error = Self(Box::new(Inner {
-            kind: ErrorKind::from_code(&code),
-            message: message.unwrap_or_else(|| format!("the engine answered {status} {code}")),
-            code,
-            next_action,
-            http_status: Some(status),
-            details: body,
-            for_tools: None,
-        }));
-        let error_kind = error.kind();
-        if error.is_mechanism() && !error.0.details.contains_key("try_instead") {
-            return error.with_detail("try_instead", error_kind.advice());
-        }
-        error
+        let code = body.get("error").and_then(Value::as_str).map(str::to_owned);
+        let code = code.unwrap_or_else(|| format!("http_{status}"));
+        let mut take = |name: &str| {
+            let text = body.get(name)?.as_str()?.to_owned();
+            body.remove(name).and(Some(text))
+        };
+        let message = take("message");
+        let message = message.unwrap_or_else(|| format!("the engine answered {status} {code}"));
+        let error = Self::new(ErrorKind::from_code(&code), message);
+        let remedy = take("remedy").and_then(|route| Remedy::from_route(&route));
+        let mut error = match (remedy.zip(take("advice")), take("next_action")) {
+            (Some((remedy, advice)), _) => error.with_remedy(remedy, advice),
+            (None, Some(next_action)) => error.with_next_action(next_action),
+            (None, None) => error,
+        };
+        error.0.code = code;
+        error.0.details = body;
+        error.with_status(status)
     }
 }
-
-const USE_UI_ACT: &str = "Call ui_act on the same element: it falls back to real input by itself.";
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $code:literal,)*) => {
@@ -299,39 +334,4 @@ kinds! {
     ConsentNeeded = "consent_needed",
     /// The person said no to that, and is not asked again until they run `aipm setup`.
     ConsentRefused = "consent_refused",
-}
-
-impl ErrorKind {
-    /// The default next step. The tray menu is the vendor's: `aipm-engine` sends its own advice.
-    fn advice(self) -> &'static str {
-        use ErrorKind::*;
-        match self {
-            Paused => "Ask the person to choose Resume API in the AI Process Manager tray menu.",
-            ActionDenied => {
-                "Ask the person to allow this app under Agent actions in the tray menu."
-            }
-            ForbiddenHost => "Address the engine as 127.0.0.1 or localhost.",
-            Timeout | ConnectionLost | ReplyCutShort => "Call health_check, then try again.",
-            InvalidReply => "Check that AIPM_API or endpoint.txt points at an AIPM engine.",
-            ReplyTooLarge | LimitReached => "Ask for less at a time.",
-            InvalidParams => "Correct the arguments and call again.",
-            InvalidIntent => "Use a listed intent, such as click, type or select.",
-            MissingText => "Call again with `text`.",
-            MissingOption => "Call again with `option`.",
-            WindowNotFound | AppExited => "Call list_windows and use a current hwnd.",
-            ElementNotFound => "Call ui_find and use a current element_index.",
-            Ambiguous => "Choose one of the candidates and call again with its id.",
-            ReadOnly => "Choose a field that ui_find marks can_set_value.",
-            ElementDisabled => "Do what the app needs first, then call again.",
-            AppTimeout => "The app is busy or hung: try again later.",
-            NotInForeground | TargetCovered => "Call focus_window, then try again.",
-            FocusNotApplied => "Stop, and ask the person to bring the window to the front.",
-            WriteNotVerified => "Check with read_window before typing again.",
-            CannotInvoke | CannotSetValue | ValueNotApplied => USE_UI_ACT,
-            CannotSelect | SelectionNotApplied => {
-                "Open the list with ui_act, then click the option with ui_act."
-            }
-            _ => "Call health_check to see what works here.",
-        }
-    }
 }

@@ -144,6 +144,7 @@ pub mod local;
 mod lookups;
 pub mod naming;
 mod param;
+mod remedy;
 mod request;
 mod roles;
 mod scalar;
@@ -151,8 +152,6 @@ mod scalar;
 mod streams;
 mod target;
 mod values;
-#[cfg(feature = "http")]
-mod wording;
 
 pub use api::Until;
 pub use error::{Error, ErrorKind, Result};
@@ -161,6 +160,7 @@ pub use extra::Extra;
 pub use handles::{ElementLocator, StepsBuilder, WindowHandle};
 #[cfg(feature = "http")]
 pub use http::{Call, Client, ClientBuilder, DirectCall, DirectReply, Locator};
+pub use remedy::Remedy;
 pub use request::{MAX_BODY_BYTES, Method, Request};
 pub use roles::{Role, State};
 #[cfg(feature = "http")]

@@ -1,7 +1,7 @@
 //! How a request names a window or an element.
 
 use crate::param::{Args, Field, Param, Source};
-use crate::{ElementIndex, Error, ErrorKind, Hwnd, Result};
+use crate::{ElementIndex, Error, ErrorKind, Hwnd, Remedy, Result};
 
 /// Which window a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl From<ElementIndex> for Element {
 
 /// A target is sent as an id or as text. When a query has both, the id is used.
 macro_rules! id_or_text {
-    ($target:ident: $by_id:ident($id:ty) $id_name:literal, $by_text:ident $text_name:literal, $lister:literal) => {
+    ($target:ident: $by_id:ident($id:ty) $id_name:literal, $by_text:ident $text_name:literal, $lister:ident) => {
         impl Field for $target {
             fn write(&self, _: Param, args: &mut Args) -> Result<()> {
                 match self {
@@ -75,15 +75,12 @@ macro_rules! id_or_text {
 
             fn missing(_: Param, _: &Source<'_>) -> Error {
                 let message = concat!("`", $id_name, "` or `", $text_name, "` is required");
-                Error::new(ErrorKind::InvalidParams, message).with_next_action(concat!(
-                    "Call again with one of them; ",
-                    $lister,
-                    " shows both."
-                ))
+                Error::new(ErrorKind::InvalidParams, message)
+                    .with_remedy(Remedy::$lister, "Look one of them up, and call again with it.")
             }
         }
     };
 }
 
-id_or_text!(Window: Hwnd(Hwnd) "hwnd", Titled "title_contains", "list_windows");
-id_or_text!(Element: Index(ElementIndex) "element_index", Named "name_contains", "ui_find");
+id_or_text!(Window: Hwnd(Hwnd) "hwnd", Titled "title_contains", ListWindows);
+id_or_text!(Element: Index(ElementIndex) "element_index", Named "name_contains", Find);

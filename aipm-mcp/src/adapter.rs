@@ -1,7 +1,7 @@
 //! From tool calls to the client, and from its errors to tool errors.
 
 use aipm_client::api::Health;
-use aipm_client::{Client, Error, Request, Until};
+use aipm_client::{Client, Error, Remedy, Request, Until};
 use mcp_stdio::{Call, Failure, Tool, ToolBuilder};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -53,8 +53,32 @@ impl Aipm {
 }
 
 fn failure(error: Error) -> Failure {
-    let error = error.for_tools();
-    Failure::new(error.code(), error.message(), error.next_action())
+    Failure::new(error.code(), error.message(), error.next_action_with(tool_name))
         .with_all(error.http_status().map(|status| ("http_status".to_owned(), status.into())))
         .with_all(error.details().clone())
+        .with_all(try_instead(&error).map(|advice| ("try_instead".to_owned(), advice.into())))
+}
+
+/// The call that may work where accessibility did not.
+fn try_instead(error: &Error) -> Option<String> {
+    let usual = Error::new(error.kind(), "");
+    let advised = if error.remedy().is_some() { error } else { &usual };
+    error.is_mechanism().then(|| advised.next_action_with(tool_name))
+}
+
+fn tool_name(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::HealthCheck => "health_check",
+        Remedy::ListWindows => "list_windows",
+        Remedy::ReadWindow => "read_window",
+        Remedy::GetTree => "get_ui_tree",
+        Remedy::Find => "ui_find",
+        Remedy::Wait => "wait_for",
+        Remedy::Act => "ui_act",
+        Remedy::Invoke => "ui_invoke",
+        Remedy::SendKeys => "ui_send_keys",
+        Remedy::Drag => "ui_drag",
+        Remedy::Focus => "focus_window",
+        _ => remedy.route(),
+    }
 }

@@ -36,13 +36,9 @@ impl Client {
         }
     }
 
-    pub(crate) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
-        self.check_and_send(request).await.map_err(Error::for_rust)
-    }
-
     /// Whether the engine lists this extension.
     pub(crate) async fn has_capability(&self, capability: &str) -> Result<bool> {
-        let engine = self.endpoint.engine().await.map_err(Error::for_rust)?;
+        let engine = self.endpoint.engine().await?;
         let listed = match engine.capabilities.get() {
             Some(listed) => listed,
             None => {
@@ -53,7 +49,7 @@ impl Client {
         Ok(listed.iter().any(|name| name == capability))
     }
 
-    async fn check_and_send<R: Request>(&self, request: &R) -> Result<R::Reply> {
+    pub(crate) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
         let mut args = checked_args(request)?;
         self.add_author::<R>(&mut args);
         let body = body(&args)?;

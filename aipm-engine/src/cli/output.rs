@@ -22,7 +22,7 @@ pub(super) fn system_refused(error: io::Error) -> Error {
 pub(super) fn remedy(error: &Error) -> String {
     match error.kind() {
         ErrorKind::NoDesktop => "Run this in a terminal on your desktop.".into(),
-        _ => error.next_action().replace("Ask the person to", "You need to"),
+        _ => error.advice().replace("Ask the person to", "You need to"),
     }
 }
 

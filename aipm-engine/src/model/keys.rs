@@ -1,6 +1,6 @@
 //! Keys, from their names and from text.
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Key {
@@ -137,7 +137,7 @@ pub(crate) fn reserved_by_desktop() -> Error {
         ErrorKind::InvalidParams,
         "the desktop takes that chord for itself, so it would not reach the app",
     )
-    .with_next_action("Use the app's menu through ui_act, or focus_window to change windows.")
+    .with_remedy(Remedy::Act, "Use the app's menu. To change windows, focus the other one.")
 }
 
 #[cfg(test)]

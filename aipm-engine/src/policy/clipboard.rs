@@ -1,6 +1,6 @@
 //! When the clipboard may be read and written.
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::gate::Gate;
 use super::settings::{SettingsFiles, Shared, refusal};
@@ -74,5 +74,5 @@ fn check_may_read(
 
 fn replaced() -> Error {
     Error::new(ErrorKind::WriteNotVerified, "the clipboard now holds something else")
-        .with_next_action("Another program took it over: try again, or type the text with ui_act.")
+        .with_remedy(Remedy::Act, "Another program took it over: try again, or type the text.")
 }

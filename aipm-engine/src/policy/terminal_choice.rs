@@ -93,7 +93,7 @@ pub(crate) async fn choose(
             Err(Error::new(ErrorKind::AppTimeout, note))
         }
         _ => Err(Error::new(missing.kind(), format!("{} {note}", missing.message()))
-            .with_next_action(missing.next_action())),
+            .with_advice_of(&missing)),
     }
 }
 

@@ -28,7 +28,7 @@ pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
     let failed = checks.iter().take(if windows { checks.len() } else { 1 }).filter_map(|check| {
         let error = check.outcome.as_ref().err()?;
         let code = format!("no_{}", check.what.replace(' ', "_"));
-        Some(make!(Warning { code, message: error.message(), next_action: error.next_action() }))
+        Some(make!(Warning { code, message: error.message(), next_action: error.advice() }))
     });
     let to_restart = if accessibility {
         call.desktop.apps_to_restart().await.unwrap_or_default()

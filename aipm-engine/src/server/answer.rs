@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::GetAudit;
-use aipm_client::{Error, ErrorKind, MAX_BODY_BYTES, Method, Request as _, Result};
+use aipm_client::{Error, ErrorKind, MAX_BODY_BYTES, Method, Remedy, Request as _, Result};
 use axum::body::{Body, Bytes};
 use axum::http::StatusCode;
 use futures_util::FutureExt;
@@ -121,8 +121,16 @@ fn agent(header: Option<&str>) -> String {
 }
 
 fn failure(error: &Error) -> Vec<u8> {
-    let (code, message, next_action) = (error.kind().code(), error.message(), error.next_action());
-    let mut body = json!({"error": code, "message": message, "next_action": next_action});
+    let mut body = json!({
+        "error": error.kind().code(),
+        "message": error.message(),
+        "next_action": error.next_action_with(Remedy::route),
+    });
+    // A client words these two for its own reader.
+    if let Some(remedy) = error.remedy() {
+        body["remedy"] = remedy.route().into();
+        body["advice"] = error.advice().into();
+    }
     for (name, value) in error.details() {
         body[name] = value.clone();
     }

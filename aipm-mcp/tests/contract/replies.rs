@@ -78,6 +78,24 @@ fn an_engine_error_keeps_its_body_and_gains_a_next_step() {
 }
 
 #[test]
+fn a_remedy_is_named_as_its_tool() {
+    let told = |remedy: &str| {
+        let body = json!({
+            "error": "valor_nao_aplicado", "message": "no", "next_action": "Look (call it).",
+            "advice": "Look.", "remedy": remedy,
+        });
+        given(422, &body, "ui_invoke", json!({ "hwnd": 1, "element_index": 2 }))
+    };
+    let expected = json!({
+        "ok": false, "code": "valor_nao_aplicado", "error": "valor_nao_aplicado", "message": "no",
+        "next_action": "Look (call get_ui_tree).", "try_instead": "Look (call get_ui_tree).",
+        "http_status": 422,
+    });
+    assert_eq!(told("GET /ui/tree"), expected);
+    assert_eq!(told("GET /of/a/newer/engine")["next_action"], "Look (call it).");
+}
+
+#[test]
 fn processes_are_tidied_ordered_and_cut() {
     let busy = |n| json!({ "name": "a", "cpu_percent": n, "title": null, "status": "running", "parent": "a" });
     let windowed =

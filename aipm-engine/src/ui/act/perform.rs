@@ -257,7 +257,7 @@ impl ActionContext {
         press.await.map_err(|error| {
             let cause = error.message();
             Error::new(error.kind(), format!("the text was typed, but not the key: {cause}"))
-                .with_next_action(error.next_action())
+                .with_advice_of(&error)
         })?;
         Ok(Outcome::real(typed.value))
     }

@@ -201,10 +201,10 @@ fn the_library_names_rust_calls_where_the_server_names_tools() {
     scene.allow(&[&app]);
     let stale = Invoke::new(Hwnd(app.window), Element::Index(ElementIndex(1 << 40)));
     let error = client(&scene).send(stale).unwrap_err();
-    assert_eq!(error.next_action(), "Call `Client::find` and use a current element_index.");
+    assert_eq!(error.next_action(), "Use a current element_index (call `Client::find`).");
     let told =
         scene.refused(error.code(), "ui_invoke", &app, json!({"element_index": 1_u64 << 40}));
-    assert_eq!(told["next_action"], "Call ui_find and use a current element_index.");
+    assert_eq!(told["next_action"], "Use a current element_index (call ui_find).");
 }
 
 #[test]
