@@ -47,6 +47,8 @@
 //! It is made for Linux. On Windows it is experimental, and on macOS it serves what needs no
 //! desktop.
 
+#![cfg_attr(target_os = "macos", allow(dead_code, reason = "it makes nothing of a desktop"))]
+
 #[macro_use]
 mod util;
 
@@ -69,6 +71,7 @@ mod store;
 
 mod platform;
 
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports, reason = "for AT-SPI"))]
 mod model;
 
 #[cfg(test)]

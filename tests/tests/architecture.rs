@@ -33,8 +33,6 @@ fn modules(name: &str) -> BTreeMap<ModulePath, String> {
     fn collect(folder: &Path, path: &[String], all: &mut BTreeMap<ModulePath, String>) {
         for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             let stem = file.file_stem().unwrap().to_str().unwrap();
-            // The platform's folder is mounted under this name.
-            let stem = if file.ends_with("platform/unix") { "native" } else { stem };
             let is_root = matches!(stem, "mod" | "lib");
             let path = [path, &[stem.to_owned()][..usize::from(!is_root)]].concat();
             if stem == "tests" {

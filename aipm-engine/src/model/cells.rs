@@ -3,7 +3,6 @@
 /// A row and a column, from 0. Headers count as a row.
 pub(crate) type CellPlace = (u32, u32);
 
-#[cfg(any(unix, test))]
 pub(crate) fn cell_address((row, column): CellPlace) -> String {
     let digits = std::iter::successors(Some(column), |&rest| (rest / 26).checked_sub(1));
     let mut letters: Vec<_> = digits.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();

@@ -3,7 +3,6 @@
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-#[cfg(unix)]
 use aipm_client::Rect;
 
 macro_rules! roles {
@@ -322,7 +321,6 @@ impl IndexMut<usize> for Tree {
 }
 
 /// The smallest rectangle around both.
-#[cfg(unix)]
 pub(crate) fn union(a: Rect, b: Rect) -> Rect {
     let (x, y) = (a.x.min(b.x), a.y.min(b.y));
     let reach = |from: i32, start: i32, length| start.abs_diff(from).saturating_add(length);

@@ -4,10 +4,8 @@ mod cells;
 mod element;
 mod keys;
 
-#[cfg(unix)]
 pub(crate) use cells::cell_address;
 pub(crate) use cells::{CellPlace, cell_place};
-#[cfg(unix)]
 pub(crate) use element::union;
 pub(crate) use element::{Element, NodeId, Presence, Role, States, Traits, Tree};
 #[cfg(windows)]

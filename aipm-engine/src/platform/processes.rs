@@ -9,6 +9,9 @@ use std::time::{Duration, SystemTime};
 use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 
+/// How often a process is looked for, where the system does not report its end.
+pub(super) const EXIT_POLL: Duration = Duration::from_millis(50);
+
 /// A process of which some thread is alive.
 #[derive(Clone, Debug)]
 pub(crate) struct Process {
@@ -64,12 +67,18 @@ pub(crate) trait Processes: Debug + Send + Sync {
 
     /// A process that holds a lock on the file or has it open for writing. The outer `None` means
     /// that this system does not tell, and the pid is 0 when only the lock is known.
-    fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>>;
+    fn holder_of(&self, _path: &Path, _file: &Metadata) -> Option<Option<Pid>> {
+        None
+    }
 
     /// A process that has this file, or one below this folder, open for writing, with that file.
-    fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)>;
+    fn writer_below(&self, _path: &Path) -> Option<(Pid, PathBuf)> {
+        None
+    }
 
     /// Returns when the process has ended. Where the system cannot tell, it returns after a
     /// moment, so the caller must check again either way.
-    async fn exit_of(&self, pid: Pid);
+    async fn exit_of(&self, _pid: Pid) {
+        tokio::time::sleep(EXIT_POLL).await;
+    }
 }

@@ -22,6 +22,10 @@ use super::processes::Processes;
 use super::terminals::{RunOptions, Terminals};
 use super::windows::WindowSystem;
 
+/// The system that this program was built for.
+#[derive(Debug)]
+pub(crate) struct Os;
+
 /// What a platform implements. These functions need no connection to anything.
 pub(crate) trait System {
     /// Nothing is connected to before it is first used.
@@ -104,10 +108,14 @@ pub(crate) trait Machine: Debug + Send + Sync {
     async fn status(&self) -> api::System;
 
     /// The apps pinned to the taskbar, in the order shown.
-    async fn pinned_apps(&self) -> Vec<String>;
+    async fn pinned_apps(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The variables that lead a server to this desktop. It blocks.
-    fn desktop_variables(&self) -> Vec<(&'static str, String)>;
+    fn desktop_variables(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
 }
 
 /// Differs after any change to a file, even one that restores its modification time.

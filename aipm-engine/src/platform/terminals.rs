@@ -101,7 +101,6 @@ pub(crate) enum Reach {
 
 /// What `aipm run` is asked to do.
 #[derive(Debug)]
-#[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS has no runs"))]
 pub(crate) struct RunOptions<'a> {
     pub(crate) data_dir: &'a Path,
     pub(crate) title: String,
@@ -195,7 +194,6 @@ impl Terminal {
     }
 
     /// The `hwnd` of a run or a tmux pane, which is above those of X11 and Sway.
-    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS has no runs"))]
     pub(super) fn own_hwnd(kind: TextSource, pid: Pid) -> Hwnd {
         Hwnd(u64::from(pid.0) | if kind == TextSource::Run { 1 << 32 } else { 2 << 32 })
     }

@@ -1,7 +1,6 @@
 //! Windows, processes and input in memory.
 
 use std::collections::HashMap;
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -13,9 +12,9 @@ use tokio::sync::watch;
 use super::world::World;
 use crate::model::{Chord, Key, Role};
 use crate::platform::input::{Input, InputDevice, Press, Wheel};
-use crate::platform::no_terminals::NoTerminals;
 use crate::platform::permit::{Permit, PermitIssuer};
 use crate::platform::processes::{Owner, Process, Processes, Usage};
+use crate::platform::shared::no_terminals::NoTerminals;
 use crate::platform::system::{Machine, Platform};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
 use crate::util::sync::lock;
@@ -239,10 +238,6 @@ impl Processes for Memory {
         Some(World::owner())
     }
 
-    fn holder_of(&self, _: &Path, _: &Metadata) -> Option<Option<Pid>> {
-        None
-    }
-
     fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)> {
         self.world().writers.iter().find(|(_, file)| file.starts_with(path)).cloned()
     }
@@ -257,13 +252,5 @@ impl Processes for Memory {
 impl Machine for Memory {
     async fn status(&self) -> api::System {
         api::System::default()
-    }
-
-    async fn pinned_apps(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn desktop_variables(&self) -> Vec<(&'static str, String)> {
-        Vec::new()
     }
 }

@@ -12,8 +12,8 @@ use tracing::instrument;
 use windows::Win32::Foundation::FILETIME;
 use windows::Win32::System::Threading::GetSystemTimes;
 
-use crate::platform::load;
 use crate::platform::notifications::{Notification, Notifications};
+use crate::platform::shared::load;
 use crate::platform::system::Machine;
 use crate::util::sync::lock;
 
@@ -45,10 +45,6 @@ impl Machine for ThisMachine {
         let mut apps: Vec<_> = files.filter_map(name).collect();
         apps.sort();
         apps
-    }
-
-    fn desktop_variables(&self) -> Vec<(&'static str, String)> {
-        Vec::new()
     }
 }
 

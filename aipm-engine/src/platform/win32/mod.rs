@@ -25,11 +25,8 @@ use aipm_client::{Error, ErrorKind};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
 use super::permit::PermitIssuer;
-use super::system::{FileVersion, Platform, System};
+use super::system::{FileVersion, Os, Platform, System};
 use super::terminals::RunOptions;
-
-#[derive(Debug)]
-pub(crate) struct Os;
 
 impl System for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {

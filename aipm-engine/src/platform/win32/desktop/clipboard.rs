@@ -18,9 +18,9 @@ use windows::core::{PCWSTR, w};
 use super::com_thread::once;
 use super::window_handle::Handle;
 use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
-use crate::platform::native::processes;
-use crate::platform::native::text::until_nul;
 use crate::platform::permit::Permit;
+use crate::platform::win32::processes;
+use crate::platform::win32::text::until_nul;
 
 const TEXT: u32 = CF_UNICODETEXT.0 as u32;
 const MAX_BYTES: usize = 4 << 20;

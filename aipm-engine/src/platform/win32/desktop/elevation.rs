@@ -10,7 +10,7 @@ use windows::Win32::Security::{
 use windows::Win32::System::Threading::{OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION};
 
 use super::errors::elevated;
-use crate::platform::native::handle::{open_process, own, raw};
+use crate::platform::win32::handle::{open_process, own, raw};
 
 pub(super) fn check_not_elevated(app: Option<Pid>) -> Result<()> {
     let ours = integrity(Pid(std::process::id())).unwrap_or(0);

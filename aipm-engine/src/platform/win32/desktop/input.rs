@@ -22,7 +22,7 @@ use super::window_system::has_keyboard;
 use crate::model::{Chord, Key, reserved_by_desktop};
 use crate::platform::input::{Button, Input, InputDevice, Press, Wheel};
 use crate::platform::permit::Permit;
-use crate::platform::real_input::{
+use crate::platform::shared::real_input::{
     KEY_INTERVAL, MODIFIER_HELD, MOVE_INTERVAL, cancelled, drag_path, focus_lost, in_use,
 };
 use crate::util::sync::blocking;

@@ -16,8 +16,8 @@ use windows::core::{BOOL, HSTRING, PCWSTR, PWSTR};
 
 use super::start_menu;
 use crate::platform::launcher::{Argument, Document, InstalledApp, Launcher, StartedApp};
-use crate::platform::native::handle::{open_process, own, raw};
 use crate::platform::permit::Permit;
+use crate::platform::win32::handle::{open_process, own, raw};
 use crate::util::sync::blocking;
 
 #[derive(Debug)]

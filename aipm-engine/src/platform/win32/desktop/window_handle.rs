@@ -10,7 +10,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::HSTRING;
 
 use super::errors::hung;
-use crate::platform::native::text::read_text;
+use crate::platform::win32::text::read_text;
 
 /// How long an app is given to answer a message.
 const ANSWER_TIMEOUT_MS: u32 = 3000;

@@ -25,9 +25,9 @@ use super::errors::blocked;
 use super::events::Listener;
 use super::stack::{self, Surface};
 use super::window_handle::{Handle, rect};
-use crate::platform::native::processes;
-use crate::platform::native::text::until_nul;
 use crate::platform::permit::Permit;
+use crate::platform::win32::processes;
+use crate::platform::win32::text::until_nul;
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
 use crate::util::sync::blocking;
 

@@ -20,8 +20,8 @@ use windows::core::{HSTRING, PCWSTR, w};
 
 use super::window::{self, cannot_show};
 use crate::platform::dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
-use crate::platform::native::Os;
-use crate::platform::native::text::read_text;
+use crate::platform::system::Os;
+use crate::platform::win32::text::read_text;
 
 /// Sizes are in pixels at 96 DPI, and the system scales them.
 const WIDTH: i32 = 460;

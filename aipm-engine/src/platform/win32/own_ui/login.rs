@@ -9,7 +9,7 @@ use windows::Win32::System::Registry::{
 };
 use windows::core::{HSTRING, w};
 
-use crate::platform::native::command_line::command_line;
+use crate::platform::win32::command_line::command_line;
 
 const KEY: &str = r"Software\Microsoft\Windows\CurrentVersion\Run";
 

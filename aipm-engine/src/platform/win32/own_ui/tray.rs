@@ -15,7 +15,7 @@ use windows::core::w;
 
 use super::window::{self, cannot_show};
 use super::{login, menu};
-use crate::platform::native::Os;
+use crate::platform::system::Os;
 use crate::platform::tray::{ICON_SIZE, ItemId, Notice, Tray, TrayView, Trays};
 use crate::util::sync::{internal_error, lock};
 

@@ -17,7 +17,7 @@ use windows::Win32::UI::Shell::CommandLineToArgvW;
 use windows::core::{HSTRING, Owned};
 
 use super::table::text;
-use crate::platform::native::handle::{open_process, raw};
+use crate::platform::win32::handle::{open_process, raw};
 
 /// None for a process that may not be examined.
 pub(in crate::platform) fn arguments(pid: Pid) -> Vec<String> {

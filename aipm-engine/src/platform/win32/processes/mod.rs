@@ -22,8 +22,8 @@ pub(super) use self::arguments::arguments;
 pub(super) use self::table::{Entry, entries};
 use super::files;
 use super::handle::{open_process, raw};
-use crate::platform::process_names::{self, file_name};
-use crate::platform::processes::{Owner, Process, Processes, Usage};
+use crate::platform::processes::{EXIT_POLL, Owner, Process, Processes, Usage};
+use crate::platform::shared::process_names::{self, file_name};
 use crate::util::sync::blocking;
 
 #[derive(Debug)]
@@ -68,7 +68,7 @@ impl Processes for ProcessTable {
 
     async fn exit_of(&self, pid: Pid) {
         let Ok(process) = open_process(pid, PROCESS_SYNCHRONIZE) else {
-            return tokio::time::sleep(Duration::from_millis(50)).await;
+            return tokio::time::sleep(EXIT_POLL).await;
         };
         // In short turns, so that a wait that was given up frees its thread.
         let process = std::sync::Arc::new(process);

@@ -23,7 +23,7 @@ use self::console::{Console, Helper, Which};
 pub(super) use self::run::{is_unattended, run};
 use self::run_host::Win32;
 use super::desktop::Handle;
-use crate::platform::runs::Runs;
+use crate::platform::shared::runs::Runs;
 use crate::platform::terminals::{Job, Panes, Terminal, Terminals, Viewer};
 use crate::platform::windows::Window;
 use crate::util::sync::blocking;

@@ -11,7 +11,7 @@ use windows::Win32::System::Console::{
 use windows::Win32::UI::WindowsAndMessaging::{GA_ROOTOWNER, GetAncestor};
 use windows::core::BOOL;
 
-use crate::platform::native::handle::raw;
+use crate::platform::win32::handle::raw;
 
 pub(super) fn keyboard() -> io::Result<File> {
     File::options().read(true).write(true).open("CONIN$")

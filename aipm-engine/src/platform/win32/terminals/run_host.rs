@@ -7,10 +7,10 @@ use aipm_client::{Hwnd, Pid};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::sockets::{bind, check_peer, listener_in};
-use crate::platform::native::desktop::Handle;
-use crate::platform::native::processes::{ancestors, is_running, owner};
-use crate::platform::runs::{About, Host, RunState};
+use crate::platform::shared::runs::{About, Host, RunState};
 use crate::platform::terminals::Viewer;
+use crate::platform::win32::desktop::Handle;
+use crate::platform::win32::processes::{ancestors, is_running, owner};
 use crate::util::sync::blocking;
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use aipm_client::Pid;
 
-use crate::platform::native::processes::{arguments, owner};
+use crate::platform::win32::processes::{arguments, owner};
 
 /// Whether a person gives this process one command after another.
 pub(super) fn is_interactive(pid: Pid) -> bool {

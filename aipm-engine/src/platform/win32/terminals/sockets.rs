@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-use crate::platform::native::user::{create_private_folder, owns_socket};
-use crate::platform::runs::Socket;
+use crate::platform::shared::runs::Socket;
+use crate::platform::win32::user::{create_private_folder, owns_socket};
 
 pub(super) fn bind(at: &Path) -> io::Result<TcpListener> {
     create_private_folder(at.parent().unwrap_or(at))?;

@@ -21,15 +21,15 @@ use crate::model::{CellPlace, Element, NodeId, Role, Tree};
 use crate::platform::accessibility::{
     AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot,
 };
-use crate::platform::native::desktop::com_thread::ComThread;
-use crate::platform::native::desktop::elevation::check_not_elevated;
-use crate::platform::native::desktop::errors::blocked;
-use crate::platform::native::desktop::events::Listener;
-use crate::platform::native::desktop::stack::{self, Surface};
-use crate::platform::native::desktop::window_handle::Handle;
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
 use crate::platform::terminals::Transcript;
+use crate::platform::win32::desktop::com_thread::ComThread;
+use crate::platform::win32::desktop::elevation::check_not_elevated;
+use crate::platform::win32::desktop::errors::blocked;
+use crate::platform::win32::desktop::events::Listener;
+use crate::platform::win32::desktop::stack::{self, Surface};
+use crate::platform::win32::desktop::window_handle::Handle;
 use crate::util::sync::blocking;
 
 /// A call may wait its turn behind the read of a large window.

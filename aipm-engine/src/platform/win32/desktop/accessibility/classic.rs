@@ -10,8 +10,8 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::NumberRange;
-use crate::platform::native::desktop::window_handle::{Handle, rect};
-use crate::platform::native::text::{read_text, until_nul};
+use crate::platform::win32::desktop::window_handle::{Handle, rect};
+use crate::platform::win32::text::{read_text, until_nul};
 
 const TBM_GETPOS: u32 = WM_USER;
 /// An item's message does not say how large the buffer is, and the item may have grown.

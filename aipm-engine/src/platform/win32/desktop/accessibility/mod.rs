@@ -22,8 +22,8 @@ use super::com_thread::once;
 use super::stack::{self, Surface};
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
-use crate::platform::native::processes;
 use crate::platform::processes::Owner;
+use crate::platform::win32::processes;
 use crate::platform::windows::Window;
 use crate::util::sync::blocking;
 

@@ -12,8 +12,8 @@ use super::properties::Verb;
 use super::uia::{self, Client};
 use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::NumberRange;
-use crate::platform::native::desktop::window_handle::Handle;
 use crate::platform::terminals::Transcript;
+use crate::platform::win32::desktop::window_handle::Handle;
 
 #[derive(Clone)]
 pub(super) enum Node {

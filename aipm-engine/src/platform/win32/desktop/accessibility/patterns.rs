@@ -11,9 +11,9 @@ use windows::core::BSTR;
 
 use super::properties::{Value, Verb};
 use super::uia::{self, optional};
-use crate::platform::native::desktop::com_thread::with_com;
-use crate::platform::native::desktop::window_handle::Handle;
 use crate::platform::terminals::Transcript;
+use crate::platform::win32::desktop::com_thread::with_com;
+use crate::platform::win32::desktop::window_handle::Handle;
 
 /// After this long, a click that has not returned may be running a modal dialog.
 const CLICK_TIMEOUT: Duration = Duration::from_millis(300);

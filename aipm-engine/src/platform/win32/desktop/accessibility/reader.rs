@@ -12,8 +12,8 @@ use super::uia::Client;
 use super::walk::{Walk, automation_path, control_path, item_path};
 use crate::model::NodeId;
 use crate::platform::accessibility::{Scope, Snapshot};
-use crate::platform::native::desktop::stack::{self, Surface};
-use crate::platform::native::desktop::window_handle::Handle;
+use crate::platform::win32::desktop::stack::{self, Surface};
+use crate::platform::win32::desktop::window_handle::Handle;
 
 #[derive(Default)]
 pub(super) struct Reader {

@@ -7,8 +7,8 @@ use windows::Win32::System::Variant::*;
 use windows::Win32::UI::Accessibility::*;
 
 use super::properties::{Properties, Value, WANTED};
-use crate::platform::native::desktop::errors::hung;
-use crate::platform::native::desktop::window_handle::Handle;
+use crate::platform::win32::desktop::errors::hung;
+use crate::platform::win32::desktop::window_handle::Handle;
 
 /// For one call, which may be the read of a whole window.
 const CALL_TIMEOUT_MS: u32 = 5000;

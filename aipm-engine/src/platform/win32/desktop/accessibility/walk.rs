@@ -12,8 +12,8 @@ use super::properties::Properties;
 use super::uia::{Client, Read};
 use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
-use crate::platform::native::desktop::stack::{self, Surface};
-use crate::platform::native::desktop::window_handle::Handle;
+use crate::platform::win32::desktop::stack::{self, Surface};
+use crate::platform::win32::desktop::window_handle::Handle;
 
 /// Each item of a classic list costs several messages.
 const MAX_ITEMS: usize = 2000;

@@ -11,10 +11,10 @@ use windows::Win32::System::Console::{AttachConsole, FreeConsole};
 
 use super::protocol::{Question, State, Which};
 use super::{keys, text};
-use crate::platform::native::desktop::Handle;
-use crate::platform::native::processes::entries;
-use crate::platform::native::terminals::{own_console, shells};
 use crate::platform::terminals::Job;
+use crate::platform::win32::desktop::Handle;
+use crate::platform::win32::processes::entries;
+use crate::platform::win32::terminals::{own_console, shells};
 
 /// Returns when the engine has gone.
 pub(in crate::platform) fn serve() -> io::Result<()> {

@@ -14,9 +14,9 @@ use windows::Win32::UI::Input::KeyboardAndMouse::{
 
 use super::protocol::KeyPress;
 use crate::model::Chord;
-use crate::platform::native::desktop::{Stroke, strokes};
-use crate::platform::native::handle::raw;
-use crate::platform::native::terminals::own_console;
+use crate::platform::win32::desktop::{Stroke, strokes};
+use crate::platform::win32::handle::raw;
+use crate::platform::win32::terminals::own_console;
 
 const INTERRUPT: u16 = 3;
 

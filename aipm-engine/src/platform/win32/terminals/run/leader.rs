@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
 use std::{env, io};
 
-use crate::platform::native::processes::arguments;
-use crate::platform::native::terminals::own_console;
+use crate::platform::win32::processes::arguments;
+use crate::platform::win32::terminals::own_console;
 
 /// The helper's first argument.
 pub(in crate::platform) const JOB: &str = "lead";

@@ -22,9 +22,9 @@ pub(in crate::platform) use self::leader::{JOB, is_unattended, lead};
 use self::outer_console::OuterConsole;
 use self::pseudo_console::PseudoConsole;
 use self::streams::{Relay, Streams};
-use crate::platform::native::user::is_elevated;
-use crate::platform::runs::{About, Recorder, Service, Size};
+use crate::platform::shared::runs::{About, Recorder, Service, Size};
 use crate::platform::terminals::RunOptions;
+use crate::platform::win32::user::is_elevated;
 
 const DEFAULT_SIZE: Size = Size { rows: 30, columns: 120 };
 /// A console tells of a new size only among its keys, which are passed on as text.

@@ -18,9 +18,9 @@ use windows::Win32::System::Threading::{INFINITE, WaitForSingleObject};
 use windows::Win32::UI::Input::KeyboardAndMouse::VK_MENU;
 use windows::Win32::UI::WindowsAndMessaging::IsWindowVisible;
 
-use crate::platform::native::handle::raw;
-use crate::platform::native::terminals::own_console::{self, layout, mode};
-use crate::platform::runs::{Recorder, Size};
+use crate::platform::shared::runs::{Recorder, Size};
+use crate::platform::win32::handle::raw;
+use crate::platform::win32::terminals::own_console::{self, layout, mode};
 
 /// Switches off the encoding of keys that a pseudo-console asks for.
 const PLAIN_KEYS: &str = "\x1b[?9001l";

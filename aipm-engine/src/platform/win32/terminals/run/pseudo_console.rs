@@ -18,9 +18,9 @@ use windows::Win32::System::Threading::{
 };
 use windows::core::{PCWSTR, PWSTR};
 
-use crate::platform::native::command_line::command_line;
-use crate::platform::native::handle::{own, raw};
-use crate::platform::runs::Size;
+use crate::platform::shared::runs::Size;
+use crate::platform::win32::command_line::command_line;
+use crate::platform::win32::handle::{own, raw};
 
 /// Dropping it ends what still runs on it.
 pub(super) struct PseudoConsole(HPCON);

@@ -14,8 +14,8 @@ use std::time::Duration;
 use windows::Win32::Foundation::{CompareObjectHandles, HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows::Win32::Storage::FileSystem::{FILE_TYPE_DISK, FILE_TYPE_PIPE, GetFileType};
 
-use crate::platform::native::handle::raw;
-use crate::platform::runs::Recorder;
+use crate::platform::shared::runs::Recorder;
+use crate::platform::win32::handle::raw;
 
 /// After the command has ended, what it left running may go on printing for this many reads.
 const LAST_READS: usize = 256;

@@ -1,0 +1,142 @@
+//! Which apps are on the accessibility bus.
+
+use std::sync::Arc;
+
+use aipm_client::{Error, ErrorKind, Pid, Result};
+use async_trait::async_trait;
+use tokio::sync::{Mutex, OnceCell};
+use tracing::instrument;
+use zbus::Connection;
+use zbus::zvariant::Value;
+
+use super::app::AtspiApp;
+use super::bus::{self, REGISTRY, bus_unreachable, call_service};
+use super::events::{self, Registration, Task};
+use super::peer::{Peer, Reference};
+use super::protocol::{ACCESSIBLE, PROPERTIES, object_at};
+use crate::model::NodeId;
+use crate::platform::accessibility::{Accessibility, AccessibleApp};
+use crate::platform::linux::desktop::Desktop;
+use crate::platform::linux::processes::{mapped_files, owner};
+use crate::platform::processes::Owner;
+use crate::platform::windows::Window;
+
+const ROOT: (&str, &str) = (REGISTRY, "/org/a11y/atspi/accessible/root");
+const LAUNCHER: (&str, &str) = ("org.a11y.Bus", "/org/a11y/bus");
+const DAEMON: (&str, &str) = ("org.freedesktop.DBus", "/org/freedesktop/DBus");
+
+#[derive(Debug)]
+pub(in crate::platform) struct Atspi {
+    desktop: Arc<Desktop>,
+    bus: Mutex<Option<Arc<Bus>>>,
+}
+
+#[derive(Debug)]
+struct Bus {
+    connection: Connection,
+    session_bus: Option<Connection>,
+    on_x11: bool,
+    registration: Arc<Registration>,
+    enabled: OnceCell<()>,
+    follows_windows: OnceCell<()>,
+    _window_events: Task,
+}
+
+impl Atspi {
+    pub(in crate::platform::linux) fn new(desktop: Arc<Desktop>) -> Self {
+        Self { desktop, bus: Mutex::default() }
+    }
+
+    /// Connects on first use, and again after the bus was lost.
+    async fn bus(&self) -> Result<Arc<Bus>> {
+        let mut current = self.bus.lock().await;
+        if let Some(bus) = current.as_ref().filter(|bus| !bus.connection.is_closed()) {
+            return Ok(bus.clone());
+        }
+        let desktop = self.desktop.connection().await?;
+        let session_bus = match desktop.session.bus_address() {
+            Some(address) => bus::connect(&address).await,
+            None => Err(bus_unreachable("there is no session bus")),
+        };
+        let address = match desktop.session.accessibility_bus_address() {
+            Some(address) => address.to_owned(),
+            None => {
+                call_service(&session_bus.clone()?, LAUNCHER, LAUNCHER.0, "GetAddress", &()).await?
+            }
+        };
+        let connection = bus::connect(&address).await?;
+        let changed = self.desktop.changed.clone();
+        let bus = Bus {
+            _window_events: events::forward_window_events(&connection, changed).await?,
+            registration: Arc::new(Registration::new(connection.clone())),
+            connection,
+            session_bus: session_bus.ok(),
+            on_x11: desktop.session.x11_display().is_some(),
+            enabled: OnceCell::new(),
+            follows_windows: OnceCell::new(),
+        };
+        Ok(current.insert(Arc::new(bus)).clone())
+    }
+}
+
+#[async_trait]
+impl Accessibility for Atspi {
+    async fn name(&self) -> Result<&'static str> {
+        self.bus().await.map(|_| "AT-SPI")
+    }
+
+    /// Chromium and Qt join the bus only if `IsEnabled` was set when they started. Its neighbour
+    /// `ScreenReaderEnabled` would start Orca.
+    async fn enable(&self) -> Result<()> {
+        let bus = self.bus().await?;
+        let Some(session_bus) = &bus.session_bus else { return Ok(()) };
+        let set = || async {
+            let enabled = ("org.a11y.Status", "IsEnabled", Value::from(true));
+            let _ = call_service::<()>(session_bus, LAUNCHER, PROPERTIES, "Set", &enabled).await;
+        };
+        bus.enabled.get_or_init(set).await;
+        Ok(())
+    }
+
+    async fn follow_windows(&self) -> Result<()> {
+        let bus = self.bus().await?;
+        let register = || events::register_for_window_events(&bus.connection);
+        bus.follows_windows.get_or_try_init(register).await.copied()
+    }
+
+    #[instrument(level = "debug", name = "list_apps", skip_all)]
+    async fn roots(&self) -> Result<Vec<NodeId>> {
+        let connection = &self.bus().await?.connection;
+        let listed: Vec<Reference> =
+            call_service(connection, ROOT, ACCESSIBLE, "GetChildren", &()).await?;
+        Ok(listed.iter().filter_map(|(bus, path)| object_at(bus, path)).collect())
+    }
+
+    async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
+        let Bus { connection, on_x11, registration, .. } = &*self.bus().await?;
+        let (method, name) = ("GetConnectionUnixProcessID", &*root.provider);
+        let pid = call_service(connection, DAEMON, DAEMON.0, method, &name).await;
+        Ok(pid.ok().and_then(|pid| owner(Pid(pid))).map(|owner| {
+            let peer = Peer::new(connection.clone(), root.clone(), owner);
+            Arc::new(AtspiApp::new(peer, registration.clone(), *on_x11)) as _
+        }))
+    }
+
+    /// These toolkits decide at their start whether to join the bus.
+    fn needs_restart(&self, owner: &Owner) -> bool {
+        const SIGNS: [&str; 4] = ["libQt5Gui", "libQt6Gui", "libxul", "resources.pak"];
+        let is_sign = |file: &String| SIGNS.iter().any(|sign| file.starts_with(sign));
+        mapped_files(owner.pid).iter().any(is_sign)
+    }
+
+    fn inaccessible(&self, window: &Window) -> Error {
+        let app = window.app().unwrap_or("its unknown owner");
+        let message = format!("{app:?} exposes nothing of this window to accessibility");
+        Error::new(ErrorKind::NoAccessibility, message).with_next_action(
+            "Browsers, Electron and Qt apps do once the person has restarted them. xterm, foot, \
+             kitty and Alacritty never do: their text can be read once the person starts the \
+             command with `aipm run -- COMMAND`, or inside tmux; list_windows with \
+             `include_headless` then has it. GTK 2 apps need their gail module.",
+        )
+    }
+}

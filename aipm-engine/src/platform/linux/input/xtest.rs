@@ -1,0 +1,172 @@
+//! Real input on X11.
+
+use std::thread::sleep;
+
+use aipm_client::{Point, Result};
+use desktop_session::Session;
+use desktop_session::x11::Server;
+use x11rb::protocol::xkb::{ConnectionExt as _, ID};
+use x11rb::protocol::xproto::{
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
+    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, ModMask,
+};
+use x11rb::protocol::xtest::ConnectionExt as _;
+use x11rb::wrapper::{ConnectionExt as _, GrabServer};
+
+use super::device::{Device, InputAction, lacking};
+use super::x11_changes::ChangeRecord;
+use super::xkb::Keyboard;
+use crate::model::Chord;
+use crate::platform::input::{Button, HeldKeys, Wheel};
+use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
+use crate::platform::shared::real_input::{KEY_INTERVAL, MODIFIER_HELD, focus_lost, in_use};
+
+#[derive(Debug)]
+pub(super) struct Xtest {
+    server: Server,
+    record: ChangeRecord,
+    /// Where the pointer was last put.
+    place: (i16, i16),
+}
+
+impl Xtest {
+    pub(super) fn open(session: &Session) -> Result<Self> {
+        let server = Server::connect(session, DISPLAY_TIMEOUT).map_err(desktop_error)?;
+        server
+            .connection
+            .xtest_get_version(2, 1)
+            .map_err(|_| lacking("XTEST"))?
+            .reply()
+            .map_err(desktop_error)?;
+        server
+            .connection
+            .xkb_use_extension(1, 0)
+            .map_err(|_| lacking("XKEYBOARD"))?
+            .reply()
+            .map_err(desktop_error)?;
+        let record = ChangeRecord::new(&server).map_err(desktop_error)?;
+        Ok(Self { server, record, place: (0, 0) })
+    }
+
+    /// Undoes what a killed engine left, unless another engine is at work.
+    pub(super) fn recover(&mut self) -> Result<()> {
+        match self.record.claim(&self.server).map_err(desktop_error)? {
+            true => self.end(),
+            false => Ok(()),
+        }
+    }
+
+    /// `meaning` is the number that apps see. A left-handed person has it on another button.
+    fn send_button(&mut self, meaning: u8, down: bool) -> Result<()> {
+        let Self { server, record, place: (x, y) } = self;
+        let buttons = server.connection.get_pointer_mapping().map_err(desktop_error)?;
+        let buttons = buttons.reply().map_err(desktop_error)?.map;
+        let button =
+            buttons.iter().position(|&it| it == meaning).map_or(meaning, |at| at as u8 + 1);
+        record.changes.pressed = down.then_some((button, *x, *y));
+        record.save(server).map_err(desktop_error)?;
+        let kind = if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT };
+        fake(server, kind, button, (0, 0))?;
+        server.connection.sync().map_err(desktop_error)
+    }
+}
+
+impl Device for Xtest {
+    fn begin(&mut self) -> Result<()> {
+        if !self.record.claim(&self.server).map_err(desktop_error)? {
+            return Err(in_use("another engine is making real input"));
+        }
+        let unlocked = self.record.unlock(&self.server).map_err(desktop_error);
+        unlocked.inspect_err(|_| _ = self.end())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.record.release(&self.server).map_err(desktop_error)
+    }
+
+    /// A key that the person holds down cannot be lifted for them.
+    fn exclude_modifiers(&mut self) -> Result<()> {
+        match is_modified(&self.server)? {
+            true => Err(in_use(MODIFIER_HELD)),
+            false => Ok(()),
+        }
+    }
+
+    fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
+        let (server, window) = (&self.server, action.window.0 as u32);
+        let mut keyboard = Keyboard::new(server, &mut self.record, window)?;
+        for (done, &chord) in chords.iter().enumerate() {
+            action.check_not_cancelled()?;
+            let keys = keyboard.keys_for(chord, &chords[done..])?;
+            action.check_not_cancelled()?;
+            // Under the grab nobody can move the focus between the check and the key.
+            let grab = GrabServer::grab(&server.connection).map_err(desktop_error)?;
+            if !server.has_keyboard(window).map_err(desktop_error)? {
+                return Err(focus_lost(done, chords.len()));
+            }
+            if is_modified(server)? {
+                let message = format!("{MODIFIER_HELD}, after {done} of {} keys", chords.len());
+                return Err(in_use(&message));
+            }
+            keys.iter().try_for_each(|&key| fake(server, KEY_PRESS_EVENT, key, (0, 0)))?;
+            keys.iter().rev().try_for_each(|&key| fake(server, KEY_RELEASE_EVENT, key, (0, 0)))?;
+            drop(grab);
+            server.connection.sync().map_err(desktop_error)?;
+            sleep(KEY_INTERVAL);
+        }
+        Ok(())
+    }
+
+    fn move_to(&mut self, point: Point, _: &InputAction) -> Result<()> {
+        self.place = (point.x as i16, point.y as i16);
+        fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place)?;
+        self.server.connection.sync().map_err(desktop_error)
+    }
+
+    fn button(&mut self, button: Button, down: bool) -> Result<()> {
+        self.send_button(if button == Button::Primary { 1 } else { 3 }, down)
+    }
+
+    fn hold(&mut self, HeldKeys { ctrl, shift }: HeldKeys) -> Result<()> {
+        let Self { server, record, .. } = self;
+        let keys = server.connection.get_modifier_mapping().map_err(desktop_error)?;
+        let keys = keys.reply().map_err(desktop_error)?;
+        let first_key = |modifier: usize| {
+            let all = keys.keycodes.chunks(usize::from(keys.keycodes_per_modifier()).max(1));
+            let key = all.skip(modifier).take(1).flatten().find(|&&key| key != 0);
+            key.copied().ok_or_else(|| lacking("a key for that modifier"))
+        };
+        let wanted = [(shift, 0), (ctrl, 2)].into_iter().filter(|(is_held, _)| *is_held);
+        let wanted = wanted.map(|(_, modifier)| first_key(modifier)).collect::<Result<_>>()?;
+        for key in std::mem::replace(&mut record.changes.held, wanted) {
+            fake(server, KEY_RELEASE_EVENT, key, (0, 0))?;
+        }
+        record.save(server).map_err(desktop_error)?;
+        for &key in &record.changes.held {
+            fake(server, KEY_PRESS_EVENT, key, (0, 0))?;
+        }
+        server.connection.sync().map_err(desktop_error)
+    }
+
+    fn turn_wheel(&mut self, wheel: Wheel) -> Result<()> {
+        let button = match wheel {
+            Wheel::Up => 4,
+            Wheel::Down => 5,
+            Wheel::Left => 6,
+            Wheel::Right => 7,
+        };
+        self.send_button(button, true).and_then(|()| self.send_button(button, false))
+    }
+}
+
+fn fake(server: &Server, kind: u8, detail: u8, (x, y): (i16, i16)) -> Result<()> {
+    let Server { connection, root, .. } = server;
+    let sent = connection.xtest_fake_input(kind, detail, x11rb::CURRENT_TIME, *root, x, y, 0);
+    sent.map(drop).map_err(desktop_error)
+}
+
+fn is_modified(server: &Server) -> Result<bool> {
+    let state = server.connection.xkb_get_state(ID::USE_CORE_KBD.into()).map_err(desktop_error)?;
+    let state = state.reply().map_err(desktop_error)?;
+    Ok(state.mods != ModMask::default() || state.base_group != 0)
+}

@@ -1,0 +1,62 @@
+//! Running processes.
+
+mod exit;
+mod holders;
+mod libraries;
+mod owner;
+mod table;
+
+use std::collections::HashMap;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use aipm_client::{Pid, Result};
+use async_trait::async_trait;
+use tracing::instrument;
+
+pub(super) use self::libraries::mapped_files;
+pub(super) use self::owner::owner;
+use crate::platform::processes::{Owner, Process, Processes, Usage};
+use crate::platform::shared::unix::usage;
+
+#[derive(Debug)]
+pub(super) struct ProcessTable;
+
+#[async_trait]
+impl Processes for ProcessTable {
+    #[instrument(level = "debug", name = "all_processes", skip_all)]
+    fn all(&self) -> Result<Vec<Process>> {
+        table::all()
+    }
+
+    fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
+        table::among(pids)
+    }
+
+    fn pids(&self) -> Result<Vec<Pid>> {
+        table::pids()
+    }
+
+    #[instrument(level = "debug", name = "process_usage", skip_all, fields(count = pids.len()))]
+    fn usage(&self, pids: &[Pid]) -> Result<HashMap<Pid, Usage>> {
+        usage::usage(pids)
+    }
+
+    fn owner(&self, pid: Pid) -> Option<Owner> {
+        owner(pid)
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>> {
+        holders::holder_of(path, file)
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)> {
+        holders::writer_below(path)
+    }
+
+    async fn exit_of(&self, pid: Pid) {
+        exit::exit_of(pid).await;
+    }
+}

@@ -1,0 +1,132 @@
+//! Terminals on Linux: `aipm run`, tmux and kitty, and the way to them from a window.
+
+mod kitty;
+mod output_watch;
+mod process_tree;
+mod run;
+mod run_host;
+mod shells;
+mod sockets;
+mod tmux;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use aipm_client::{Pid, Result};
+use async_trait::async_trait;
+use tokio::sync::watch;
+use tracing::instrument;
+
+pub(super) use self::run::{helper, is_unattended, run};
+use self::run_host::Linux;
+use self::tmux::Servers;
+use crate::platform::shared::runs::Runs;
+use crate::platform::terminals::{Job, Panes, Terminal, Terminals};
+use crate::platform::windows::Window;
+use crate::util::sync::blocking;
+
+/// tmux in a run in tmux, and no deeper.
+const MAX_NESTING: usize = 3;
+
+pub(super) fn of(data_dir: &Path) -> Arc<dyn Terminals> {
+    Arc::new(LocalTerminals { runs: Arc::new(Runs::new(data_dir)) })
+}
+
+#[derive(Debug)]
+struct LocalTerminals {
+    runs: Arc<Runs<Linux>>,
+}
+
+#[async_trait]
+impl Terminals for LocalTerminals {
+    fn is_terminal_app(&self, window: &Window) -> bool {
+        window.owner.as_ref().is_some_and(process_tree::is_terminal_app)
+    }
+
+    #[instrument(level = "debug", name = "terminals_behind", skip_all)]
+    async fn behind(&self, window: &Window, is_alone: bool) -> Result<Panes> {
+        let (Some(app), hwnd) = (window.pid(), window.hwnd) else { return Ok(Panes::default()) };
+        let tabs = blocking(move || Ok(process_tree::tabs(app))).await?;
+        let own = kitty::panes(window, &tabs).await?;
+        let tab = match own.first() {
+            Some(pane) => pane.pid,
+            None => process_tree::only_tab_of(hwnd, &tabs, is_alone),
+        };
+        let mut servers = Servers::default();
+        let mut shown = match tab.filter(|_| own.is_empty()) {
+            Some(tab) => self.started_on(tab, &mut servers).await?,
+            None => own,
+        };
+        let mut innermost = tab;
+        for _ in 0..MAX_NESTING {
+            let outer = shown.first().and_then(|it| it.pid).or(innermost);
+            let mut better = Vec::new();
+            for terminal in &shown {
+                let inner = match terminal.pid {
+                    Some(pid) => self.started_on(pid, &mut servers).await?,
+                    None => Vec::new(),
+                };
+                better.extend(if inner.is_empty() { vec![terminal.clone()] } else { inner });
+            }
+            let is_final = better.iter().map(|it| it.id).eq(shown.iter().map(|it| it.id));
+            (shown, innermost) = (better, outer);
+            if is_final {
+                break;
+            }
+        }
+        let ended = innermost.and_then(|first| self.last_ended_on(first));
+        Ok(Panes { shown, ended, tab })
+    }
+
+    async fn runs(&self) -> (Vec<Terminal>, usize) {
+        self.runs.all(&mut Servers::default()).await
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn tmux_panes(&self) -> (Vec<Terminal>, usize) {
+        Servers::default().all_panes().await
+    }
+
+    fn job(&self, first: Pid) -> Job {
+        process_tree::job(first)
+    }
+
+    fn is_shell(&self, first: Pid) -> bool {
+        process_tree::has_shell(first)
+    }
+
+    fn changes(&self) -> watch::Receiver<()> {
+        self.runs.changes()
+    }
+
+    async fn collect_ended(&self) {
+        self.runs.collect_ended().await;
+    }
+
+    fn advice(&self) -> String {
+        let tmux = if which::which("tmux").is_ok() { "tmux" } else { "tmux, once it is on PATH" };
+        let kitty = which::which("kitty").map(|_| format!(". {}", kitty::HOW_TO_SWITCH_ON));
+        format!("history from `aipm run`, Konsole and {tmux}{}", kitty.unwrap_or_default())
+    }
+}
+
+impl LocalTerminals {
+    /// The run that ended last on this process's terminal, unless another job has begun there.
+    fn last_ended_on(&self, first: Pid) -> Option<Terminal> {
+        let now = process_tree::stat(first)?;
+        let (last, (_, group)) = self.runs.last_ended(|(session, _)| session == now.session)?;
+        (group == now.tpgid || process_tree::job(first) != Job::Running).then_some(last)
+    }
+
+    /// The run, or the panes of the tmux client, in the foreground of this process's terminal.
+    async fn started_on(&self, first: Pid, servers: &mut Servers) -> Result<Vec<Terminal>> {
+        for (pid, name) in blocking(move || Ok(process_tree::foreground(first))).await? {
+            if name == tmux::CLIENT_NAME {
+                return servers.panes_shown_by(pid).await;
+            } else if let Some(run) = self.runs.attended(pid, servers).await? {
+                return Ok(vec![run]);
+            }
+        }
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,140 @@
+//! What Linux and macOS do alike: files, signals, the shell and the processors' load.
+
+pub(crate) mod ownership;
+pub(crate) mod usage;
+
+use std::ffi::OsString;
+use std::fs::{File, Metadata, OpenOptions};
+use std::io;
+use std::net::SocketAddr;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::{LazyLock, Mutex};
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::platform::permit::PermitIssuer;
+use crate::platform::system::{FileVersion, Platform, System};
+use crate::platform::terminals::RunOptions;
+use crate::util::sync::lock;
+
+/// The part of [`System`] in which they differ. The functions mean what they do there.
+pub(crate) trait Unix {
+    fn services(data_dir: &Path) -> Platform;
+
+    /// Whether the desktop runs a command that this file holds, when it is opened.
+    fn is_shortcut(path: &Path) -> bool;
+
+    fn run_command(options: RunOptions<'_>) -> io::Result<ExitCode>;
+
+    fn run_helper(arguments: &[OsString]) -> io::Result<ExitCode>;
+
+    fn is_under_unattended_run() -> bool;
+}
+
+impl<Os: Unix> System for Os {
+    fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
+        (Self::services(data_dir), PermitIssuer::new())
+    }
+
+    fn create_private_folder(path: &Path) -> io::Result<()> {
+        ownership::create_folder(path, 0o700)
+    }
+
+    fn create_folder(path: &Path) -> io::Result<()> {
+        ownership::create_folder(path, 0o777)
+    }
+
+    fn keep_owner(draft: &File, path: &Path) -> io::Result<()> {
+        ownership::keep(draft, path)
+    }
+
+    fn private_file() -> OpenOptions {
+        let mut options = File::options();
+        options.create(true).write(true).mode(0o600);
+        options
+    }
+
+    fn lock_folder(path: &Path) -> io::Result<File> {
+        let folder = File::open(path)?;
+        folder.lock().map(|()| folder)
+    }
+
+    fn file_version(_: &Path, file: &Metadata) -> FileVersion {
+        let changed_ns = i128::from(file.ctime()) * 1_000_000_000 + i128::from(file.ctime_nsec());
+        FileVersion { id: file.ino(), len: file.len(), changed_ns }
+    }
+
+    fn is_runnable(path: &Path, file: &Metadata) -> bool {
+        file.is_file() && (file.mode() & 0o111 != 0 || Self::is_shortcut(path))
+    }
+
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    fn is_this_user(_: SocketAddr, _: SocketAddr) -> bool {
+        false
+    }
+
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool {
+        let (SocketAddr::V4(local), SocketAddr::V4(peer)) = (local, peer) else { return false };
+        let owner = aipm_client::local::socket_owner(peer, Some(local));
+        owner.is_ok_and(|uid| uid == Some(rustix::process::geteuid().as_raw()))
+    }
+
+    fn stop_request() -> io::Result<impl Future<Output = &'static str>> {
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        Ok(async move {
+            tokio::select! {
+                _ = terminate.recv() => "SIGTERM",
+                _ = interrupt.recv() => "SIGINT",
+            }
+        })
+    }
+
+    fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
+        Self::run_command(options)
+    }
+
+    fn shell() -> OsString {
+        std::env::var_os("SHELL").filter(|it| !it.is_empty()).unwrap_or("sh".into())
+    }
+
+    fn quote(word: &str) -> String {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+
+    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
+        Self::run_helper(&arguments)
+    }
+
+    fn is_unattended() -> bool {
+        Self::is_under_unattended_run()
+    }
+}
+
+pub(crate) fn cpu_load() -> Option<(f64, u32)> {
+    static MACHINE: LazyLock<Option<Mutex<sysinfo::System>>> =
+        LazyLock::new(|| sysinfo::System::new().ok().map(Mutex::new));
+    let mut machine = lock(MACHINE.as_ref()?);
+    machine.refresh_cpu_usage();
+    Some((machine.global_cpu_usage().into(), machine.cpus().len() as u32))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+
+    use super::*;
+    use crate::platform::system::Os;
+
+    #[test]
+    fn a_peer_whose_user_cannot_be_found_is_a_stranger() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = listener.local_addr().unwrap();
+        let client = TcpStream::connect(server).unwrap();
+        assert!(Os::is_this_user(server, client.local_addr().unwrap()));
+        assert!(!Os::is_this_user(server, SocketAddr::new(server.ip(), 1)));
+    }
+}
