@@ -139,6 +139,7 @@ mod extra;
 mod handles;
 #[cfg(feature = "http")]
 mod http;
+mod key;
 pub mod local;
 #[cfg(feature = "http")]
 mod lookups;
@@ -160,9 +161,10 @@ pub use extra::Extra;
 pub use handles::{ElementLocator, StepsBuilder, WindowHandle};
 #[cfg(feature = "http")]
 pub use http::{Call, Client, ClientBuilder, DirectCall, DirectReply, Locator};
+pub use key::Key;
 pub use remedy::Remedy;
 pub use request::{MAX_BODY_BYTES, Method, Request};
-pub use roles::{Role, State};
+pub use roles::{Role, State, StateSet};
 #[cfg(feature = "http")]
 pub use streams::{Received, Subscription};
 pub use target::{Element, Window};

@@ -1,5 +1,7 @@
 //! What an element is, and how it is.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -16,6 +18,9 @@ macro_rules! words {
         }
 
         impl $name {
+            #[doc(hidden)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The word on the wire.
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => first!($($word,)? stringify!($variant)),)* }
@@ -27,10 +32,11 @@ macro_rules! words {
 
             /// Takes the word in any letter case.
             fn from_str(word: &str) -> Result<Self> {
-                let all = [$(Self::$variant),*];
-                all.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(word)).ok_or_else(|| {
+                let is_named = |value: &&Self| value.as_str().eq_ignore_ascii_case(word);
+                Self::ALL.iter().find(is_named).copied().ok_or_else(|| {
+                    let words = BTreeSet::from_iter(Self::ALL.iter().map(|value| value.as_str()));
                     Error::new(ErrorKind::InvalidParams, format!("{word:?} is no {}", stringify!($name)))
-                        .with_next_action(format!("Use one of {}.", all.map(Self::as_str).join(", ")))
+                        .with_next_action(format!("Use one of {}.", Vec::from_iter(words).join(", ")))
                 })
             }
         }
@@ -135,6 +141,69 @@ words! {
         TreeItem,
         /// A window. A search for it also finds dialogs.
         Window,
+        /// A row that an engine tells from its cells. No reply has it.
+        #[doc(hidden)]
+        #[serde(skip_deserializing)]
+        Row = "DataItem",
+    }
+}
+
+/// What the rules of `aipm-engine` ask of a role.
+#[doc(hidden)]
+impl Role {
+    /// What a reply calls it.
+    pub fn reported(self) -> Self {
+        if self == Self::Row { Self::DataItem } else { self }
+    }
+
+    /// Whether a click is what it is for.
+    pub fn is_clicked(self) -> bool {
+        use Role::*;
+        matches!(
+            self,
+            Button
+                | CheckBox
+                | ComboBox
+                | HeaderItem
+                | Hyperlink
+                | MenuItem
+                | RadioButton
+                | TabItem
+        )
+    }
+
+    /// Whether it frames a window's text without being part of it.
+    pub fn is_chrome(self) -> bool {
+        matches!(self, Self::MenuBar | Self::ToolBar | Self::ScrollBar | Self::Image)
+    }
+
+    pub fn holds_text(self) -> bool {
+        matches!(self, Self::Edit | Self::Spinner)
+    }
+
+    /// Whether it shows a choice or a number, as against text of its own.
+    pub fn shows_value(self) -> bool {
+        matches!(self, Self::ComboBox | Self::Slider | Self::ProgressBar)
+    }
+
+    /// Whether a list can offer it as a choice.
+    pub fn is_option(self) -> bool {
+        use Role::*;
+        matches!(self, MenuItem | ListItem | TabItem | TreeItem | DataItem | RadioButton)
+    }
+
+    /// Whether a person works it, as against reading it or finding other things in it.
+    pub fn is_control(self) -> bool {
+        use Role::*;
+        self.is_clicked()
+            || self.holds_text()
+            || matches!(self, Calendar | DataItem | ListItem | Slider | TreeItem)
+    }
+
+    /// Whether one with another name is another thing to act on. A combo box may be named after
+    /// its value, and a label that changes is still that label.
+    pub fn is_identified_by_name(self) -> bool {
+        self.is_control() && self != Self::ComboBox
     }
 }
 
@@ -165,5 +234,64 @@ words! {
         Closed = "closed",
         /// It is behind a modal dialog of its own window.
         Blocked = "blocked",
+    }
+}
+
+/// The states of an element. It also keeps the words that [`State`] does not list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct StateSet(Vec<Cow<'static, str>>);
+
+impl StateSet {
+    /// Whether it has this state.
+    pub fn contains(&self, state: State) -> bool {
+        self.words().any(|word| word == state.as_str())
+    }
+
+    /// Adds a state, unless it has that.
+    pub fn insert(&mut self, state: State) {
+        if !self.contains(state) {
+            self.0.push(state.as_str().into());
+        }
+    }
+
+    /// The states that this crate knows.
+    pub fn iter(&self) -> impl Iterator<Item = State> {
+        self.words().filter_map(|word| word.parse().ok())
+    }
+
+    /// Every state, as the engine spelled it.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|word| &**word)
+    }
+}
+
+impl FromIterator<State> for StateSet {
+    fn from_iter<I: IntoIterator<Item = State>>(states: I) -> Self {
+        Self(states.into_iter().map(|state| state.as_str().into()).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::Node;
+
+    #[test]
+    fn an_unknown_role_or_state_is_kept() {
+        let body = json!({ "role": "SemanticZoom", "states": ["busy", "checked"] });
+        let node: Node = serde_json::from_value(body.clone()).unwrap();
+        assert_eq!((node.role(), node.extra.get("role")), (None, Some(&body["role"])));
+        assert_eq!(Vec::from_iter(node.states.iter()), [State::Checked]);
+        assert_eq!(serde_json::to_value(node).unwrap(), body);
+    }
+
+    #[test]
+    fn a_role_is_understood_in_any_letter_case() {
+        for (word, role) in [("DataItem", Role::DataItem), ("button", Role::Button)] {
+            let node: Node = serde_json::from_value(json!({ "role": word })).unwrap();
+            assert_eq!(node.role(), Some(role));
+        }
     }
 }

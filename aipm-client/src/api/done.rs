@@ -1,5 +1,5 @@
 use super::{Node, WindowInfo};
-use crate::{ElementIndex, Error, Hwnd, Rect};
+use crate::{ElementIndex, Error, Hwnd, Rect, Role};
 
 string_enum! {
     /// How an action was carried out.
@@ -90,7 +90,7 @@ reply! {
         /// The element's id.
         element_index: Option<ElementIndex>,
         /// The element's role.
-        role: Option<String>,
+        role: Option<Role>,
         /// The element's name.
         name: Option<String>,
         /// What holds the element and then its name, such as `Edit > Copy`. It serves as a name.

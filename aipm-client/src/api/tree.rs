@@ -1,4 +1,4 @@
-use crate::{Cursor, ElementIndex, Hwnd, Rect, Role, State, Window};
+use crate::{Cursor, ElementIndex, Hwnd, Rect, Role, State, StateSet, Window};
 
 request! {
     /// Reads a window's elements and how they are nested.
@@ -135,16 +135,16 @@ reply! {
     Node {
         /// Its id for actions.
         element_index: ElementIndex,
-        /// Its UI Automation role, such as `Button`, `Edit` or `MenuItem`.
-        role: String,
+        /// Its role. A word that [`Role`] does not list is in `extra`.
+        role: Option<Role>,
         /// Its label.
         name: String,
         /// For one without a label: its tooltip, placeholder, icon, id or class.
         hint: Option<String>,
         /// What it holds or has selected. Never a password.
         value: Option<String>,
-        /// Its notable states, such as `checked`, `disabled`, `focused` or `offscreen`.
-        states: Vec<String>,
+        /// What is notable about it.
+        states: StateSet,
         /// In a search by a path, or one that finds namesakes: what holds it and then its name, such
         /// as `Edit > Copy`.
         path: Option<String>,
@@ -189,7 +189,7 @@ reply! {
         /// The element's index, or -1 for none. [`FoundAt::element`] gives it typed.
         element_index: i64 [always],
         /// Its role.
-        element_role: Option<String>,
+        element_role: Option<Role>,
         /// Its name.
         element_name: Option<String>,
         /// Where it is.
@@ -198,14 +198,20 @@ reply! {
 }
 
 impl Node {
-    /// Its role, unless the engine gave one that [`Role`] does not list.
+    /// Its role, also if the engine spelled that in another letter case.
     pub fn role(&self) -> Option<Role> {
-        self.role.parse().ok()
+        self.role.or_else(|| self.role_word().parse().ok())
     }
 
     /// Whether the engine says that it is in this state.
     pub fn is(&self, state: State) -> bool {
-        self.states.iter().any(|word| word == state.as_str())
+        self.states.contains(state)
+    }
+
+    /// Its role as the engine spelled it, be that a [`Role`] or not.
+    pub fn role_word(&self) -> &str {
+        let unlisted = || self.extra.get("role")?.as_str();
+        self.role.map(Role::as_str).or_else(unlisted).unwrap_or_default()
     }
 }
 

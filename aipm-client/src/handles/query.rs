@@ -89,9 +89,9 @@ impl Query {
 
     /// `found` is what the search gave, and `notes` what it said.
     pub(super) fn not_found(&self, found: &[Node], notes: &str) -> Error {
-        let describe = |it: &Node| match it.is(State::Closed) {
-            true => format!("{} {:?} (not shown)", it.role, it.name),
-            false => format!("{} {:?}", it.role, it.name),
+        let describe = |node: &Node| {
+            let remark = if node.is(State::Closed) { " (not shown)" } else { "" };
+            format!("{} {:?}{remark}", node.role_word(), node.name)
         };
         let near: Vec<_> = found.iter().take(5).map(describe).collect();
         let near = match &near[..] {
@@ -121,7 +121,7 @@ impl fmt::Display for Query {
 fn candidates(nodes: &[Node]) -> Vec<Candidate> {
     let candidate = |it: &Node| Candidate {
         element_index: Some(it.element_index),
-        role: Some(it.role.clone()),
+        role: it.role(),
         name: Some(it.name.clone()),
         path: it.path.clone(),
         rect: it.rect,
@@ -141,9 +141,10 @@ mod tests {
     /// From `Role name`, with a state after a `|`.
     fn node(sketch: &str) -> Node {
         let (role, rest) = sketch.split_once(' ').unwrap();
-        let mut parts = rest.split('|').map(str::to_owned);
-        let name = parts.next().unwrap();
-        Node { role: role.into(), name, states: parts.collect(), ..Node::default() }
+        let mut parts = rest.split('|');
+        let name = parts.next().unwrap().to_owned();
+        let states = parts.map(|word| word.parse::<State>().unwrap()).collect();
+        Node { role: role.parse().ok(), name, states, ..Node::default() }
     }
 
     fn positions(role: Option<Role>, name: &str, found: &[&str]) -> Vec<usize> {

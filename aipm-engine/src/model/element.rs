@@ -4,81 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use aipm_client::Rect;
-
-macro_rules! roles {
-    ($($role:ident $(= $name:literal)?),* $(,)?) => {
-        /// The API's roles, which are the same on every system so that an agent's recipes are too.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Role { $($role),* }
-
-        impl Role {
-            pub(crate) const ALL: &[Self] = &[$(Self::$role),*];
-
-            pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$role => [$($name,)? stringify!($role)][0]),* }
-            }
-        }
-    };
-}
-
-roles! {
-    Button, Calendar, CheckBox, ComboBox, Custom, DataItem, Dialog, Document, Edit, Group,
-    HeaderItem, Hyperlink, Image, List, ListItem, Menu, MenuBar, MenuItem, Pane, ProgressBar,
-    RadioButton, Row = "DataItem", ScrollBar, Separator, Slider, Spinner, StatusBar, Tab, TabItem,
-    Table, Text, ToolBar, ToolTip, Tree, TreeItem, Window,
-}
-
-impl Role {
-    /// Whether a click is what it is for.
-    pub(crate) fn is_clicked(self) -> bool {
-        use Role::*;
-        matches!(
-            self,
-            Button
-                | CheckBox
-                | ComboBox
-                | HeaderItem
-                | Hyperlink
-                | MenuItem
-                | RadioButton
-                | TabItem
-        )
-    }
-
-    /// Whether it frames a window's text without being part of it.
-    pub(crate) fn is_chrome(self) -> bool {
-        matches!(self, Self::MenuBar | Self::ToolBar | Self::ScrollBar | Self::Image)
-    }
-
-    pub(crate) fn holds_text(self) -> bool {
-        matches!(self, Self::Edit | Self::Spinner)
-    }
-
-    /// Whether it shows a choice or a number, as against text of its own.
-    pub(crate) fn shows_value(self) -> bool {
-        matches!(self, Self::ComboBox | Self::Slider | Self::ProgressBar)
-    }
-
-    /// Whether a list can offer it as a choice.
-    pub(crate) fn is_option(self) -> bool {
-        use Role::*;
-        matches!(self, MenuItem | ListItem | TabItem | TreeItem | DataItem | RadioButton)
-    }
-
-    /// Whether a person works it, as against reading it or finding other things in it.
-    pub(crate) fn is_control(self) -> bool {
-        use Role::*;
-        self.is_clicked()
-            || self.holds_text()
-            || matches!(self, Calendar | DataItem | ListItem | Slider | TreeItem)
-    }
-
-    /// Whether one with another name is another thing to act on. A combo box may be named after
-    /// its value, and a label that changes is still that label.
-    pub(crate) fn is_identified_by_name(self) -> bool {
-        self.is_control() && self != Self::ComboBox
-    }
-}
+use aipm_client::{Role, State, StateSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Presence {
@@ -219,24 +145,22 @@ impl Element {
         self.role == Role::Spinner && !self.traits.editable && self.traits.prefers_real_input
     }
 
-    /// The words for what is notable about it.
-    pub(crate) fn state_words(&self) -> Vec<String> {
-        let States { disabled, read_only, password, focused, checked, mixed, .. } = self.states;
-        let States { selected, expanded, modal, .. } = self.states;
-        let words = [
-            (checked, "checked"),
-            (mixed, "mixed"),
-            (selected, "selected"),
-            (expanded, "expanded"),
-            (modal, "modal"),
-            (focused, "focused"),
-            (disabled, "disabled"),
-            (read_only, "readonly"),
-            (password, "password"),
-            (self.presence == Presence::Offscreen, "offscreen"),
-            (self.presence == Presence::Closed, "closed"),
+    /// What agents are told is notable about it.
+    pub(crate) fn reported_states(&self) -> StateSet {
+        let states = [
+            (self.states.checked, State::Checked),
+            (self.states.mixed, State::Mixed),
+            (self.states.selected, State::Selected),
+            (self.states.expanded, State::Expanded),
+            (self.states.modal, State::Modal),
+            (self.states.focused, State::Focused),
+            (self.states.disabled, State::Disabled),
+            (self.states.read_only, State::ReadOnly),
+            (self.states.password, State::Password),
+            (self.presence == Presence::Offscreen, State::Offscreen),
+            (self.presence == Presence::Closed, State::Closed),
         ];
-        words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()).collect()
+        states.into_iter().filter_map(|(holds, state)| holds.then_some(state)).collect()
     }
 }
 

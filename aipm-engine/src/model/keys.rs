@@ -1,26 +1,6 @@
 //! Keys, from their names and from text.
 
-use aipm_client::{Error, ErrorKind, Remedy, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Key {
-    Char(char),
-    /// F1 to F12.
-    Function(u8),
-    Enter,
-    Tab,
-    Escape,
-    Backspace,
-    Delete,
-    Home,
-    End,
-    Left,
-    Up,
-    Right,
-    Down,
-    PageUp,
-    PageDown,
-}
+use aipm_client::{Error, ErrorKind, Key, Remedy, Result};
 
 /// A key with the modifiers that are held around it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,23 +10,6 @@ pub(crate) struct Chord {
     pub(crate) ctrl: bool,
     pub(crate) alt: bool,
 }
-
-const NAMED: [(&[&str], Key); 14] = [
-    (&["enter", "return"], Key::Enter),
-    (&["tab"], Key::Tab),
-    (&["escape", "esc"], Key::Escape),
-    (&["backspace"], Key::Backspace),
-    (&["delete", "del"], Key::Delete),
-    (&["space"], Key::Char(' ')),
-    (&["home"], Key::Home),
-    (&["end"], Key::End),
-    (&["left", "arrowleft"], Key::Left),
-    (&["up", "arrowup"], Key::Up),
-    (&["right", "arrowright"], Key::Right),
-    (&["down", "arrowdown"], Key::Down),
-    (&["pageup", "pgup"], Key::PageUp),
-    (&["pagedown", "pgdn"], Key::PageDown),
-];
 
 impl Chord {
     pub(crate) const SELECT_ALL: Self = Self { ctrl: true, ..Self::plain(Key::Char('a')) };
@@ -72,7 +35,7 @@ impl Chord {
         let text = text.to_lowercase().replace([' ', '_'], "");
         let mut parts = text.split('+');
         let key = parts.next_back().unwrap_or_default();
-        let mut chord = Self::plain(key_named(key).ok_or_else(unknown_key)?);
+        let mut chord = Self::plain(Key::named(key).ok_or_else(unknown_key)?);
         for modifier in parts {
             match modifier {
                 "ctrl" | "control" => chord.ctrl = true,
@@ -116,16 +79,8 @@ impl Chord {
     }
 }
 
-fn key_named(name: &str) -> Option<Key> {
-    match name.as_bytes() {
-        &[single] if single.is_ascii_alphanumeric() => Some(Key::Char(single.into())),
-        [b'f', b'1'..=b'9', ..] => name[1..].parse().ok().filter(|&n| n <= 12).map(Key::Function),
-        _ => NAMED.iter().find(|(names, _)| names.contains(&name)).map(|&(_, key)| key),
-    }
-}
-
 fn unknown_key() -> Error {
-    let names: Vec<_> = NAMED.iter().map(|(names, ..)| names[0]).collect();
+    let names: Vec<_> = Key::NAMED.iter().map(|(names, ..)| names[0]).collect();
     Error::new(ErrorKind::InvalidParams, "`key` is not a known key").with_next_action(format!(
         "Use a letter, a digit, f1 to f12 or one of {}, after any of ctrl+, shift+ and alt+.",
         names.join(", ")

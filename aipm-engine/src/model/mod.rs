@@ -4,10 +4,11 @@ mod cells;
 mod element;
 mod keys;
 
+pub(crate) use aipm_client::{Key, Role};
 pub(crate) use cells::cell_address;
 pub(crate) use cells::{CellPlace, cell_place};
 pub(crate) use element::union;
-pub(crate) use element::{Element, NodeId, Presence, Role, States, Traits, Tree};
+pub(crate) use element::{Element, NodeId, Presence, States, Traits, Tree};
+pub(crate) use keys::Chord;
 #[cfg(windows)]
 pub(crate) use keys::reserved_by_desktop;
-pub(crate) use keys::{Chord, Key};

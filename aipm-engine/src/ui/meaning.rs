@@ -116,7 +116,7 @@ fn kind(tree: &Tree, id: usize, wanted: Option<&Name>, fit: Fit) -> Kind {
         // Many a row has no name but the texts in it.
         Text if fit == Fit::Words && is_in_row() => Kind::Field,
         Group if element.traits.interactive => Kind::Caption,
-        role => role.name().parse::<aipm_client::Role>().map_or(Kind::Container, Kind::from),
+        role => role.reported().into(),
     }
 }
 

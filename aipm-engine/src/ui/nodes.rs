@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use aipm_client::Result;
 use aipm_client::api::{Candidate, Node};
+use aipm_client::{Result, State};
 
 use super::act::MAX_CANDIDATES;
 use super::modal::InnerDialog;
@@ -28,8 +28,9 @@ impl AccessibleWindow {
         let dialog = InnerDialog::of(tree);
         for ((node, rect), &id) in nodes.iter_mut().zip(rects).zip(ids) {
             let element = &tree[id];
-            node.states
-                .extend(dialog.is_some_and(|it| it.blocks(id)).then(|| "blocked".to_owned()));
+            if dialog.is_some_and(|it| it.blocks(id)) {
+                node.states.insert(State::Blocked);
+            }
             (node.rect, node.can_invoke, node.can_set_value) =
                 (rect, element.can_invoke(), element.can_set_value());
         }
@@ -94,7 +95,7 @@ impl AccessibleWindow {
                     && !element.states.password
                     && self.is_password(element)
                 {
-                    node.states.push("password".to_owned());
+                    node.states.insert(State::Password);
                 }
                 node
             });

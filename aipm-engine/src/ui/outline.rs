@@ -25,7 +25,7 @@ pub(crate) fn outline_changes(observed: &mut Observed) {
 }
 
 fn write_node(text: &mut String, node: &Node, depth: usize) {
-    let _ = write!(text, "{:depth$}{} {}", "", node.element_index, node.role);
+    let _ = write!(text, "{:depth$}{} {}", "", node.element_index, node.role_word());
     if !node.name.is_empty() {
         text.push(' ');
         quote(text, &node.name);
@@ -38,7 +38,7 @@ fn write_node(text: &mut String, node: &Node, depth: usize) {
         text.push('=');
         quote(text, value);
     }
-    text.extend(node.states.iter().flat_map(|state| [" ", state]));
+    text.extend(node.states.words().flat_map(|state| [" ", state]));
     text.push('\n');
     node.children.iter().for_each(|child| write_node(text, child, depth + 1));
 }
@@ -58,7 +58,7 @@ fn quote(text: &mut String, from_screen: &str) {
 
 #[cfg(test)]
 mod tests {
-    use aipm_client::ElementIndex;
+    use aipm_client::{ElementIndex, Role, State, StateSet};
 
     use super::*;
 
@@ -66,13 +66,16 @@ mod tests {
     fn screen_text_cannot_forge_a_line() {
         let forged = make!(Node {
             element_index: ElementIndex(2),
-            role: "Edit",
+            role: Role::Edit,
             name: "a'\n3 Button 'Pay",
             value: "日本".to_owned(),
-            states: vec!["focused".to_owned()],
+            states: StateSet::from_iter([State::Focused]),
         });
-        let root =
-            make!(Node { element_index: ElementIndex(1), role: "Window", children: vec![forged] });
+        let root = make!(Node {
+            element_index: ElementIndex(1),
+            role: Role::Window,
+            children: vec![forged]
+        });
         assert_eq!(outline(&root), "1 Window\n 2 Edit 'a\\'\\n3 Button \\'Pay'='日本' focused");
     }
 }

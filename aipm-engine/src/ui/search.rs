@@ -22,7 +22,7 @@ pub(crate) struct Filter {
 impl Filter {
     /// An unknown role is refused, since it would pass for "not found".
     pub(crate) fn new(name: Option<&str>, role: Option<&str>) -> Result<Self> {
-        let names = || Role::ALL.iter().filter(|&&it| it != Role::Row).map(|it| it.name());
+        let names = || Role::ALL.iter().filter(|&&it| it != Role::Row).map(|it| it.as_str());
         let known = |role: &str| {
             let role = match &*role.to_ascii_lowercase().replace([' ', '_', '-'], "") {
                 "link" => "hyperlink".to_owned(),
@@ -145,7 +145,7 @@ impl Filter {
     /// A dialog is also a window.
     pub(super) fn fits_role(&self, role: Role) -> bool {
         self.role.is_none_or(|wanted| {
-            wanted == role.name() || (wanted, role) == ("Window", Role::Dialog)
+            wanted == role.as_str() || (wanted, role) == ("Window", Role::Dialog)
         })
     }
 }

@@ -138,10 +138,10 @@ pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option
         Some(clip(&element.text, MAX_NAME_CHARS)).filter(|text| is_value && !text.is_empty());
     make!(Node {
         element_index,
-        role: element.role.name(),
+        role: element.role.reported(),
         name: clip(if is_value { element.name() } else { element.caption() }, MAX_NAME_CHARS),
         value: text.or(value),
-        states: element.state_words()
+        states: element.reported_states()
     })
 }
 
@@ -151,7 +151,7 @@ pub(crate) fn shape(tree: &Tree) -> UiShape {
     let ids = view.ids();
     let elements = || ids.iter().map(|&id| &tree[id]);
     let mut roles = BTreeMap::new();
-    elements().for_each(|it| *roles.entry(it.role.name()).or_insert(0) += 1);
+    elements().for_each(|it| *roles.entry(it.role.as_str()).or_insert(0) += 1);
     make!(UiShape {
         nodes: ids.len() as u64,
         depth: view.depth,

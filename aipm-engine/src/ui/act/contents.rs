@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use aipm_client::api::{Node, Observed};
 use aipm_client::{ElementIndex, Result};
+use aipm_client::{Role, State};
 
 use crate::platform::Snapshot;
 use crate::terminal::Fingerprint;
@@ -57,11 +58,7 @@ pub(super) fn compare_contents(
     let old: HashMap<ElementIndex, &Node> =
         flatten(&before.root).into_iter().map(|it| (it.element_index, it)).collect();
     let brief = |index: ElementIndex| {
-        make!(Node {
-            element_index: index,
-            role: old[&index].role.clone(),
-            name: old[&index].name.clone()
-        })
+        make!(Node { element_index: index, role: old[&index].role, name: old[&index].name.clone() })
     };
     observed.removed = changes.removed.into_iter().map(brief).collect();
     observed.added = changes.added;
@@ -88,7 +85,7 @@ pub(super) fn compare_contents(
     let fresh = change.map_or(&now.lines[..], |change| &now.lines[change.fresh]);
     // Outside a document all text is in elements, and their changes have been told.
     let has_document = flatten(&now.root).iter().any(|it| {
-        it.role == "Document" && it.children.is_empty()
+        it.role == Some(Role::Document) && it.children.is_empty()
             || it.value.as_ref().is_some_and(|value| value.ends_with('…'))
     });
     let unreported =
@@ -106,11 +103,12 @@ pub(super) fn compare_contents(
 fn drop_browsers_own(before: &Contents, now: &Contents, observed: &mut Observed) {
     let Observed { added, removed, updated, .. } = observed;
     let is_own = |it: &Node, of: &Contents| of.around_page.contains(&it.element_index);
-    updated.retain(|it| !is_own(it, now) || it.states.iter().any(|state| state == "focused"));
+    updated.retain(|it| !is_own(it, now) || it.is(State::Focused));
     // A control with another name is another element, so a new title is a removal and an addition.
     added.retain(|new| {
         let is_replaced = |old: &Node| is_own(old, before) && old.role == new.role;
-        let is_renamed = is_own(new, now) && !["Dialog", "Window", "Menu"].contains(&&*new.role);
+        let is_renamed =
+            is_own(new, now) && !matches!(new.role, Some(Role::Dialog | Role::Window | Role::Menu));
         let old = removed.iter().position(is_replaced).filter(|_| is_renamed);
         old.map(|at| removed.remove(at)).is_none()
     });

@@ -330,7 +330,9 @@ mod tests {
 
     #[test]
     fn a_state_counts_only_with_its_pattern() {
-        let words = |kind, own| element(kind, own).state_words();
+        let words = |kind, own| {
+            Vec::from_iter(element(kind, own).reported_states().iter().map(|state| state.as_str()))
+        };
         assert_eq!(words(UIA_ButtonControlTypeId, &[INVOKE]), [""; 0]);
         assert_eq!(words(UIA_EditControlTypeId, &[]), [""; 0]);
         assert_eq!(words(UIA_EditControlTypeId, &[VALUE]), ["readonly"]);
