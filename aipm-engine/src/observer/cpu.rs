@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use aipm_client::Pid;
 
 /// CPU time is counted in ticks of 10 ms, so a shorter span would give a coarse figure.
-const MIN_SPAN: Duration = Duration::from_millis(200);
+pub(super) const MIN_SPAN: Duration = Duration::from_millis(200);
 /// A longer span would no longer say what the process is doing now.
 const MAX_SPAN: Duration = Duration::from_secs(5);
 
@@ -24,9 +24,6 @@ struct Reading {
 }
 
 impl CpuMeter {
-    /// How long to wait for a second reading when the first gave no figure.
-    pub(super) const SPAN: Duration = MIN_SPAN;
-
     /// Takes a reading, and gives the percentage if an earlier one allows it.
     pub(super) fn percent(&mut self, pid: Pid, used: Duration, at: Instant) -> Option<f64> {
         let readings = self.readings.entry(pid).or_default();

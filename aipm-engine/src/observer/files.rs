@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
-use std::io;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ use super::events::Events;
 use super::folders::FolderVersion;
 use crate::platform::{FileVersion, Os, System};
 use crate::ui::Rules;
+use crate::util::deadline::Deadline;
 use crate::util::sync::{blocking, lock};
 
 const CAPACITY: usize = 1024;
@@ -151,11 +152,8 @@ impl FileWatch {
             let moved = paths
                 .get_mut(path)
                 .is_some_and(|it| std::mem::replace(&mut it.folders, folders.clone()) != folders);
-            if moved {
-                paths.values().flat_map(|it| it.folders.clone()).collect()
-            } else {
-                HashSet::new()
-            }
+            let all = paths.values().flat_map(|watched| watched.folders.clone());
+            if moved { all.collect() } else { HashSet::new() }
         };
         if watcher.is_none() {
             *watcher = self.new_watcher().ok().map(|watcher| (watcher, HashSet::new()));
@@ -175,11 +173,9 @@ impl FileWatch {
         let on_notice = move |notice: notify::Result<notify::Event>| {
             let Ok(notice) = notice else { return };
             let concerns = |path: &Path| {
-                notice.need_rescan()
-                    || notice
-                        .paths
-                        .iter()
-                        .any(|it| path.starts_with(it) || it.parent() == Some(path))
+                let is_near =
+                    |changed: &PathBuf| path.starts_with(changed) || changed.parent() == Some(path);
+                notice.need_rescan() || notice.paths.iter().any(is_near)
             };
             for (_, watched) in lock(&paths).iter_mut().filter(|(path, _)| concerns(path)) {
                 watched.noticed = true;
@@ -190,25 +186,29 @@ impl FileWatch {
     }
 
     pub(super) async fn follow(self: &Arc<Self>, rules: &Arc<dyn Rules>) {
-        let mut changes = self.changes();
+        let mut pace = Deadline::never().woken_by(self.changes());
+        let mut sweep = Deadline::after(SWEEP_INTERVAL);
         loop {
-            let sweep = tokio::time::timeout(SWEEP_INTERVAL, changes.changed()).await.is_err();
-            let due =
-                |(path, it): (&PathBuf, &Watched)| (sweep || it.noticed).then(|| path.clone());
-            let due: Vec<_> = lock(&self.paths).iter().filter_map(due).collect();
-            let (watch, rules) = (self.clone(), rules.clone());
-            if !due.is_empty() {
-                let check_all = move || {
-                    rules.reload();
-                    due.iter()
-                        .filter(|_| !rules.is_paused())
-                        .for_each(|path| _ = watch.check(path));
-                    Ok(())
-                };
-                let _ = blocking(check_all).await;
+            pace.pause_between(MIN_INTERVAL, sweep.left()).await;
+            let is_sweep = sweep.left().is_zero();
+            if is_sweep {
+                sweep = Deadline::after(SWEEP_INTERVAL);
             }
-            tokio::time::sleep(MIN_INTERVAL).await;
+            let due: Vec<_> = (lock(&self.paths).iter())
+                .filter(|(_, watched)| is_sweep || watched.noticed)
+                .map(|(path, _)| path.clone())
+                .collect();
+            if !due.is_empty() {
+                let (watch, rules) = (self.clone(), rules.clone());
+                let _ = blocking(move || watch.check_all(&due, &*rules)).await;
+            }
         }
+    }
+
+    fn check_all(&self, paths: &[PathBuf], rules: &dyn Rules) -> Result<()> {
+        rules.reload();
+        paths.iter().filter(|_| !rules.is_paused()).for_each(|path| _ = self.check(path));
+        Ok(())
     }
 }
 
@@ -216,11 +216,7 @@ impl FileWatch {
 fn examine(path: &Path) -> Result<Option<Metadata>> {
     match fs::metadata(path) {
         Ok(metadata) => Ok(Some(metadata)),
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
-        {
-            Ok(None)
-        }
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
         Err(error) => {
             Err(Error::new(ErrorKind::FileUnreadable, format!("cannot examine {path:?}: {error}"))
                 .with_next_action("Check the path, or ask the person about its permissions."))

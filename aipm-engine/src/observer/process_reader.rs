@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use aipm_client::{Pid, Result};
 
-use super::cpu::CpuMeter;
+use super::cpu::{CpuMeter, MIN_SPAN};
 use crate::platform::{Processes, Usage};
 use crate::util::sync::lock;
 use crate::util::worker::Worker;
@@ -52,7 +52,7 @@ impl ProcessReader {
         if first.values().all(|(_, percent)| percent.is_some()) {
             return Ok(first);
         }
-        tokio::time::sleep(CpuMeter::SPAN).await;
+        tokio::time::sleep(MIN_SPAN).await;
         read().await
     }
 

@@ -11,6 +11,7 @@ use super::events::Events;
 use super::process_reader::ProcessReader;
 use crate::platform::{Owner, Process, Processes};
 use crate::ui::Rules;
+use crate::util::deadline::Deadline;
 use crate::util::sync::lock;
 
 const INTERVAL: Duration = Duration::from_secs(2);
@@ -36,9 +37,10 @@ impl ProcessWatch {
     }
 
     pub(super) async fn follow(self: &Arc<Self>) {
+        let mut pace = Deadline::never().every(INTERVAL);
         loop {
             self.poll().await;
-            tokio::time::sleep(INTERVAL).await;
+            pace.pause().await;
         }
     }
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use aipm_client::api::{Event, EventKind};
-use tokio::time::{sleep, timeout};
 
 use super::events::Events;
 use crate::platform::Window;
 use crate::ui::{Desktop, Windows};
+use crate::util::deadline::Deadline;
 use crate::util::sync::blocking;
 
 /// For a desktop that has yet to appear, and for titles that only accessibility knows.
@@ -17,10 +17,9 @@ const INTERVAL: Duration = Duration::from_secs(5);
 const MIN_INTERVAL: Duration = Duration::from_millis(25);
 
 pub(super) async fn follow(desktop: &Desktop, events: &Events) {
-    let mut changes = desktop.platform.windows.changes();
+    let mut pace = Deadline::never().woken_by(desktop.platform.windows.changes());
     let mut last: Option<Windows> = None;
     loop {
-        changes.mark_unchanged();
         let rules = desktop.rules.clone();
         let is_paused = move || {
             rules.reload();
@@ -32,11 +31,9 @@ pub(super) async fn follow(desktop: &Desktop, events: &Events) {
         };
         if let (Some(last), Some(now)) = (&last, &now) {
             for (kind, window) in differences(last, now) {
-                let (process, title) = (window.app().map(str::to_owned), window.title.clone());
-                events.record(
-                    make!(Event { kind, process, hwnd: window.hwnd, title }),
-                    window.owner.clone(),
-                );
+                let Window { hwnd, title, owner, .. } = window.clone();
+                let process = window.app().map(str::to_owned);
+                events.record(make!(Event { kind, process, hwnd, title }), owner);
             }
         }
         if last.is_none() && now.is_some() {
@@ -44,8 +41,7 @@ pub(super) async fn follow(desktop: &Desktop, events: &Events) {
             let _ = desktop.platform.accessibility.enable().await;
         }
         last = now;
-        sleep(MIN_INTERVAL).await;
-        let _ = timeout(INTERVAL, changes.changed()).await;
+        pace.pause_between(MIN_INTERVAL, INTERVAL).await;
     }
 }
 

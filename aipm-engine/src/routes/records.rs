@@ -6,6 +6,14 @@ use aipm_client::api::*;
 use crate::policy::query_mask;
 use crate::services::Call;
 
+pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
+    if request.kind == Some(EventKind::Notification) {
+        call.notifications.check_listening().await?;
+    }
+    call.observer.processes.poll().await;
+    Ok(call.visible_events(&request))
+}
+
 pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {
     call.settings().check_visible(&request.name)?;
     call.off_thread(|call| call.store.knowledge(request)).await

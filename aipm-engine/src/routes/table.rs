@@ -8,7 +8,7 @@ use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 use super::route::Route;
 use super::{clipboard, index, launch, records};
 use crate::services::{
-    Call, act, events, files, find, manage, processes, steps, terminals, text, tree, wait, windows,
+    Call, act, files, find, manage, processes, steps, terminals, text, tree, wait, windows,
 };
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {
@@ -43,7 +43,7 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "find pixel coordinates under ponto coordenada posição"),
     Route::new(wait::until, "wait_for", "Waits for a process, file, window, text, element, note or event",
         "wait until finish ended appear poll esperar aguardar terminar acabar aparecer arquivo processo"),
-    Route::new(events::list, "get_recent_events", "Lists recent events",
+    Route::new(records::events, "get_recent_events", "Lists recent events",
         "history happened notification notificação eventos histórico aconteceu"),
     Route::new(files::check, "check_file", "Says whether a file or folder exists, its size and who writes it",
         "locked download watch arquivo pasta existe tamanho bloqueado"),

@@ -1,7 +1,6 @@
 //! What takes several reads or actions, and the state that all requests share.
 
 pub(crate) mod act;
-pub(crate) mod events;
 mod excerpt;
 pub(crate) mod files;
 pub(crate) mod find;

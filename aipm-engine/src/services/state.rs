@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
+use aipm_client::api::{EventList, RecentEvents};
 use aipm_client::{Cursor, Pid, Result, Window};
 use tokio::sync::Semaphore;
 
@@ -11,7 +12,7 @@ use crate::observer::{Observer, ProcessReader, RequestLog};
 use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
 use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
-use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles};
+use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles, withholds_event};
 use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
@@ -135,6 +136,12 @@ impl Call {
     pub(super) fn visible_process(&self, pid: Pid) -> Option<Process> {
         let processes = &*self.desktop.platform.processes;
         processes.among(&[pid]).ok()?.pop().filter(|it| self.is_visible(processes, it))
+    }
+
+    /// The events that agents may know of.
+    pub(crate) fn visible_events(&self, request: &RecentEvents) -> EventList {
+        let files = &self.settings_files;
+        self.observer.events.list(request, |event, owner| withholds_event(files, event, owner))
     }
 
     /// Runs blocking work that needs the engine.

@@ -1,17 +1,18 @@
 //! Typing into a terminal through its source, which needs no focus.
 
+use std::mem::replace;
 use std::time::Duration;
 
 use aipm_client::api::{Candidate, Observed};
 use aipm_client::{Error, ErrorKind, Result, Window};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use super::keys::Keys;
 use super::state::Call;
 use crate::platform::{Permit, Terminal, Transcript};
 use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice;
-use crate::terminal::{Place, line_at};
+use crate::terminal::{Place, line_at, lines_from};
 use crate::ui::Windows;
 use crate::ui::act::unconfirmed_text;
 use crate::util::deadline::Deadline;
@@ -50,10 +51,8 @@ impl TerminalInput {
         let Some(terminal) = target.typeable().cloned() else { return Ok(None) };
         let Target { window: Some(choice), .. } = target else {
             check_is_only(&target, &terminal)?;
-            return Ok(Some(Self {
-                terminal,
-                windows: call.desktop.windows().await.unwrap_or_default(),
-            }));
+            let windows = call.desktop.windows().await.unwrap_or_default();
+            return Ok(Some(Self { terminal, windows }));
         };
         // A key alone is pressed for real where it can be, so that it may be a shortcut of the
         // window or of tmux.
@@ -77,7 +76,11 @@ impl TerminalInput {
         let typing = |permit| async move { self.press(call, &permit, keys).await };
         let before =
             call.gate.type_into(&call.agent, &self.terminal, &self.windows, typing).await?;
-        Ok(if observe { Some(self.observe(&before).await) } else { None })
+        let unseen = |error: Error| {
+            let next_action = format!("The effect could not be seen: {}.", error.message());
+            make!(Observed { next_action })
+        };
+        Ok(if observe { Some(self.observe(&before).await.unwrap_or_else(unseen)) } else { None })
     }
 
     /// Returns the place before the keys.
@@ -99,7 +102,7 @@ impl TerminalInput {
             if let Ok(now) = self.read(&place).await {
                 let (diff, prompt) = (place.compare(&now), before.shown().last());
                 let from = diff.start.saturating_sub(Place::CONTEXT_LINES);
-                let lines: Vec<_> = (from..).map_while(|at| line_at(&now, at).cloned()).collect();
+                let lines: Vec<_> = lines_from(&now, from).cloned().collect();
                 let fresh: Vec<_> = diff.lines.iter().map(|at| at - from).collect();
                 let shown_behind = prompt.filter(|_| matches!(shown, Ok(true)));
                 typing.record(text, &lines, &fresh, shown_behind.map(String::as_str));
@@ -122,39 +125,26 @@ impl TerminalInput {
         self.terminal.source.read(place.reach()).await
     }
 
-    async fn observe(&self, before: &Place) -> Observed {
-        let (deadline, mut last) = (Instant::now() + SETTLE_TIMEOUT, before.clone());
-        loop {
+    async fn observe(&self, before: &Place) -> Result<Observed> {
+        let deadline = Deadline::after(SETTLE_TIMEOUT);
+        let mut last = before.clone();
+        let (now, unsettled) = loop {
+            // In full even at the deadline, or a short pause would pass for silence.
             sleep(QUIET).await;
-            let now = match self.read(before).await {
-                Ok(now) => now,
-                Err(error) => {
-                    return make!(Observed {
-                        next_action: format!("The effect could not be seen: {}.", error.message())
-                    });
-                }
-            };
-            let place = Place::end_of(&now);
-            let unsettled = place != last;
-            if !unsettled && place != *before || Instant::now() >= deadline {
-                let diff = before.compare(&now);
-                let lines: Vec<_> =
-                    diff.lines.iter().filter_map(|&at| line_at(&now, at).cloned()).collect();
-                let mut text = lines.join("\n");
-                let truncated = cut(&mut text, MAX_OBSERVED_CHARS, Keep::End).is_some();
-                let next_action =
-                    truncated.then(|| "Use read_window with `grep` or `tail_lines`.".to_owned());
-                let text = Some(text).filter(|text| !text.is_empty());
-                return make!(Observed {
-                    changed: place != *before,
-                    text,
-                    unsettled,
-                    truncated,
-                    next_action
-                });
+            let now = self.read(before).await?;
+            let unsettled = replace(&mut last, Place::end_of(&now)) != last;
+            if !unsettled && last != *before || deadline.left().is_zero() {
+                break (now, unsettled);
             }
-            last = place;
-        }
+        };
+        let fresh = before.compare(&now).lines;
+        let lines: Vec<_> = fresh.iter().filter_map(|&at| line_at(&now, at).cloned()).collect();
+        let mut text = lines.join("\n");
+        let truncated = cut(&mut text, MAX_OBSERVED_CHARS, Keep::End).is_some();
+        let next_action =
+            truncated.then(|| "Use read_window with `grep` or `tail_lines`.".to_owned());
+        let text = Some(text).filter(|text| !text.is_empty());
+        Ok(make!(Observed { changed: last != *before, text, unsettled, truncated, next_action }))
     }
 }
 
@@ -174,10 +164,7 @@ fn check_is_only(target: &Target, first: &Terminal) -> Result<()> {
 /// Whether each line of `typed` is there more often than it was.
 fn shows(now: &Transcript, place: &Place, before: &Transcript, typed: &str) -> bool {
     let squeezed = |text: &Transcript, from: usize| -> String {
-        (from..)
-            .map_while(|at| line_at(text, at))
-            .flat_map(|line| line.split_whitespace())
-            .collect()
+        lines_from(text, from).flat_map(|line| line.split_whitespace()).collect()
     };
     let (now, before) = (squeezed(now, place.compare(now).start), squeezed(before, before.screen));
     let pieces =

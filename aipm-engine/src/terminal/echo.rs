@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use aipm_client::Hwnd;
+use aipm_client::{Hwnd, Result};
 use tokio::sync::watch;
 
 use crate::util::sync::lock;
@@ -19,6 +19,7 @@ const PROMPT_ENDS: [&str; 3] = ["$ ", "# ", "❯ "];
 pub(crate) struct Echoes {
     /// Oldest first.
     kept: Mutex<VecDeque<(Hwnd, Arc<Echo>)>>,
+    /// The terminals that are being typed into.
     typing: watch::Sender<Vec<Hwnd>>,
 }
 
@@ -46,9 +47,25 @@ impl Echoes {
         Typing { echoes: self, window, began: Instant::now() }
     }
 
-    /// The terminals that are being typed into.
-    pub(crate) fn typing(&self) -> watch::Receiver<Vec<Hwnd>> {
-        self.typing.subscribe()
+    /// Reads at a moment when the engine is not typing in the window, so that each echo is known.
+    pub(crate) async fn read_between_typing<T, F>(
+        &self,
+        window: Hwnd,
+        read: impl Fn() -> F,
+        is_terminal: impl Fn(&T) -> bool,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let mut typing = self.typing.subscribe();
+        loop {
+            // It cannot fail, since this holds the sender.
+            let _ = typing.wait_for(|windows| !windows.contains(&window)).await;
+            let text = read().await?;
+            if !is_terminal(&text) || !typing.has_changed().unwrap_or(false) {
+                return Ok(text);
+            }
+        }
     }
 
     pub(crate) fn of(&self, window: Hwnd) -> Vec<Arc<Echo>> {

@@ -12,5 +12,5 @@ pub(crate) use cursors::{Cursors, Remembered};
 pub(crate) use echo::{Echo, Echoes, echoed_bytes, has_scrolled_past};
 pub(crate) use lines::{Fingerprint, TextChange, join_lines};
 pub(crate) use new_lines::{NewLines, Source};
-pub(crate) use place::{LastTyped, Place, Places, line_at};
+pub(crate) use place::{LastTyped, Place, Places, line_at, lines_from};
 pub(crate) use reported_ends::ReportedEnds;

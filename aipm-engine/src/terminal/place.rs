@@ -47,7 +47,11 @@ pub(crate) struct Difference {
 
 /// A cover's lines are counted on from the terminal's own.
 pub(crate) fn line_at(text: &Transcript, at: usize) -> Option<&String> {
-    text.lines.get(at).or_else(|| text.cover.as_ref()?.get(at - text.lines.len()))
+    lines_from(text, at).next()
+}
+
+pub(crate) fn lines_from(text: &Transcript, at: usize) -> impl Iterator<Item = &String> {
+    text.lines.iter().chain(text.cover.as_deref().unwrap_or_default()).skip(at)
 }
 
 impl Place {

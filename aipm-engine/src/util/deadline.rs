@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use aipm_client::Result;
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 /// A time limit, and the pauses between readings, which grow as the wait goes on.
 #[derive(Clone, Debug)]
-pub(crate) struct Deadline {
+pub(crate) struct Deadline<C = ()> {
     end: Instant,
     pause: Duration,
     longest_pause: Duration,
-    changes: Option<watch::Receiver<u64>>,
+    changes: Option<watch::Receiver<C>>,
 }
 
 impl Deadline {
@@ -27,14 +27,27 @@ impl Deadline {
         Self { end, pause: FIRST_PAUSE, longest_pause: LONGEST_PAUSE, changes: None }
     }
 
-    /// Makes all pauses equally long.
-    pub(crate) fn every(self, pause: Duration) -> Self {
-        Self { pause, longest_pause: pause, ..self }
+    /// For a loop that ends when it is dropped.
+    pub(crate) fn never() -> Self {
+        Self::after(Duration::from_secs(30 * 365 * 24 * 3600))
     }
 
     /// Ends a pause early when a change is signalled.
-    pub(crate) fn woken_by(self, changes: watch::Receiver<u64>) -> Self {
-        Self { changes: Some(changes), ..self }
+    pub(crate) fn woken_by<C>(self, changes: watch::Receiver<C>) -> Deadline<C> {
+        let Self { end, pause, longest_pause, .. } = self;
+        Deadline { end, pause, longest_pause, changes: Some(changes) }
+    }
+}
+
+impl<C> Deadline<C> {
+    /// Makes all pauses equally long.
+    pub(crate) fn every(self, pause: Duration) -> Self {
+        self.growing(pause, pause)
+    }
+
+    /// Doubles the pauses from `first` up to `longest`.
+    pub(crate) fn growing(self, first: Duration, longest: Duration) -> Self {
+        Self { pause: first, longest_pause: longest, ..self }
     }
 
     pub(crate) fn left(&self) -> Duration {
@@ -48,12 +61,21 @@ impl Deadline {
             return false;
         }
         self.pause = (self.pause * 2).min(self.longest_pause);
+        self.pause_between(Duration::ZERO, pause).await;
+        true
+    }
+
+    /// Waits for a change, but at most `longest`. A flood of changes cannot end it before `shortest`.
+    pub(crate) async fn pause_between(&mut self, shortest: Duration, longest: Duration) {
+        let latest = self.end.min(Instant::now() + longest);
+        if !shortest.is_zero() {
+            sleep(shortest.min(self.left())).await;
+        }
         let changed = async { self.changes.as_mut()?.changed().await.ok() };
         tokio::select! {
-            () = sleep(pause) => {}
+            () = sleep_until(latest) => {}
             Some(()) = changed => {}
         }
-        true
     }
 
     /// Gives the first reading that is as wanted, or else one that began after the time was up.
@@ -112,5 +134,17 @@ mod tests {
         drop(sender);
         assert!(deadline.pause().await);
         assert_eq!(began.elapsed(), SECOND);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_does_not_end_the_shortest_pause() {
+        let began = Instant::now();
+        let (sender, changes) = watch::channel(());
+        let mut pace = Deadline::never().woken_by(changes);
+        sender.send_replace(());
+        pace.pause_between(SECOND, 5 * SECOND).await;
+        assert_eq!(began.elapsed(), SECOND);
+        pace.pause_between(SECOND, 5 * SECOND).await;
+        assert_eq!(began.elapsed(), 6 * SECOND);
     }
 }

@@ -1,27 +1,23 @@
 //! Reading a window again and again, until its text or its elements meet a condition.
 
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{ErrorKind, Result, State, Window};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 
-use super::progress::{Subject, Wait, met, next_signal};
+use super::progress::{
+    DRAW_DELAY, NO_SUCH_TITLE, NOT_READ, POLL_INTERVAL, Subject, Wait, at_each, met,
+};
 use super::text::TextConditions;
 use super::windows;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::policy::window_choice::Choice;
 use crate::ui::{AccessibleWindow, Dialog, Filter, is_gone};
-
-/// For the changes that a toolkit sends no event for.
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// From a program's last write to its terminal showing it.
-pub(super) const DRAW_DELAY: Duration = Duration::from_millis(100);
-
-pub(super) const NOT_READ: &str = "The window could not be read in time.";
 
 /// The conditions on a window's contents, and what has been seen of them.
 pub(super) struct Conditions {
@@ -38,17 +34,19 @@ pub(super) struct Conditions {
 enum Read {
     Met(Box<Waited>),
     NotYet { changes: watch::Receiver<u64>, cost: Duration },
+    Failed,
 }
 
+/// It is unsatisfied only after [`Wait::ending`] is set.
 pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) -> Result<Waited> {
-    let mut windows = wait.call.desktop.platform.windows.changes();
+    let mut windows = at_each(wait.call.desktop.platform.windows.changes());
     let mut ending = wait.ending.subscribe();
     let mut has_history = wait.has_history.subscribe();
     // It cannot fail, since the wait holds the sender.
     let _ = has_history.wait_for(Option::is_some).await;
     let mut is_first = true;
     loop {
-        let is_needed = |it: &Option<bool>| *it == Some(false) || wanted.on_elements();
+        let is_needed = |history: &Option<bool>| *history == Some(false) || wanted.on_elements();
         tokio::select! {
             biased;
             _ = has_history.wait_for(is_needed) => {}
@@ -61,53 +59,21 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) 
         if is_last {
             sleep(DRAW_DELAY).await;
         }
-        let read = match windows::follow(wait, window).await {
-            Ok(choice) => Some(wanted.read(wait, &choice).await),
-            Err(error) if !is_gone(&error) => return Err(error),
-            Err(_) if wanted.gone.is_some() => {
-                wait.clear_note(Subject::Window);
-                return wanted.element_gone();
+        match wanted.find_and_read(wait, window, take(&mut is_first)).await? {
+            Read::Met(waited) => return Ok(*waited),
+            _ if is_last => return Ok(Waited::default()),
+            Read::NotYet { changes, cost } => {
+                let mut app = at_each(changes);
+                tokio::select! {
+                    // An app that never rests is read for at most a third of the time.
+                    () = app.pause_between(cost * 2, POLL_INTERVAL.max(cost * 10)) => {}
+                    _ = ending.changed() => {}
+                }
             }
-            // The dialog that is waited in may be yet to open.
-            Err(_) if wait.window.get().is_none() && matches!(window, Window::Titled(_)) => None,
-            Err(error) => {
-                wait.note(Subject::Window, "The window closed, so its last contents went unseen.");
-                return Err(error);
-            }
-        };
-        let (mut app_changes, mut cost) = (None, Duration::ZERO);
-        match read {
-            Some(Ok(Read::Met(waited))) => return Ok(*waited),
-            Some(Ok(Read::NotYet { changes, cost: took })) => {
-                (app_changes, cost) = (Some(changes), took);
-            }
-            // Later on, it only means that the app is slow to expose a new or changed window.
-            Some(Err(error)) if is_first && error.kind() == ErrorKind::NoAccessibility => {
-                return Err(error);
-            }
-            // The app is busy, or the window is closing, which only the desktop can confirm.
-            Some(Err(error)) => {
-                let cause = error.message().trim_end_matches('.');
-                wait.note(Subject::Window, format!("The window could not be read: {cause}."));
-            }
-            None => wait.note(Subject::Window, "No window had that title."),
-        }
-        if is_last {
-            return Ok(Waited::default());
-        }
-        is_first = false;
-        // An app that never rests is read for at most a third of the time.
-        let rested = Instant::now() + cost * 2;
-        let next_change = async {
-            match &mut app_changes {
-                Some(changes) => next_signal(changes, POLL_INTERVAL.max(cost * 10)).await,
-                None => next_signal(&mut windows, POLL_INTERVAL).await,
-            }
-            sleep_until(rested).await;
-        };
-        tokio::select! {
-            () = next_change => {}
-            _ = ending.changed() => {}
+            Read::Failed => tokio::select! {
+                _ = windows.pause() => {}
+                _ = ending.changed() => {}
+            },
         }
     }
 }
@@ -129,6 +95,40 @@ impl Conditions {
 
     fn on_elements(&self) -> bool {
         self.appears.is_some() || self.gone.is_some() || self.page_loaded
+    }
+
+    async fn find_and_read(
+        &mut self,
+        wait: &Wait,
+        window: &Window,
+        is_first: bool,
+    ) -> Result<Read> {
+        let choice = match windows::follow(wait, window).await {
+            Ok(choice) => choice,
+            Err(error) if !is_gone(&error) => return Err(error),
+            Err(_) if self.gone.is_some() => {
+                wait.clear_note(Subject::Window);
+                return Ok(Read::Met(self.element_gone().into()));
+            }
+            // The dialog that is waited in may be yet to open.
+            Err(_) if wait.window.get().is_none() && matches!(window, Window::Titled(_)) => {
+                wait.note(Subject::Window, NO_SUCH_TITLE);
+                return Ok(Read::Failed);
+            }
+            Err(error) => {
+                wait.note(Subject::Window, "The window closed, so its last contents went unseen.");
+                return Err(error);
+            }
+        };
+        match self.read(wait, &choice).await {
+            // The app is busy, or the window is closing, which only the desktop can confirm. After
+            // the first read, a lack of accessibility only means that the app is slow to show a change.
+            Err(error) if !is_first || error.kind() != ErrorKind::NoAccessibility => {
+                wait.note_failed_read("window", &error);
+                Ok(Read::Failed)
+            }
+            read => read,
+        }
     }
 
     async fn read(&mut self, wait: &Wait, choice: &Choice) -> Result<Read> {
@@ -167,14 +167,14 @@ impl Conditions {
             && let (snapshot, Some(id)) = first_shown(window, snapshot, filter).await?
         {
             let element = window.placed_nodes(&snapshot.tree, &[id]).await?.pop();
-            return met(Condition::ElementAppears, make!(Waited { element })).map(Some);
+            return Ok(Some(met(Condition::ElementAppears, make!(Waited { element }))));
         }
         if self.page_loaded {
             let tree = &snapshot.tree;
             let pages = || tree.ids().map(|id| &tree[id]).filter(|it| it.traits.web_page);
             // Between two pages, a browser shows an empty one that is not loading.
             if pages().all(|it| !it.traits.loading) && pages().any(|it| !it.children.is_empty()) {
-                return met(Condition::PageLoaded, Waited::default()).map(Some);
+                return Ok(Some(met(Condition::PageLoaded, Waited::default())));
             } else if pages().next().is_none() {
                 wait.note(Subject::Window, "The window shows no web page.");
             }
@@ -184,12 +184,12 @@ impl Conditions {
             self.was_present = true;
             wait.report(|waited| waited.was_present = Some(true));
         } else if snapshot.incomplete.is_none() {
-            return self.element_gone().map(Some);
+            return Ok(Some(self.element_gone()));
         }
         Ok(None)
     }
 
-    fn element_gone(&self) -> Result<Waited> {
+    fn element_gone(&self) -> Waited {
         met(Condition::ElementGone, make!(Waited { was_present: self.was_present }))
     }
 }

@@ -5,15 +5,13 @@ use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Result, Until};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use super::progress::{Subject, Wait, met, next_signal};
+use super::progress::{POLL_INTERVAL, Subject, Wait, at_each, met};
 use crate::observer::PathStatus;
 use crate::services::state::Call;
 use crate::util::paths::absolute;
 
-/// For file systems that send no notice.
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A file that is being written sends a notice for each write.
 const MIN_INTERVAL: Duration = Duration::from_millis(25);
 /// What browsers and download managers add to the name of a file that is not complete.
@@ -22,14 +20,14 @@ const DOWNLOAD_SUFFIXES: [&str; 6] =
 
 pub(super) async fn exists(wait: &Wait, path: &Path) -> Result<Waited> {
     let path = absolute(path)?;
-    let mut changes = wait.call.observer.files.changes();
+    let mut pace = at_each(wait.call.observer.files.changes());
     loop {
         let path = path.clone();
         let status = wait.call.off_thread(move |call| call.observer.files.watch(&path)).await?;
         if status.metadata.is_some() {
-            return met(Condition::FileExists, make!(Waited { size: status.size() }));
+            return Ok(met(Condition::FileExists, make!(Waited { size: status.size() })));
         }
-        next_signal(&mut changes, POLL_INTERVAL).await;
+        pace.pause().await;
     }
 }
 
@@ -37,7 +35,7 @@ pub(super) async fn exists(wait: &Wait, path: &Path) -> Result<Waited> {
 pub(super) async fn stable(wait: &Wait, path: &Path) -> Result<Waited> {
     let long_enough = wait.until.stable_for.unwrap_or(Until::DEFAULT_STABLE_FOR);
     let path = absolute(path)?;
-    let mut changes = wait.call.observer.files.changes();
+    let mut pace = at_each(wait.call.observer.files.changes());
     wait.note(Subject::File, "The path could not be examined in time.");
     loop {
         let (path, began) = (path.clone(), Instant::now());
@@ -46,7 +44,7 @@ pub(super) async fn stable(wait: &Wait, path: &Path) -> Result<Waited> {
         let size = status.size();
         let Some(obstacle) = obstacle else {
             let note = status.is_partial.then(|| "Some subfolders could not be read.".to_owned());
-            return met(Condition::FileStable, make!(Waited { size, note }));
+            return Ok(met(Condition::FileStable, make!(Waited { size, note })));
         };
         wait.report(|waited| waited.size = size);
         wait.note(Subject::File, obstacle);
@@ -54,10 +52,8 @@ pub(super) async fn stable(wait: &Wait, path: &Path) -> Result<Waited> {
         let left = long_enough.checked_sub(status.unchanged_for).unwrap_or(POLL_INTERVAL);
         // Walking a large folder takes at most a fifth of the time.
         let rest = MIN_INTERVAL.min(left).max(began.elapsed() * 4);
-        if status.metadata.is_some() {
-            sleep(rest).await;
-        }
-        next_signal(&mut changes, POLL_INTERVAL.min(left.saturating_sub(rest))).await;
+        let rest = if status.metadata.is_some() { rest } else { Duration::ZERO };
+        pace.pause_between(rest, left.min(rest + POLL_INTERVAL)).await;
     }
 }
 

@@ -31,18 +31,11 @@ impl Wait {
     async fn outcome(&self, deadline: Instant) -> Result<Waited> {
         let mut others = self.others().boxed();
         let wanted = contents::Conditions::of(self).await?;
-
-        let mut contents = match self
-            .until
-            .window
-            .as_ref()
-            .filter(|_| wanted.is_some() || self.needs_terminal())
-        {
-            Some(window) => self.inside(window, wanted).boxed(),
-            None => {
-                return timeout_at(deadline, others).await.unwrap_or_else(|_| Ok(self.timed_out()));
-            }
+        let looks_inside = wanted.is_some() || self.needs_terminal();
+        let Some(window) = self.until.window.as_ref().filter(|_| looks_inside) else {
+            return timeout_at(deadline, others).await.unwrap_or_else(|_| Ok(self.timed_out()));
         };
+        let mut contents = self.inside(window, wanted).boxed();
         let waited = tokio::select! {
             biased;
             found = &mut contents => match found {
@@ -97,8 +90,7 @@ impl Wait {
     /// The first to hold of the conditions that are not about a window's contents.
     async fn others(&self) -> Result<Waited> {
         let until = &self.until;
-        let window = until.window.as_ref();
-
+        let closing = until.window.as_ref().filter(|_| until.window_closed == Some(true));
         let all = [
             until.process_ended.as_deref().map(|name| processes::ended(self, name).boxed()),
             until.process_started.as_deref().map(|name| processes::started(self, name).boxed()),
@@ -106,9 +98,7 @@ impl Wait {
             until.file_exists.as_deref().map(|path| files::exists(self, path).boxed()),
             until.file_stable.as_deref().map(|path| files::stable(self, path).boxed()),
             until.window_titled.as_deref().map(|text| windows::titled(self, text).boxed()),
-            window
-                .filter(|_| until.window_closed == Some(true))
-                .map(|it| windows::closed(self, it).boxed()),
+            closing.map(|window| windows::closed(self, window).boxed()),
             until.note_after.map(|mark| records::note_after(self, mark).boxed()),
             until.event_after.map(|seq| records::event_after(self, seq).boxed()),
         ];

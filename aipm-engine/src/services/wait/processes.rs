@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{Pid, Result};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::progress::{Subject, Wait, met};
 use crate::platform::Process;
 use crate::services::processes::find;
+use crate::util::deadline::Deadline;
 
 /// A process can also take a name by running another program, which nothing signals.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(2);
@@ -38,7 +39,7 @@ pub(super) async fn ended(wait: &Wait, name: &str) -> Result<Waited> {
         let alive = find(&wait.call, "", Some(unnamed.copied().collect())).await?;
         running.extend(alive.into_iter().filter(|it| started[&it.pid] == it.started));
     }
-    met(Condition::ProcessEnded, ending(wait, was_running))
+    Ok(ending(wait, Condition::ProcessEnded, was_running))
 }
 
 /// A process may start its successor and exit while the list is read, so "none" is said only after
@@ -47,7 +48,7 @@ async fn named(wait: &Wait, name: &str) -> Result<Vec<Process>> {
     const MAX_LOOKS: usize = 4;
     let mut seen = HashSet::new();
     for _ in 0..MAX_LOOKS {
-        let mut new = wait.call.processes.read(|processes| processes.pids()).await?;
+        let mut new: Vec<_> = pids(wait).await?;
         new.retain(|&pid| seen.insert(pid));
         if new.is_empty() {
             break;
@@ -61,10 +62,8 @@ async fn named(wait: &Wait, name: &str) -> Result<Vec<Process>> {
 }
 
 pub(super) async fn pid_ended(wait: &Wait, pid: Pid) -> Result<Waited> {
-    let start_time = async || {
-        Ok::<_, aipm_client::Error>(
-            find(&wait.call, "", Some(vec![pid])).await?.pop().map(|it| it.started),
-        )
+    let start_time = async || -> Result<_> {
+        Ok(find(&wait.call, "", Some(vec![pid])).await?.pop().map(|process| process.started))
     };
     let started = start_time().await?;
     wait.report(|waited| waited.was_running = Some(started.is_some()));
@@ -74,36 +73,37 @@ pub(super) async fn pid_ended(wait: &Wait, pid: Pid) -> Result<Waited> {
         wait.call.desktop.platform.processes.exit_of(pid).await;
         now = start_time().await?;
     }
-    met(Condition::PidEnded, ending(wait, started.is_some()))
+    Ok(ending(wait, Condition::PidEnded, started.is_some()))
 }
 
 pub(super) async fn started(wait: &Wait, name: &str) -> Result<Waited> {
-    let mut first_seen: HashMap<Pid, Option<Instant>> = HashMap::new();
-    let mut last_full_scan: Option<Instant> = None;
+    let mut pace = Deadline::never().every(START_POLL);
+    let mut known: HashSet<_> = pids(wait).await?;
+    let mut young: Vec<(Pid, Instant)> = Vec::new();
+    let mut next_full_scan = Instant::now();
     loop {
-        let pids = wait.call.processes.read(|processes| processes.pids()).await?;
-        let born = last_full_scan.map(|_| Instant::now());
-        first_seen = pids
-            .into_iter()
-            .map(|pid| (pid, first_seen.get(&pid).copied().unwrap_or(born)))
-            .collect();
-        let young =
-            first_seen.iter().filter(|(_, seen)| seen.is_some_and(|at| at.elapsed() < YOUNG));
-        let among = last_full_scan
-            .is_some_and(|at| at.elapsed() < FULL_SCAN_INTERVAL)
-            .then(|| young.map(|(&pid, _)| pid).collect());
-        if among.is_none() {
-            last_full_scan = Some(Instant::now());
+        let among = if Instant::now() < next_full_scan {
+            Some(young.iter().map(|&(pid, _)| pid).collect())
+        } else {
+            next_full_scan = Instant::now() + FULL_SCAN_INTERVAL;
+            None
+        };
+        let found = find(&wait.call, name, among).await?;
+        if let Some(latest) = found.iter().max_by_key(|process| (process.started, process.pid)) {
+            return Ok(met(Condition::ProcessStarted, make!(Waited { pid: latest.pid })));
         }
-        if let Some(process) =
-            find(&wait.call, name, among).await?.into_iter().max_by_key(|it| (it.started, it.pid))
-        {
-            return met(Condition::ProcessStarted, make!(Waited { pid: process.pid }));
-        }
-        sleep(START_POLL).await;
+        pace.pause().await;
+        let now: HashSet<_> = pids(wait).await?;
+        young.retain(|(pid, first_seen)| now.contains(pid) && first_seen.elapsed() < YOUNG);
+        young.extend(now.difference(&known).map(|&pid| (pid, Instant::now())));
+        known = now;
     }
 }
 
-fn ending(wait: &Wait, was_running: bool) -> Waited {
-    make!(Waited { was_running, note: wait.call.settings().hidden_note() })
+async fn pids<T: FromIterator<Pid>>(wait: &Wait) -> Result<T> {
+    Ok(wait.call.processes.read(|processes| processes.pids()).await?.into_iter().collect())
+}
+
+fn ending(wait: &Wait, condition: Condition, was_running: bool) -> Waited {
+    met(condition, make!(Waited { was_running, note: wait.call.settings().hidden_note() }))
 }

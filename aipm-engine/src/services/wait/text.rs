@@ -1,10 +1,11 @@
 //! Waiting for a line of text.
 
+use std::mem::take;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use aipm_client::Result;
 use aipm_client::api::{Condition, Waited};
+use aipm_client::{Cursor, Result};
 use regex::Regex;
 use tokio::time::timeout;
 
@@ -17,7 +18,7 @@ use crate::util::matching::{SearchText, composed};
 use crate::util::sync::{blocking, lock};
 use crate::util::text::{Keep, cut};
 
-pub(super) const MAX_LINE_CHARS: usize = 1000;
+const MAX_LINE_CHARS: usize = 1000;
 /// A search that takes longer than this is named as the reason for a timeout.
 const SLOW_SEARCH: Duration = Duration::from_millis(100);
 
@@ -36,9 +37,22 @@ pub(super) struct TextConditions {
     new_lines: Mutex<Option<NewLines>>,
 }
 
+/// A line that meets a condition.
+pub(super) struct Match {
+    pub(super) line: String,
+    pub(super) condition: Condition,
+}
+
+impl Match {
+    pub(super) fn into_reply(mut self, cursor: Option<Cursor>, exit_code: Option<i32>) -> Waited {
+        let truncated = cut(&mut self.line, MAX_LINE_CHARS, Keep::Start).is_some();
+        met(self.condition, make!(Waited { line: self.line, truncated, cursor, exit_code }))
+    }
+}
+
 /// The outcome of searching one read.
 struct Search {
-    found: Option<(String, Condition)>,
+    found: Option<Match>,
     /// The text without the new lines after the one that was found.
     searched: Arc<Fingerprint>,
     is_complete: bool,
@@ -63,11 +77,13 @@ impl TextConditions {
         window: &AccessibleWindow,
         snapshot: &Snapshot,
     ) -> Result<Option<Waited>> {
-        let (call, hwnd, since) = (&wait.call, window.hwnd(), wait.until.since.as_ref());
-        let text = text_between_typing(wait, window, snapshot).await?;
+        let Wait { call, until, .. } = wait;
+        let hwnd = window.hwnd();
+        let read = || window.text(snapshot, Keep::End);
+        let text = call.echoes.read_between_typing(hwnd, read, |text| text.is_terminal).await?;
         let (incomplete, is_terminal) = (text.incomplete, text.is_terminal);
         let is_first = lock(&self.new_lines).is_none();
-        lock(&self.new_lines).get_or_insert_with(|| match since {
+        lock(&self.new_lines).get_or_insert_with(|| match &until.since {
             Some(cursor) => NewLines::since(call.text_cursors.history(hwnd, cursor)),
             None => NewLines::without_cursor(),
         });
@@ -95,13 +111,12 @@ impl TextConditions {
         } else if !is_complete && is_terminal {
             wait.note(Subject::Missed, LINES_MISSED);
         }
-        let Some((mut line, condition)) = found else {
-            *lock(&wait.searched) = Some(searched);
+        let Some(found) = found else {
+            lock(&wait.progress).searched = Some(searched);
             return Ok(None);
         };
-        let truncated = cut(&mut line, MAX_LINE_CHARS, Keep::Start).is_some();
         let cursor = call.text_cursors.keep(hwnd, Arc::unwrap_or_clone(searched));
-        met(condition, make!(Waited { line, truncated, cursor })).map(Some)
+        Ok(Some(found.into_reply(Some(cursor), None)))
     }
 
     /// Finds the first new line that meets a condition, and gives up when nobody waits any more.
@@ -121,45 +136,32 @@ impl TextConditions {
         let advance = |new: &mut NewLines| new.advance(&now, &text.lines, source);
         let fresh = lock(&self.new_lines).as_mut().map(advance).unwrap_or_default();
         let echoed = echoed_bytes(echoes, &text.lines);
-        let output = |at: usize| match echoed.get(&at) {
-            Some(&bytes) => Some(&text.lines[at][bytes..]).filter(|rest| !rest.is_empty()),
-            None => Some(&*text.lines[at]),
-        };
         let mut lines = fresh.lines.iter().enumerate().take_while(|_| is_awaited());
-        let found = lines.find_map(|(nth, &at)| Some((nth, self.condition_met_by(output(at)?)?)));
+        let found = lines.find_map(|(nth, &at)| {
+            let condition = self.met_by(&text.lines[at], echoed.get(&at).copied())?;
+            Some((nth, Match { line: take(&mut text.lines[at]), condition }))
+        });
         Search {
             searched: match found {
                 Some((nth, _)) => Arc::new(now.without(&fresh.lines[nth + 1..])),
                 None => now,
             },
-            found: found.map(|(nth, met)| (text.lines.swap_remove(fresh.lines[nth]), met)),
+            found: found.map(|(_, found)| found),
             // Output can leave a screen looking as if only a line or two were added.
             is_complete: fresh.is_complete && !(is_first && source == Source::ScrolledTerminal),
         }
     }
 
-    pub(super) fn condition_met_by(&self, line: &str) -> Option<Condition> {
+    /// The first `echoed` bytes are a prompt and what the engine typed there, and do not count.
+    pub(super) fn met_by(&self, line: &str, echoed: Option<usize>) -> Option<Condition> {
+        let line = match echoed {
+            Some(bytes) => Some(&line[bytes..]).filter(|output| !output.is_empty())?,
+            None => line,
+        };
         if self.contains.as_ref().is_some_and(|text| text.is_in(line)) {
             return Some(Condition::TextContains);
         }
         let matches = self.matches.as_ref()?.is_match(&composed(line));
         matches.then_some(Condition::TextMatches)
-    }
-}
-
-/// The window's text at a moment when the engine is not typing there, so that each echo is known.
-async fn text_between_typing(
-    wait: &Wait,
-    window: &AccessibleWindow,
-    snapshot: &Snapshot,
-) -> Result<WindowText> {
-    let mut typing = wait.call.echoes.typing();
-    loop {
-        // It cannot fail, since the engine holds the sender.
-        let _ = typing.wait_for(|windows| !windows.contains(&window.hwnd())).await;
-        let text = window.text(snapshot, Keep::End).await?;
-        if !text.is_terminal || !typing.has_changed().unwrap_or(false) {
-            return Ok(text);
-        }
     }
 }

@@ -4,17 +4,16 @@ use std::time::Duration;
 
 use aipm_client::api::{Condition, Waited};
 use aipm_client::{ErrorKind, Hwnd, Result, Window};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use super::progress::{Subject, Wait, met, next_signal};
+use super::progress::{POLL_INTERVAL, Subject, Wait, at_each, met};
 use crate::platform::Existence;
 use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice::{Choice, choose};
 use crate::ui::window_closed;
+use crate::util::deadline::Deadline;
 use crate::util::matching::SearchText;
 
-/// For titles that only accessibility knows, which sends no event for them.
-pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Apps take a window off the screen to change it, and also to close a dialog that they keep.
 const WITHDRAWN_FOR: Duration = Duration::from_secs(2);
 
@@ -22,7 +21,7 @@ const NOT_LISTED: &str = "The desktop did not list its windows.";
 
 pub(super) async fn titled(wait: &Wait, text: &str) -> Result<Waited> {
     let text = SearchText::new(text);
-    let mut changes = wait.call.desktop.platform.windows.changes();
+    let mut pace = at_each(wait.call.desktop.platform.windows.changes());
     let mut has_listed = false;
     loop {
         match wait.call.desktop.windows().await {
@@ -33,7 +32,7 @@ pub(super) async fn titled(wait: &Wait, text: &str) -> Result<Waited> {
                 if let Some(window) = all.open.into_iter().find(|it| text.is_in(&it.title)) {
                     wait.call.desktop.note_shown(&window);
                     let waited = make!(Waited { hwnd: window.hwnd, title: window.title });
-                    return met(Condition::WindowTitled, waited);
+                    return Ok(met(Condition::WindowTitled, waited));
                 }
             }
             Err(error) if is_passing(error.kind(), has_listed) => {
@@ -41,7 +40,7 @@ pub(super) async fn titled(wait: &Wait, text: &str) -> Result<Waited> {
             }
             Err(error) => return Err(error),
         }
-        next_signal(&mut changes, POLL_INTERVAL).await;
+        pace.pause().await;
     }
 }
 
@@ -49,32 +48,32 @@ pub(super) async fn closed(wait: &Wait, window: &Window) -> Result<Waited> {
     if let Ok(Target { window: None, hwnd, .. }) = wait.call.target(window).await {
         return headless_closed(wait, hwnd).await;
     }
-    let mut changes = wait.call.desktop.platform.windows.changes();
+    let mut pace = at_each(wait.call.desktop.platform.windows.changes());
     loop {
         match follow(wait, window).await {
             Ok(_) => wait.report(|waited| waited.was_present = Some(true)),
             Err(error) if error.kind() == ErrorKind::WindowNotFound => {
                 let was_present = wait.window.get().is_some();
-                return met(Condition::WindowClosed, make!(Waited { was_present }));
+                return Ok(met(Condition::WindowClosed, make!(Waited { was_present })));
             }
             Err(error) => return Err(error),
         }
-        next_signal(&mut changes, POLL_INTERVAL).await;
+        pace.pause().await;
     }
 }
 
 /// A terminal without a window has closed when its command has ended, or it is gone.
 async fn headless_closed(wait: &Wait, terminal: Hwnd) -> Result<Waited> {
-    let mut changes = wait.call.desktop.platform.terminals.changes();
+    let mut pace = at_each(wait.call.desktop.platform.terminals.changes());
     wait.report(|waited| waited.was_present = Some(true));
     loop {
         match wait.call.target(&terminal.into()).await {
             Ok(target) if target.panes.shown.iter().any(|it| !it.has_ended()) => {}
             Err(error) if error.kind() == ErrorKind::AppTimeout => {}
             Err(error) if error.is_denied() => return Err(error),
-            _ => return met(Condition::WindowClosed, make!(Waited { was_present: true })),
+            _ => return Ok(met(Condition::WindowClosed, make!(Waited { was_present: true }))),
         }
-        next_signal(&mut changes, POLL_INTERVAL).await;
+        pace.pause().await;
     }
 }
 
@@ -82,7 +81,9 @@ async fn headless_closed(wait: &Wait, terminal: Hwnd) -> Result<Waited> {
 /// may come back, this waits. `WindowNotFound` means that it is gone, or that none has matched yet.
 pub(super) async fn follow(wait: &Wait, wanted: &Window) -> Result<Choice> {
     let Wait { call, window: first, .. } = wait;
-    let (mut shown_at, mut pause) = (Instant::now(), Duration::from_millis(1));
+    // Nothing signals that an unlisted window is destroyed, which mostly follows at once.
+    let mut pace = Deadline::never().growing(Duration::from_millis(1), POLL_INTERVAL / 5);
+    let mut shown_at = Instant::now();
     let mut was_unlisted = false;
     loop {
         let wanted = first.get().map_or_else(|| wanted.clone(), |it| it.hwnd.into());
@@ -125,9 +126,8 @@ pub(super) async fn follow(wait: &Wait, wanted: &Window) -> Result<Choice> {
             }
             _ => return Err(error),
         }
-        // Nothing signals that an unlisted window is destroyed, which mostly follows at once.
-        sleep(pause).await;
-        (pause, was_unlisted) = ((pause * 2).min(POLL_INTERVAL / 5), true);
+        was_unlisted = true;
+        pace.pause().await;
     }
 }
 

@@ -57,8 +57,8 @@ impl CommandWatch {
             by_source = Some(Job::AtPrompt(None));
         }
         let job = by_source.or(is_over.then_some(Job::Exited(None))).or(by_processes);
-        let (exit_code, has_exited) =
-            (job.and_then(Job::exit_code), matches!(job, Some(Job::Exited(_))));
+        let exit_code = job.and_then(Job::exit_code);
+        let has_exited = matches!(job, Some(Job::Exited(_)));
         let is_doubtful = !is_over
             && matches!(job, Some(Job::AtPrompt(_) | Job::MaybeAtPrompt | Job::Exited(None)));
         self.seems_ended_since =
@@ -77,10 +77,10 @@ impl CommandWatch {
             let may_be_asking = job == Some(Job::MaybeAtPrompt)
                 || !has_exited && first.is_some_and(|it| it.last_line == LastLine::Either);
             let note = (by_source.is_none() && may_be_asking).then(|| MAY_BE_ASKING.to_owned());
-            return met(Condition::CommandEnded, make!(Waited { exit_code, was_running, note }))
-                .map(Some);
+            let waited = make!(Waited { exit_code, was_running, note });
+            return Ok(Some(met(Condition::CommandEnded, waited)));
         } else if self.idle_at(wait, lookup).is_some_and(|at| at <= Instant::now()) {
-            return met(Condition::OutputIdle, make!(Waited { exit_code })).map(Some);
+            return Ok(Some(met(Condition::OutputIdle, make!(Waited { exit_code }))));
         } else if is_over && (wait.needs_terminal() || wait.has_history() == Some(true)) {
             let message = "the terminal closed, and its last lines may have gone unseen";
             return Err(Error::new(ErrorKind::WindowNotFound, message));

@@ -9,8 +9,8 @@ use super::last_line::LastLine;
 use crate::platform::{Job, Reach, Terminal, Transcript};
 use crate::services::terminal_text::OUTLIVED;
 use crate::services::wait::progress::{Subject, Wait};
-use crate::services::wait::text::{CURSOR_LOST, LINES_MISSED, TextConditions};
-use crate::terminal::{Echo, Place, echoed_bytes, line_at};
+use crate::services::wait::text::{CURSOR_LOST, LINES_MISSED, Match, TextConditions};
+use crate::terminal::{Echo, Place, echoed_bytes, line_at, lines_from};
 use crate::util::sync::blocking;
 use crate::util::text::clip;
 
@@ -42,7 +42,7 @@ pub(super) enum Start {
 
 #[derive(Default)]
 pub(super) struct Outcome {
-    pub(super) found: Option<(String, Condition)>,
+    pub(super) found: Option<Match>,
     pub(super) has_changed: bool,
     notes: Vec<(Subject, String)>,
     is_reset: bool,
@@ -74,7 +74,9 @@ impl Followed {
             (Some(place), _) | (_, Start::After(place)) => place.reach(),
             _ => Reach::ALL,
         };
-        let text = self.between_typing(wait, reach).await;
+        let Terminal { hwnd, source, .. } = &self.terminal;
+        let text =
+            wait.call.echoes.read_between_typing(*hwnd, || source.read(reach), |_| true).await;
         self.answers = text.is_ok();
         let text = text?;
         self.job = text.job;
@@ -82,41 +84,22 @@ impl Followed {
         if text.is_outlived && wanted.is_some() {
             wait.note(Subject::Missed, OUTLIVED);
         }
-        let (last, start) = (self.place.clone(), self.start.clone());
-        let echoes = wait.call.echoes.of(self.terminal.hwnd);
-        let (outcome, place) = blocking(move || {
-            Ok(match wanted {
-                Some(wanted) => Search { text, wanted, echoes }.run(last, start),
-                None => {
-                    let place = Place::end_of(&text);
-                    (
-                        Outcome {
-                            has_changed: last.is_some_and(|it| it != place),
-                            ..Outcome::default()
-                        },
-                        place,
-                    )
-                }
-            })
-        })
-        .await?;
+        let last = self.place.clone();
+        let start = self.start.clone();
+        let echoes = wait.call.echoes.of(*hwnd);
+        let search = move || match wanted {
+            Some(wanted) => Ok(Search { text, wanted, echoes }.run(last, start)),
+            None => {
+                let place = Place::end_of(&text);
+                let has_changed = last.is_some_and(|last| last != place);
+                Ok((Outcome { has_changed, ..Outcome::default() }, place))
+            }
+        };
+        let (outcome, place) = blocking(search).await?;
         self.place = Some(place);
         outcome.notes.iter().for_each(|(subject, note)| wait.note(*subject, note));
         wait.report(|waited| waited.reset |= outcome.is_reset);
         Ok(outcome)
-    }
-
-    /// Reads at a moment when the engine is not typing there, so that each echo is known.
-    async fn between_typing(&self, wait: &Wait, reach: Reach) -> Result<Transcript> {
-        let mut typing = wait.call.echoes.typing();
-        loop {
-            // It cannot fail, since the engine holds the sender.
-            let _ = typing.wait_for(|windows| !windows.contains(&self.terminal.hwnd)).await;
-            let text = self.terminal.source.read(reach).await?;
-            if !typing.has_changed().unwrap_or(false) {
-                return Ok(text);
-            }
-        }
     }
 }
 
@@ -156,7 +139,9 @@ impl Search {
         }
         let found = diff.lines.iter().find_map(|&at| Some((at, self.condition_met_at(at)?)));
         let place = earlier.moved(text, &diff, found.map_or(usize::MAX, |(at, _)| at + 1));
-        outcome.found = found.and_then(|(at, met)| Some((line_at(text, at)?.clone(), met)));
+        outcome.found = found.and_then(|(at, condition)| {
+            Some(Match { line: line_at(text, at)?.clone(), condition })
+        });
         outcome.has_changed = !is_first && place != earlier;
         (outcome, place)
     }
@@ -171,14 +156,10 @@ impl Search {
 
     fn condition_met_at(&self, at: usize) -> Option<Condition> {
         let line = line_at(&self.text, at)?;
-        let met = self.wanted.condition_met_by(line)?;
-        let from = at.saturating_sub(Place::CONTEXT_LINES);
-        let lines: Vec<_> = (from..=at).filter_map(|at| line_at(&self.text, at).cloned()).collect();
-        match echoed_bytes(&self.echoes, &lines).get(&(at - from)) {
-            Some(&bytes) => {
-                self.wanted.condition_met_by(Some(&line[bytes..]).filter(|it| !it.is_empty())?)
-            }
-            None => Some(met),
-        }
+        // Looking for echoes costs more, so only a line that matches as a whole gets that.
+        self.wanted.met_by(line, None)?;
+        let above = at.min(Place::CONTEXT_LINES);
+        let lines: Vec<_> = lines_from(&self.text, at - above).take(above + 1).cloned().collect();
+        self.wanted.met_by(line, echoed_bytes(&self.echoes, &lines).get(&above).copied())
     }
 }

@@ -10,7 +10,7 @@ use super::earlier_run::{Answers, EarlierRun};
 use super::lines::{Followed, Start};
 use crate::platform::{Panes, Terminal};
 use crate::policy::terminal_choice::{self, Target, check_visible};
-use crate::services::wait::progress::{Subject, Wait};
+use crate::services::wait::progress::{NO_SUCH_TITLE, Subject, Wait};
 use crate::services::wait::windows;
 use crate::terminal::{Place, Places};
 use crate::ui::is_gone;
@@ -18,6 +18,14 @@ use crate::util::text::joined;
 
 /// How long a terminal that cannot be read is given to start `aipm run` or tmux.
 const SOURCE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Whether it is worth looking again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Prospect {
+    /// There are terminals, or some may come.
+    Follow,
+    NoTerminal,
+}
 
 pub(super) struct Lookup<'a> {
     wait: &'a Wait,
@@ -43,12 +51,12 @@ impl<'a> Lookup<'a> {
         Self { wait, wanted, wants_text, began, hwnd, tab, is_gone, due, followed, out_of_view }
     }
 
-    /// Finds the terminals that there are now. False means that there will be none.
-    pub(super) async fn update(&mut self) -> Result<bool> {
+    /// Finds the terminals that there are now.
+    pub(super) async fn update(&mut self) -> Result<Prospect> {
         let wait = self.wait;
         self.due = None;
         if !wait.needs_terminal() && !self.wants_text {
-            return Ok(false);
+            return Ok(Prospect::NoTerminal);
         }
         let target = match self.target().await {
             Ok(target) => target,
@@ -56,23 +64,19 @@ impl<'a> Lookup<'a> {
         };
         if self.awaits_next_run(&target) {
             wait.set_has_history(true);
-            return Ok(true);
+            return Ok(Prospect::Follow);
         }
         self.note_doubt_about(&target);
         (self.hwnd, self.tab) = (Some(target.hwnd), target.panes.tab);
         if let Some(choice) = target.window.as_ref().filter(|_| target.panes.shown.is_empty()) {
             let is_starting = wait.has_history().is_none() && self.began.elapsed() < SOURCE_TIMEOUT;
             if !wait.call.desktop.platform.terminals.is_terminal_app(&choice.window) {
-                return if wait.needs_terminal() { Err(no_terminal()) } else { Ok(false) };
+                return self.give_up(no_terminal());
             } else if self.wants_text && is_starting {
-                return Ok(true);
+                return Ok(Prospect::Follow);
             } else if wait.until.output_idle.is_some() {
-                return wait
-                    .call
-                    .desktop
-                    .open(&choice.window, &choice.all)
-                    .await
-                    .and(Err(no_terminal()));
+                wait.call.desktop.open(&choice.window, &choice.all).await?;
+                return Err(no_terminal());
             }
         }
         let has_history = target.has_history();
@@ -83,7 +87,12 @@ impl<'a> Lookup<'a> {
             return Err(unknown_tab());
         }
         wait.set_has_history(has_history);
-        Ok(true)
+        Ok(Prospect::Follow)
+    }
+
+    /// A wait for text alone goes on in the window.
+    fn give_up(&self, error: Error) -> Result<Prospect> {
+        if self.wait.needs_terminal() { Err(error) } else { Ok(Prospect::NoTerminal) }
     }
 
     /// Whether the title led to an earlier run, which is passed over for now.
@@ -131,13 +140,11 @@ impl<'a> Lookup<'a> {
             // Once its command has ended, a terminal's title may pass to the next run.
             let running = self.followed.first().filter(|it| !it.has_exited());
             let own = running.map(|it| Window::from(it.terminal.hwnd));
+            let is_window_id = own.is_none() && matches!(self.wanted, Window::Hwnd(_));
             match call.target(own.as_ref().unwrap_or(self.wanted)).await {
                 Ok(target) if target.window.is_none() => return Ok(target),
                 // A window that is not listed may still exist.
-                Err(error)
-                    if is_gone(&error)
-                        && matches!(self.wanted, Window::Hwnd(_))
-                        && own.is_none() => {}
+                Err(error) if is_gone(&error) && is_window_id => {}
                 other => drop(other?),
             }
         }
@@ -147,7 +154,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// As [`update`](Self::update), when the window or the terminal could not be found.
-    fn go_on_after(&mut self, error: Error) -> Result<bool> {
+    fn go_on_after(&mut self, error: Error) -> Result<Prospect> {
         let (wait, has_no_desktop) = (self.wait, error.kind() == ErrorKind::NoDesktop);
         let may_come = matches!(self.wanted, Window::Titled(_)) && wait.window.get().is_none();
         let will_pass = error.kind() == ErrorKind::AppTimeout
@@ -158,19 +165,16 @@ impl<'a> Lookup<'a> {
             // Reading a terminal without a window tells whether that is gone.
             self.is_gone |= is_gone(&error) && wait.window.get().is_some();
         } else if !will_pass {
-            return if wait.needs_terminal() { Err(error) } else { Ok(false) };
+            return self.give_up(error);
         } else {
             // Without a desktop, only a terminal can come.
             wait.set_has_history(has_no_desktop);
-            let cause = error.message().trim_end_matches('.');
             match is_gone(&error) {
-                true => wait.note(Subject::Window, "No window had that title."),
-                false => {
-                    wait.note(Subject::Window, format!("The window could not be read: {cause}."))
-                }
+                true => wait.note(Subject::Window, NO_SUCH_TITLE),
+                false => wait.note_failed_read("window", &error),
             }
         }
-        Ok(true)
+        Ok(Prospect::Follow)
     }
 
     async fn adopt(&mut self, hwnd: Hwnd, Panes { shown, ended, .. }: Panes) -> Result<()> {
@@ -242,9 +246,8 @@ impl<'a> Lookup<'a> {
     }
 
     pub(super) fn check_visible(&self) -> Result<()> {
-        self.followed
-            .iter()
-            .try_for_each(|it| check_visible(&self.wait.call.settings_files, &it.terminal))
+        let files = &self.wait.call.settings_files;
+        self.followed.iter().try_for_each(|followed| check_visible(files, &followed.terminal))
     }
 
     /// How far each has been searched, with the `hwnd` that stands for them.

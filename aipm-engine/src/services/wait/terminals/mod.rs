@@ -17,20 +17,19 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use self::command::CommandWatch;
 use self::lines::Followed;
-use self::lookup::Lookup;
-use super::contents::{DRAW_DELAY, NOT_READ};
-use super::progress::{Subject, Wait, met};
-use super::text::{MAX_LINE_CHARS, TextConditions};
-use super::windows::POLL_INTERVAL;
+use self::lookup::{Lookup, Prospect};
+use super::progress::{DRAW_DELAY, NOT_READ, POLL_INTERVAL, Subject, Wait};
+use super::text::{Match, TextConditions};
 use crate::platform::Job;
 use crate::ui::is_gone;
 use crate::util::sync::lock;
-use crate::util::text::{Keep, cut};
 
 /// A terminal's app takes a moment to draw what was written, so a read is soon repeated.
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 /// For what nothing signals: a source that is about to start, and the end of an unread command.
 const SHORT_POLL: Duration = Duration::from_millis(100);
+
+const CLOSED: &str = "A terminal closed, so its last lines may have gone unseen.";
 
 struct Follower<'a> {
     wait: &'a Wait,
@@ -58,7 +57,7 @@ pub(super) async fn follow(
             sleep(DRAW_DELAY).await;
         }
         if is_last || Instant::now() >= next_lookup {
-            if !follower.lookup.update().await? {
+            if follower.lookup.update().await? == Prospect::NoTerminal {
                 wait.set_has_history(false);
                 let _ = ending.wait_for(|&is_last| is_last).await;
                 return Ok(Waited::default());
@@ -99,58 +98,50 @@ impl Follower<'_> {
         let wait = self.wait;
         // Before the lines, so that those printed just before the end are searched.
         let by_processes = command::job_by_processes(wait, &self.lookup).await?;
-        let (mut is_all_read, mut at) = (true, 0);
+        let mut is_all_read = true;
+        let mut at = 0;
         while let Some(followed) = self.lookup.followed.get_mut(at) {
-            at += 1;
             match followed.read(wait, self.text.as_ref()).await {
                 Ok(outcome) => {
                     wait.clear_note(Subject::Window);
                     if outcome.has_changed {
                         self.command.last_output = Instant::now();
                     }
-                    if let Some((mut line, condition)) = outcome.found {
-                        let exit_code =
-                            followed.job.filter(|_| followed.has_exited()).and_then(Job::exit_code);
-                        self.lookup.check_visible()?;
-                        [Subject::Unread, Subject::Earlier]
-                            .into_iter()
-                            .for_each(|it| wait.clear_note(it));
-                        let truncated = cut(&mut line, MAX_LINE_CHARS, Keep::Start).is_some();
-                        let cursor = self
-                            .lookup
-                            .places()
-                            .map(|(hwnd, it)| wait.call.terminal_cursors.keep(hwnd, it));
-                        return met(
-                            condition,
-                            make!(Waited { line, truncated, cursor, exit_code }),
-                        )
-                        .map(Some);
+                    if let Some(found) = outcome.found {
+                        let job = followed.job.filter(|_| followed.has_exited());
+                        return self.reply(found, job.and_then(Job::exit_code)).map(Some);
                     }
                 }
                 Err(error) if is_gone(&error) => {
                     if self.text.is_some() && !followed.has_exited() {
-                        wait.note(
-                            Subject::Missed,
-                            "A terminal closed, so its last lines may have gone unseen.",
-                        );
+                        wait.note(Subject::Missed, CLOSED);
                     }
-                    at -= 1;
                     self.lookup.forget(at);
+                    continue;
                 }
                 Err(error) => {
-                    let cause = error.message().trim_end_matches('.');
-                    wait.note(Subject::Window, format!("The terminal could not be read: {cause}."));
-                    (is_all_read, self.command.last_output) = (false, Instant::now());
+                    wait.note_failed_read("terminal", &error);
+                    is_all_read = false;
+                    self.command.last_output = Instant::now();
                 }
             }
+            at += 1;
         }
         self.lookup.check_visible()?;
         let is_searched = self.text.is_some() && wait.has_history() == Some(true);
-        *lock(&wait.places) = self.lookup.places().filter(|_| is_searched);
+        lock(&wait.progress).places = self.lookup.places().filter(|_| is_searched);
         if self.text.is_none() && self.lookup.followed.is_empty() && self.lookup.tab.is_some() {
             wait.clear_note(Subject::Window);
         }
         if is_all_read { self.command.check(wait, &self.lookup, by_processes) } else { Ok(None) }
+    }
+
+    fn reply(&self, found: Match, exit_code: Option<i32>) -> Result<Waited> {
+        self.lookup.check_visible()?;
+        self.wait.clear_note(Subject::Unread);
+        self.wait.clear_note(Subject::Earlier);
+        let keep = |(hwnd, places)| self.wait.call.terminal_cursors.keep(hwnd, places);
+        Ok(found.into_reply(self.lookup.places().map(keep), exit_code))
     }
 
     fn longest_pause(&self) -> Duration {
