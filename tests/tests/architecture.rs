@@ -171,3 +171,20 @@ fn only_the_platform_names_a_system() {
         }
     }
 }
+
+#[test]
+fn only_its_own_file_names_a_toolkit() {
+    let toolkit = Regex::new(
+        r"(?i:gtk|adw|chromium|electron\b|firefox|gecko|libreoffice|soffice|konsole|ToolkitName)|Qt|QT_|(\b|_)qt",
+    )
+    .unwrap();
+    let (own, others): (Vec<_>, Vec<_>) = modules("aipm-engine")
+        .into_iter()
+        .filter(|(module, _)| module.iter().any(|name| name == "atspi"))
+        .partition(|(module, _)| module.iter().any(|name| name == "toolkits"));
+    assert!(!own.is_empty() && own.iter().all(|(_, code)| toolkit.is_match(code)));
+    assert!(!others.is_empty());
+    for (module, code) in others {
+        assert_eq!(toolkit.find(&code), None, "in {module:?}");
+    }
+}

@@ -11,14 +11,10 @@ use tokio::process::{Child, Command};
 use tracing::instrument;
 
 use super::desktop::Desktop;
-use super::{app_environment, desktop_entries};
+use super::{app_environment, atspi, desktop_entries};
 use crate::platform::launcher::{Argument, Document, InstalledApp, Launcher, StartedApp};
 use crate::platform::permit::Permit;
 use crate::util::sync::blocking;
-
-/// For Chromium, Firefox and Qt.
-const ACCESSIBILITY_ON: [&str; 3] =
-    ["ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"];
 
 #[derive(Debug)]
 pub(super) struct EntryLauncher(pub(super) Arc<Desktop>);
@@ -51,8 +47,7 @@ impl Launcher for EntryLauncher {
         let session = self.0.connection().await?.session;
         let mut command = Command::new(&app.executable);
         command.args(arguments).env_clear().envs(app_environment::of(&session).await);
-        command.envs(ACCESSIBILITY_ON.map(|name| (name, "1")));
-        command.env_remove("NO_AT_BRIDGE").env_remove("GTK_A11Y");
+        atspi::switch_on_accessibility(&mut command);
         session.apply_to(command.as_std_mut());
         if let Some(xwayland) = blocking(move || Ok(session.xwayland())).await? {
             command.envs(xwayland.variables());

@@ -1,7 +1,7 @@
 //! One app on the bus, in the engine's neutral terms.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use aipm_client::{Point, Rect, Result};
@@ -12,14 +12,13 @@ use tracing::instrument;
 
 use super::browser::Browser;
 use super::events::{EventCounter, Registration};
-use super::geometry::Geometry;
 use super::peer::{Peer, Reference, optional};
 use super::protocol::{
-    ACCESSIBLE, SELECTION, States, TEXT, Toolkit, VALUE, object_at, sheet_cell, sheet_place,
+    ACCESSIBLE, SELECTION, States, TEXT, VALUE, object_at, sheet_cell, sheet_place,
 };
-use super::{
-    actions, browser, depth, firefox, geometry, grid, konsole, labels, popups, roles, walk,
-};
+use super::quirks::ChosenOption;
+use super::toolkit::Toolkit;
+use super::{actions, geometry, grid, labels, popups, roles, toolkits, walk};
 use crate::model::{CellPlace, Element, NodeId, Presence, Role, Tree, cell_address};
 use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
 use crate::platform::permit::Permit;
@@ -30,19 +29,19 @@ use crate::util::sync::pipelined;
 #[derive(Debug)]
 pub(super) struct AtspiApp {
     peer: Peer,
+    toolkit: OnceLock<&'static dyn Toolkit>,
     events: EventCounter,
     browser: Browser,
-    geometry: Geometry,
 }
 
 impl AtspiApp {
-    pub(super) fn new(peer: Peer, registration: Arc<Registration>, on_x11: bool) -> Self {
-        Self {
-            peer,
-            events: EventCounter::new(registration),
-            browser: Browser::default(),
-            geometry: Geometry::new(on_x11),
-        }
+    pub(super) fn new(peer: Peer, registration: Arc<Registration>) -> Self {
+        let events = EventCounter::new(registration);
+        Self { peer, toolkit: OnceLock::new(), events, browser: Browser::default() }
+    }
+
+    fn toolkit(&self) -> &'static dyn Toolkit {
+        self.toolkit.get().copied().unwrap_or(&toolkits::Unknown)
     }
 
     async fn read_number(&self, node: &NodeId, property: &str) -> Result<Option<f64>> {
@@ -65,11 +64,13 @@ impl AccessibleApp for AtspiApp {
     }
 
     async fn prepare(&self) -> Result<()> {
-        if self.peer.learn_toolkit().await? == Toolkit::Chromium && !self.peer.knows_socket() {
-            browser::wake_chromium(&self.peer).await?;
+        if self.toolkit.get().is_none() {
+            let toolkit = toolkits::recognise(&self.peer).await?;
+            self.peer.learn_quirks(toolkit.quirks());
+            _ = self.toolkit.set(toolkit);
         }
-        if self.peer.toolkit() == Toolkit::Qt {
-            // Only its events tell of a context menu.
+        self.toolkit().prepare(&self.peer).await?;
+        if self.peer.quirks().has_unlisted_popups {
             self.events.subscribe(&self.peer).await?;
         }
         self.peer.connect_directly().await
@@ -84,12 +85,7 @@ impl AccessibleApp for AtspiApp {
     }
 
     fn reporting_delay(&self) -> Duration {
-        Duration::from_millis(match self.peer.toolkit() {
-            // GTK 4 and Qt show a button as pressed for 250 and 100 ms before they click it.
-            Toolkit::Chromium | Toolkit::Firefox | Toolkit::Gtk4 => 350,
-            Toolkit::Qt => 200,
-            _ => 0,
-        })
+        self.peer.quirks().reporting_delay
     }
 
     #[instrument(level = "debug", skip_all)]
@@ -97,7 +93,7 @@ impl AccessibleApp for AtspiApp {
         let (children, _) = self.peer.children(&self.peer.root).await?;
         let frames = pipelined(&children, |child| self.peer.read(child)).await?;
         let open = frames.iter().flatten().filter(|it| is_open(it.states) && !popups::is_popup(it));
-        Ok(open.map(|it| roles::element(it, Presence::Shown, self.peer.toolkit())).collect())
+        Ok(open.map(|it| roles::element(it, Presence::Shown, self.toolkit())).collect())
     }
 
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
@@ -114,7 +110,7 @@ impl AccessibleApp for AtspiApp {
     }
 
     fn has_inner_dialogs(&self) -> bool {
-        self.peer.toolkit().is_browser() || self.peer.toolkit() == Toolkit::Gtk4
+        self.peer.quirks().has_inner_dialogs
     }
 
     async fn is_open(&self, frame: &NodeId) -> Result<bool> {
@@ -122,16 +118,16 @@ impl AccessibleApp for AtspiApp {
     }
 
     async fn own_rect(&self, node: &NodeId) -> Result<Option<Rect>> {
-        geometry::extents(&self.peer, node).await
+        self.peer.extents(node).await
     }
 
     fn knows_screen_places(&self) -> bool {
-        self.geometry.on_x11 && self.peer.toolkit() != Toolkit::Gtk4
+        self.peer.knows_screen_places()
     }
 
     #[instrument(level = "debug", skip_all, fields(count = ids.len()))]
     async fn rects(&self, window: Rect, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<Rect>>> {
-        self.geometry.rects(&self.peer, window, tree, ids).await
+        geometry::rects(&self.peer, self.toolkit(), window, tree, ids).await
     }
 
     #[instrument(level = "debug", skip_all)]
@@ -142,7 +138,7 @@ impl AccessibleApp for AtspiApp {
         root: usize,
         point: Point,
     ) -> Result<Option<NodeId>> {
-        self.geometry.node_at(&self.peer, window, tree, root, point).await
+        geometry::node_at(&self.peer, self.toolkit(), window, tree, root, point).await
     }
 
     #[instrument(level = "debug", skip(self, root))]
@@ -152,14 +148,17 @@ impl AccessibleApp for AtspiApp {
         scope: Scope,
         with_popups: bool,
     ) -> Result<Option<Arc<Snapshot>>> {
-        if self.peer.toolkit().is_browser() && scope != Scope::Subtree {
-            return self.browser.snapshot(&self.peer, &self.events, root, with_popups).await;
+        let Self { peer, events, .. } = self;
+        let toolkit = self.toolkit();
+        if peer.quirks().is_browser && scope != Scope::Subtree {
+            return self.browser.snapshot(peer, toolkit, events, root, with_popups).await;
         }
         let popups = match with_popups {
-            true => Some(self.events.announced_popups(&self.peer).await?),
+            true => Some(events.announced_popups(peer).await?),
             false => None,
         };
-        let walked = walk::walk(&self.peer, root, scope, popups.as_deref(), Instant::now()).await?;
+        let walked =
+            walk::walk(peer, toolkit, root, scope, popups.as_deref(), Instant::now()).await?;
         Ok(walked.map(|walked| Arc::new(walked.snapshot)))
     }
 
@@ -171,54 +170,45 @@ impl AccessibleApp for AtspiApp {
     async fn element(&self, node: &NodeId) -> Result<Option<Element>> {
         let Some(read) = self.peer.read(node).await? else { return Ok(None) };
         let presence = if read.is(State::Showing) { Presence::Shown } else { Presence::Offscreen };
-        let mut element = roles::element(&read, presence, self.peer.toolkit());
+        let mut element = roles::element(&read, presence, self.toolkit());
         if let Some((_, place)) = sheet_place(node) {
             element.label = cell_address(place);
-        } else if let Some(label) = labels::label(&self.peer, &element).await? {
+        } else if let Some(label) = labels::label(&self.peer, self.toolkit(), &element).await? {
             element.label = label;
         }
-        if self.peer.toolkit() == Toolkit::Firefox {
-            firefox::correct_element(&self.peer, &mut element).await?;
-        }
+        self.toolkit().correct_alone(&self.peer, &mut element).await?;
         Ok(Some(element))
     }
 
     async fn surely_keeps_name(&self, element: &Element) -> Result<bool> {
         // A browser's object outlives its element, and only its states say so.
-        if self.peer.toolkit().is_browser() || element.label.is_empty() {
+        if self.peer.quirks().is_browser || element.label.is_empty() {
             return Ok(false);
         }
-        let name = optional(self.peer.property::<String>(&element.node, ACCESSIBLE, "Name").await)?;
-        Ok(name.as_ref() == Some(&element.label))
+        Ok(self.peer.name(&element.node).await?.as_ref() == Some(&element.label))
     }
 
     async fn depth(&self, head: &Element) -> Result<Option<i32>> {
-        depth::of(&self.peer, head).await
+        self.toolkit().depth(&self.peer, head).await
     }
 
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {
-        let count = optional(self.peer.property::<i32>(node, TEXT, "CharacterCount").await)?;
-        Ok(count.map(|count| count.try_into().unwrap_or(0)))
+        self.peer.text_length(node).await
     }
 
     #[instrument(level = "trace", skip_all)]
     async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>> {
-        let range = (chars.start as i32, chars.end as i32);
-        optional(self.peer.call(node, TEXT, "GetText", &range).await)
+        self.peer.text(node, chars).await
     }
 
     async fn history(&self, terminal: &Element) -> Result<Option<Transcript>> {
-        match self.peer.toolkit() {
-            Toolkit::Qt => konsole::history(self, &terminal.node).await,
-            _ => Ok(None),
-        }
+        self.toolkit().history(&self.peer, &terminal.node).await
     }
 
-    /// GTK 4.8 gives an entry with hidden text the plain role, but takes its lines from what it draws.
     async fn drawn_text(&self, field: &Element) -> Result<Option<String>> {
         const LINE: u32 = 3;
         let is_field = field.role.holds_text() || field.traits.takes_text;
-        if self.peer.toolkit() != Toolkit::Gtk4 || field.traits.multiline || !is_field {
+        if !self.peer.quirks().has_unmarked_passwords || field.traits.multiline || !is_field {
             return Ok(None);
         }
         let line: Option<(String, i32, i32)> =
@@ -254,20 +244,22 @@ impl AccessibleApp for AtspiApp {
 
     fn sheet_cell(&self, sheet: &NodeId, place: CellPlace) -> Option<Element> {
         let cell = grid::assumed_sheet_cell(&sheet_cell(sheet, place), place);
-        let element = roles::element(&cell, Presence::Offscreen, self.peer.toolkit());
+        let element = roles::element(&cell, Presence::Offscreen, self.toolkit());
         Some(Element { cell: Some(place), ..element })
     }
 
     async fn chosen_option(&self, Element { node, role, .. }: &Element) -> Result<Option<String>> {
         debug_assert_eq!(*role, Role::ComboBox);
-        let named = match self.peer.toolkit() {
-            Toolkit::Qt => Some(node.clone()),
-            Toolkit::Chromium => None,
-            _ => optional(self.peer.call(node, SELECTION, "GetSelectedChild", &0).await)?
-                .and_then(|(bus, path): Reference| object_at(&bus, &path)),
+        let named = match self.peer.quirks().chosen_option {
+            ChosenOption::OwnName => Some(node.clone()),
+            ChosenOption::Untold => None,
+            ChosenOption::SelectedChild => {
+                optional(self.peer.call(node, SELECTION, "GetSelectedChild", &0).await)?
+                    .and_then(|(bus, path): Reference| object_at(&bus, &path))
+            }
         };
         match named {
-            Some(named) => optional(self.peer.property(&named, ACCESSIBLE, "Name").await),
+            Some(named) => self.peer.name(&named).await,
             None => Ok(None),
         }
     }
@@ -277,8 +269,7 @@ impl AccessibleApp for AtspiApp {
     }
 
     async fn description(&self, node: &NodeId) -> Result<Option<String>> {
-        let text = optional(self.peer.property::<String>(node, ACCESSIBLE, "Description").await)?;
-        Ok(text.filter(|text| !text.trim().is_empty()))
+        self.peer.description(node).await
     }
 
     #[instrument(level = "debug", skip_all)]
@@ -286,7 +277,7 @@ impl AccessibleApp for AtspiApp {
         if action == Action::Click {
             self.browser.wait_until_dialog_takes_clicks().await;
         }
-        actions::perform(&self.peer, element, action).await
+        actions::perform(&self.peer, self.toolkit(), element, action).await
     }
 
     async fn is_file_chooser(&self, frame: &NodeId) -> Result<bool> {

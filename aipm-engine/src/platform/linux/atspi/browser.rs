@@ -1,30 +1,30 @@
-//! Chromium, Electron and Firefox, which build their trees only once asked, and whose trees are large.
+//! Browsers, which build their trees only once asked, and whose trees are large.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
-use atspi::{RelationType, Role};
+use atspi::Role;
 
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark, Task};
-use super::geometry::extents;
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
+use super::protocol::ACCESSIBLE;
+use super::toolkit::{FirstPage, Toolkit};
 use super::walk::{Walked, walk};
 use crate::model::{self, NodeId, Presence, Tree};
 use crate::platform::accessibility::{Scope, Snapshot};
 use crate::util::deadline::Deadline;
 use crate::util::sync::{lock, pipelined};
 
-/// How long Chromium is given to have any page, before it is first read.
-const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a browser is given to build its tree, before it is first read.
+pub(super) const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a read waits for the app's first page, and for the page of a later window.
 const FIRST_PAGE_TIMEOUT: Duration = Duration::from_secs(4);
 const LATER_PAGE_TIMEOUT: Duration = Duration::from_secs(1);
-/// How long after its first facts about a page Firefox is given for the rest.
-const FACTS_DELAY: Duration = Duration::from_millis(300);
+/// How often a page that has not come is looked for, while the browser sends no event.
+const PAGE_POLL: Duration = Duration::from_millis(250);
 /// For how long a browser ignores clicks on a dialog of its own.
 const DIALOG_DELAY: Duration = Duration::from_millis(1100);
 /// After this long, a window without a page is taken to have none, as a dialog does.
@@ -52,83 +52,22 @@ struct Recent {
     _forget_when_expired: Task,
 }
 
-/// Chromium fills its bulk list once, when it is first asked for its socket or hears of a listener.
-/// A page that is awake by then gets into it, and needs no collection scan.
-pub(super) async fn wake_chromium(peer: &Peer) -> Result<()> {
-    let (frames, _) = peer.children(&peer.root).await?;
-    let embeds_page = async |frame: &NodeId| {
-        keep_awake(peer, frame).await?;
-        Ok(peer.related(frame, RelationType::Embeds).await?.is_some())
-    };
-    let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
-    Deadline::after(WAKE_TIMEOUT).until(is_awake).await.map(drop)
-}
-
 /// Chromium takes this question as the sign of a screen reader, and may drop its tree without one.
-async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
+pub(super) async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
     optional(peer.send(frame, ACCESSIBLE, "GetAttributes", &(), CALL_TIMEOUT).await).map(drop)
 }
 
-/// Firefox gathers each kind of fact only after it was first asked for, and answers that question
-/// with nothing. So this asks for every kind, and waits until the page has its text and its places.
-async fn ask_firefox_for_all(peer: &Peer, tree: &Tree) -> Result<()> {
-    const SAMPLE: usize = 32;
-    let page = tree.ids().find(|&id| tree[id].traits.web_page).unwrap_or(0);
-    let leaves = tree.below(page).filter(|&id| tree[id].children.is_empty());
-    let sample: Vec<_> = leaves.chain([page]).take(SAMPLE).map(|id| &tree[id].node).collect();
-    let facts = async |&node: &&NodeId| {
-        for method in ["GetAttributes", "GetRelationSet"] {
-            optional(peer.send(node, ACCESSIBLE, method, &(), CALL_TIMEOUT).await)?;
-        }
-        optional(peer.property::<i32>(node, ACTION, "NActions").await)?;
-        let length = optional(peer.property::<i32>(node, TEXT, "CharacterCount").await)?;
-        let is_named = peer.read(node).await?.is_some_and(|it| !it.name.is_empty());
-        Ok((extents(peer, node).await?.is_some(), length > Some(0) || is_named))
-    };
-    let is_filled = || async {
-        let facts = pipelined(&sample, facts).await?;
-        Ok(facts.iter().any(|it| it.0) && facts.iter().any(|it| it.1))
-    };
-    Deadline::after(WAKE_TIMEOUT).until(is_filled).await?;
-    // The kinds arrive one by one.
-    tokio::time::sleep(FACTS_DELAY).await;
-    Ok(())
-}
-
-/// A browser's own question, such as "Leave site?", blocks its page without saying so.
-async fn mark_own_questions(peer: &Peer, tree: &mut Tree) -> Result<()> {
-    use model::Role::{Dialog, Group, Window};
-    let is_in_frame =
-        |id: usize| tree[id].parent.is_some_and(|it| it != 0 && tree[it].role == Window);
-    let may_ask = |&id: &usize| match peer.toolkit() {
-        Toolkit::Firefox => tree[id].role == Group && is_in_frame(id),
-        _ => tree[id].role == Dialog,
-    };
-    let own = tree.ids().filter(may_ask).filter(|&id| tree.page_of(id).is_none());
-    for id in Vec::from_iter(own.filter(|&id| tree[id].presence == Presence::Shown)) {
-        let has = async |id: usize, name, value| {
-            Ok(peer.attributes(&tree[id].node).await?.get(name).is_some_and(|it| it == value))
-        };
-        let blocks = match peer.toolkit() {
-            Toolkit::Firefox => has(id, "xml-roles", "dialog").await?,
-            // A bubble is in the way only while it has the keyboard, and a question always.
-            _ if tree[id].traits.active => true,
-            _ => {
-                let groups = Vec::from_iter(tree.below(id).filter(|&it| tree[it].role == Group));
-                pipelined(&groups, |&it| has(it, "class", "MessageBoxView")).await?.contains(&true)
-            }
-        };
-        if blocks {
-            (tree[id].role, tree[id].states.modal) = (Dialog, true);
-        }
-    }
-    Ok(())
+/// The elements of some kind that the browser itself shows, around its pages.
+pub(super) fn own_parts(tree: &Tree, is_of_kind: impl Fn(usize) -> bool) -> Vec<usize> {
+    let shown = tree.ids().filter(|&id| is_of_kind(id) && tree[id].presence == Presence::Shown);
+    shown.filter(|&id| tree.page_of(id).is_none()).collect()
 }
 
 impl Browser {
     pub(super) async fn snapshot(
         &self,
         peer: &Peer,
+        toolkit: &dyn Toolkit,
         events: &EventCounter,
         frame: &NodeId,
         with_popups: bool,
@@ -144,19 +83,20 @@ impl Browser {
             (_, false) => FIRST_PAGE_TIMEOUT,
         };
         let (woken, subscription) = tokio::join!(keep_awake(peer, frame), events.subscribe(peer));
-        let mut subscription = woken.and(subscription)?;
-        let mut has_asked_for_all = was_awake || peer.toolkit() != Toolkit::Firefox;
+        let subscription = woken.and(subscription)?;
+        let deadline = Deadline::at((started + time_limit).into());
+        let mut deadline = deadline.every(PAGE_POLL).woken_by(subscription.events.clone());
+        let mut is_awake = was_awake;
         loop {
-            // Firefox was not seen to report all its changes, so none of its snapshots is kept.
-            let mark =
-                subscription.mark(peer).await?.filter(|_| peer.toolkit() == Toolkit::Chromium);
+            let mark = subscription.mark(peer).await?.filter(|_| peer.quirks().reports_all_changes);
             let Some(mut walked) =
-                walk(peer, frame, Scope::Window, with_popups.then_some(&[]), started).await?
+                walk(peer, toolkit, frame, Scope::Window, with_popups.then_some(&[]), started)
+                    .await?
             else {
                 return Ok(None);
             };
             let tree = &mut walked.snapshot.tree;
-            mark_own_questions(peer, tree).await?;
+            toolkit.mark_own_questions(peer, tree).await?;
             self.note_own_dialog(tree);
             // While a page's `confirm()` is open, Chromium shows nothing else of the window.
             if let [only] = tree[0].children[..]
@@ -166,16 +106,17 @@ impl Browser {
                 return Ok(Some(Arc::new(walked.snapshot)));
             }
             let pages @ (has_page, is_loading) = pages(peer, &walked).await?;
-            if has_page && !has_asked_for_all {
-                ask_firefox_for_all(peer, &walked.snapshot.tree).await?;
-                has_asked_for_all = true;
-                continue;
+            if has_page && !is_awake {
+                is_awake = true;
+                if toolkit.wake_page(peer, &walked.snapshot.tree).await?
+                    == FirstPage::MustBeReadAgain
+                {
+                    continue;
+                }
             }
-            if (has_page && (was_awake || !is_loading)) || started.elapsed() >= time_limit {
+            if (has_page && (was_awake || !is_loading)) || !deadline.pause().await {
                 return Ok(Some(self.remember(walked, pages, mark, started)));
             }
-            let next_event = subscription.events.changed();
-            let _ = tokio::time::timeout(Duration::from_millis(250), next_event).await;
         }
     }
 
@@ -255,9 +196,8 @@ async fn pages(peer: &Peer, walked: &Walked) -> Result<(bool, bool)> {
     let tree = &walked.snapshot.tree;
     let pages: Vec<_> = tree.ids().filter(|&id| tree[id].traits.web_page).collect();
     let has_contents = async |&id: &usize| {
-        let length = || peer.property::<i32>(&tree[id].node, TEXT, "CharacterCount");
         Ok(!tree[id].children.is_empty()
-            || tree[id].traits.has_text && optional(length().await)? > Some(0))
+            || tree[id].traits.has_text && peer.text_length(&tree[id].node).await? > Some(0))
     };
     let is_loading = pages.iter().any(|&id| tree[id].traits.loading);
     Ok((pipelined(&pages, has_contents).await?.contains(&true), is_loading))

@@ -11,7 +11,8 @@ use zbus::Message;
 use zbus::zvariant::ObjectPath;
 
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, States, Toolkit, object_at};
+use super::protocol::{Accessible, States, object_at};
+use super::quirks::BulkList;
 use crate::model::NodeId;
 use crate::util::sync::blocking;
 
@@ -56,20 +57,14 @@ type Item<'a> = (
 
 impl Bulk {
     pub(super) async fn of(peer: &Peer) -> Result<Self> {
-        let toolkit = peer.toolkit();
-        if toolkit == Toolkit::Qt {
+        let quality = peer.quirks().bulk_list;
+        if quality == BulkList::Unusable {
             return Ok(Self::default());
         }
         let cache = NodeId { path: "/org/a11y/atspi/cache".into(), ..peer.root.clone() };
-        match optional(
-            peer.send(&cache, "org.a11y.atspi.Cache", "GetItems", &(), BULK_TIMEOUT).await,
-        )? {
-            // GTK 4 miscounts children in this list.
-            Some(reply) => {
-                blocking(move || Ok(Self::parse(&reply, toolkit != Toolkit::Gtk4))).await
-            }
-            None => Ok(Self::default()),
-        }
+        let reply = peer.send(&cache, "org.a11y.atspi.Cache", "GetItems", &(), BULK_TIMEOUT).await;
+        let Some(reply) = optional(reply)? else { return Ok(Self::default()) };
+        blocking(move || Ok(Self::parse(&reply, quality != BulkList::MiscountsChildren))).await
     }
 
     pub(super) fn has(&self, object: &NodeId) -> bool {

@@ -17,7 +17,7 @@ use zbus::{Connection, MatchRule, Message, MessageStream};
 use super::bus::{REGISTRY, bus_unreachable, call_service};
 use super::peer::Peer;
 use super::popups;
-use super::protocol::{Toolkit, object_at};
+use super::protocol::object_at;
 use crate::model::NodeId;
 use crate::util::sync::{lock, pipelined};
 
@@ -73,7 +73,8 @@ pub(super) async fn forward_window_events(
     }))
 }
 
-/// Makes apps send them. Only where nothing else lists windows: see `browser::wake_chromium`.
+/// Makes apps send them. Only where nothing else lists windows: Chromium fills its bulk list when
+/// it hears of a listener.
 pub(super) async fn register_for_window_events(bus: &Connection) -> Result<()> {
     register(bus, &WINDOW_EVENTS).await
 }
@@ -129,7 +130,7 @@ impl Registration {
 pub(super) struct EventCounter {
     registration: Arc<Registration>,
     running: Arc<Mutex<Option<Running>>>,
-    /// In a Qt app, the objects that appeared and are still there, the latest first. Its popups are in no tree.
+    /// Where popups are in no tree, the objects that appeared and are still there, the latest first.
     lately_shown: Arc<std::sync::Mutex<VecDeque<NodeId>>>,
 }
 
@@ -215,7 +216,7 @@ impl EventCounter {
         let running = Running { count: watch::Sender::new(0), flush };
         let (count, slot) = (running.count.clone(), self.running.clone());
         let registration = self.registration.clone();
-        let shown = (peer.toolkit() == Toolkit::Qt).then(|| self.lately_shown.clone());
+        let shown = peer.quirks().has_unlisted_popups.then(|| self.lately_shown.clone());
         tokio::spawn(async move {
             let mut idle_check = interval_at(Instant::now() + LINGER, LINGER);
             loop {

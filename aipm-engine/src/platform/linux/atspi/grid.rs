@@ -4,9 +4,7 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, Reference, optional};
-use super::protocol::{
-    ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, Toolkit, object_at, sheet_cell,
-};
+use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, object_at, sheet_cell};
 use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
 use crate::util::sync::pipelined;
 
@@ -41,14 +39,14 @@ pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
     Ok(Cells { cells: cells.collect(), is_whole: true })
 }
 
-/// The cell in `tree` that `cell` is another handle on. A Qt 5 tree makes a new one for each question.
+/// The cell in `tree` that `cell` is another handle on.
 pub(super) async fn same_cell(
     peer: &Peer,
     tree: &Tree,
     table: &NodeId,
     cell: &NodeId,
 ) -> Result<Option<NodeId>> {
-    let Some(id) = tree.position(table).filter(|_| peer.toolkit() == Toolkit::Qt) else {
+    let Some(id) = tree.position(table).filter(|_| peer.quirks().remakes_cells) else {
         return Ok(None);
     };
     let (at, columns) = tokio::join!(

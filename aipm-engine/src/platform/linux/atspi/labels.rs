@@ -1,23 +1,25 @@
 //! Names and hints for the controls that have no name of their own.
 
-use std::collections::HashMap;
-
 use aipm_client::Result;
-use atspi::{RelationType, State};
 
 use super::peer::{Peer, optional};
-use super::protocol::{ACCESSIBLE, ACTION, TEXT, Toolkit};
-use super::roles::is_class_name;
+use super::protocol::{ACCESSIBLE, ACTION};
+use super::toolkit::Toolkit;
 use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::accessibility::Scope;
 use crate::util::sync::pipelined;
 
-pub(super) async fn name_controls(peer: &Peer, tree: &mut Tree, scope: Scope) -> Result<()> {
+pub(super) async fn name_controls(
+    peer: &Peer,
+    toolkit: &dyn Toolkit,
+    tree: &mut Tree,
+    scope: Scope,
+) -> Result<()> {
     // A text has the labels beside the controls anyway, but not those inside a GTK 4 menu's items.
     let is_wanted = |it: &Element| scope != Scope::Text || it.role == Role::MenuItem;
     let unnamed: Vec<usize> =
         tree.ids().filter(|&id| is_wanted(&tree[id]) && needs_label(peer, &tree[id])).collect();
-    let labels = pipelined(&unnamed, |&id| label(peer, &tree[id])).await?;
+    let labels = pipelined(&unnamed, |&id| label(peer, toolkit, &tree[id])).await?;
     for (id, label) in unnamed.into_iter().zip(labels) {
         if let Some(label) = label {
             tree[id].label = label;
@@ -26,9 +28,8 @@ pub(super) async fn name_controls(peer: &Peer, tree: &mut Tree, scope: Scope) ->
     Ok(())
 }
 
-/// Browsers look for labels themselves.
 fn needs_label(peer: &Peer, element: &Element) -> bool {
-    !peer.toolkit().is_browser()
+    !peer.quirks().is_browser
         && element.presence != Presence::Closed
         && match element.role {
             // GTK and Qt name one after its value.
@@ -39,77 +40,45 @@ fn needs_label(peer: &Peer, element: &Element) -> bool {
 }
 
 /// If it needs one: the label beside it, or else its placeholder, or else its tool tip.
-pub(super) async fn label(peer: &Peer, element: &Element) -> Result<Option<String>> {
+pub(super) async fn label(
+    peer: &Peer,
+    toolkit: &dyn Toolkit,
+    element: &Element,
+) -> Result<Option<String>> {
     if !needs_label(peer, element) {
         return Ok(None);
     }
-    let label = match label_object(peer, element).await? {
-        // Today's GTK 4 gives the label of a menu's item a text and no name.
-        Some(label) if element.role == Role::MenuItem && peer.toolkit() == Toolkit::Gtk4 => {
-            let length = optional(peer.property::<i32>(&label, TEXT, "CharacterCount").await)?;
-            optional(peer.call(&label, TEXT, "GetText", &(0, length.unwrap_or(0))).await)?
-        }
-        Some(label) => optional(peer.property(&label, ACCESSIBLE, "Name").await)?,
+    let label = match toolkit.label_of(peer, element).await? {
+        Some(label) => toolkit.read_label(peer, element, &label).await?,
         None => {
-            let (attributes, tip) = tokio::join!(
-                peer.call::<HashMap<String, _>>(&element.node, ACCESSIBLE, "GetAttributes", &()),
-                peer.property(&element.node, ACCESSIBLE, "Description"),
-            );
-            let placeholder =
-                optional(attributes)?.and_then(|mut it| it.remove("placeholder-text"));
-            placeholder.or(optional(tip)?.filter(|_| element.name().is_empty()))
+            let (mut attributes, tip) =
+                tokio::try_join!(peer.attributes(&element.node), peer.description(&element.node))?;
+            attributes.remove("placeholder-text").or(tip.filter(|_| element.name().is_empty()))
         }
     };
-    Ok(label.filter(|label: &String| !label.trim().is_empty() && !is_class_name(label)))
-}
-
-/// LibreOffice makes a combo box of a field, a hidden box that has the label, and a button.
-async fn label_object(peer: &Peer, element: &Element) -> Result<Option<NodeId>> {
-    let own = peer.related(&element.node, RelationType::LabelledBy).await?;
-    if own.is_some()
-        || element.role != Role::Edit
-        || element.traits.multiline
-        || peer.toolkit() != Toolkit::Gtk3
-    {
-        return Ok(own);
-    }
-    let Some(parent) = optional(peer.parent(&element.node).await)?.flatten() else {
-        return Ok(None);
-    };
-    if let [field, middle, _] = &peer.counted_children(&parent, 3).await?.0[..]
-        && *field == element.node
-        && peer
-            .read(middle)
-            .await?
-            .is_some_and(|it| it.role == atspi::Role::ComboBox && !it.is(State::Visible))
-    {
-        return peer.related(middle, RelationType::LabelledBy).await;
-    }
-    Ok(None)
+    Ok(label.filter(|label| !label.trim().is_empty()))
 }
 
 pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>> {
-    let property = async |name| optional(peer.property::<String>(object, ACCESSIBLE, name).await);
     let is_told = |text: &String| !text.trim().is_empty();
     // The others have a tool tip for a name already. Qt's id is a path of class and object names.
-    if !peer.toolkit().is_browser() {
-        let id = property("AccessibleId").await?;
+    if !peer.quirks().is_browser {
+        let id = optional(peer.property::<String>(object, ACCESSIBLE, "AccessibleId").await)?;
         return Ok(id.and_then(|id| id.rsplit('.').next().map(str::to_owned)).filter(is_told));
     }
     let attributes = async |object: &NodeId| {
-        let all = peer.call::<HashMap<String, String>>(object, ACCESSIBLE, "GetAttributes", &());
-        let mut all = optional(all.await)?.unwrap_or_default();
+        let mut all = peer.attributes(object).await?;
         let icon = all.remove("src").and_then(|it| Some(it.rsplit_once('/')?.1.to_owned()));
         let told = [all.remove("placeholder"), icon, all.remove("id"), all.remove("class")];
         let told: Vec<_> = told.into_iter().flatten().filter(is_told).collect();
         Ok::<_, aipm_client::Error>(Some(told.join(" ")).filter(is_told))
     };
     let (tip, own, (children, _)) = tokio::try_join!(
-        property("Description"),
+        peer.description(object),
         attributes(object),
         peer.counted_children(object, 1)
     )?;
-    match (tip.filter(is_told).or(own), children.first()) {
+    match (tip.or(own), children.first()) {
         (None, Some(icon)) => attributes(icon).await,
         (hint, _) => Ok(hint),
     }

@@ -1,4 +1,6 @@
-//! Accessibility through AT-SPI. `docs/aipm/desktops.md` lists what each toolkit does its own way.
+//! Accessibility through AT-SPI, by which apps on Linux describe themselves over D-Bus.
+//!
+//! Only `toolkits` names a toolkit in code. The rest goes by its `Quirks`, and calls its `Toolkit`.
 
 mod actions;
 mod app;
@@ -6,22 +8,21 @@ mod browser;
 mod bulk;
 mod bus;
 mod collection_scan;
-mod depth;
 mod events;
-mod firefox;
 mod geometry;
 mod grid;
-mod gtk4;
-mod konsole;
 mod labels;
 mod objects;
 mod peer;
 mod placement;
 mod popups;
 mod protocol;
+mod quirks;
 mod registry;
 mod roles;
-mod stacks;
+mod toolkit;
+mod toolkits;
 mod walk;
 
 pub(super) use registry::Atspi;
+pub(super) use toolkits::switch_on_accessibility;

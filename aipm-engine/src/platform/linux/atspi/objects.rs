@@ -1,18 +1,32 @@
 //! Asking an app about one object.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use aipm_client::Result;
+use aipm_client::{Point, Rect, Result};
 use atspi::RelationType;
 
 use super::peer::{Peer, Reference, optional};
-use super::protocol::{ACCESSIBLE, Accessible, States, object_at};
+use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, States, TABLE, TEXT, object_at};
 use crate::model::NodeId;
 use crate::util::sync::pipelined;
+
+/// How many levels a search for what is at a point goes down, or back up.
+pub(super) const MAX_POINT_DEPTH: usize = 64;
 
 impl Peer {
     pub(super) async fn role(&self, object: &NodeId) -> Result<u32> {
         self.call(object, ACCESSIBLE, "GetRole", &()).await
+    }
+
+    pub(super) async fn name(&self, object: &NodeId) -> Result<Option<String>> {
+        optional(self.property(object, ACCESSIBLE, "Name").await)
+    }
+
+    /// Its tooltip's text, unless that is blank.
+    pub(super) async fn description(&self, object: &NodeId) -> Result<Option<String>> {
+        let text = optional(self.property::<String>(object, ACCESSIBLE, "Description").await)?;
+        Ok(text.filter(|text| !text.trim().is_empty()))
     }
 
     /// An object as it is now, or `None` when it is gone.
@@ -54,6 +68,81 @@ impl Peer {
     /// Empty for an object that is gone.
     pub(super) async fn attributes(&self, object: &NodeId) -> Result<HashMap<String, String>> {
         Ok(optional(self.call(object, ACCESSIBLE, "GetAttributes", &()).await)?.unwrap_or_default())
+    }
+
+    pub(super) async fn has_attribute(
+        &self,
+        object: &NodeId,
+        name: &str,
+        value: &str,
+    ) -> Result<bool> {
+        Ok(self.attributes(object).await?.get(name).is_some_and(|found| found == value))
+    }
+
+    /// How deep a row says that it lies in its tree.
+    pub(super) async fn level(&self, row: &NodeId) -> Result<Option<i32>> {
+        Ok(self.attributes(row).await?.get("level").and_then(|level| level.parse().ok()))
+    }
+
+    pub(super) async fn text_length(&self, object: &NodeId) -> Result<Option<usize>> {
+        let count = optional(self.property::<i32>(object, TEXT, "CharacterCount").await)?;
+        Ok(count.map(|count| count.try_into().unwrap_or(0)))
+    }
+
+    pub(super) async fn text(
+        &self,
+        object: &NodeId,
+        chars: Range<usize>,
+    ) -> Result<Option<String>> {
+        optional(self.call(object, TEXT, "GetText", &(chars.start as i32, chars.end as i32)).await)
+    }
+
+    /// Adds the row of a table's child to those that are selected.
+    pub(super) async fn select_row(&self, table: &NodeId, child: i32) -> Result<()> {
+        let row: i32 = self.call(table, TABLE, "GetRowAtIndex", &child).await?;
+        self.call::<bool>(table, TABLE, "AddRowSelection", &row).await.map(drop)
+    }
+
+    /// What the toolkit calls an object's place.
+    pub(super) async fn extents(&self, object: &NodeId) -> Result<Option<Rect>> {
+        const MAX_COORDINATE: u32 = 1 << 24;
+        let extents: Option<(i32, i32, i32, i32)> =
+            optional(self.call(object, COMPONENT, "GetExtents", &self.coordinates()).await)?;
+        let rect = extents.and_then(|(x, y, w, h)| {
+            Some(Rect { x, y, w: w.try_into().ok()?, h: h.try_into().ok()? })
+        });
+        let is_real = |it: &Rect| {
+            let numbers = [it.x.unsigned_abs(), it.y.unsigned_abs(), it.w, it.h];
+            it.w > 0 && it.h > 0 && numbers.iter().all(|&n| n < MAX_COORDINATE)
+        };
+        Ok(rect.filter(is_real))
+    }
+
+    pub(super) async fn child_at(&self, object: &NodeId, point: Point) -> Result<Option<NodeId>> {
+        let question = (point.x, point.y, self.coordinates());
+        let child =
+            optional(self.call(object, COMPONENT, "GetAccessibleAtPoint", &question).await)?;
+        Ok(child.and_then(|(bus, path): Reference| object_at(&bus, &path)))
+    }
+
+    pub(super) async fn deepest_at(&self, root: &NodeId, point: Point) -> Result<NodeId> {
+        let mut deepest = root.clone();
+        for _ in 0..MAX_POINT_DEPTH {
+            match self.child_at(&deepest, point).await? {
+                Some(child) if child != deepest => deepest = child,
+                _ => break,
+            }
+        }
+        Ok(deepest)
+    }
+
+    fn coordinates(&self) -> u32 {
+        self.quirks().has_only_window_places.into()
+    }
+
+    /// Whether its places count from the corner of the screen, those in its popups too.
+    pub(super) fn knows_screen_places(&self) -> bool {
+        self.on_x11 && !self.quirks().has_only_window_places
     }
 
     pub(super) async fn parent(&self, object: &NodeId) -> Result<Option<NodeId>> {

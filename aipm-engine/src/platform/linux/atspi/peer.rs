@@ -14,7 +14,8 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use zbus::{Connection, Message, connection::Builder};
 
 use super::bus::CALL_TIMEOUT;
-use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, TABLE, Toolkit, sheet_place};
+use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, TABLE, sheet_place};
+use super::quirks::Quirks;
 use crate::model::NodeId;
 use crate::platform::processes::Owner;
 use crate::util::sync::lock;
@@ -26,7 +27,8 @@ pub(super) struct Peer {
     pub(super) bus: Connection,
     pub(super) root: NodeId,
     pub(super) owner: Owner,
-    toolkit: OnceLock<Toolkit>,
+    pub(super) on_x11: bool,
+    quirks: OnceLock<Quirks>,
     socket: OnceLock<Option<PathBuf>>,
     /// The app's own socket, which spares each call two hops through the bus daemon.
     direct: Mutex<Option<Connection>>,
@@ -35,17 +37,18 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn new(bus: Connection, root: NodeId, owner: Owner) -> Self {
-        let (toolkit, socket, direct, spare) = Default::default();
-        Self { bus, root, owner, toolkit, socket, direct, spare }
+    pub(super) fn new(bus: Connection, root: NodeId, owner: Owner, on_x11: bool) -> Self {
+        let (quirks, socket, direct, spare) = Default::default();
+        Self { bus, root, owner, on_x11, quirks, socket, direct, spare }
     }
 
-    pub(super) async fn learn_toolkit(&self) -> Result<Toolkit> {
-        if self.toolkit.get().is_none() {
-            let name = self.property::<String>(&self.root, APPLICATION, "ToolkitName").await;
-            let _ = self.toolkit.set(Toolkit::named(&optional(name)?.unwrap_or_default()));
-        }
-        Ok(self.toolkit())
+    /// The default ones, until the app's toolkit is known.
+    pub(super) fn quirks(&self) -> Quirks {
+        self.quirks.get().copied().unwrap_or_default()
+    }
+
+    pub(super) fn learn_quirks(&self, quirks: Quirks) {
+        _ = self.quirks.set(quirks);
     }
 
     pub(super) fn knows_socket(&self) -> bool {
@@ -91,10 +94,6 @@ impl Peer {
             Builder::unix_stream(stream).p2p().build().await.ok()
         };
         timeout(CALL_TIMEOUT, open).await.map_err(|_| self.hung())
-    }
-
-    pub(super) fn toolkit(&self) -> Toolkit {
-        self.toolkit.get().copied().unwrap_or(Toolkit::Other)
     }
 
     /// Returns once the app has handled, and we have received, all that it had on the bus before.

@@ -16,6 +16,14 @@ impl Placement {
         Self { scale, dx: 0.0, dy: 0.0 }
     }
 
+    /// For a frame of a toolkit of which nothing else is known.
+    pub(super) fn of_frame(own: Rect, window: Rect, on_x11: bool) -> Option<Self> {
+        if on_x11 {
+            return Self::from_screen_corner(own, window);
+        }
+        Self::onto(own, window).or(Some(Self::centred(own, window, 1.0)))
+    }
+
     /// For a toolkit that has no fractional scales, and whose frame may include a border.
     pub(super) fn whole_scale(own: Rect, on_screen: Rect) -> f64 {
         ((on_screen.w + own.w / 4) / own.w).clamp(1, 8).into()

@@ -4,7 +4,7 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, SELECTION, Toolkit};
+use super::protocol::{Accessible, SELECTION};
 use crate::model::NodeId;
 use crate::util::sync::pipelined;
 
@@ -32,11 +32,10 @@ pub(super) async fn open_popups(
         let Some(top_level) = peer.read(object).await?.filter(|it| it.is(State::Showing)) else {
             return Ok(None);
         };
-        if peer.toolkit() != Toolkit::Chromium || !top_level.name.is_empty() || is_popup(&top_level)
+        if !peer.quirks().has_menus_in_frames || !top_level.name.is_empty() || is_popup(&top_level)
         {
             return Ok(is_popup(&top_level).then_some(top_level.object));
         }
-        // Chromium has several unnamed frames. That of a menu holds a menu bar.
         let Some(child) = peer.counted_children(object, 1).await?.0.pop() else { return Ok(None) };
         let is_menu = optional(peer.role(&child).await)? == Some(Role::MenuBar as u32);
         Ok(is_menu.then_some(child))
@@ -44,19 +43,17 @@ pub(super) async fn open_popups(
     Ok(popups.await?.into_iter().flatten().collect())
 }
 
-/// Qt loses an item for good once a context menu that had it has closed, as Dolphin's "Rename" has.
 pub(super) async fn has_lost_items(peer: &Peer, popup: &NodeId) -> Result<bool> {
-    if peer.toolkit() != Toolkit::Qt {
+    if !peer.quirks().loses_menu_items {
         return Ok(false);
     }
     let count = peer.child_count(popup).await?;
     Ok(count > peer.counted_children(popup, count).await?.0.len() as i32)
 }
 
-/// A menu bar's open menu is below the bar, where GTK also selects it.
+/// A menu bar's open menu is below the bar, which selects it.
 pub(super) async fn may_have_open_menu(peer: &Peer, menu_bar: &NodeId) -> Result<bool> {
-    // Qt does not say, so its titles are read to find out.
-    if peer.toolkit() == Toolkit::Qt {
+    if peer.quirks().leaves_open_menu_unselected {
         return Ok(true);
     }
     let selected = peer.property::<i32>(menu_bar, SELECTION, "NSelectedChildren").await;

@@ -136,30 +136,3 @@ impl FromIterator<State> for States {
 fn bit(interface: &str) -> u8 {
     OF_INTEREST.iter().position(|&name| name == interface).map_or(0, |at| 1 << at)
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Toolkit {
-    Gtk3,
-    Gtk4,
-    Qt,
-    Chromium,
-    Firefox,
-    Other,
-}
-
-impl Toolkit {
-    pub(super) fn is_browser(self) -> bool {
-        matches!(self, Self::Chromium | Self::Firefox)
-    }
-
-    pub(super) fn named(name: &str) -> Self {
-        match name {
-            "gtk" | "GAIL" => Self::Gtk3,
-            "GTK" => Self::Gtk4,
-            "Qt" => Self::Qt,
-            "Chromium" => Self::Chromium,
-            "Gecko" => Self::Firefox,
-            _ => Self::Other,
-        }
-    }
-}

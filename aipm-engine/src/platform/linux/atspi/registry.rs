@@ -14,6 +14,7 @@ use super::bus::{self, REGISTRY, bus_unreachable, call_service};
 use super::events::{self, Registration, Task};
 use super::peer::{Peer, Reference};
 use super::protocol::{ACCESSIBLE, PROPERTIES, object_at};
+use super::toolkits;
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::linux::desktop::Desktop;
@@ -117,26 +118,19 @@ impl Accessibility for Atspi {
         let (method, name) = ("GetConnectionUnixProcessID", &*root.provider);
         let pid = call_service(connection, DAEMON, DAEMON.0, method, &name).await;
         Ok(pid.ok().and_then(|pid| owner(Pid(pid))).map(|owner| {
-            let peer = Peer::new(connection.clone(), root.clone(), owner);
-            Arc::new(AtspiApp::new(peer, registration.clone(), *on_x11)) as _
+            let peer = Peer::new(connection.clone(), root.clone(), owner, *on_x11);
+            Arc::new(AtspiApp::new(peer, registration.clone())) as _
         }))
     }
 
-    /// These toolkits decide at their start whether to join the bus.
     fn needs_restart(&self, owner: &Owner) -> bool {
-        const SIGNS: [&str; 4] = ["libQt5Gui", "libQt6Gui", "libxul", "resources.pak"];
-        let is_sign = |file: &String| SIGNS.iter().any(|sign| file.starts_with(sign));
-        mapped_files(owner.pid).iter().any(is_sign)
+        mapped_files(owner.pid).iter().any(|file| toolkits::joins_only_at_start(file))
     }
 
     fn inaccessible(&self, window: &Window) -> Error {
         let app = window.app().unwrap_or("its unknown owner");
         let message = format!("{app:?} exposes nothing of this window to accessibility");
-        Error::new(ErrorKind::NoAccessibility, message).with_next_action(
-            "Browsers, Electron and Qt apps do once the person has restarted them. xterm, foot, \
-             kitty and Alacritty never do: their text can be read once the person starts the \
-             command with `aipm run -- COMMAND`, or inside tmux; list_windows with \
-             `include_headless` then has it. GTK 2 apps need their gail module.",
-        )
+        Error::new(ErrorKind::NoAccessibility, message)
+            .with_next_action(toolkits::ADVICE_IF_INACCESSIBLE)
     }
 }

@@ -2,29 +2,27 @@
 
 use atspi::{Role as At, State};
 
-use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, Toolkit, VALUE, sheet_place};
+use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, VALUE, sheet_place};
+use super::quirks::Quirks;
+use super::toolkit::Toolkit;
 use crate::model::{Element, Presence, Role, States, Traits};
 
-pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) -> Element {
-    let role = role(raw, toolkit);
+pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolkit) -> Element {
+    let Quirks { is_browser, roles, .. } = toolkit.quirks();
+    let own_role = roles.iter().find(|(said, _)| *said == raw.role);
+    let role = own_role.map_or_else(|| role(raw), |&(_, meant)| meant);
     // Chromium calls a read-only field neither sensitive nor enabled, but lets it take the focus.
     let only_read = role.holds_text() && raw.is(State::ReadOnly) && raw.is(State::Focusable);
     let disabled =
         role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled) && !only_read;
     // Browsers call neither a date field nor its parts editable.
-    let is_date_part = toolkit.is_browser() && role == Role::Spinner && !raw.is(State::Editable);
-    // Nor does Qt a spinner.
-    let takes_typing = raw.is(State::Editable)
-        || is_date_part
-        || raw.role == At::DateEditor
-        || (toolkit, role) == (Toolkit::Qt, Role::Spinner);
+    let is_date_part = is_browser && role == Role::Spinner && !raw.is(State::Editable);
+    let takes_typing = raw.is(State::Editable) || is_date_part || raw.role == At::DateEditor;
     let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !takes_typing);
-    // Chromium has every run of text as a named leaf, which saves asking for it.
-    let text_is_in_leaves = toolkit == Toolkit::Chromium;
-    Element {
+    let mut element = Element {
         node: raw.object.clone(),
         role,
-        label: name(raw, toolkit),
+        label: raw.name.clone(),
         text: String::new(),
         cell: None,
         branch: None,
@@ -35,8 +33,7 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
             password: raw.role == At::PasswordText,
             focused: raw.is(State::Focused) && role.is_control(),
             checked: raw.is(State::Checked)
-                || raw.is(State::Pressed)
-                    && (raw.role == At::ToggleButton || toolkit == Toolkit::Firefox),
+                || raw.is(State::Pressed) && raw.role == At::ToggleButton,
             mixed: raw.is(State::Indeterminate) && role == Role::CheckBox,
             selected: raw.is(State::Selected),
             expanded: raw.is(State::Expanded),
@@ -44,13 +41,10 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
         },
         traits: Traits {
             has_action: raw.has(ACTION),
-            has_text: raw.has(TEXT)
-                && (!text_is_in_leaves || role.holds_text() || role == Role::ComboBox),
+            has_text: raw.has(TEXT),
             has_number: raw.has(VALUE),
             editable: raw.is(State::Editable),
-            // Firefox offers this on everything.
-            takes_text: raw.has(EDITABLE_TEXT)
-                && (toolkit != Toolkit::Firefox || raw.is(State::Editable)),
+            takes_text: raw.has(EDITABLE_TEXT),
             multiline: raw.is(State::MultiLine),
             selectable: raw.is(State::Selectable),
             toggles: raw.role == At::ToggleButton,
@@ -59,9 +53,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
                 || matches!(raw.role, At::ToggleButton | At::CheckMenuItem | At::RadioMenuItem),
             expandable: raw.is(State::Expandable) || raw.is(State::Expanded),
             has_parts: raw.role == At::DateEditor,
-            prefers_real_input: is_date_part || prefers_real_input(raw, role, toolkit),
-            leaves_menu_open: (toolkit, role) == (Toolkit::Qt, Role::MenuItem),
-            interactive: toolkit.is_browser()
+            prefers_real_input: is_date_part,
+            leaves_menu_open: false,
+            interactive: is_browser
                 && raw.is(State::Focusable)
                 && matches!(raw.role, At::Section | At::Image | At::Static | At::Paragraph),
             in_popup: false,
@@ -69,9 +63,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
             inline: match raw.role {
                 At::Static | At::Link | At::Subscript | At::Superscript | At::Mark => true,
                 At::ContentDeletion | At::ContentInsertion => true,
-                role => role == At::Label && toolkit.is_browser(),
+                role => role == At::Label && is_browser,
             },
-            text_run: raw.role == At::Static && toolkit != Toolkit::Firefox,
+            text_run: raw.role == At::Static,
             web_page: raw.role == At::DocumentWeb,
             loading: raw.role == At::DocumentWeb && raw.is(State::Busy),
             terminal: raw.role == At::Terminal,
@@ -81,46 +75,19 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: Toolkit) ->
         },
         parent: None,
         children: Vec::new(),
-    }
-}
-
-fn prefers_real_input(raw: &Accessible, role: Role, toolkit: Toolkit) -> bool {
-    match (toolkit, role) {
-        // Picking an option there changes nothing, or changes it without telling the page.
-        (Toolkit::Qt | Toolkit::Firefox | Toolkit::Gtk4, Role::ComboBox) => true,
-        // Selecting does not make it the current item, which is what apps go by.
-        (Toolkit::Qt, Role::DataItem | Role::ListItem | Role::TreeItem) => !raw.is(State::Selected),
-        // It accepts text and drops it.
-        (Toolkit::Firefox, _) => raw.is(State::Editable),
-        _ => false,
-    }
-}
-
-/// GTK 4.8 names a widget that has no label after its class, and says some buttons' labels twice.
-fn name(raw: &Accessible, toolkit: Toolkit) -> String {
-    if toolkit != Toolkit::Gtk4 || raw.role == At::Label {
-        return raw.name.clone();
-    }
-    let halves = raw.name.get(..raw.name.len() / 2).filter(|_| raw.role == At::Button);
-    let once = halves.filter(|half| raw.name == format!("{half} {half}"));
-    if is_class_name(&raw.name) { "" } else { once.unwrap_or(&raw.name) }.to_owned()
-}
-
-pub(super) fn is_class_name(name: &str) -> bool {
-    name.strip_prefix("Gtk").or(name.strip_prefix("Adw")).is_some_and(|rest| {
-        rest.starts_with(char::is_uppercase) && rest.chars().all(|c| c.is_ascii_alphanumeric())
-    })
+    };
+    toolkit.correct(raw, &mut element);
+    element
 }
 
 /// Whether an object is on the screen, or `None` when the app has taken it out of the interface.
 pub(super) fn presence(
     raw: &Accessible,
     parent: (&Accessible, Presence),
-    toolkit: Toolkit,
+    quirks: &Quirks,
 ) -> Option<Presence> {
     let (parent, parent_presence) = parent;
-    // GTK 4.8 never says `Showing` of a widget, and lists only those that are.
-    let showing = raw.is(State::Showing) || toolkit == Toolkit::Gtk4 && raw.is(State::Visible);
+    let showing = raw.is(State::Showing) || quirks.visible_means_showing && raw.is(State::Visible);
     let closed = parent_presence == Presence::Closed
         || match parent.role {
             // Qt says that a closed combo box's list is showing.
@@ -129,9 +96,8 @@ pub(super) fn presence(
             At::PageTab => !showing && !parent.is(State::Selected),
             _ => false,
         };
-    // Qt and Chromium call all that is in a closed menu invisible; GTK 3 only the menu itself.
     let hides_closed_items =
-        toolkit != Toolkit::Gtk3 || matches!(raw.role, At::Menu | At::PopupMenu);
+        !quirks.keeps_closed_items_visible || matches!(raw.role, At::Menu | At::PopupMenu);
     match (closed, showing, raw.is(State::Visible)) {
         (true, _, visible) => (visible || hides_closed_items).then_some(Presence::Closed),
         (_, true, _) => Some(Presence::Shown),
@@ -139,7 +105,7 @@ pub(super) fn presence(
     }
 }
 
-fn role(raw: &Accessible, toolkit: Toolkit) -> Role {
+fn role(raw: &Accessible) -> Role {
     match raw.role {
         At::Button | At::ToggleButton | At::PushButtonMenu => Role::Button,
         At::Calendar => Role::Calendar,
@@ -166,7 +132,6 @@ fn role(raw: &Accessible, toolkit: Toolkit) -> Role {
         At::List | At::ListBox | At::DescriptionList => Role::List,
         At::ListItem => Role::ListItem,
         At::MenuBar => Role::MenuBar,
-        At::Menu if toolkit == Toolkit::Gtk4 => Role::Menu,
         // In GTK 3 the item that opens a menu is the menu.
         At::Menu if !raw.name.is_empty() && raw.has(ACTION) => Role::MenuItem,
         At::Menu | At::PopupMenu => Role::Menu,
@@ -189,8 +154,8 @@ fn role(raw: &Accessible, toolkit: Toolkit) -> Role {
         At::Tree | At::TreeTable => Role::Tree,
         At::TreeItem => Role::TreeItem,
         At::Dialog | At::FileChooser => Role::Dialog,
-        // An alert that is not modal is a banner, except that libadwaita calls none modal.
-        At::Alert if raw.is(State::Modal) || toolkit == Toolkit::Gtk4 => Role::Dialog,
+        // An alert that is not modal is a banner.
+        At::Alert if raw.is(State::Modal) => Role::Dialog,
         At::Frame | At::Window | At::Alert | At::InternalFrame => Role::Window,
         At::ScrollPane | At::SplitPane | At::Viewport | At::LayeredPane | At::RootPane => {
             Role::Pane

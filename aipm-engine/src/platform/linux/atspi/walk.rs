@@ -8,11 +8,11 @@ use atspi::{Role as At, State};
 use futures_util::future::try_join_all;
 
 use super::bulk::{Bulk, Children, Listed};
-use super::geometry::extents;
-use super::grid::{self};
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, TABLE, Toolkit, sheet_place};
-use super::{collection_scan, firefox, gtk4, labels, popups, roles, stacks};
+use super::protocol::{Accessible, TABLE, sheet_place};
+use super::quirks::BulkList;
+use super::toolkit::{Child, Toolkit};
+use super::{collection_scan, grid, labels, popups, roles};
 use crate::model::{CellPlace, Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
 use crate::util::sync::IN_FLIGHT;
@@ -52,12 +52,13 @@ struct Found {
 /// app's open popups are added below the root.
 pub(super) async fn walk(
     peer: &Peer,
+    toolkit: &dyn Toolkit,
     root: &NodeId,
     scope: Scope,
     unlisted_popups: Option<&[NodeId]>,
     started: Instant,
 ) -> Result<Option<Walked>> {
-    let mut walk = Walk::new(peer, scope, started);
+    let mut walk = Walk::new(peer, toolkit, scope, started);
     let popups = async {
         match unlisted_popups {
             Some(unlisted) => popups::open_popups(peer, root, unlisted).await,
@@ -86,24 +87,19 @@ pub(super) async fn walk(
         // A window's own role is the same whether or not it is a dialog.
         tree[0].role = Role::Window;
     }
-    match peer.toolkit() {
-        Toolkit::Gtk3 => stacks::close_hidden_pages(peer, tree).await?,
-        Toolkit::Firefox => firefox::correct_tree(tree),
-        _ => {}
-    }
-    if peer.toolkit().is_browser() {
+    toolkit.correct_tree(peer, tree).await?;
+    if peer.quirks().is_browser {
         labels::mark_clickable(peer, tree).await?;
     } else {
-        labels::name_controls(peer, tree, scope).await?;
+        labels::name_controls(peer, toolkit, tree, scope).await?;
     }
-    if peer.toolkit() == Toolkit::Gtk4 {
-        gtk4::correct_tree(peer, tree).await?;
-    }
+    toolkit.correct_labelled_tree(peer, tree).await?;
     Ok(Some(walk.walked))
 }
 
 struct Walk<'a> {
     peer: &'a Peer,
+    toolkit: &'a dyn Toolkit,
     scope: Scope,
     started: Instant,
     walked: Walked,
@@ -114,10 +110,10 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(peer: &'a Peer, scope: Scope, started: Instant) -> Self {
-        let unlisted = (peer.toolkit() == Toolkit::Chromium).then_some(0);
+    fn new(peer: &'a Peer, toolkit: &'a dyn Toolkit, scope: Scope, started: Instant) -> Self {
+        let unlisted = (peer.quirks().bulk_list == BulkList::LacksLaterPages).then_some(0);
         let (walked, seen) = Default::default();
-        Self { peer, scope, started, walked, seen, bulk: None, unlisted }
+        Self { peer, toolkit, scope, started, walked, seen, bulk: None, unlisted }
     }
 
     async fn read(&mut self, root: NodeId, parent: Option<usize>) -> Result<()> {
@@ -178,7 +174,7 @@ impl<'a> Walk<'a> {
     fn add(&mut self, item: &Pending, found: Option<Found>) -> Vec<Pending> {
         let Some(Found { accessible, children, cut }) = found else { return Vec::new() };
         let Some(presence) = self.presence(&accessible, item) else { return Vec::new() };
-        let element = roles::element(&accessible, presence, self.peer.toolkit());
+        let element = roles::element(&accessible, presence, self.toolkit);
         let is_unread = self.scope == Scope::Text
             && (presence == Presence::Closed
                 || element.role.is_chrome() && element.role != Role::MenuBar);
@@ -199,41 +195,13 @@ impl<'a> Walk<'a> {
             .collect()
     }
 
-    /// `None` for what the person cannot get to see, or sees already as another object.
-    fn presence(&self, accessible: &Accessible, item: &Pending) -> Option<Presence> {
+    /// `None` for what is left out of the tree.
+    fn presence(&self, object: &Accessible, item: &Pending) -> Option<Presence> {
         let Some(parent) = item.parent else { return Some(Presence::Shown) };
-        let (Walked { snapshot: Snapshot { tree, .. }, objects }, toolkit) =
-            (&self.walked, self.peer.toolkit());
-        let presence =
-            roles::presence(accessible, (&objects[parent], tree[parent].presence), toolkit)?;
-        let is_inside = |roles: &[At]| {
-            std::iter::once(parent)
-                .chain(tree.above(parent))
-                .any(|id| roles.contains(&objects[id].role))
-        };
-        // Only what scrolls can be out of view. Anything else that is not showing is on another page.
-        let is_put_away =
-            presence == Presence::Offscreen && tree[parent].presence == Presence::Shown;
-        match (toolkit, accessible.role) {
-            (Toolkit::Firefox, At::ScrollPane) if is_put_away && !is_inside(&[At::DocumentWeb]) => {
-                None
-            }
-            (Toolkit::Gtk3, _)
-                if is_put_away && !is_inside(&[At::ScrollPane, At::Viewport, At::Table]) =>
-            {
-                Some(Presence::Closed)
-            }
-            // LibreOffice exposes its own menu bar as well as the GTK one that is drawn.
-            (Toolkit::Gtk3, At::MenuBar) if objects[parent].role == At::RootPane => None,
-            // A GTK cell has a part for each way of drawing it.
-            (Toolkit::Gtk3, At::TableCell) if objects[parent].role == At::TableCell => {
-                let repeats = |&id: &usize| {
-                    !accessible.name.is_empty() && objects[id].name == accessible.name
-                };
-                Some(presence).filter(|_| !tree[parent].children.iter().any(repeats))
-            }
-            _ => Some(presence),
-        }
+        let Walked { snapshot: Snapshot { tree, .. }, objects } = &self.walked;
+        let above = (&objects[parent], tree[parent].presence);
+        let presence = roles::presence(object, above, &self.peer.quirks())?;
+        self.toolkit.presence(&Child { object, presence, parent, tree, objects })
     }
 }
 
@@ -245,7 +213,7 @@ async fn ask(peer: &Peer, item: &Pending, listed: Listed, scope: Scope) -> Resul
         let accessible = grid::assumed_sheet_cell(object, place);
         return Ok(Some(Found { accessible, children: Vec::new(), cut: None }));
     }
-    let is_grid = |it: &Accessible| it.has(TABLE) && !peer.toolkit().is_browser();
+    let is_grid = |it: &Accessible| it.has(TABLE) && !peer.quirks().is_browser;
     let found = match listed {
         Listed { raw: Some(accessible), children: Children::All(children) }
             if !is_grid(&accessible) && accessible.role != At::MenuBar =>
@@ -291,11 +259,10 @@ async fn ask_app(
     let (accessible, (children, cut)) =
         tokio::try_join!(accessible, children_of(peer, object, kind, children))?;
     let Some(mut accessible) = accessible else { return Ok(None) };
-    // Qt calls a cell that is scrolled out of view invisible, like one in a hidden column.
-    if peer.toolkit() == Toolkit::Qt
+    if peer.quirks().hides_cells_out_of_view
         && item.cell.is_some()
         && !accessible.is(State::Visible)
-        && extents(peer, object).await?.is_some()
+        && peer.extents(object).await?.is_some()
     {
         accessible.states = accessible.states.with(State::Visible);
     }
@@ -308,10 +275,8 @@ async fn children_of(
     role: At,
     known: Children,
 ) -> Result<(Vec<(NodeId, Option<CellPlace>)>, Option<&'static str>)> {
-    // GTK 4 and browsers have rows between a table and its cells.
-    let has_rows = peer.toolkit().is_browser() || peer.toolkit() == Toolkit::Gtk4;
     let (children, is_cut) = match (role, known) {
-        (At::Table | At::TreeTable | At::Tree, _) if !has_rows => {
+        (At::Table | At::TreeTable | At::Tree, _) if !peer.quirks().has_table_rows => {
             let grid::Cells { cells, is_whole } = grid::cells(peer, object).await?;
             let cells = cells.into_iter().map(|(cell, place)| (cell, Some(place)));
             return Ok((cells.collect(), (!is_whole).then_some(ONLY_IN_VIEW)));

@@ -6,7 +6,6 @@ mod table;
 use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use aipm_client::{Pid, Result};
 use async_trait::async_trait;

@@ -1,0 +1,127 @@
+//! Chromium and Electron, which need the most care.
+//!
+//! - It builds its tree when it is first asked. The first read waits up to 6 s for that.
+//! - It fills its bulk list once, when it is first asked for its socket or hears of a listener. So
+//!   it is woken before that, and a page that is open by then gets into the list.
+//! - A page that loads later is pieced together by `collection_scan`, which is a few times slower.
+//!   One of over 30,000 nodes is read node by node for 10 s, and then reported as incomplete.
+//! - An empty page looks the same as one that has yet to load. So for two minutes it is reported as
+//!   incomplete too.
+//! - It reports every change, though late. So `ui_find` reuses the last tree as long as no event has
+//!   come. It confirms each match with the app, and reads again before it says that there is none.
+//! - A page measures in pixels, but the window around it in scaled units.
+
+use std::time::Duration;
+
+use aipm_client::{Point, Rect, Result};
+use async_trait::async_trait;
+use atspi::RelationType;
+
+use crate::model::{Element, NodeId, Role, Tree};
+use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, keep_awake, own_parts};
+use crate::platform::linux::atspi::geometry::embedded;
+use crate::platform::linux::atspi::peer::Peer;
+use crate::platform::linux::atspi::placement::Placement;
+use crate::platform::linux::atspi::protocol::Accessible;
+use crate::platform::linux::atspi::quirks::{BulkList, ChosenOption, Quirks};
+use crate::platform::linux::atspi::toolkit::{Frame, Toolkit};
+use crate::util::deadline::Deadline;
+use crate::util::sync::pipelined;
+
+/// It guesses what is at a point, and gives the page's own answer when asked again after this long.
+/// Nothing tells the two answers apart.
+const HIT_TEST_DELAY: Duration = Duration::from_millis(150);
+
+#[derive(Debug)]
+pub(super) struct Chromium;
+
+#[async_trait]
+impl Toolkit for Chromium {
+    fn quirks(&self) -> Quirks {
+        Quirks {
+            names: &["Chromium"],
+            switched_on_by: Some("ACCESSIBILITY_ENABLED"),
+            loaded_files: &["resources.pak"],
+            is_browser: true,
+            reporting_delay: Duration::from_millis(350),
+            reports_all_changes: true,
+            bulk_list: BulkList::LacksLaterPages,
+            has_inner_dialogs: true,
+            chosen_option: ChosenOption::Untold,
+            has_table_rows: true,
+            has_menus_in_frames: true,
+            activate_is_click: true,
+            ..Quirks::default()
+        }
+    }
+
+    async fn prepare(&self, peer: &Peer) -> Result<()> {
+        if peer.knows_socket() {
+            return Ok(());
+        }
+        let (frames, _) = peer.children(&peer.root).await?;
+        let embeds_page = async |frame: &NodeId| {
+            keep_awake(peer, frame).await?;
+            Ok(peer.related(frame, RelationType::Embeds).await?.is_some())
+        };
+        let is_awake = || async { Ok(pipelined(&frames, embeds_page).await?.contains(&true)) };
+        Deadline::after(WAKE_TIMEOUT).until(is_awake).await.map(drop)
+    }
+
+    /// Every run of text is a named leaf, which saves asking for it.
+    fn correct(&self, _: &Accessible, element: &mut Element) {
+        element.traits.has_text &= element.role.holds_text() || element.role == Role::ComboBox;
+    }
+
+    /// A bubble is in the way only while it has the keyboard, and a question always.
+    async fn mark_own_questions(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
+        for id in own_parts(tree, |id| tree[id].role == Role::Dialog) {
+            tree[id].states.modal |= tree[id].traits.active || is_question(peer, tree, id).await?;
+        }
+        Ok(())
+    }
+
+    async fn place_frame(&self, peer: &Peer, frame: Frame<'_>) -> Result<Option<Placement>> {
+        let Frame { own, window, .. } = frame;
+        // Its own shadow, which it draws on GNOME.
+        if !peer.on_x11 && (own.w, own.h) == (window.w + 32, window.h + 42) {
+            return Ok(Placement::onto(Rect { x: own.x + 16, y: own.y + 10, ..window }, window));
+        }
+        Ok(Placement::of_frame(own, window, peer.on_x11))
+    }
+
+    /// A page is in the pixels that it is drawn with, which on X11 are the screen's.
+    async fn place_elements(
+        &self,
+        peer: &Peer,
+        frame: Placement,
+        tree: &Tree,
+        ids: &[usize],
+    ) -> Result<Vec<Option<Placement>>> {
+        let pages = ids.iter().map(|&id| tree.page_of(id));
+        if peer.on_x11 {
+            return Ok(pages
+                .map(|page| Some(page.map_or(frame, |_| Placement::IDENTITY)))
+                .collect());
+        }
+        embedded(peer, frame, tree, &Vec::from_iter(pages)).await
+    }
+
+    async fn object_at(
+        &self,
+        peer: &Peer,
+        tree: &Tree,
+        root: usize,
+        point: Point,
+    ) -> Result<NodeId> {
+        peer.deepest_at(&tree[root].node, point).await?;
+        tokio::time::sleep(HIT_TEST_DELAY).await;
+        peer.deepest_at(&tree[root].node, point).await
+    }
+}
+
+async fn is_question(peer: &Peer, tree: &Tree, dialog: usize) -> Result<bool> {
+    let groups = Vec::from_iter(tree.below(dialog).filter(|&id| tree[id].role == Role::Group));
+    let is_message = |&id: &usize| peer.has_attribute(&tree[id].node, "class", "MessageBoxView");
+    Ok(pipelined(&groups, is_message).await?.contains(&true))
+}

@@ -1,0 +1,70 @@
+//! A file for each toolkit: how it is recognised, its quirks and its own code.
+//!
+//! A new toolkit is a module here that implements [`Toolkit`], and a line in [`ALL`].
+
+mod chromium;
+mod firefox;
+mod gtk3;
+mod gtk4;
+mod libreoffice;
+mod qt;
+
+use aipm_client::Result;
+use tokio::process::Command;
+
+use super::peer::{Peer, optional};
+use super::protocol::APPLICATION;
+use super::quirks::Quirks;
+use super::toolkit::Toolkit;
+
+/// The first that recognises an app is its toolkit.
+const ALL: &[&dyn Toolkit] = &[
+    &chromium::Chromium,
+    &firefox::Firefox,
+    &libreoffice::LibreOffice,
+    &gtk3::Gtk3,
+    &gtk4::Gtk4::Before4_10,
+    &gtk4::Gtk4::Later,
+    &qt::Qt,
+];
+
+pub(super) const ADVICE_IF_INACCESSIBLE: &str = "Browsers, Electron and Qt apps do once the person has \
+    restarted them. xterm, foot, kitty and Alacritty never do: their text can be read once the \
+    person starts the command with `aipm run -- COMMAND`, or inside tmux; list_windows with \
+    `include_headless` then has it. GTK 2 apps need their gail module.";
+
+/// Any other toolkit, and that of an app which has not been asked yet.
+#[derive(Debug)]
+pub(super) struct Unknown;
+
+impl Toolkit for Unknown {
+    fn quirks(&self) -> Quirks {
+        Quirks::default()
+    }
+}
+
+pub(super) async fn recognise(peer: &Peer) -> Result<&'static dyn Toolkit> {
+    let name = peer.property::<String>(&peer.root, APPLICATION, "ToolkitName").await;
+    let name = optional(name)?.unwrap_or_default();
+    for &toolkit in ALL {
+        if toolkit.quirks().names.contains(&name.as_str()) && toolkit.recognises(peer).await? {
+            return Ok(toolkit);
+        }
+    }
+    Ok(&Unknown)
+}
+
+/// Whether an app that has loaded this file decided at its start whether to join the bus.
+pub(super) fn joins_only_at_start(file: &str) -> bool {
+    ALL.iter().flat_map(|toolkit| toolkit.quirks().loaded_files).any(|name| file.starts_with(name))
+}
+
+/// Makes the app that a command starts join the bus, whatever its toolkit.
+pub(in crate::platform::linux) fn switch_on_accessibility(command: &mut Command) {
+    for quirks in ALL.iter().map(|toolkit| toolkit.quirks()) {
+        command.envs(quirks.switched_on_by.map(|name| (name, "1")));
+        if let Some(name) = quirks.switched_off_by {
+            command.env_remove(name);
+        }
+    }
+}
