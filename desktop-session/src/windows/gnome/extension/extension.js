@@ -45,12 +45,18 @@ const isHidden = (window) =>
 // A menu has no id of its own.
 const appIdOf = (window) => window && (window.get_wm_class() ?? appIdOf(window.get_transient_for()));
 
-// From the bottom up. A window has no size until its app has drawn it.
+// A window has no size until its app has drawn it.
 const allWindows = () =>
     global.get_window_actors()
         .filter((actor) => !actor.is_destroyed())
         .map((actor) => actor.meta_window)
         .filter((it) => it.get_window_type() !== Type.DESKTOP && it.get_frame_rect().width > 0);
+
+// The actors follow a change of the stacking only with the next frame, later than the focus.
+function windowsFromTheBottom() {
+    const all = allWindows();
+    return [...all.filter(isHidden), ...global.display.sort_windows_by_stacking(all.filter((it) => !isHidden(it)))];
+}
 
 function windowAt([x, y]) {
     let actor = global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, x, y);
@@ -59,7 +65,7 @@ function windowAt([x, y]) {
 }
 
 function list({ point }) {
-    const surfaces = allWindows().map((window) => ({
+    const surfaces = windowsFromTheBottom().map((window) => ({
         id: window.get_id(),
         role: roleOf(window),
         title: window.get_title() ?? "",
