@@ -49,6 +49,8 @@ export default class {
             handles.add(handle);
             handle.connect('stopped', () => handles.delete(handle));
         });
+        // Each new minute would be a change of the screen.
+        Main.panel.statusArea.dateMenu.label_actor.opacity = 0;
         // On the overview, where the shell would start, no window has the focus.
         const announce = () => {
             Main.overview.hide();
