@@ -10,8 +10,7 @@ use super::secrets::masked_words;
 use super::settings::{Settings, refusal, shell_word};
 use crate::platform::{Argument, InstalledApp};
 use crate::store::Attempt;
-use crate::ui::Launch;
-use crate::ui::act::MAX_CANDIDATES;
+use crate::ui::{Launch, MAX_CANDIDATES, launch};
 use crate::util::matching::{SearchText, fold};
 use crate::util::sync::blocking;
 
@@ -44,7 +43,7 @@ impl Gate {
         };
         let launch = |permit| async move {
             let (app, document) = prepared()?.clone();
-            let launch = self.desktop.launch(&permit, &app, document?.as_ref()).await?;
+            let launch = launch(&self.desktop, &permit, &app, document?.as_ref()).await?;
             Ok((app.id, launch))
         };
         self.run(attempt, check, launch).await

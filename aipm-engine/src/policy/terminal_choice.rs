@@ -8,7 +8,7 @@ use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 use super::settings::SettingsFiles;
 use super::window_choice::{self, Choice};
 use crate::platform::{Owner, Panes, Terminal};
-use crate::ui::{Desktop, Rules, Windows};
+use crate::ui::{Desktop, Rules, Windows, terminal_panes};
 use crate::util::matching::SearchText;
 
 #[derive(Debug)]
@@ -103,7 +103,7 @@ pub(crate) async fn of_window(
     choice: Choice,
     with_screens: bool,
 ) -> Result<Target> {
-    let mut panes = desktop.panes(&choice.window, &choice.all, with_screens).await?;
+    let mut panes = terminal_panes(desktop, &choice.window, &choice.all, with_screens).await?;
     panes.shown.iter().try_for_each(|it| check_visible(files, it))?;
     panes.ended.take_if(|it| check_visible(files, it).is_err());
     Ok(Target { hwnd: choice.window.hwnd, fitting: choice.fitting, window: Some(choice), panes })
@@ -135,7 +135,9 @@ pub(crate) async fn headless(
     all.extend(panes);
     all.retain(|it| check_visible(files, it).is_ok());
     for window in &windows.open {
-        if let [only] = &desktop.panes(window, windows, false).await.unwrap_or_default().shown[..] {
+        if let [only] =
+            &terminal_panes(desktop, window, windows, false).await.unwrap_or_default().shown[..]
+        {
             all.retain(|it| it.hwnd != only.hwnd);
         }
     }

@@ -5,8 +5,7 @@ use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 
 use super::settings::Settings;
 use crate::platform::{Terminal, Window};
-use crate::ui::act::MAX_CANDIDATES;
-use crate::ui::{AccessibleWindow, Desktop, Windows};
+use crate::ui::{AccessibleWindow, Desktop, MAX_CANDIDATES, Windows};
 use crate::util::matching::SearchText;
 use crate::util::text::joined;
 

@@ -1,12 +1,10 @@
-//! The seven actions.
-
-use std::sync::Arc;
+//! The seven actions, each through the gate.
 
 use aipm_client::api::{
-    Act, Done, Drag, Focus, Intent, Invoke, Mechanism, Modifiers, SelectOption, SendKeys, SetValue,
-    TreeFormat,
+    Act, Direction, Done, Drag, Focus, Intent, Invoke, Mechanism, Modifiers, SelectOption,
+    SendKeys, SetValue, TreeFormat,
 };
-use aipm_client::{Result, Window};
+use aipm_client::{Element, Point, Result, Window};
 
 use super::keys::Keys;
 use super::state::Call;
@@ -14,7 +12,8 @@ use super::terminal_input::TerminalInput;
 use crate::model::Chord;
 use crate::platform::{Button, HeldKeys, Press};
 use crate::policy::ActionRequest;
-use crate::ui::act::{ActionContext, ElementAction, ElementQuery, Observation, Typing};
+use crate::ui::ElementQuery;
+use crate::ui::act::{self, ActionContext, ElementAction, Means, Observation, Typing};
 
 /// The format in which an action's effect is wanted, if it is.
 macro_rules! observing {
@@ -23,46 +22,31 @@ macro_rules! observing {
     };
 }
 
+/// What is to be done in a window.
+enum Task<'a> {
+    OnElement(ElementQuery<'a>, ElementAction<'a>, Means),
+    AtPoint(Point, ElementAction<'a>),
+    Scroll(Direction),
+    Focus,
+    Keys(Keys<'a>),
+    Drag(&'a Drag),
+}
+
 pub(crate) async fn by_intent(call: Call, request: Act) -> Result<Done> {
     carry_out(call, request, false).await
 }
 
-pub(super) async fn as_step(call: Call, request: Act) -> Result<Done> {
-    carry_out(call, request, true).await
-}
-
-async fn carry_out(call: Call, request: Act, is_step: bool) -> Result<Done> {
-    let (call, observe) = (&call, observing!(request));
-    let action = action_of(&request)?;
-    let query = element_of(&request).map(|query| ElementQuery { is_step, ..query });
-    let on_window = ActionRequest::new(&call.agent, &request.window, action.name());
-    let mut done = match (query, request.point, action) {
-        (Some(query), ..) => on_element(call, &request.window, query, action, observe).await?,
-        (_, Some(point), _) => {
-            let at_point = move |context: Arc<ActionContext>| async move {
-                let typing = match action {
-                    ElementAction::Type(it) => Some(Keys::new(Some(it.text), it.key, it.confirm)?),
-                    _ => None,
-                };
-                context.act_at(point, action).await?;
-                context.note_input().await;
-                if let Some(keys) = typing {
-                    keys.send(call, &context).await?;
-                }
-                Ok(make!(Done { mechanism: Mechanism::RealInput }))
-            };
-            run(call, on_window, observe, at_point).await?
+pub(super) async fn carry_out(call: Call, request: Act, is_step: bool) -> Result<Done> {
+    let task = match (element_of(&request), request.point, action_of(&request)?) {
+        (Some(query), _, action) => {
+            Task::OnElement(ElementQuery { is_step, ..query }, action, Means::Any)
         }
-        (.., ElementAction::Scroll(Some(direction))) => {
-            let scroll =
-                move |it: Arc<ActionContext>| async move { it.scroll_window(direction).await };
-            run(call, on_window, observe, scroll).await?
-        }
-        _ => run(call, on_window, observe, focus_window).await?,
+        (_, Some(point), action) => Task::AtPoint(point, action),
+        (.., ElementAction::Scroll(Some(direction))) => Task::Scroll(direction),
+        _ => Task::Focus,
     };
-    done.key_effect_verified = request.key.as_ref().map(|_| false);
-    done.verified = request.confirm.filter(|&it| !it);
-    Ok(done)
+    let done = task.run(&call, &request.window, observing!(request)).await?;
+    Ok(with_doubts(done, request.key.is_some(), request.confirm))
 }
 
 /// Also refuses a request that lacks what its intent needs.
@@ -97,112 +81,117 @@ pub(super) fn action_of(request: &Act) -> Result<ElementAction<'_>> {
 /// `None` for an action on a point, or on the window as a whole.
 pub(super) fn element_of(request: &Act) -> Option<ElementQuery<'_>> {
     let (element, role) = (request.element.as_ref(), request.role.as_deref());
-    let query = ElementQuery {
-        element,
-        role,
-        within: request.within.as_deref(),
-        by_intent: true,
-        is_step: false,
-    };
+    let query = ElementQuery { element, role, within: request.within.as_deref(), is_step: false };
     (element.is_some() || role.is_some()).then_some(query)
 }
 
 pub(crate) async fn invoke(call: Call, request: Invoke) -> Result<Done> {
-    let query = ElementQuery::of(&request.element);
-    on_element(&call, &request.window, query, ElementAction::Click, observing!(request)).await
+    let task = Task::through_app(&request.element, ElementAction::Click);
+    task.run(&call, &request.window, observing!(request)).await
 }
 
 pub(crate) async fn set_value(call: Call, request: SetValue) -> Result<Done> {
-    let action = ElementAction::Type(Typing::of(&request.value));
-    let query = ElementQuery::of(&request.element);
-    on_element(&call, &request.window, query, action, observing!(request)).await
+    let typing = Typing { text: &request.value, key: None, confirm: true };
+    let task = Task::through_app(&request.element, ElementAction::Type(typing));
+    task.run(&call, &request.window, observing!(request)).await
 }
 
 pub(crate) async fn select_option(call: Call, request: SelectOption) -> Result<Done> {
-    let (query, action) =
-        (ElementQuery::of(&request.element), ElementAction::Select(&request.option));
-    on_element(&call, &request.window, query, action, observing!(request)).await
+    let task = Task::through_app(&request.element, ElementAction::Select(&request.option));
+    task.run(&call, &request.window, observing!(request)).await
 }
 
 pub(crate) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
-    let (call, keys) = (&call, Keys::of(&request)?);
-    let mut done = make!(Done {
-        key_effect_verified: request.key.as_ref().map(|_| false),
-        verified: request.confirm.filter(|&it| !it),
-    });
-    if let Some(terminal) = TerminalInput::find(call, &request.window, &keys).await? {
-        done.observed = terminal.send(call, keys, observing!(request).is_some()).await?;
-        done.ok = true;
-        return Ok(done);
-    }
-    let action = move |context: Arc<ActionContext>| async move {
-        keys.send(call, &context).await.map(|()| done)
+    let (keys, observe) = (Keys::of(&request)?, observing!(request));
+    let done = match TerminalInput::find(&call, &request.window, &keys).await? {
+        Some(terminal) => {
+            make!(Done { ok: true, observed: terminal.send(&call, keys, observe.is_some()).await? })
+        }
+        None => Task::Keys(keys).run(&call, &request.window, observe).await?,
     };
-    let on_window = ActionRequest::new(&call.agent, &request.window, "send_keys");
-    run(call, on_window, observing!(request), action).await
+    Ok(with_doubts(done, request.key.is_some(), request.confirm))
 }
 
 pub(crate) async fn drag(call: Call, request: Drag) -> Result<Done> {
-    const NOTE: &str = "The pointer made the drag; only the app knows whether it took the drop.";
-    let steps = request.steps.unwrap_or(Drag::DEFAULT_STEPS);
-    let hold = request.hold.unwrap_or(Drag::DEFAULT_HOLD);
-    let action = move |context: Arc<ActionContext>| async move {
-        context.drag(request.ends, steps, hold).await?;
-        context.note_input().await;
-        Ok(make!(Done { note: NOTE.to_owned() }))
-    };
-    run(
-        &call,
-        ActionRequest::new(&call.agent, &request.window, "drag"),
-        observing!(request),
-        action,
-    )
-    .await
+    Task::Drag(&request).run(&call, &request.window, observing!(request)).await
 }
 
 pub(crate) async fn focus(call: Call, request: Focus) -> Result<Done> {
-    let on_window = ActionRequest::new(&call.agent, &request.window, "focus");
-    run(&call, on_window, observing!(request), focus_window).await
+    Task::Focus.run(&call, &request.window, observing!(request)).await
 }
 
-async fn focus_window(context: Arc<ActionContext>) -> Result<Done> {
-    context.focus().await.map(|()| Done::default())
+/// Says what was not checked.
+fn with_doubts(mut done: Done, has_key: bool, confirm: Option<bool>) -> Done {
+    done.key_effect_verified = has_key.then_some(false);
+    done.verified = confirm.filter(|&confirm| !confirm);
+    done
 }
 
-async fn on_element(
-    call: &Call,
-    window: &Window,
-    query: ElementQuery<'_>,
-    action: ElementAction<'_>,
-    observe: Option<TreeFormat>,
-) -> Result<Done> {
-    let (agent, role, name) = (&*call.agent, query.role, query.name());
-    let request = ActionRequest { agent, window, action: action.name(), role, name };
-    let perform =
-        move |context: Arc<ActionContext>| async move { context.perform(query, action).await };
-    run(call, request, observe, perform).await
-}
-
-/// The ledger has the action's outcome before its effect is observed.
-async fn run<F>(
-    call: &Call,
-    request: ActionRequest<'_>,
-    observe: Option<TreeFormat>,
-    action: impl FnOnce(Arc<ActionContext>) -> F,
-) -> Result<Done>
-where
-    F: Future<Output = Result<Done>>,
-{
-    let observed_action = |context| async move {
-        let context = Arc::new(context);
-        let observation =
-            if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
-        Ok((action(context).await?, observation))
-    };
-    let (mut done, observation) = call.gate.perform(request, observed_action).await?;
-    done.ok = true;
-    if let Some((observation, format)) = observation.zip(observe) {
-        done.observed = Some(observation.finish(format).await);
+impl<'a> Task<'a> {
+    fn through_app(element: &'a Element, action: ElementAction<'a>) -> Self {
+        let query = ElementQuery { element: Some(element), ..ElementQuery::default() };
+        Self::OnElement(query, action, Means::AppOnly)
     }
-    Ok(done)
+
+    /// The ledger has the action's outcome before its effect is observed.
+    async fn run(self, call: &Call, window: &Window, observe: Option<TreeFormat>) -> Result<Done> {
+        let (action, query) = match self {
+            Self::OnElement(query, action, _) => (action.name(), query),
+            Self::AtPoint(_, action) => (action.name(), ElementQuery::default()),
+            Self::Scroll(_) => ("scroll", ElementQuery::default()),
+            Self::Focus => ("focus", ElementQuery::default()),
+            Self::Keys(_) => ("send_keys", ElementQuery::default()),
+            Self::Drag(_) => ("drag", ElementQuery::default()),
+        };
+        let request = ActionRequest {
+            agent: &call.agent,
+            window,
+            action,
+            role: query.role,
+            name: query.name(),
+        };
+        let observed_action = |context| async move {
+            let observation =
+                if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
+            Ok((self.perform(call, &context).await?, observation))
+        };
+        let (mut done, observation) = call.gate.perform(request, observed_action).await?;
+        done.ok = true;
+        if let Some((observation, format)) = observation.zip(observe) {
+            done.observed = Some(observation.finish(format).await);
+        }
+        Ok(done)
+    }
+
+    async fn perform(self, call: &Call, context: &ActionContext) -> Result<Done> {
+        const DRAGGED: &str =
+            "The pointer made the drag; only the app knows whether it took the drop.";
+        match self {
+            Self::OnElement(query, action, means) => {
+                act::perform(context, query, action, means).await
+            }
+            Self::AtPoint(point, action) => {
+                let keys = match action {
+                    ElementAction::Type(Typing { text, key, confirm }) => {
+                        Some(Keys::new(Some(text), key, confirm)?)
+                    }
+                    _ => None,
+                };
+                act::act_at(context, point, action).await?;
+                if let Some(keys) = keys {
+                    keys.send(call, context).await?;
+                }
+                Ok(make!(Done { mechanism: Mechanism::RealInput }))
+            }
+            Self::Scroll(direction) => act::scroll_window(context, direction).await,
+            Self::Focus => act::focus_window(context).await.map(|()| Done::default()),
+            Self::Keys(keys) => keys.send(call, context).await.map(|()| Done::default()),
+            Self::Drag(request) => {
+                let steps = request.steps.unwrap_or(Drag::DEFAULT_STEPS);
+                let hold = request.hold.unwrap_or(Drag::DEFAULT_HOLD);
+                act::drag(context, request.ends, steps, hold).await?;
+                Ok(make!(Done { note: DRAGGED.to_owned() }))
+            }
+        }
+    }
 }

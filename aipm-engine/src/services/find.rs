@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 
 use aipm_client::api::{Find, FindAt, Found, FoundAt, Node};
-use aipm_client::{Error, ErrorKind, Point, Result, Role};
+use aipm_client::{Point, Remedy, Result, Role};
 
 use super::state::Call;
 use crate::policy::ActionRequest;
 use crate::policy::window_choice::Reading;
 use crate::ui::act::ActionContext;
-use crate::ui::{CellRange, Filter, empty_menus_note};
+use crate::ui::{
+    CellRange, Filter, add_paths, element_at, empty_menus_note, find_elements, hand_over,
+    lengthen_values, placed_nodes, snapshot_of_range,
+};
 use crate::util::text::joined;
 
 pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
@@ -22,23 +25,24 @@ pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
     let page_of =
         |total: usize| (offset as usize).min(total)..(offset as usize + limit as usize).min(total);
     let (snapshot, found) = match range {
-        None => window.find(&filter, |all| &all[page_of(all.len())]).await?,
+        None => find_elements(&window, &filter, |all| &all[page_of(all.len())]).await?,
         Some(range) => {
-            let snapshot = window.snapshot_of_range(&range).await?;
+            let snapshot = snapshot_of_range(&window, &range).await?;
             let mut found = filter.find(&snapshot.tree);
             found.retain(|&id| range.holds(&snapshot.tree[id]));
             (snapshot, found)
         }
     };
     let (total, page) = (found.len(), &found[page_of(found.len())]);
-    let (mut elements, notes) =
-        tokio::try_join!(window.placed_nodes(&snapshot.tree, page), window.notes(&snapshot.tree))?;
-    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
+    let (mut elements, notes) = tokio::try_join!(
+        placed_nodes(&window, &snapshot.tree, page),
+        hand_over(&call.desktop, &window, &snapshot.tree)
+    )?;
     if filter.is_path() || request.name_contains.is_some() && has_namesakes(&elements) {
-        window.add_paths(&snapshot, page, &mut elements).await?;
+        add_paths(&window, &snapshot, page, &mut elements).await?;
     }
     if let Some(max_chars) = request.value_chars {
-        window.lengthen_values(&snapshot.tree, page, &mut elements, max_chars as usize).await?;
+        lengthen_values(&window, &snapshot.tree, page, &mut elements, max_chars as usize).await?;
     }
     Ok(make!(Found {
         has_more: offset as usize + page.len() < total,
@@ -68,15 +72,9 @@ fn has_namesakes(found: &[Node]) -> bool {
 pub(crate) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {
     let point = Point { x: request.x, y: request.y };
     let find = async move |context: ActionContext| {
-        if context.window.rect.is_none() {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                "this desktop does not say where windows are",
-            )
-            .with_next_action("Use ui_find."));
-        }
+        context.area().map_err(|error| error.with_remedy(Remedy::Find, "Search by name."))?;
         let window = context.accessible().await?;
-        let Some((node, rect)) = window.element_at(point).await? else {
+        let Some((node, rect)) = element_at(window, point).await? else {
             return Ok(make!(FoundAt { element_index: -1 }));
         };
         Ok(make!(FoundAt {

@@ -9,8 +9,8 @@ use super::state::Call;
 use crate::model::Chord;
 use crate::platform::Scope;
 use crate::terminal::{Fingerprint, NewLines, Source};
-use crate::ui::AccessibleWindow;
-use crate::ui::act::ActionContext;
+use crate::ui::act::{ActionContext, send_keys};
+use crate::ui::{AccessibleWindow, read_text};
 use crate::util::text::Keep;
 
 /// Text and a key that are known to be typeable.
@@ -34,11 +34,7 @@ impl<'a> Keys<'a> {
     pub(super) async fn send(self, call: &Call, context: &ActionContext) -> Result<()> {
         let Self { text, key, confirm } = self;
         let typed = text.as_ref().map(|it| it.0);
-        let sent =
-            while_typing(call, context, typed, confirm, context.send_keys(text, key, confirm))
-                .await;
-        context.note_input().await;
-        sent
+        while_typing(call, context, typed, confirm, send_keys(context, text, key, confirm)).await
     }
 }
 
@@ -81,5 +77,5 @@ async fn terminal_lines(window: &AccessibleWindow) -> Result<Option<Vec<String>>
     if !snapshot.tree.ids().any(|id| snapshot.tree[id].traits.terminal) {
         return Ok(None);
     }
-    Ok(Some(window.text(&snapshot, Keep::End).await?.lines))
+    Ok(Some(read_text(window, &snapshot, Keep::End).await?.lines))
 }

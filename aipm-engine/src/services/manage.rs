@@ -7,7 +7,7 @@ use super::state::Call;
 use super::windows::info;
 use crate::platform::{Window, WindowChange};
 use crate::policy::ActionRequest;
-use crate::ui::act::ActionContext;
+use crate::ui::act::{ActionContext, Closing, change_window, close_window};
 
 pub(crate) async fn window(call: Call, request: ManageWindow) -> Result<Managed> {
     let action = ActionRequest::new(&call.agent, &request.window, request.action.as_str());
@@ -22,7 +22,7 @@ async fn manage(context: ActionContext, request: &ManageWindow) -> Result<Manage
         WindowAction::Restore => WindowChange::Restore,
         _ => WindowChange::Move(destination(&context.window, request)?),
     };
-    let (window, is_applied) = context.change_window(change).await?;
+    let (window, is_applied) = change_window(&context, change).await?;
     if is_applied {
         return Ok(make!(Managed { window: info(window) }));
     }
@@ -34,10 +34,10 @@ async fn manage(context: ActionContext, request: &ManageWindow) -> Result<Manage
 
 async fn close(context: &ActionContext) -> Result<Managed> {
     const ANSWER: &str = "The window is still open. If `observed` shows a question, answer it.";
-    Ok(match context.close_window().await? {
-        None => make!(Managed { closed: true }),
-        Some(observed) => {
-            make!(Managed { closed: false, observed, next_action: ANSWER.to_owned() })
+    Ok(match close_window(context).await? {
+        Closing::Closed => make!(Managed { closed: true }),
+        Closing::StillOpen(observed) => {
+            make!(Managed { closed: false, observed: *observed, next_action: ANSWER.to_owned() })
         }
     })
 }

@@ -6,7 +6,7 @@ use aipm_client::{ErrorKind, Result};
 use super::state::Call;
 use crate::platform::Terminal;
 use crate::policy::terminal_choice::{check_visible, unanswered_note};
-use crate::ui::Windows;
+use crate::ui::{Windows, terminal_panes};
 use crate::util::text::joined;
 
 pub(crate) async fn list(call: Call, _: ListTerminals) -> Result<TerminalList> {
@@ -19,7 +19,8 @@ pub(crate) async fn list(call: Call, _: ListTerminals) -> Result<TerminalList> {
         tokio::join!(sources.runs(), sources.tmux_panes());
     let mut all: Vec<_> = runs.into_iter().chain(panes).map(|it| (it, Vec::new())).collect();
     for window in &windows.open {
-        let shown = call.desktop.panes(window, &windows, false).await.unwrap_or_default().shown;
+        let shown =
+            terminal_panes(&call.desktop, window, &windows, false).await.unwrap_or_default().shown;
         for pane in shown.into_iter().filter(|it| it.kind != TextSource::Screen) {
             let is_it = |it: &Terminal| (it.hwnd, it.id) == (pane.hwnd, pane.id);
             match all.iter_mut().find(|(it, _)| is_it(it)) {

@@ -11,7 +11,7 @@ use crate::platform::Scope;
 use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice::{self, Reading};
 use crate::terminal::{Fingerprint, TextChange};
-use crate::ui::{self, CellRange};
+use crate::ui::{self, CellRange, hand_over, read_text, snapshot_of_range};
 use crate::util::text::{Keep, joined};
 
 const ONLY_SCREEN: &str = "Only this terminal's screen can be read. For its history, the person must use `aipm run` or tmux.";
@@ -32,16 +32,15 @@ pub(crate) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> 
     let wants_end = request.tail.is_some() || request.since.is_some();
     let (mut read, snapshot) = match range {
         Some(range) => {
-            let snapshot = window.snapshot_of_range(&range).await?;
+            let snapshot = snapshot_of_range(&window, &range).await?;
             (ui::WindowText::of_lines(range.lines(&snapshot.tree)), snapshot)
         }
         None => {
             let snapshot = window.snapshot(Scope::Text).await?;
             let keep = if wants_end { Keep::End } else { Keep::Start };
-            (window.text(&snapshot, keep).await?, snapshot)
+            (read_text(&window, &snapshot, keep).await?, snapshot)
         }
     };
-    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
     let fingerprint = Fingerprint::of(&read.lines);
     let earlier =
         request.since.as_ref().and_then(|cursor| call.text_cursors.recall(window.hwnd(), cursor));
@@ -53,7 +52,7 @@ pub(crate) async fn read(call: Call, request: ReadWindow) -> Result<WindowText> 
     let misses_history = read.is_terminal && grep.is_some();
     let note = joined([
         note,
-        window.notes(&snapshot.tree).await?,
+        hand_over(&call.desktop, &window, &snapshot.tree).await?,
         misses_history.then(|| ONLY_SCREEN.to_owned()),
         terminal_text::ended_note(&panes).filter(|_| misses_history || reset),
     ]);

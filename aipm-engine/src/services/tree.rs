@@ -7,18 +7,17 @@ use super::state::Call;
 use crate::model::Role;
 use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
-use crate::ui::{self, Limits, SeenTree, View};
+use crate::ui::{self, Limits, SeenTree, View, hand_over, nested_nodes, target_at, with_texts};
 use crate::util::text::joined;
 
 pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
     let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
     let snapshot = match request.root {
-        Some(root) => window.subtree(&window.target_at(root).await?).await?,
+        Some(root) => window.subtree(&target_at(&window, root).await?).await?,
         None => window.snapshot(Scope::Window).await?,
     };
-    let snapshot = window.with_texts(snapshot).await?;
-    let note = joined([note, window.notes(&snapshot.tree).await?]);
-    call.desktop.known_dialogs.note_read(window.hwnd(), &snapshot.tree);
+    let snapshot = with_texts(&window, snapshot).await?;
+    let note = joined([note, hand_over(&call.desktop, &window, &snapshot.tree).await?]);
     if let (None, Some(app)) = (request.root, window.window.app()) {
         call.store.learn_shape(app, ui::shape(&snapshot.tree));
     }
@@ -32,7 +31,7 @@ pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
         Role::ComboBox | Role::MenuItem | Role::MenuBar | Role::TabItem
     );
     let view = View::of(&snapshot.tree, limits, open);
-    let root = window.nested_nodes(&snapshot.tree, &view).await?;
+    let root = nested_nodes(&window, &snapshot.tree, &view).await?;
 
     let earlier =
         request.since.as_ref().and_then(|cursor| call.tree_cursors.recall(window.hwnd(), cursor));

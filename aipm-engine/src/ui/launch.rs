@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Hwnd, Result};
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use super::desktop::Desktop;
-use super::window::AccessibleWindow;
 use crate::model::Role;
 use crate::platform::{Document, InstalledApp, Permit, Scope, Window};
+use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::desktop::Desktop;
+use crate::util::deadline::Deadline;
 
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);
 /// An app that is running already takes over the request, and the new process ends.
@@ -28,63 +29,60 @@ pub(crate) enum Launch {
     NoWindow,
 }
 
-impl Desktop {
-    pub(crate) async fn launch(
-        &self,
-        permit: &Permit,
-        app: &InstalledApp,
-        document: Option<&Document>,
-    ) -> Result<Launch> {
-        let before = self.windows().await?;
-        // Without accessibility the app is still of use.
-        let _ = self.platform.accessibility.enable().await;
-        let mut started = self.platform.launcher.start(permit, app, document).await?;
-        let mut deadline = Instant::now() + WINDOW_TIMEOUT;
-        let mut unreadable: Option<(Hwnd, Instant)> = None;
-        loop {
-            let is_late = Instant::now() >= deadline;
-            let now = self.windows().await?;
-            let succeeded = started.succeeded();
-            let is_apps = |it: &&Window| {
-                it.app() == Some(app.likely_program())
-                    || it.pid().is_some_and(|pid| started.includes(pid))
-                    || succeeded == Some(true) && has_taken_over(it, app)
-            };
-            let opened = now.missing_from(&before).filter(|it| !it.splash).find(is_apps);
-            let is_retitled =
-                |it: &&Window| before.get(it.hwnd).is_some_and(|old| old.title != it.title);
-            let retitled = now.open.iter().filter(is_apps).find(is_retitled);
-            let is_running = now.open.iter().any(|it| is_apps(&it));
-            match (opened, succeeded, retitled) {
-                (Some(window), ..) => {
-                    let same = unreadable.filter(|(hwnd, _)| *hwnd == window.hwnd);
-                    let (_, since) =
-                        *unreadable.insert(same.unwrap_or((window.hwnd, Instant::now())));
-                    match self.open(window, &now).await {
-                        Ok(opened) if !is_late && may_be_splash(&opened).await => unreadable = None,
-                        Ok(_) => return Ok(Launch::Opened(self.as_it_is_now(window).await?)),
-                        Err(_) if is_late || since.elapsed() >= SPLASH_TIMEOUT => {
-                            return Ok(Launch::Unreadable(window.clone()));
-                        }
-                        Err(_) => {}
+pub(crate) async fn launch(
+    desktop: &Desktop,
+    permit: &Permit,
+    app: &InstalledApp,
+    document: Option<&Document>,
+) -> Result<Launch> {
+    let before = desktop.windows().await?;
+    // Without accessibility the app is still of use.
+    let _ = desktop.platform.accessibility.enable().await;
+    let mut started = desktop.platform.launcher.start(permit, app, document).await?;
+    let mut deadline = Deadline::after(WINDOW_TIMEOUT).every(INTERVAL);
+    let mut unreadable: Option<(Hwnd, Instant)> = None;
+    loop {
+        let is_late = deadline.left().is_zero();
+        let now = desktop.windows().await?;
+        let succeeded = started.succeeded();
+        let is_apps = |it: &&Window| {
+            it.app() == Some(app.likely_program())
+                || it.pid().is_some_and(|pid| started.includes(pid))
+                || succeeded == Some(true) && has_taken_over(it, app)
+        };
+        let opened = now.missing_from(&before).filter(|it| !it.splash).find(is_apps);
+        let is_retitled =
+            |it: &&Window| before.get(it.hwnd).is_some_and(|old| old.title != it.title);
+        let retitled = now.open.iter().filter(is_apps).find(is_retitled);
+        let is_running = now.open.iter().any(|it| is_apps(&it));
+        match (opened, succeeded, retitled) {
+            (Some(window), ..) => {
+                let same = unreadable.filter(|(hwnd, _)| *hwnd == window.hwnd);
+                let (_, since) = *unreadable.insert(same.unwrap_or((window.hwnd, Instant::now())));
+                match desktop.open(window, &now).await {
+                    Ok(opened) if !is_late && may_be_splash(&opened).await => unreadable = None,
+                    Ok(_) => return Ok(Launch::Opened(as_it_is_now(desktop, window).await?)),
+                    Err(_) if is_late || since.elapsed() >= SPLASH_TIMEOUT => {
+                        return Ok(Launch::Unreadable(window.clone()));
                     }
+                    Err(_) => {}
                 }
-                (None, Some(false), _) => return Err(failed(app)),
-                (None, Some(true), Some(window)) => return Ok(Launch::Retitled(window.clone())),
-                _ if is_late => return Ok(Launch::NoWindow),
-                (None, Some(true), None) if is_running => {
-                    deadline = deadline.min(Instant::now() + HANDOVER_TIMEOUT);
-                }
-                _ => {}
             }
-            sleep(INTERVAL).await;
+            (None, Some(false), _) => return Err(failed(app)),
+            (None, Some(true), Some(window)) => return Ok(Launch::Retitled(window.clone())),
+            _ if is_late => return Ok(Launch::NoWindow),
+            (None, Some(true), None) if is_running => {
+                deadline = Deadline::after(deadline.left().min(HANDOVER_TIMEOUT)).every(INTERVAL);
+            }
+            _ => {}
         }
+        deadline.pause().await;
     }
+}
 
-    /// A new window often gets its title and its place a moment after it appears.
-    async fn as_it_is_now(&self, window: &Window) -> Result<Window> {
-        Ok(self.windows().await?.get(window.hwnd).unwrap_or(window).clone())
-    }
+/// A new window often gets its title and its place a moment after it appears.
+async fn as_it_is_now(desktop: &Desktop, window: &Window) -> Result<Window> {
+    Ok(desktop.windows().await?.get(window.hwnd).unwrap_or(window).clone())
 }
 
 /// Whether a window is of another program that serves the app: `gnome-terminal-server` for

@@ -10,7 +10,9 @@ use tokio::time::Instant;
 
 use crate::model::Role;
 use crate::platform::{Snapshot, Window};
-use crate::ui::{AccessibleWindow, Desktop, Dialog, Windows};
+use crate::ui::{
+    AccessibleWindow, Desktop, Dialog, Windows, describe_dialog, dialog_says, snapshot_for_dialogs,
+};
 
 /// For how long after an action any dialog is taken to be its effect.
 const OPENING_TIME: Duration = Duration::from_secs(1);
@@ -89,7 +91,7 @@ impl Doorway {
             }
             // The step's own route says what is wrong with a window that cannot be read.
             if let Some(accessible) = &next.accessible {
-                next.snapshot = accessible.snapshot_for_dialogs().await.unwrap_or_default();
+                next.snapshot = snapshot_for_dialogs(accessible).await.unwrap_or_default();
             }
             match next.snapshot.as_ref().map(|snapshot| Dialog::inside(hwnd, &snapshot.tree)) {
                 Some(Some(inner)) if !known.has(&inner) => {
@@ -118,7 +120,7 @@ impl Doorway {
             return true;
         }
         if let Some((words, accessible)) = expected.words.zip(window.accessible.as_ref())
-            && accessible.dialog_says(dialog, words).await.unwrap_or(false)
+            && dialog_says(accessible, dialog, words).await.unwrap_or(false)
         {
             return true;
         }
@@ -156,7 +158,7 @@ impl Entered {
     async fn describe(&self, dialog: &Dialog) -> OpenedWindow {
         let Window { hwnd, title, .. } = &self.window;
         let described = match &self.accessible {
-            Some(accessible) => accessible.describe(dialog).await.ok(),
+            Some(accessible) => describe_dialog(accessible, dialog).await.ok(),
             None => None,
         };
         described.unwrap_or_else(|| make!(OpenedWindow { hwnd: *hwnd, title: title.clone() }))

@@ -4,12 +4,14 @@ mod doorway;
 mod home;
 mod trail;
 mod waiting;
+mod window_search;
 
 use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeFormat};
 use aipm_client::{Element, Error, Result, Window};
 use tracing::Instrument;
 
 use self::trail::{Effect, Trail};
+use self::window_search::{Need, window_for, window_to_read};
 use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
@@ -88,14 +90,13 @@ async fn run_step(
         StepRequest::Act(mut request) => {
             let asked = request.clone();
             let (action, own) = (act::action_of(&asked)?, own(&asked.window));
+            let need = act::element_of(&asked)
+                .map_or(Need::Top(None), |query| Need::Element(query, action.purpose()));
             let mut looks = 0;
             let (window, done) = loop {
-                request.window = match act::element_of(&asked) {
-                    Some(query) => trail.window_with(own.clone(), query, action).await?,
-                    None => trail.top_window(own.clone()).await?,
-                };
+                request.window = window_for(trail, own.as_ref(), need).await?;
                 looks += 1;
-                match to_its_end(act::as_step(call.clone(), request.clone())).await {
+                match to_its_end(act::carry_out(call.clone(), request.clone(), true)).await {
                     // The next look says whether it may be entered.
                     Err(error) if is_new_dialog(&error) && looks < MAX_LOOKS => {}
                     done => break (request.window, done?),
@@ -126,7 +127,8 @@ async fn run_step(
             make!(StepResult { read: text::read(call.clone(), request).await? })
         }
         StepRequest::Keys(mut request) => {
-            request.window = trail.window_with_keyboard(own(&request.window)).await?;
+            request.window =
+                window_for(trail, own(&request.window).as_ref(), Need::Keyboard).await?;
             let window = request.window.clone();
             let has_key =
                 request.key.is_some() || request.text.as_ref().is_some_and(|it| it.contains('\n'));
@@ -142,7 +144,7 @@ async fn run_step(
             make!(StepResult { waited: waiting::until(call, trail, *until, names_window).await? })
         }
         StepRequest::Read(mut request) => {
-            request.window = trail.window_to_read(own(&request.window)).await?;
+            request.window = window_to_read(trail, own(&request.window).as_ref()).await?;
             make!(StepResult { read: text::read(call.clone(), request).await? })
         }
     })

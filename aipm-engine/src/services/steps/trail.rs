@@ -1,35 +1,31 @@
-//! Which window a step belongs in, as the app opens dialogs and closes them.
+//! Following an app from step to step, as it opens dialogs and closes them.
 
 use std::time::Duration;
 
-use aipm_client::api::Steps;
-use aipm_client::{self as api, Element, Hwnd, Result};
-use tokio::time::{Instant, sleep, sleep_until};
+use aipm_client::{self as api, Result};
+use tokio::time::{Instant, sleep_until};
 
 use super::doorway::{Doorway, Entered, Expectation, Opener, PROMISED_OPENING_TIME};
 use super::home::Home;
-use crate::platform::{Scope, Window};
+use crate::platform::Window;
 use crate::policy::window_choice::{Choice, to_act_on};
 use crate::services::state::Call;
-use crate::ui::act::{ElementAction, ElementQuery, Observation, Readiness, Sighting};
+use crate::ui::act::Observation;
 use crate::ui::{Dialog, Listener, Windows};
 use crate::util::deadline::Deadline;
 
-/// For how long after a click or a key a doubtful match waits for a better one.
-const GRACE: Duration = Duration::from_millis(800);
 const QUIET_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long the window system is given to catch up with the app.
 const MAP_TIMEOUT: Duration = Duration::from_millis(1500);
-const LOOK_PAUSE: Duration = Duration::from_millis(60);
 
 pub(super) struct Trail<'a> {
-    call: &'a Call,
+    pub(super) call: &'a Call,
     /// The list's window, as the request names it.
     wanted: &'a api::Window,
     /// `None` while no one window fits that.
     home: Option<Home>,
     pending: Option<Pending>,
-    last_input: Option<Instant>,
+    pub(super) last_input: Option<Instant>,
     /// The window of the last action.
     acted_in: Option<api::Window>,
     doorway: Doorway,
@@ -120,6 +116,11 @@ impl<'a> Trail<'a> {
         self.home.as_ref().map_or_else(|| self.wanted.clone(), |home| home.window.hwnd.into())
     }
 
+    /// The window of a click or a key whose effect may be yet to come.
+    pub(super) fn pending_window(&self) -> Option<api::Window> {
+        self.pending.as_ref().map(|pending| pending.window.clone())
+    }
+
     /// Whether a step means a terminal that is read and typed into without its window.
     pub(super) async fn is_terminal(&mut self, own: Option<api::Window>) -> bool {
         let target = self.call.target(&own.unwrap_or_else(|| self.home())).await;
@@ -130,102 +131,8 @@ impl<'a> Trail<'a> {
         is_terminal
     }
 
-    /// The window in which the element is, once it is there and enabled. When the time is up, the
-    /// one in which the action will fail most tellingly.
-    pub(super) async fn window_with(
-        &mut self,
-        own: Option<api::Window>,
-        query: ElementQuery<'_>,
-        action: ElementAction<'_>,
-    ) -> Result<api::Window> {
-        self.settle().await;
-        let deadline = Instant::now() + Steps::ELEMENT_TIMEOUT;
-        let mut expected = Expectation { words: query.within, is_missing: false };
-        loop {
-            let (began, windows) = (Instant::now(), self.enter(own.as_ref(), expected).await?);
-            let best = best_window(&windows, query, action).await;
-            expected.is_missing = best.is_none_or(|(sighting, _)| !sighting.is_certain);
-            let is_settled = match best.map(|(sighting, _)| sighting.readiness) {
-                Some(Readiness::Ready) => true,
-                Some(Readiness::Doubtful) => self.last_input.is_none_or(|at| at + GRACE <= began),
-                // An index that is gone never comes back.
-                Some(Readiness::Absent) => matches!(query.element, Some(Element::Index(_))),
-                _ => false,
-            };
-            // A busy app can make one look outlast the deadline, and open a dialog meanwhile.
-            if is_settled || began >= deadline || self.is_refused(&windows) {
-                return Ok(self.or_as_named(best.map(|(_, hwnd)| hwnd), own));
-            }
-            sleep(LOOK_PAUSE.max(began.elapsed() / 2)).await;
-        }
-    }
-
-    /// The dialog on top, or else the list's window.
-    pub(super) async fn top_window(&mut self, own: Option<api::Window>) -> Result<api::Window> {
-        self.first_window(own, None, |_| true).await
-    }
-
-    /// The same, for a step that may name a dialog by these words.
-    pub(super) async fn top_window_with(&mut self, words: &str) -> Result<api::Window> {
-        self.first_window(None, Some(words), |_| true).await
-    }
-
-    /// The top window, once a dialog that was answered has closed and a page has loaded.
-    pub(super) async fn window_to_read(&mut self, own: Option<api::Window>) -> Result<api::Window> {
-        let acted_in = self.pending.as_ref().map(|pending| pending.window.clone());
-        let mut top = self.top_window(own.clone()).await?;
-        let Some(acted_in) = acted_in else { return Ok(top) };
-        let closed_by = self.last_input.unwrap_or_else(Instant::now) + GRACE;
-        while top == acted_in && top != self.home() && own.is_none() && Instant::now() < closed_by {
-            sleep(LOOK_PAUSE).await;
-            top = self.top_window(None).await?;
-        }
-        let has_loaded = || async {
-            let tree =
-                &self.call.window_to_read(&top).await?.window.snapshot(Scope::Text).await?.tree;
-            Ok(tree.ids().all(|id| !tree[id].traits.loading))
-        };
-        // The read itself says what is wrong.
-        let _ = Deadline::after(Steps::ELEMENT_TIMEOUT).until(has_loaded).await;
-        Ok(top)
-    }
-
-    pub(super) async fn window_with_keyboard(
-        &mut self,
-        own: Option<api::Window>,
-    ) -> Result<api::Window> {
-        self.first_window(own, None, |window| window.focused).await
-    }
-
-    async fn first_window(
-        &mut self,
-        own: Option<api::Window>,
-        words: Option<&str>,
-        fits: fn(&Window) -> bool,
-    ) -> Result<api::Window> {
-        self.settle().await;
-        let deadline = Instant::now() + Steps::ELEMENT_TIMEOUT;
-        loop {
-            let windows =
-                self.enter(own.as_ref(), Expectation { words, is_missing: false }).await?;
-            let found = windows.iter().find(|it| fits(&it.window));
-            // The keyboard moves only after something was done.
-            let is_final = !windows.is_empty() && self.last_input.is_none();
-            if found.is_some()
-                || is_final
-                || Instant::now() >= deadline
-                || self.is_refused(&windows)
-            {
-                return Ok(
-                    self.or_as_named(found.or(windows.first()).map(|it| it.window.hwnd), own)
-                );
-            }
-            sleep(LOOK_PAUSE).await;
-        }
-    }
-
     /// The windows that a step may mean, topmost first. A dialog that is a surprise is an error.
-    async fn enter(
+    pub(super) async fn enter(
         &mut self,
         own: Option<&api::Window>,
         expected: Expectation<'_>,
@@ -261,17 +168,6 @@ impl<'a> Trail<'a> {
         Ok(named.map(|Choice { window, all, .. }| (vec![window], all)).unwrap_or_default())
     }
 
-    /// Waiting is no use when the person has allowed none of them.
-    fn is_refused(&self, windows: &[Entered]) -> bool {
-        let is_denied = |it: &Entered| self.call.desktop.rules.check_may_act(&it.window).is_err();
-        !windows.is_empty() && windows.iter().all(is_denied)
-    }
-
-    /// Without a window, the step's own route gets the name, and says what is wrong with it.
-    fn or_as_named(&self, found: Option<Hwnd>, own: Option<api::Window>) -> api::Window {
-        found.map(Into::into).or(own).unwrap_or_else(|| self.home())
-    }
-
     /// Waits for the effect of the last click or key. A failure to see it is the next step's to report.
     pub(super) async fn settle(&mut self) {
         let Some(Pending { window, opens_dialog }) = self.pending.take() else { return };
@@ -302,29 +198,4 @@ impl<'a> Trail<'a> {
             }
         }
     }
-}
-
-/// What is on top wins with anything that can be acted on, as it would for a person. But a control
-/// with the very name, even a blocked one, never yields to a looser one.
-async fn best_window(
-    windows: &[Entered],
-    query: ElementQuery<'_>,
-    action: ElementAction<'_>,
-) -> Option<(Sighting, Hwnd)> {
-    let rank = |it: Sighting| (it.is_certain, it.readiness.min(Readiness::Disabled));
-    let mut best = None;
-    for Entered { window, accessible, snapshot } in windows {
-        let sighting = match accessible {
-            Some(accessible) => accessible.look_for(query, action, snapshot.clone()).await.ok(),
-            None => None,
-        };
-        let sighting = sighting.unwrap_or(Sighting::ABSENT);
-        if best.is_none_or(|(most, _)| rank(most) < rank(sighting)) {
-            best = Some((sighting, window.hwnd));
-        }
-        if rank(sighting) == (true, Readiness::Disabled) {
-            break;
-        }
-    }
-    best
 }

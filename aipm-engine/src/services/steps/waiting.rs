@@ -9,6 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout};
 
 use super::trail::Trail;
+use super::window_search::{Need, window_for};
 use crate::platform::Window;
 use crate::services::state::Call;
 use crate::services::wait;
@@ -58,7 +59,7 @@ async fn until_met(
     let mut waited = if names_window {
         wait::until(call.clone(), until).await?
     } else if let Some(name) = &until.element_gone {
-        let window = trail.top_window_with(name).await?;
+        let window = window_for(trail, None, Need::Top(Some(name))).await?;
         wait::until(call.clone(), until.window(window)).await?
     } else if is_for_arrival && until.since.is_none() && until.window_closed != Some(true) {
         in_any_window(call, trail, until).await?

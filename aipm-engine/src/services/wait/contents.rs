@@ -17,7 +17,9 @@ use super::windows;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::policy::window_choice::Choice;
-use crate::ui::{AccessibleWindow, Dialog, Filter, is_gone};
+use crate::ui::{
+    AccessibleWindow, Dialog, Filter, dialog_says, is_gone, placed_nodes, search_snapshot,
+};
 
 /// The conditions on a window's contents, and what has been seen of them.
 pub(super) struct Conditions {
@@ -166,7 +168,7 @@ impl Conditions {
         if let Some(filter) = &self.appears
             && let (snapshot, Some(id)) = first_shown(window, snapshot, filter).await?
         {
-            let element = window.placed_nodes(&snapshot.tree, &[id]).await?.pop();
+            let element = placed_nodes(window, &snapshot.tree, &[id]).await?.pop();
             return Ok(Some(met(Condition::ElementAppears, make!(Waited { element }))));
         }
         if self.page_loaded {
@@ -206,7 +208,7 @@ async fn note_awaited(
     let known = &wait.call.desktop.known_dialogs;
     known.add(Dialog::window(window.hwnd()));
     if let Some(dialog) = Dialog::inside(window.hwnd(), &snapshot.tree)
-        && window.dialog_says(&dialog, words).await.unwrap_or(false)
+        && dialog_says(window, &dialog, words).await.unwrap_or(false)
     {
         known.add(dialog);
     }
@@ -218,7 +220,7 @@ async fn first_shown(
     snapshot: &Arc<Snapshot>,
     filter: &Filter,
 ) -> Result<(Arc<Snapshot>, Option<usize>)> {
-    let (snapshot, found) = window.search(snapshot.clone(), filter).await?;
+    let (snapshot, found) = search_snapshot(window, snapshot.clone(), filter).await?;
     let counts = |Element { role, text, presence, .. }: &Element| {
         *presence != Presence::Closed
             && (text.is_empty() || !matches!(role, Role::Edit | Role::Document))

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Rect, Remedy, Result};
 use tokio::sync::OnceCell;
 
-use crate::platform::{Permit, Snapshot, Window};
-use crate::ui::desktop::{Desktop, Windows};
-use crate::ui::window::AccessibleWindow;
+use crate::model::Element;
+use crate::platform::{Action, Answer, Permit, Snapshot, Window};
+use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::desktop::{Desktop, Windows};
 
 /// All that one action works with. It takes a permit, so only the gate makes one.
 #[derive(Debug)]
@@ -39,9 +40,37 @@ impl ActionContext {
         if accessible.is_guess {
             let message = "this window cannot be told from its twin for certain";
             return Err(Error::new(ErrorKind::Ambiguous, message)
-                .with_next_action("Call focus_window on it once, then try again."));
+                .with_remedy(Remedy::Focus, "Bring it to the front once. Then try again."));
         }
         Ok(accessible)
+    }
+
+    /// Asks the app to act on an element of this window.
+    pub(super) async fn ask(&self, element: &Element, action: Action) -> Result<Answer> {
+        self.accessible().await?.app.perform(&self.permit, element, action).await
+    }
+
+    /// Where the window is on the screen.
+    pub(crate) fn area(&self) -> Result<Rect> {
+        let message = "this desktop does not say where windows are";
+        self.window.rect.ok_or_else(|| Error::new(ErrorKind::Unsupported, message))
+    }
+
+    pub(super) async fn has_keyboard(&self) -> Result<bool> {
+        self.desktop.platform.windows.has_keyboard(self.window.hwnd).await
+    }
+
+    /// Whether it is known to have the keyboard.
+    pub(super) async fn is_in_front(&self) -> bool {
+        self.has_keyboard().await.unwrap_or(false)
+    }
+
+    pub(super) async fn check_in_front(&self) -> Result<()> {
+        if self.has_keyboard().await? {
+            return Ok(());
+        }
+        let message = "this needs real input, and the window is not in front";
+        Err(Error::new(ErrorKind::NotInForeground, message))
     }
 
     pub(crate) async fn is_file_chooser(&self) -> bool {

@@ -1,18 +1,15 @@
-//! What a click must change in its element, to count as having happened.
+//! What an action must change in its element, to count as having happened.
 
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
+use super::element::LiveElement;
+use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Button, Press};
-use crate::ui::window::AccessibleWindow;
+use crate::ui::window::accessible::AccessibleWindow;
 use crate::util::deadline::Deadline;
-
-/// How long an app is given to show a change that it has accepted.
-pub(super) const APPLY_TIMEOUT: Duration = Duration::from_millis(1500);
-/// The same, where real input can still be tried.
-pub(super) const SHORT_APPLY_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Effect {
@@ -59,12 +56,8 @@ impl Effect {
     ) -> Result<()> {
         let shows = || async {
             for before in elements {
-                if window
-                    .app
-                    .element(&before.node)
-                    .await?
-                    .is_none_or(|now| self.shows(before, &now))
-                {
+                let now = window.app.element(&before.node).await?;
+                if now.is_none_or(|now| self.shows(before, &now)) {
                     return Ok(true);
                 }
             }
@@ -82,7 +75,7 @@ impl Effect {
             Err(error) => Err(error),
             // Not a mechanism error: a second, real click could undo a late first one.
             Ok(false) => Err(Error::new(ErrorKind::Accessibility, message)
-                .with_next_action("Look at the window with get_ui_tree before clicking again.")),
+                .with_remedy(Remedy::GetTree, "Look at the window before clicking again.")),
         }
     }
 
@@ -99,4 +92,31 @@ impl Effect {
                 _ => is.selected || is.checked || is.focused && now.traits.sheet_cell,
             }
     }
+}
+
+/// Whether an element that was acted on comes to pass the test. One that the action removed, as a
+/// click does to its menu, counts as having obeyed.
+pub(super) async fn obeys(
+    live: &LiveElement<'_>,
+    holds: impl Fn(&Element) -> bool,
+    limit: Duration,
+) -> Result<bool> {
+    Deadline::after(limit).until(|| async { Ok(live.is_now(&holds).await? != Some(false)) }).await
+}
+
+pub(super) async fn confirm_state(
+    live: &LiveElement<'_>,
+    holds: impl Fn(&Element) -> bool,
+    failure: &str,
+) -> Result<()> {
+    match obeys(live, holds, APPLY_TIMEOUT).await? {
+        true => Ok(()),
+        false => Err(Error::new(ErrorKind::Accessibility, failure)
+            .with_remedy(Remedy::GetTree, "Look at the window before trying again.")),
+    }
+}
+
+pub(super) fn lacks_state(message: &str) -> Error {
+    Error::new(ErrorKind::InvalidParams, message)
+        .with_next_action("Name another element, or use the intent click.")
 }

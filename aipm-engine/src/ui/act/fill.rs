@@ -1,124 +1,167 @@
-//! Replacing a field's text with the real keyboard.
+//! Replacing what a field holds: through the app, or else with the real keyboard.
 
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::api::Mechanism;
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::context::ActionContext;
+use super::action::Typing;
 use super::dates::{date_pieces, highest_by_name};
-use super::perform::Outcome;
-use super::refusals::{check_writable, with_remedy};
+use super::effect::obeys;
+use super::element::LiveElement;
+use super::focus::{ask_for_focus, click_into, focus_element};
+use super::keyboard::type_keys;
+use super::means::{Attempt, Outcome};
+use super::real_input::RealInput;
+use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
-use crate::model::{Chord, Role};
-use crate::platform::{Action, InputDevice, Press};
-use crate::ui::window::{AccessibleWindow, Target};
+use crate::model::{Chord, Element, Role};
+use crate::platform::Action;
+use crate::ui::read::values::{Content, read_content};
+use crate::ui::select::sighting::check_enabled;
+use crate::ui::window::accessible::AccessibleWindow;
 use crate::util::deadline::Deadline;
 use crate::util::sync::pipelined;
+use crate::util::text::Keep;
 
-const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
-const FOCUS_TIMEOUT: Duration = Duration::from_millis(1500);
 const MAX_TYPED: usize = 4000;
 
-impl ActionContext {
-    pub(super) async fn retype(
-        &self,
-        target: &Target,
-        text: &str,
-        confirm: bool,
-    ) -> Result<Landing> {
-        let window = self.accessible().await?;
-        check_writable(&target.element)?;
-        if target.element.traits.sheet_cell {
-            return self.fill_cell(target, text, confirm).await;
+pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
+    // A sheet's cell takes its text with Enter anyway.
+    let key = typing.key.filter(|&key| key != Chord::ENTER || !field.element.traits.sheet_cell);
+    let Some(key) = key else { return fill(field, typing).await };
+    field.context.check_in_front().await?;
+    let typed = fill(field, typing).await?;
+    let press = async {
+        if typed.mechanism != Some(Mechanism::RealInput) {
+            focus_element(field).await?;
         }
-        let mut typing = Vec::new();
-        for (field, text) in share_out(window, target, text).await? {
-            check_writable(&field.element)?;
-            typing.push((replacing_keys(&field, &text)?, field, text));
-        }
-        let device = self.input_device().await?;
-        let mut landing = Landing::Exact;
-        for (keys, field, text) in typing {
-            if !self.give_focus(&field).await? {
-                self.click_into(&*device, &field).await?;
+        RealInput::acquire(field.context).await?.press(vec![key]).await
+    };
+    press.await.map_err(|error| {
+        let cause = error.message();
+        Error::new(error.kind(), format!("the text was typed, but not the key: {cause}"))
+            .with_advice_of(&error)
+    })?;
+    Ok(Outcome { mechanism: Some(Mechanism::RealInput), ..typed })
+}
+
+async fn fill(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
+    let mut plan = field.plan();
+    let by_keys = || async { retype(field, typing).await.map(Landing::into_attempt) };
+    if field.prefers_real_input().await {
+        plan = plan.real_input(by_keys());
+    }
+    let through_app = async {
+        match set_value(field, typing.text).await? {
+            // Keys do nothing more for a slider.
+            Attempt::Declined(error) if field.element.role == Role::Slider => {
+                Err(error.with_remedy(Remedy::Drag, "Send a number that it can take, or drag it."))
             }
-            self.type_keys(&*device, keys).await?;
-            if confirm {
-                landing =
-                    read_back(window, &field, &text, SHOW_TIMEOUT).await?.map_err(not_verified)?;
-            }
+            attempt => Ok(attempt),
         }
-        Ok(if target.element.traits.has_parts { Landing::Exact } else { landing })
-    }
+    };
+    plan.app(through_app).real_input(by_keys()).run().await
+}
 
-    /// A sheet's cell takes its text when Enter moves the cursor on.
-    async fn fill_cell(&self, cell: &Target, text: &str, confirm: bool) -> Result<Landing> {
-        let window = self.accessible().await?;
-        // Delete drops what the sheet suggests from the cells above.
-        let keys = [typing_keys(text, false)?, vec![Chord::DELETE, Chord::ENTER]].concat();
-        let device = self.input_device().await?;
-        self.click_into(&*device, cell).await?;
-        self.type_keys(&*device, keys).await?;
-        let is_left =
-            || async { Ok(window.is_now(cell, |it| it.states.focused).await? != Some(true)) };
-        let is_entered = Deadline::after(FOCUS_TIMEOUT).until(is_left).await?;
-        let is_formula = is_entered && text.starts_with('=');
-        let limit = if is_formula { Duration::ZERO } else { FOCUS_TIMEOUT };
-        match read_back(window, cell, text, limit).await? {
-            Err(Held(Some(result))) if is_formula => Ok(Landing::As(result)),
-            Err(_) if !confirm => Ok(Landing::Exact),
-            reading => reading.map_err(not_verified),
+async fn set_value(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
+    let element = &field.element;
+    if element.takes_number() {
+        return set_number(field, value).await;
+    }
+    check_writable(element)?;
+    if !element.traits.takes_text || element.traits.has_parts {
+        let message = "the element takes no text through accessibility";
+        return Ok(Attempt::Declined(Error::new(ErrorKind::CannotSetValue, message)));
+    }
+    if value.contains('\0') {
+        return Err(Error::new(ErrorKind::InvalidParams, "the text holds a NUL character"));
+    }
+    let before = read_content(field.window, element, 1 << 20, Keep::Start).await?;
+    field.ask(Action::SetText(value.into())).await?;
+    if let Ok(landing) = read_back(field, value, SHORT_TIMEOUT).await? {
+        return Ok(landing.into_attempt());
+    }
+    if let Some(Content::Text { text, is_cut: false }) = before {
+        field.ask(Action::SetText(text)).await?;
+    }
+    let error = Error::new(ErrorKind::ValueNotApplied, "the field did not keep the text");
+    Ok(Attempt::Declined(match read_back(field, value, Duration::ZERO).await? {
+        Ok(_) => error,
+        Err(held) => held.add_to(error),
+    }))
+}
+
+async fn set_number(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
+    let (app, node) = (&field.window.app, &field.element.node);
+    let range = app.number_range(node).await?;
+    let fits = |number: &f64| {
+        number.is_finite() && range.as_ref().is_none_or(|range| range.contains(number))
+    };
+    let Some(wanted) = value.trim().parse().ok().filter(fits) else {
+        let bounds = range.map(|range| format!(" from {} to {}", range.start(), range.end()));
+        let message = format!("this element takes a number{}", bounds.unwrap_or_default());
+        return Err(Error::new(ErrorKind::InvalidParams, message));
+    };
+    field.ask(Action::SetNumber(wanted)).await?;
+    let is_kept = |now: &Option<f64>| {
+        now.is_some_and(|now| (now - wanted).abs() <= 1e-6 * wanted.abs().max(1.0))
+    };
+    let now = Deadline::after(APPLY_TIMEOUT).poll(|| app.number(node), is_kept).await?;
+    if is_kept(&now) {
+        return Ok(Attempt::done());
+    }
+    let error = Error::new(ErrorKind::ValueNotApplied, "the element did not keep the number");
+    Ok(Attempt::Declined(Held(now.map(|now| now.to_string())).add_to(error)))
+}
+
+async fn retype(whole: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing> {
+    check_writable(&whole.element)?;
+    if whole.element.traits.sheet_cell {
+        return fill_cell(whole, typing).await;
+    }
+    let mut shares = Vec::new();
+    for (field, text) in share_out(whole, typing.text).await? {
+        check_writable(&field.element)?;
+        shares.push((replacing_keys(&field.element, &text)?, field, text));
+    }
+    let input = RealInput::acquire(whole.context).await?;
+    let mut landing = Landing::Exact;
+    for (keys, field, text) in shares {
+        if !ask_for_focus(&field).await? {
+            click_into(&input, &field).await?;
+        }
+        type_keys(&input, keys).await?;
+        if typing.confirm {
+            landing = read_back(&field, &text, SHOW_TIMEOUT).await?.map_err(not_verified)?;
         }
     }
+    Ok(if whole.element.traits.has_parts { Landing::Exact } else { landing })
+}
 
-    /// Asks the app to focus an element, and says whether it did. No point is pressed for it.
-    pub(super) async fn give_focus(&self, target: &Target) -> Result<bool> {
-        let window = self.accessible().await?;
-        Ok(window.app.perform(&self.permit, &target.element, Action::Focus).await?.is_accepted()
-            && takes_focus(window, target, FOCUS_TIMEOUT).await?)
-    }
-
-    /// Gives an element the keyboard, in a window that is in front.
-    pub(super) async fn focus_element(&self, target: &Target) -> Result<Outcome> {
-        let (window, element) = (self.accessible().await?, &target.element);
-        // Asking again would select all of a field's text.
-        if window.is_now(target, |it| it.states.focused).await? == Some(true) {
-            return Ok(Outcome::default());
-        }
-        // A document or a group never counts as focused, so the app's word is all there is.
-        let is_focused = match element.role.is_control() {
-            true => !element.traits.sheet_cell && self.give_focus(target).await?,
-            false => window.app.perform(&self.permit, element, Action::Focus).await?.is_accepted(),
-        };
-        if is_focused {
-            return Ok(Outcome::through_app(None));
-        }
-        // A click on anything else would also work it.
-        if !element.role.holds_text() && !element.traits.sheet_cell {
-            return Err(Error::new(
-                ErrorKind::FocusNotApplied,
-                "the element did not take the keyboard",
-            )
-            .with_next_action("Click it, or move to it with the key tab."));
-        }
-        self.click_into(&*self.input_device().await?, target).await.map(|()| Outcome::real(None))
-    }
-
-    async fn click_into(&self, device: &dyn InputDevice, field: &Target) -> Result<()> {
-        self.press_on(device, &self.locate(field, None).await?, Press::default()).await?;
-        if takes_focus(self.accessible().await?, field, SHOW_TIMEOUT).await? {
-            return Ok(());
-        }
-        let message = "the field did not take the keyboard when clicked, so nothing was typed";
-        Err(Error::new(ErrorKind::FocusNotApplied, message)
-            .with_next_action("The click may have opened something: look with get_ui_tree."))
+/// A sheet's cell takes its text when Enter moves the cursor on.
+async fn fill_cell(cell: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing> {
+    // Delete drops what the sheet suggests from the cells above.
+    let keys = [typing_keys(typing.text, false)?, vec![Chord::DELETE, Chord::ENTER]].concat();
+    let input = RealInput::acquire(cell.context).await?;
+    click_into(&input, cell).await?;
+    type_keys(&input, keys).await?;
+    let is_entered = obeys(cell, |now| !now.states.focused, APPLY_TIMEOUT).await?;
+    let is_formula = is_entered && typing.text.starts_with('=');
+    let limit = if is_formula { Duration::ZERO } else { APPLY_TIMEOUT };
+    match read_back(cell, typing.text, limit).await? {
+        Err(Held(Some(result))) if is_formula => Ok(Landing::As(result)),
+        Err(_) if !typing.confirm => Ok(Landing::Exact),
+        reading => reading.map_err(not_verified),
     }
 }
 
-async fn takes_focus(window: &AccessibleWindow, target: &Target, limit: Duration) -> Result<bool> {
-    let has_focus =
-        || async { Ok(window.is_now(target, |it| it.states.focused).await? == Some(true)) };
-    Deadline::after(limit).until(has_focus).await
+fn check_writable(element: &Element) -> Result<()> {
+    match element.states.read_only {
+        true => Err(Error::new(ErrorKind::ReadOnly, "the field is read-only")
+            .with_remedy(Remedy::Find, "Choose a field that is not marked readonly.")),
+        false => check_enabled(element),
+    }
 }
 
 fn not_verified(held: Held) -> Error {
@@ -138,62 +181,62 @@ fn typing_keys(text: &str, takes_lines: bool) -> Result<Vec<Chord>> {
     Ok(keys)
 }
 
-fn replacing_keys(Target { element, .. }: &Target, text: &str) -> Result<Vec<Chord>> {
-    let keys = typing_keys(text, element.traits.multiline)?;
+fn replacing_keys(field: &Element, text: &str) -> Result<Vec<Chord>> {
+    let keys = typing_keys(text, field.traits.multiline)?;
     let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
     // Typing replaces a date's part by itself, and there Select All would select the page.
-    let select_all = element.traits.editable.then_some(Chord::SELECT_ALL);
+    let select_all = field.traits.editable.then_some(Chord::SELECT_ALL);
     Ok(select_all.into_iter().chain(replacement).collect())
 }
 
 /// The fields that take the text: the element, the field of a combo box, or the parts of a date.
-async fn share_out(
-    window: &AccessibleWindow,
-    target: &Target,
+async fn share_out<'a>(
+    whole: &LiveElement<'a>,
     text: &str,
-) -> Result<Vec<(Target, String)>> {
-    let element = &target.element;
-    let is_field =
-        element.role.holds_text() || element.role == Role::ComboBox && element.traits.editable;
-    if is_field && !element.traits.has_parts {
-        return Ok(vec![(target.clone(), text.to_owned())]);
+) -> Result<Vec<(LiveElement<'a>, String)>> {
+    let Element { role, traits, .. } = whole.element;
+    let all_to = |field: &LiveElement<'a>| Ok(vec![(field.clone(), text.to_owned())]);
+    let is_field = role.holds_text() || role == Role::ComboBox && traits.editable;
+    if is_field && !traits.has_parts {
+        return all_to(whole);
     }
-    let tree = &window.subtree(target).await?.tree;
+    let tree = &whole.window.subtree(whole).await?.tree;
     let parts = tree.below(0).filter(|&id| tree[id].role.holds_text());
-    let parts: Vec<_> = parts.map(|id| window.target(&tree[id])).collect();
-    let is_date = element.traits.has_parts
-        || element.traits.editable && parts.iter().any(|it| it.element.role == Role::Spinner);
+    let parts: Vec<_> = parts.map(|id| whole.other(&tree[id])).collect();
+    let is_date = traits.has_parts
+        || traits.editable && parts.iter().any(|part| part.element.role == Role::Spinner);
     match &parts[..] {
-        [field] if element.role == Role::ComboBox => Ok(vec![(field.clone(), text.to_owned())]),
-        [] if is_field => Ok(vec![(target.clone(), text.to_owned())]),
+        [field] if role == Role::ComboBox => all_to(field),
+        [] if is_field => all_to(whole),
         [_, ..] if is_date => {
-            let ranges = pipelined(&parts, |it| window.app.number_range(&it.element.node)).await?;
-            let highest = parts.iter().zip(ranges).map(|(part, range)| {
-                range.map(|it| *it.end()).or_else(|| highest_by_name(part.element.name()))
-            });
-            let highest: Vec<_> = highest.collect();
-            let pieces = date_pieces(text, &highest).ok_or_else(|| {
-                let names: Vec<_> = parts.iter().map(|it| it.element.name()).collect();
-                Error::new(
-                    ErrorKind::InvalidParams,
-                    "the text does not fit the parts of this field",
-                )
-                .with_next_action(
-                    "Send 2031-04-05, 21:30 or 2031-04-05T21:30, or one piece for each of `parts`, in order.",
-                )
-                .with_detail("parts", names)
-            })?;
+            let pieces = share_out_date(whole.window, &parts, text).await?;
             Ok(parts.into_iter().zip(pieces).collect())
         }
         _ => {
-            let remedy = match element.role {
-                Role::ComboBox => "Call ui_act with the intent select.",
-                _ => "Call ui_find with role Edit to see the fields.",
-            };
-            Err(with_remedy(
-                Error::new(ErrorKind::CannotSetValue, "the element takes no typing"),
-                remedy,
-            ))
+            let error = Error::new(ErrorKind::CannotSetValue, "the element takes no typing");
+            Err(match role {
+                Role::ComboBox => error.with_remedy(Remedy::Act, "Use the intent select."),
+                _ => error.with_remedy(Remedy::Find, "Search for the role Edit to see the fields."),
+            })
         }
     }
+}
+
+async fn share_out_date(
+    window: &AccessibleWindow,
+    parts: &[LiveElement<'_>],
+    text: &str,
+) -> Result<Vec<String>> {
+    let parts = Vec::from_iter(parts.iter().map(|part| &part.element));
+    let ranges = pipelined(&parts, |part| window.app.number_range(&part.node)).await?;
+    let highest = parts.iter().zip(ranges).map(|(part, range)| {
+        range.map(|range| *range.end()).or_else(|| highest_by_name(part.name()))
+    });
+    date_pieces(text, &Vec::from_iter(highest)).ok_or_else(|| {
+        Error::new(ErrorKind::InvalidParams, "the text does not fit the parts of this field")
+            .with_next_action(
+                "Send 2031-04-05, 21:30 or 2031-04-05T21:30, or one piece for each of `parts`, in order.",
+            )
+            .with_detail("parts", Vec::from_iter(parts.iter().map(|part| part.name())))
+    })
 }

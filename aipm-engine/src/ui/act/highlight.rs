@@ -5,10 +5,10 @@ use std::time::Duration;
 use aipm_client::Result;
 use tokio::time::Instant;
 
-use super::effect::APPLY_TIMEOUT;
+use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Chord, Element};
 use crate::platform::InputDevice;
-use crate::ui::window::AccessibleWindow;
+use crate::ui::window::accessible::AccessibleWindow;
 use crate::util::deadline::Deadline;
 use crate::util::sync::pipelined;
 

@@ -1,35 +1,56 @@
 //! Acting in a window, and confirming that it happened.
+//!
+//! [`perform`] is the one path of an action on an element. `select` says which element is meant
+//! and waits until it is ready. The intent's own file then puts its means in a `means::Plan`,
+//! which tries them in turn and says what came of it.
 
-mod aim;
+mod perform;
+
+// The intents.
 mod at_point;
-mod by_element;
-mod choose;
-mod contents;
-mod context;
+mod check;
+mod click;
+mod drag;
+mod expand;
+mod fill;
+mod focus;
+mod hover;
+mod keys;
+mod manage;
+mod scroll;
+mod select;
+
+// What some intents need besides.
 mod dates;
 mod effect;
-mod fill;
-mod highlight;
-mod keyless;
-mod manage;
 mod menus;
-mod observe;
-mod options;
-mod perform;
-mod readiness;
-mod real_input;
-mod refusals;
-mod scroll;
 mod scroll_bar;
-mod select;
-mod settle;
-mod steady;
-mod toggle;
 mod typed;
 
-pub(crate) use choose::{ElementQuery, MAX_CANDIDATES};
+// The means.
+mod aim;
+mod highlight;
+mod keyboard;
+mod means;
+mod pointer;
+mod real_input;
+
+// What all of them work with.
+mod action;
+mod context;
+mod element;
+mod observe;
+mod settle;
+mod timeouts;
+
+pub(crate) use action::{ElementAction, Typing};
+pub(crate) use at_point::act_at;
 pub(crate) use context::ActionContext;
+pub(crate) use drag::drag;
+pub(crate) use focus::focus_window;
+pub(crate) use keys::{send_keys, unconfirmed_text};
+pub(crate) use manage::{Closing, change_window, close_window};
+pub(crate) use means::Means;
 pub(crate) use observe::Observation;
-pub(crate) use perform::{ElementAction, Typing};
-pub(crate) use readiness::{Readiness, Sighting};
-pub(crate) use real_input::unconfirmed_text;
+pub(crate) use perform::perform;
+pub(crate) use scroll::scroll_window;

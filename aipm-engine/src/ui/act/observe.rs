@@ -7,22 +7,25 @@ use aipm_client::Result;
 use aipm_client::api::{Observed, OpenedWindow, TreeFormat, WindowInfo};
 use tokio::time::Instant;
 
-use super::contents::{Contents, compare_contents};
 use super::context::ActionContext;
+use super::timeouts::SHOW_TIMEOUT;
 use crate::platform::{Scope, Snapshot, Window};
-use crate::ui::desktop::{Desktop, Windows};
-use crate::ui::known_dialogs::{Dialog, OUTLINED};
-use crate::ui::outline::{outline, outline_changes};
-use crate::ui::quiet::Listener;
-use crate::ui::view::View;
-use crate::ui::window::{AccessibleWindow, is_gone};
+use crate::ui::read::contents::{Contents, compare_contents};
+use crate::ui::read::dialogs::OUTLINED;
+use crate::ui::read::finding::with_texts;
+use crate::ui::read::nodes::nested_nodes;
+use crate::ui::read::outline::{outline, outline_changes};
+use crate::ui::read::view::View;
+use crate::ui::window::accessible::{AccessibleWindow, is_gone};
+use crate::ui::window::desktop::{Desktop, Windows};
+use crate::ui::window::known_dialogs::Dialog;
+use crate::ui::window::quiet::Listener;
 use crate::util::sync::lock;
 
 /// "Nothing changed" is said only after this long: browsers report a change late.
 const MIN_WAIT_FOR_NO_CHANGE: Duration = Duration::from_millis(800);
 /// A tooltip comes only once the pointer has rested.
 const TOOLTIP_DELAY: Duration = Duration::from_millis(1200);
-const OBSERVE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The desktop just before an action, already being listened to.
 pub(crate) struct Observation {
@@ -77,7 +80,7 @@ impl Observation {
         }
         let started = Instant::now();
         loop {
-            let settled = self.listener.wait_for_quiet(started + OBSERVE_TIMEOUT).await;
+            let settled = self.listener.wait_for_quiet(started + SHOW_TIMEOUT).await;
             let (mut observed, more_to_come) = match self.compare().await {
                 Ok(compared) => compared,
                 Err(error) => {
@@ -89,7 +92,7 @@ impl Observation {
             let waited = started.elapsed();
             let is_answer = !more_to_come
                 && (observed.changed == Some(true) || waited >= MIN_WAIT_FOR_NO_CHANGE);
-            if is_answer || waited >= OBSERVE_TIMEOUT {
+            if is_answer || waited >= SHOW_TIMEOUT {
                 observed.unsettled = !settled;
                 // A tooltip may have come that the app does not list.
                 observed.changed.take_if(|changed| !*changed && hovered.is_some());
@@ -178,10 +181,10 @@ impl Observation {
             let window = windows.get(hwnd).filter(|it| it.goes_with(&self.window))?;
             let accessible = self.desktop.open(window, &windows).await.ok()?;
             let snapshot = accessible.snapshot(Scope::Window).await.ok()?;
-            let snapshot = accessible.with_texts(snapshot).await.ok()?;
+            let snapshot = with_texts(&accessible, snapshot).await.ok()?;
             let view =
                 Some(View::of(&snapshot.tree, OUTLINED, false)).filter(|view| !view.too_many)?;
-            Some(outline(&accessible.nested_nodes(&snapshot.tree, &view).await.ok()?))
+            Some(outline(&nested_nodes(&accessible, &snapshot.tree, &view).await.ok()?))
         };
         if let [only] = &mut observed.windows_opened[..] {
             only.outline = outline_of(only.hwnd).await;

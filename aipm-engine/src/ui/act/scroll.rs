@@ -6,13 +6,18 @@ use aipm_client::api::{Direction, Done};
 use aipm_client::{Error, ErrorKind, Point, Rect, Result};
 use tokio::time::Instant;
 
-use super::aim::covered_by_window;
+use super::aim::{covered_by_window, is_uncovered};
 use super::context::ActionContext;
-use super::perform::Outcome;
-use crate::model::{Presence, Role, Tree};
-use crate::platform::{Action, Edge, InputDevice, Scope, Wheel};
-use crate::ui::quiet::Listener;
-use crate::ui::window::{AccessibleWindow, Target};
+use super::means::{Attempt, Outcome, Plan};
+use super::real_input::RealInput;
+use super::scroll_bar::ScrollBar;
+use super::settle::settle_before_input;
+use crate::model::{Element, Presence, Role, Tree};
+use crate::platform::{Action, Edge, Scope, Wheel};
+use crate::ui::read::places::{screen_rects, visible_part};
+use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::modal::check_not_blocked;
+use crate::ui::window::quiet::Listener;
 
 /// As far as Chromium goes at twice the scale, and others go less far, so nothing is skipped.
 const PIXELS_A_NOTCH: u32 = 240;
@@ -22,109 +27,110 @@ const LOAD_TIMEOUT: Duration = Duration::from_secs(2);
 /// How many of a view's parts are asked for their places.
 const MAX_PARTS: usize = 400;
 
-impl ActionContext {
-    /// Scrolls the window's main view.
-    pub(crate) async fn scroll_window(&self, direction: Direction) -> Result<Done> {
-        self.settle_before_input(true).await?;
-        let Outcome { mechanism, more, .. } = match self.accessible_if_any().await? {
-            Some(window) => {
-                window.check_not_blocked().await?;
-                self.scroll(None, direction).await?
-            }
-            None => self.scroll_blindly(self.window.rect, direction).await?,
-        };
-        Ok(make!(Done { mechanism, more }))
-    }
-
-    /// Scrolls an element or what holds it, or else the window's main view.
-    pub(super) async fn scroll(&self, target: Option<&Target>, to: Direction) -> Result<Outcome> {
-        let window = self.accessible().await?;
-        let tree = &window.current_snapshot().await?.tree;
-        let id = target.and_then(|it| tree.position(&it.element.node));
-        let is_shown_page =
-            |&id: &usize| tree[id].traits.web_page && tree[id].presence == Presence::Shown;
-        let page = id.map_or_else(|| tree.ids().find(is_shown_page), |id| tree.page_of(id));
-        if let Some(page) = page {
-            return self.scroll_page(tree, view_of(tree, id.unwrap_or(page), page), page, to).await;
+/// Scrolls the window's main view.
+pub(crate) async fn scroll_window(context: &ActionContext, to: Direction) -> Result<Done> {
+    settle_before_input(context, true).await?;
+    let Outcome { mechanism, more, .. } = match context.accessible_if_any().await? {
+        Some(window) => {
+            check_not_blocked(window).await?;
+            scroll(context, None, to).await?
         }
+        None => {
+            Plan::default().real_input(wheel_over(context, context.window.rect, to)).run().await?
+        }
+    };
+    Ok(make!(Done { mechanism, more }))
+}
+
+/// Scrolls an element or what holds it, or else the window's main view.
+pub(super) async fn scroll(
+    context: &ActionContext,
+    element: Option<&Element>,
+    to: Direction,
+) -> Result<Outcome> {
+    let window = context.accessible().await?;
+    let tree = &window.current_snapshot().await?.tree;
+    let id = element.and_then(|element| tree.position(&element.node));
+    let is_shown_page =
+        |&id: &usize| tree[id].traits.web_page && tree[id].presence == Presence::Shown;
+    if let Some(page) = id.map_or_else(|| tree.ids().find(is_shown_page), |id| tree.page_of(id)) {
+        return scroll_page(context, tree, view_of(tree, id.unwrap_or(page), page), page, to).await;
+    }
+    let by_bar = async {
         let is_upright = !matches!(to, Direction::Left | Direction::Right);
-        if let Some(bar) = self.scroll_bar(tree, id, is_upright).await?
-            && let Some(more) = self.move_bar(&bar, to).await?
-        {
-            return Ok(Outcome { more: Some(more), ..Outcome::through_app(None) });
+        match ScrollBar::find(context, tree, id, is_upright).await? {
+            Some(bar) => bar.scroll(to).await,
+            None => Ok(Attempt::NotApplicable),
         }
+    };
+    let by_wheel = async {
         let area = match id {
-            Some(id) => window.visible_part(tree, view_of(tree, id, 0)).await?,
-            None => self.window.rect,
+            Some(id) => visible_part(window, tree, view_of(tree, id, 0)).await?,
+            None => context.window.rect,
         };
-        self.scroll_blindly(area, to).await
+        wheel_over(context, area, to).await
+    };
+    Plan::default().app(by_bar).real_input(by_wheel).run().await
+}
+
+/// A page shows no scroll bars, so its parts tell how it moved and what lies beyond.
+async fn scroll_page(
+    context: &ActionContext,
+    tree: &Tree,
+    view: usize,
+    page: usize,
+    to: Direction,
+) -> Result<Outcome> {
+    let window = context.accessible().await?;
+    let area = visible_part(window, tree, view).await?.ok_or_else(not_in_view)?;
+    let before = parts(window, tree, view, to).await?;
+    let mut listener = Listener::new(&context.desktop, Some(window)).await?;
+
+    // Putting the last part at the top scrolls as far as the view can go.
+    let to_the_end = async {
+        let (id, edge) = match (before.iter().max_by_key(|(_, rect)| extent(*rect, to)), to) {
+            (Some(&(id, _)), Direction::End) => (id, Edge::Top),
+            (Some(&(id, _)), Direction::Start) => (id, Edge::Bottom),
+            _ => return Ok(Attempt::NotApplicable),
+        };
+        context.ask(&tree[id], Action::ScrollIntoView(edge)).await.map(Attempt::from)
+    };
+    let plan = Plan::default().app(to_the_end).real_input(wheel_over(context, Some(area), to));
+    let mut outcome = plan.run().await?;
+    listener.wait_for_quiet(Instant::now() + LOAD_TIMEOUT).await;
+
+    let now = &window.snapshot(Scope::Window).await?.tree;
+    let Some(view) = [view, page].into_iter().find_map(|id| now.position(&tree[id].node)) else {
+        return Ok(outcome);
+    };
+    let after = parts(window, now, view, to).await?;
+    let seen = visible_part(window, now, view).await?.unwrap_or(area);
+    let lies_beyond = |&(id, rect): &(usize, Rect)| {
+        extent(rect, to) > extent(seen, to) + 1
+            || now[id].presence == Presence::Offscreen
+                && extent(rect, to) > extent(middle(seen), to)
+    };
+    let has_moved = !before.iter().map(|it| it.1).eq(after.iter().map(|it| it.1));
+    outcome.more = match (after.iter().any(lies_beyond), has_moved) {
+        // A page also parks things outside itself, where no scroll reaches.
+        (true, false) => None,
+        (more, _) => Some(more).filter(|_| !after.is_empty()),
+    };
+    Ok(outcome)
+}
+
+/// Turns the real wheel over an area, without learning what came of it.
+async fn wheel_over(context: &ActionContext, area: Option<Rect>, to: Direction) -> Result<Attempt> {
+    let (input, area) = (RealInput::acquire(context).await?, area.ok_or_else(not_in_view)?);
+    if !is_uncovered(context, area.center(), true).await? {
+        return Err(covered_by_window("another window lies over the view"));
     }
-
-    /// A page shows no scroll bars, so its parts tell how it moved and what lies beyond.
-    async fn scroll_page(
-        &self,
-        tree: &Tree,
-        view: usize,
-        page: usize,
-        to: Direction,
-    ) -> Result<Outcome> {
-        let window = self.accessible().await?;
-        let area = window.visible_part(tree, view).await?.ok_or_else(not_in_view)?;
-        let before = parts(window, tree, view, to).await?;
-        let mut listener = Listener::new(&self.desktop, Some(window)).await?;
-
-        // Putting the last part at the top scrolls as far as the view can go.
-        let furthest = before.iter().max_by_key(|(_, rect)| reach(*rect, to));
-        let edge = if to == Direction::End { Edge::Top } else { Edge::Bottom };
-        let mut outcome = match furthest.filter(|_| matches!(to, Direction::Start | Direction::End))
-        {
-            Some(&(id, _))
-                if window
-                    .app
-                    .perform(&self.permit, &tree[id], Action::ScrollIntoView(edge))
-                    .await?
-                    .is_accepted() =>
-            {
-                Outcome::through_app(None)
-            }
-            _ => self.scroll_blindly(Some(area), to).await?,
-        };
-        listener.wait_for_quiet(Instant::now() + LOAD_TIMEOUT).await;
-
-        let now = &window.snapshot(Scope::Window).await?.tree;
-        let Some(view) = [view, page].into_iter().find_map(|id| now.position(&tree[id].node))
-        else {
-            return Ok(outcome);
-        };
-        let after = parts(window, now, view, to).await?;
-        let seen = window.visible_part(now, view).await?.unwrap_or(area);
-        let lies_beyond = |&(id, rect): &(usize, Rect)| {
-            reach(rect, to) > reach(seen, to) + 1
-                || now[id].presence == Presence::Offscreen
-                    && reach(rect, to) > reach(middle(seen), to)
-        };
-        let has_moved = !before.iter().map(|it| it.1).eq(after.iter().map(|it| it.1));
-        outcome.more = match (after.iter().any(lies_beyond), has_moved) {
-            // A page also parks things outside itself, where no scroll reaches.
-            (true, false) => None,
-            (more, _) => Some(more).filter(|_| !after.is_empty()),
-        };
-        Ok(outcome)
-    }
-
-    /// Turns the real wheel over an area, without learning what came of it.
-    async fn scroll_blindly(&self, area: Option<Rect>, to: Direction) -> Result<Outcome> {
-        let (device, area) = (self.input_device().await?, area.ok_or_else(not_in_view)?);
-        if !self.is_uncovered(area.center(), true).await? {
-            return Err(covered_by_window("another window lies over the view"));
-        }
-        turn_wheel(&*device, area.center(), area, to).await.map(|()| Outcome::real(None))
-    }
+    turn_wheel(&input, area.center(), area, to).await.map(|()| Attempt::done())
 }
 
 /// Scrolls by at most the size of `area`, or as far as the wheel goes.
 pub(super) async fn turn_wheel(
-    device: &dyn InputDevice,
+    input: &RealInput<'_>,
     at: Point,
     area: Rect,
     to: Direction,
@@ -138,7 +144,7 @@ pub(super) async fn turn_wheel(
         Direction::Up => (Wheel::Up, notches(area.h)),
         _ => (Wheel::Down, notches(area.h)),
     };
-    device.turn_wheel(at, wheel, notches).await
+    input.turn_wheel(at, wheel, notches).await
 }
 
 /// The nearest thing that is or holds an element, and has parts out of view.
@@ -164,12 +170,12 @@ async fn parts(
         ids.reverse();
     }
     ids.truncate(MAX_PARTS);
-    let rects = window.rects(tree, &ids).await?;
+    let rects = screen_rects(window, tree, &ids).await?;
     Ok(ids.into_iter().zip(rects).filter_map(|(id, rect)| Some((id, rect?))).collect())
 }
 
 /// How far a rectangle goes in a direction.
-fn reach(rect: Rect, to: Direction) -> i64 {
+fn extent(rect: Rect, to: Direction) -> i64 {
     match to {
         Direction::Up | Direction::Start => -i64::from(rect.y),
         Direction::Left => -i64::from(rect.x),

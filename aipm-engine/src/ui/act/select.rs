@@ -3,198 +3,183 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
-use tokio::time::{Instant, sleep};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::context::ActionContext;
-use super::effect::{APPLY_TIMEOUT, Effect};
+use super::click::{click_with_pointer, select_item};
+use super::effect::Effect;
+use super::element::LiveElement;
+use super::focus::ask_for_focus;
 use super::highlight::highlight;
-use super::options::{Choice, Options};
-use super::refusals::{check_enabled, with_remedy};
+use super::means::{Attempt, Outcome};
+use super::pointer::press_on;
+use super::real_input::RealInput;
+use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use crate::model::{Chord, NodeId, Presence, Role, Tree};
-use crate::platform::{Action, Answer, InputDevice, Press, Scope};
-use crate::ui::window::{AccessibleWindow, Target};
+use crate::platform::{Action, Press, Scope};
+use crate::ui::read::values::read_value;
+use crate::ui::select::options::{Choice, Options};
+use crate::ui::select::sighting::check_enabled;
 use crate::util::deadline::Deadline;
+use crate::util::matching::SearchText;
 
-const USE_UI_ACT: &str =
-    "Call ui_act with the intent select: it falls back to real input by itself.";
-const OPEN_TIMEOUT: Duration = Duration::from_secs(3);
+const NOT_SELECTED: &str = "the option was picked but is not selected";
 const FILL_PAUSE: Duration = Duration::from_millis(100);
 
-impl ActionContext {
-    /// Gives the option's text.
-    pub(super) async fn select_option(&self, list: &Target, wanted: &str) -> Result<String> {
-        let window = self.accessible().await?;
-        check_enabled(&list.element)?;
-        let mut options = Options::of(window, list, wanted).await?;
-        let cannot =
-            |message| Err(with_remedy(Error::new(ErrorKind::CannotSelect, message), USE_UI_ACT));
-        if options.all.is_empty() && list.element.role == Role::ComboBox {
-            return cannot("the list has its options only while it is open");
-        }
-        let at = options.find(window, wanted).await?;
-        let option = options.all.swap_remove(at);
-        check_enabled(&option.target.element)?;
-        if list.element.role == Role::ComboBox && list.element.traits.prefers_real_input {
-            return match is_chosen(window, list, &option).await? {
-                true => Ok(option.text),
-                false => cannot("this list takes no choice through accessibility"),
-            };
-        }
-        if window.app.perform(&self.permit, &option.target.element, Action::Click).await?
-            != Answer::Accepted
-            && !self.select_item(&option.target, false).await?
-        {
-            return cannot("the option cannot be picked through accessibility");
-        }
-        confirm(window, list, option, USE_UI_ACT).await
+pub(super) async fn select_option(list: &LiveElement<'_>, wanted: &str) -> Result<Outcome> {
+    let plan = list.plan().app(pick_through_app(list, wanted));
+    let plan = match list.element.role {
+        Role::ComboBox => plan.real_input(pick_from_drop_down(list, wanted)),
+        _ => plan.real_input(click_option(list, wanted)),
+    };
+    let mut outcome = plan.run().await?;
+    outcome.value.take_if(|option| SearchText::new(wanted).equals(option));
+    Ok(outcome)
+}
+
+async fn pick_through_app(list: &LiveElement<'_>, wanted: &str) -> Result<Attempt> {
+    let decline = |kind, message| {
+        let advice = "Use the intent select. That falls back to real input by itself.";
+        Ok(Attempt::Declined(Error::new(kind, message).with_remedy(Remedy::Act, advice)))
+    };
+    let cannot = |message| decline(ErrorKind::CannotSelect, message);
+    let is_drop_down = list.element.role == Role::ComboBox;
+    let options = Options::of(list.window, list, wanted).await?;
+    if is_drop_down && options.all.is_empty() {
+        return cannot("the list has its options only while it is open");
     }
-
-    pub(super) async fn select_by_real_input(&self, list: &Target, wanted: &str) -> Result<String> {
-        let window = self.accessible().await?;
-        if list.element.role != Role::ComboBox {
-            let mut options = Options::of(window, list, wanted).await?;
-            let at = options.find(window, wanted).await?;
-            let option = options.all.swap_remove(at);
-            return self.click(&option.target, Effect::Selected, None).await.map(|()| option.text);
-        }
-        let device = self.input_device().await?;
-        let mut options = self.open_list(&*device, list, wanted).await?;
-        let picked = async {
-            let at = options.find(window, wanted).await?;
-            check_enabled(&options.all[at].target.element)?;
-            if window
-                .app
-                .perform(&self.permit, &options.all[at].target.element, Action::Click)
-                .await?
-                != Answer::Accepted
-            {
-                let elements = Vec::from_iter(options.all.iter().map(|it| &it.target.element));
-                if !highlight(window, &*device, &elements, at).await? {
-                    let message = "the open list would not move to the option";
-                    return Err(with_remedy(
-                        Error::new(ErrorKind::SelectionNotApplied, message),
-                        "Open the list with a click of ui_act, then click the option.",
-                    ));
-                }
-                device.press(vec![Chord::ENTER]).await?;
-            }
-            Ok(at)
+    let option = &options.all[options.find(list.window, wanted).await?];
+    check_enabled(&option.element)?;
+    if is_drop_down && list.element.traits.prefers_real_input {
+        return match is_chosen(list, option).await? {
+            true => Ok(Attempt::with_value(Some(option.text.clone()))),
+            false => cannot("this list takes no choice through accessibility"),
         };
-        match picked.await {
-            Ok(at) => {
-                confirm(
-                    window,
-                    list,
-                    options.all.swap_remove(at),
-                    "Look at the list with get_ui_tree.",
-                )
-                .await
-            }
-            Err(error) => device.press(vec![Chord::ESCAPE]).await.and(Err(error)),
-        }
     }
-
-    /// Opens a combo box, and gives the options that then show. They may be anywhere in the window.
-    async fn open_list(
-        &self,
-        device: &dyn InputDevice,
-        list: &Target,
-        wanted: &str,
-    ) -> Result<Options> {
-        let (window, located) = (self.accessible().await?, self.locate(list, None).await?);
-        let open_options = |tree: &Tree| -> Vec<usize> {
-            let is_open = |&id: &usize| tree[id].presence != Presence::Closed;
-            tree.below(0)
-                .filter(|&id| matches!(tree[id].role, Role::ListItem | Role::MenuItem))
-                .filter(is_open)
-                .collect()
-        };
-        let (before, was_open) = (located.tree(), list.element.states.expanded);
-        let is_its_own =
-            |id| before.path(id).any(|it| it == located.id) || before.popup_of(id).is_some();
-        let others = open_options(before).into_iter().filter(|&id| !(was_open && is_its_own(id)));
-        let others: HashSet<&NodeId> = others.map(|id| &before[id].node).collect();
-        // A click on one that can also be typed in would reach its field.
-        let field = before.below(located.id).find(|&id| before[id].role.holds_text());
-        let focused = field.map_or_else(|| list.clone(), |id| window.target(&before[id]));
-        if was_open {
-            // Another key or click would close it.
-        } else if self.give_focus(&focused).await? {
-            device.press(vec![Chord::OPEN_LIST]).await?;
-        } else {
-            self.press_on(device, &located, Press::default()).await?;
-        }
-
-        let (started, mut options) = (Instant::now(), Options::default());
-        while started.elapsed() < OPEN_TIMEOUT {
-            let snapshot = window.snapshot(Scope::Window).await?;
-            let tree = &snapshot.tree;
-            let mut new = open_options(tree);
-            new.retain(|&id| !others.contains(&tree[id].node));
-            let own: Vec<_> = tree.position(&list.element.node).map_or(Vec::new(), |it| {
-                tree.below(it).filter(|&id| tree[id].role.is_option()).collect()
-            });
-            // Not every app says that its list is open, but then the list has a place.
-            let holder = own.first().and_then(|&id| tree[id].parent).map(|it| &tree[it]);
-            let are_own = own.iter().any(|id| new.contains(id))
-                || match holder.filter(|it| it.role == Role::List) {
-                    Some(holder) => window.app.own_rect(&holder.node).await?.is_some(),
-                    None => false,
-                };
-            let earlier = std::mem::replace(
-                &mut options,
-                Options::among(window, snapshot.clone(), if are_own { own } else { new }),
-            );
-            // A list fills in steps, so only an exact match ends the wait before it holds still.
-            let is_still = options.texts().eq(earlier.texts());
-            if options.has_exactly(wanted)
-                || is_still && options.texts().any(|text| !text.is_empty())
-            {
-                break;
-            }
-            sleep(FILL_PAUSE).await;
-        }
-        if !options.all.is_empty() {
-            return Ok(options);
-        }
-        let error =
-            Error::new(ErrorKind::CannotSelect, "the list showed no options when it was opened");
-        Err(with_remedy(error, "If it offers them as you type, call ui_act with the intent type."))
+    let item = list.other(&option.element);
+    if !item.ask(Action::Click).await?.is_accepted() && !select_item(&item, false).await? {
+        return cannot("the option cannot be picked through accessibility");
+    }
+    match Deadline::after(APPLY_TIMEOUT).until(|| is_chosen(list, option)).await? {
+        true => Ok(Attempt::with_value(Some(option.text.clone()))),
+        false => decline(ErrorKind::SelectionNotApplied, NOT_SELECTED),
     }
 }
 
-async fn confirm(
-    window: &AccessibleWindow,
-    list: &Target,
-    option: Choice,
-    remedy: &str,
-) -> Result<String> {
-    if Deadline::after(APPLY_TIMEOUT).until(|| is_chosen(window, list, &option)).await? {
-        return Ok(option.text);
+async fn click_option(list: &LiveElement<'_>, wanted: &str) -> Result<Attempt> {
+    let options = Options::of(list.window, list, wanted).await?;
+    let option = &options.all[options.find(list.window, wanted).await?];
+    let item = list.other(&option.element);
+    Ok(match click_with_pointer(&item, Press::default(), Effect::Selected).await? {
+        Attempt::Done(_) => Attempt::with_value(Some(option.text.clone())),
+        declined => declined,
+    })
+}
+
+async fn pick_from_drop_down(list: &LiveElement<'_>, wanted: &str) -> Result<Attempt> {
+    let input = RealInput::acquire(list.context).await?;
+    let options = open_list(&input, list, wanted).await?;
+    let pick = async {
+        let at = options.find(list.window, wanted).await?;
+        let option = &options.all[at];
+        check_enabled(&option.element)?;
+        if list.context.ask(&option.element, Action::Click).await?.is_accepted() {
+            return Ok(option);
+        }
+        let elements = Vec::from_iter(options.all.iter().map(|option| &option.element));
+        if !highlight(list.window, &*input, &elements, at).await? {
+            let message = "the open list would not move to the option";
+            return Err(Error::new(ErrorKind::SelectionNotApplied, message)
+                .with_remedy(Remedy::Act, "Open the list with a click, then click the option."));
+        }
+        input.press(vec![Chord::ENTER]).await.map(|()| option)
+    };
+    let option = match pick.await {
+        Ok(option) => option,
+        Err(error) => return input.press(vec![Chord::ESCAPE]).await.and(Err(error)),
+    };
+    match Deadline::after(APPLY_TIMEOUT).until(|| is_chosen(list, option)).await? {
+        true => Ok(Attempt::with_value(Some(option.text.clone()))),
+        false => Err(Error::new(ErrorKind::SelectionNotApplied, NOT_SELECTED)
+            .with_remedy(Remedy::GetTree, "Look at the list.")),
+    }
+}
+
+/// Opens a combo box, and gives the options that then show. They may be anywhere in the window.
+async fn open_list(input: &RealInput<'_>, list: &LiveElement<'_>, wanted: &str) -> Result<Options> {
+    let located = list.locate_now().await?;
+    let (before, was_open) = (located.tree(), list.element.states.expanded);
+    let is_its_own =
+        |id| before.path(id).any(|holder| holder == located.id) || before.popup_of(id).is_some();
+    let others = open_options(before).filter(|&id| !(was_open && is_its_own(id)));
+    let others: HashSet<&NodeId> = others.map(|id| &before[id].node).collect();
+    // A click on one that can also be typed in would reach its field.
+    let field = before.below(located.id).find(|&id| before[id].role.holds_text());
+    let focused = field.map_or_else(|| list.clone(), |id| list.other(&before[id]));
+    if was_open {
+        // Another key or click would close it.
+    } else if ask_for_focus(&focused).await? {
+        input.press(vec![Chord::OPEN_LIST]).await?;
+    } else {
+        press_on(input, &located, Press::default()).await?;
+    }
+
+    // A list fills in steps, so only an exact match ends the wait before it holds still.
+    let mut earlier = Vec::new();
+    let is_filled = |options: &Options| {
+        let texts = Vec::from_iter(options.all.iter().map(|option| option.text.clone()));
+        let is_still = texts == earlier && texts.iter().any(|text| !text.is_empty());
+        earlier = texts;
+        is_still || options.has_exactly(wanted)
+    };
+    let deadline = Deadline::after(SHOW_TIMEOUT).every(FILL_PAUSE);
+    let options = deadline.poll(|| shown_options(list, &others), is_filled).await?;
+    if !options.all.is_empty() {
+        return Ok(options);
     }
     let error =
-        Error::new(ErrorKind::SelectionNotApplied, "the option was picked but is not selected");
-    Err(with_remedy(error, remedy))
+        Error::new(ErrorKind::CannotSelect, "the list showed no options when it was opened");
+    Err(error.with_remedy(Remedy::Act, "If it offers them as you type, use the intent type."))
 }
 
-async fn is_chosen(window: &AccessibleWindow, list: &Target, option: &Choice) -> Result<bool> {
+/// The options of an open combo box. `others` showed before it opened.
+async fn shown_options(list: &LiveElement<'_>, others: &HashSet<&NodeId>) -> Result<Options> {
+    let snapshot = list.window.snapshot(Scope::Window).await?;
+    let tree = &snapshot.tree;
+    let new = Vec::from_iter(open_options(tree).filter(|&id| !others.contains(&tree[id].node)));
+    let inside = tree.position(&list.element.node).into_iter().flat_map(|id| tree.below(id));
+    let own = Vec::from_iter(inside.filter(|&id| tree[id].role.is_option()));
+    // Not every app says that its list is open, but then the list has a place.
+    let holder = own.first().and_then(|&id| tree[id].parent).map(|id| &tree[id]);
+    let are_own = own.iter().any(|id| new.contains(id))
+        || match holder.filter(|holder| holder.role == Role::List) {
+            Some(holder) => list.window.app.own_rect(&holder.node).await?.is_some(),
+            None => false,
+        };
+    Ok(Options::among(snapshot.clone(), if are_own { own } else { new }))
+}
+
+fn open_options(tree: &Tree) -> impl Iterator<Item = usize> {
+    tree.below(0).filter(|&id| {
+        matches!(tree[id].role, Role::ListItem | Role::MenuItem)
+            && tree[id].presence != Presence::Closed
+    })
+}
+
+async fn is_chosen(list: &LiveElement<'_>, option: &Choice) -> Result<bool> {
     if list.element.role != Role::ComboBox {
-        let is_on = window.is_now(&option.target, |it| it.states.selected || it.states.checked);
-        return Ok(is_on.await? == Some(true));
+        let now = list.window.app.element(&option.element.node).await?;
+        return Ok(now.is_some_and(|now| now.states.selected || now.states.checked));
     }
-    let tree = &window.subtree(list).await?.tree;
+    let tree = &list.window.subtree(list).await?.tree;
     let is_namesake = |&id: &usize| tree[id].role.is_option() && tree[id].name() == option.text;
-    let namesakes = Vec::from_iter(tree.below(0).filter(is_namesake));
-    if let Some(selected) = namesakes.iter().position(|&id| tree[id].states.selected)
-        && selected != option.namesakes_before
-    {
+    let selected = tree.below(0).filter(is_namesake).position(|id| tree[id].states.selected);
+    if selected.is_some_and(|selected| selected != option.namesakes_before) {
         return Ok(false);
     }
-    let shown = window.value(tree, 0, usize::MAX).await?;
+    let shown = read_value(list.window, tree, 0, usize::MAX).await?;
     // Some draw the choice as a label among others.
     let is_label = |id: usize| {
-        tree[id].role == Role::Text && !tree.above(id).any(|it| tree[it].role.is_option())
+        tree[id].role == Role::Text && !tree.above(id).any(|holder| tree[holder].role.is_option())
     };
     Ok(shown.is_some_and(|shown| shown.trim() == option.text)
         || tree.below(0).any(|id| is_label(id) && tree[id].name() == option.text))

@@ -7,51 +7,51 @@ use tokio::time::{Instant, timeout_at};
 
 use super::context::ActionContext;
 use crate::platform::{Scope, Snapshot};
-use crate::ui::last_action::LastAction;
+use crate::ui::window::last_action::LastAction;
 use crate::util::sync::lock;
 
-impl ActionContext {
-    /// The window as it is after the last action, if finding that out took a snapshot.
-    pub(super) async fn settle(&self, last: Option<&LastAction>) -> Result<Option<Arc<Snapshot>>> {
-        let Some(last) = last else { return Ok(self.snapshot.get().cloned()) };
-        let window = self.accessible().await?;
-        if Instant::now() >= last.deadline {
+/// The window as it is after the last action, if finding that out took a snapshot.
+pub(super) async fn settle(
+    context: &ActionContext,
+    last: Option<&LastAction>,
+) -> Result<Option<Arc<Snapshot>>> {
+    let Some(last) = last else { return Ok(context.snapshot.get().cloned()) };
+    let window = context.accessible().await?;
+    if Instant::now() >= last.deadline {
+        return Ok(None);
+    }
+    let mut changes = window.changes().await?;
+    loop {
+        changes.mark_unchanged();
+        let snapshot = window.snapshot(Scope::Window).await?;
+        if last.shows_in(&snapshot.tree) {
+            return Ok(Some(snapshot));
+        }
+        if timeout_at(last.deadline, changes.changed()).await.is_err()
+            || Instant::now() >= last.deadline
+        {
             return Ok(None);
         }
-        let mut changes = window.changes().await?;
-        loop {
-            changes.mark_unchanged();
-            let snapshot = window.snapshot(Scope::Window).await?;
-            if last.shows_in(&snapshot.tree) {
-                return Ok(Some(snapshot));
-            }
-            if timeout_at(last.deadline, changes.changed()).await.is_err()
-                || Instant::now() >= last.deadline
-            {
-                return Ok(None);
-            }
-        }
     }
+}
 
-    /// Keeps keys or a drag from overtaking a click. With `needs_tree`, also waits out earlier input.
-    pub(super) async fn settle_before_input(&self, needs_tree: bool) -> Result<()> {
-        if let Some(app) = self.desktop.known_app(&self.window) {
-            let last = app.last_action.lock().await;
-            let is_pending = |it: &&LastAction| {
-                Instant::now() < it.deadline && (needs_tree || !it.is_real_input)
-            };
-            self.settle(last.as_ref().filter(is_pending)).await?;
-        }
-        Ok(())
+/// Keeps keys or a drag from overtaking a click. With `needs_tree`, also waits out earlier input.
+pub(super) async fn settle_before_input(context: &ActionContext, needs_tree: bool) -> Result<()> {
+    if let Some(app) = context.desktop.known_app(&context.window) {
+        let last = app.last_action.lock().await;
+        let is_pending =
+            |it: &&LastAction| Instant::now() < it.deadline && (needs_tree || !it.is_real_input);
+        settle(context, last.as_ref().filter(is_pending)).await?;
     }
+    Ok(())
+}
 
-    /// Notes an action that has no element, such as a key or a drag.
-    pub(crate) async fn note_input(&self) {
-        if let Some(app) = self.desktop.known_app(&self.window) {
-            let mut input = LastAction::new(app.reporting_delay(), None);
-            input.is_real_input = true;
-            lock(&app.shifts).note_action(None, true);
-            *app.last_action.lock().await = Some(input);
-        }
+/// Notes an action that has no element, such as a key or a drag.
+pub(super) async fn note_input(context: &ActionContext) {
+    if let Some(app) = context.desktop.known_app(&context.window) {
+        let mut input = LastAction::new(app.reporting_delay(), None);
+        input.is_real_input = true;
+        lock(&app.shifts).note_action(None, true);
+        *app.last_action.lock().await = Some(input);
     }
 }

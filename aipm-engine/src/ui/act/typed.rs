@@ -3,12 +3,16 @@
 use std::time::Duration;
 
 use aipm_client::{Error, Result};
-use tokio::time::{Instant, sleep};
 
+use super::element::LiveElement;
+use super::means::Attempt;
+use super::timeouts::SHOW_TIMEOUT;
 use crate::model::{Element, Role};
 use crate::platform::Scope;
-use crate::ui::values::Content;
-use crate::ui::window::{AccessibleWindow, Target};
+use crate::ui::read::text::read_text;
+use crate::ui::read::values::{Content, read_content};
+use crate::ui::window::accessible::{AccessibleWindow, Target};
+use crate::util::deadline::Deadline;
 use crate::util::matching::fold;
 use crate::util::text::{Keep, clip};
 
@@ -23,10 +27,10 @@ pub(super) enum Landing {
 }
 
 impl Landing {
-    pub(super) fn into_value(self) -> Option<String> {
+    pub(super) fn into_attempt(self) -> Attempt {
         match self {
-            Self::Exact => None,
-            Self::As(value) => Some(value),
+            Self::Exact => Attempt::done(),
+            Self::As(value) => Attempt::with_value(Some(value)),
         }
     }
 }
@@ -47,23 +51,22 @@ type Reading = std::result::Result<Landing, Held>;
 
 /// Waits for a field to hold this text; for a password, text of its length.
 pub(super) async fn read_back(
-    window: &AccessibleWindow,
-    field: &Target,
+    field: &LiveElement<'_>,
     text: &str,
     limit: Duration,
 ) -> Result<Reading> {
-    let (started, mut pause, mut field) = (Instant::now(), Duration::from_millis(2), field.clone());
+    let (window, mut field) = (field.window, field.target.clone());
+    let mut deadline = Deadline::after(limit);
     loop {
-        let is_last = started.elapsed() >= limit;
+        let is_last = deadline.left().is_zero();
         let reading = read_once(window, &field, text).await?;
         if reading.is_ok() || is_last {
             return Ok(reading);
         }
         match successor(window, &field).await? {
             Some(rebuilt) => field = rebuilt,
-            None => sleep(pause).await,
+            None => _ = deadline.pause().await,
         }
-        pause = (pause * 2).min(Duration::from_millis(50));
     }
 }
 
@@ -84,7 +87,9 @@ async fn successor(window: &AccessibleWindow, field: &Target) -> Result<Option<T
 async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Result<Reading> {
     let (element, length) = (&field.element, text.chars().count());
     let is_date_part = element.role == Role::Spinner && !element.traits.editable;
-    let held = match window.content(element, 2 * length + MAX_VALUE_CHARS, Keep::Start).await? {
+    let held = match read_content(window, element, 2 * length + MAX_VALUE_CHARS, Keep::Start)
+        .await?
+    {
         Some(Content::Secret { chars })
             if chars == length || chars == text.encode_utf16().count() =>
         {
@@ -94,7 +99,7 @@ async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Res
         _ if is_date_part => return read_date_part(window, element, text).await,
         // Its lines are elements of their own.
         Some(Content::Text { text: held, .. }) if held.contains(Element::CHILD_PLACEHOLDER) => {
-            let lines = window.text(&*window.subtree(field).await?, Keep::Start).await?.lines;
+            let lines = read_text(window, &*window.subtree(field).await?, Keep::Start).await?.lines;
             if lines.iter().flat_map(|line| line.split_whitespace()).eq(text.split_whitespace()) {
                 return Ok(Ok(Landing::Exact));
             }
@@ -175,12 +180,12 @@ pub(super) struct ShownText {
 impl ShownText {
     pub(super) async fn of(window: &AccessibleWindow) -> Result<Self> {
         let snapshot = window.snapshot(Scope::Window).await?;
-        let mut text = window.text(&snapshot, Keep::End).await?.lines.concat();
+        let mut text = read_text(window, &snapshot, Keep::End).await?.lines.concat();
         let mut password_length = None;
         // The focused field may be in a tool bar, which the window's text leaves out.
         let mut elements = snapshot.tree.ids().map(|id| &snapshot.tree[id]);
         if let Some(field) = elements.find(|it| it.states.focused && it.role.holds_text()) {
-            match window.content(field, 100_000, Keep::End).await? {
+            match read_content(window, field, 100_000, Keep::End).await? {
                 Some(Content::Secret { chars }) => password_length = Some(chars),
                 content => text.extend(content.and_then(Content::into_text)),
             }
@@ -188,7 +193,17 @@ impl ShownText {
         Ok(Self { text: without_spaces(&text), password_length })
     }
 
-    pub(super) fn gained(&self, typed: &str, before: &Self) -> bool {
+    /// Whether the window comes to show a text once more than it does here.
+    pub(super) async fn comes_to_gain(
+        &self,
+        window: &AccessibleWindow,
+        typed: &str,
+    ) -> Result<bool> {
+        let has_arrived = || async { Ok(Self::of(window).await?.gained(typed, self)) };
+        Deadline::after(SHOW_TIMEOUT).until(has_arrived).await
+    }
+
+    fn gained(&self, typed: &str, before: &Self) -> bool {
         if let (Some(now), Some(then)) = (self.password_length, before.password_length) {
             let length = typed.chars().count();
             return now == then + length || now == length && now != then;

@@ -1,0 +1,66 @@
+//! Giving the keyboard to a window, and to an element in it.
+
+use aipm_client::{Error, ErrorKind, Remedy, Result};
+
+use super::context::ActionContext;
+use super::element::LiveElement;
+use super::means::{Attempt, Outcome};
+use super::pointer::press_on;
+use super::real_input::RealInput;
+use super::timeouts::{APPLY_TIMEOUT, FOCUS_TIMEOUT, SHOW_TIMEOUT};
+use crate::model::Element;
+use crate::platform::{Action, Press};
+use crate::util::deadline::Deadline;
+
+pub(crate) async fn focus_window(context: &ActionContext) -> Result<()> {
+    context.desktop.platform.windows.activate(&context.permit, context.window.hwnd).await?;
+    if Deadline::after(FOCUS_TIMEOUT).until(|| context.has_keyboard()).await? {
+        return Ok(());
+    }
+    let message = "the desktop did not give the window the keyboard";
+    Err(Error::new(ErrorKind::FocusNotApplied, message))
+}
+
+/// Its window must be in front.
+pub(super) async fn focus_element(live: &LiveElement<'_>) -> Result<Outcome> {
+    let Element { role, traits, .. } = &live.element;
+    // Asking again would select all of a field's text.
+    if live.is_now(|now| now.states.focused).await? == Some(true) {
+        return Ok(Outcome::default());
+    }
+    let through_app = async {
+        // A document or a group never counts as focused, so the app's word is all there is.
+        let is_focused = match role.is_control() {
+            true => !traits.sheet_cell && ask_for_focus(live).await?,
+            false => live.ask(Action::Focus).await?.is_accepted(),
+        };
+        let refusal =
+            Error::new(ErrorKind::FocusNotApplied, "the element did not take the keyboard")
+                .with_next_action("Click it, or move to it with the key tab.");
+        Ok(if is_focused { Attempt::done() } else { Attempt::Declined(refusal) })
+    };
+    let by_pointer = async {
+        // A click on anything else would also work it.
+        if !role.holds_text() && !traits.sheet_cell {
+            return Ok(Attempt::NotApplicable);
+        }
+        click_into(&RealInput::acquire(live.context).await?, live).await.map(|()| Attempt::done())
+    };
+    live.plan().app(through_app).real_input(by_pointer).run().await
+}
+
+/// Says whether the element then has the focus. No point is pressed for it.
+pub(super) async fn ask_for_focus(live: &LiveElement<'_>) -> Result<bool> {
+    Ok(live.ask(Action::Focus).await?.is_accepted()
+        && live.comes_to(APPLY_TIMEOUT, |now| now.states.focused).await?)
+}
+
+pub(super) async fn click_into(input: &RealInput<'_>, field: &LiveElement<'_>) -> Result<()> {
+    press_on(input, &field.locate_now().await?, Press::default()).await?;
+    if field.comes_to(SHOW_TIMEOUT, |now| now.states.focused).await? {
+        return Ok(());
+    }
+    let message = "the field did not take the keyboard when clicked, so nothing was typed";
+    Err(Error::new(ErrorKind::FocusNotApplied, message)
+        .with_remedy(Remedy::GetTree, "The click may have opened something: look at the window."))
+}

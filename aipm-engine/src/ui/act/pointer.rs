@@ -1,0 +1,60 @@
+//! Pressing and moving the real pointer, so that no two clicks join by accident.
+
+use std::time::Duration;
+
+use aipm_client::{Point, Result};
+use tokio::time::{Instant, sleep_until};
+
+use super::aim::reach;
+use super::element::Located;
+use super::real_input::RealInput;
+use crate::platform::Press;
+use crate::ui::select::by_index::target_at;
+use crate::util::sync::lock;
+
+/// Two presses this close make a double click, by the widest defaults of any toolkit and scale.
+const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(550);
+const DOUBLE_CLICK_DISTANCE: u32 = 16;
+
+pub(super) async fn press_on(
+    input: &RealInput<'_>,
+    element: &Located<'_>,
+    press: Press,
+) -> Result<()> {
+    let mut point = reach(element).await?;
+    if let Some(end) = double_click_ends(input, point) {
+        sleep_until(end).await;
+        target_at(element.live.window, element.live.index).await?;
+        point = reach(element).await?;
+    }
+    press_at(input, point, press).await
+}
+
+pub(super) async fn press_at(input: &RealInput<'_>, point: Point, press: Press) -> Result<()> {
+    let clicked = input.click(point, press).await;
+    note_press(input, point);
+    clicked
+}
+
+pub(super) fn note_press(input: &RealInput<'_>, point: Point) {
+    *lock(&input.context.desktop.last_press) = Some((point, Instant::now()));
+}
+
+pub(super) async fn hover_at(input: &RealInput<'_>, point: Point) -> Result<()> {
+    *lock(&input.context.desktop.last_hover) = Some(Instant::now());
+    input.hover(point).await
+}
+
+pub(super) async fn wait_out_double_click(input: &RealInput<'_>, point: Point) {
+    if let Some(end) = double_click_ends(input, point) {
+        sleep_until(end).await;
+    }
+}
+
+/// Until when a press here would join the last one, if it would now.
+fn double_click_ends(input: &RealInput<'_>, point: Point) -> Option<Instant> {
+    let (last, at) = (*lock(&input.context.desktop.last_press))?;
+    let distance = last.x.abs_diff(point.x).max(last.y.abs_diff(point.y));
+    let would_join = distance <= DOUBLE_CLICK_DISTANCE && at.elapsed() < DOUBLE_CLICK_TIME;
+    would_join.then_some(at + DOUBLE_CLICK_TIME)
+}

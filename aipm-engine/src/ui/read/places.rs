@@ -1,0 +1,152 @@
+//! Where elements are on the screen, and which of them a click at a point would reach.
+
+use aipm_client::api::Node;
+use aipm_client::{Point, Rect, Result};
+
+use super::finding::with_texts;
+use super::view::{Limits, View, node};
+use crate::model::{Presence, Role, Tree};
+use crate::platform::Scope;
+use crate::ui::window::accessible::AccessibleWindow;
+
+/// What a click at a point inside an element's rectangle would reach.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Hit {
+    /// The element, or a part of it.
+    Element,
+    /// Something else, by its id if it has one.
+    Other(Option<usize>),
+}
+
+/// `None` for an element that has no place, or none that can be trusted.
+pub(crate) async fn screen_rects(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+) -> Result<Vec<Option<Rect>>> {
+    let is_open = |id: usize| tree[id].presence != Presence::Closed;
+    let open: Vec<_> = ids.iter().copied().filter(|&id| is_open(id)).collect();
+    let mut rects = match window.window.rect {
+        Some(area) if !open.is_empty() => window.app.rects(area, tree, &open).await?,
+        _ => Vec::new(),
+    }
+    .into_iter();
+    Ok(ids.iter().map(|&id| if is_open(id) { rects.next()? } else { None }).collect())
+}
+
+/// Asks the app. Where it cannot say, what comes later in the tree lies on top.
+pub(crate) async fn hit_test(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    id: usize,
+    point: Point,
+) -> Result<Hit> {
+    let Some(area) = window.window.rect else { return Ok(Hit::Other(None)) };
+    let root = tree.popup_of(id).or_else(|| tree.page_of(id)).unwrap_or(0);
+    if let Some(node) = window.app.node_at(area, tree, root, point).await? {
+        let hit = tree.position(&node);
+        let is_reached = hit.is_some_and(|hit| tree.path(hit).any(|it| it == id))
+            || hit == tree[id].parent && is_reached_through_holder(window, tree, id, point).await?;
+        return Ok(if is_reached { Hit::Element } else { Hit::Other(hit) });
+    }
+    let later: Vec<_> = layers(tree, id).flat_map(|it| later_siblings(tree, it)).collect();
+    let rects = screen_rects(window, tree, &later).await?;
+    let cover = later.iter().zip(rects).find(|(_, it)| it.is_some_and(|it| it.contains(point)));
+    Ok(cover.map_or(Hit::Element, |(&cover, _)| Hit::Other(Some(cover))))
+}
+
+/// Whether a click reaches an element at a point of it where the app names only its holder.
+async fn is_reached_through_holder(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    id: usize,
+    point: Point,
+) -> Result<bool> {
+    const MAX_HEADER_HEIGHT: i32 = 32;
+    let Some(holder) = tree[id].parent else { return Ok(false) };
+    Ok(match (tree[holder].role, tree[id].role) {
+        // Words have no box of their own in some apps.
+        (_, Role::Text) => true,
+        // Dolphin never says which file is at a point. Its rows scroll under a header that is in no tree.
+        (Role::List, Role::ListItem) if tree.page_of(id).is_none() => {
+            let [Some(list), Some(item)] = screen_rects(window, tree, &[holder, id]).await?[..]
+            else {
+                return Ok(false);
+            };
+            item.w < list.w || point.y.saturating_sub(list.y) > MAX_HEADER_HEIGHT
+        }
+        _ => false,
+    })
+}
+
+/// The part of an element that is not scrolled out of what holds it.
+pub(crate) async fn visible_part(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    id: usize,
+) -> Result<Option<Rect>> {
+    // A page's elements may overflow their holders, and its hit test knows when they do.
+    let page = tree.page_of(id);
+    let clips = |&it: &usize| match page {
+        Some(page) => it == page,
+        None => matches!(tree[it].role, Role::Pane | Role::Table | Role::Tree | Role::List),
+    };
+    let ids: Vec<_> = [id].into_iter().chain(layers(tree, id).skip(1).filter(clips)).collect();
+    let rects = screen_rects(window, tree, &ids).await?;
+    let area = window.window.rect.filter(|_| tree.popup_of(id).is_none());
+    let mut holders = rects[1..].iter().flatten().copied().chain(area);
+    Ok(rects[0].and_then(|own| holders.try_fold(own, intersection)))
+}
+
+pub(crate) async fn element_at(
+    window: &AccessibleWindow,
+    point: Point,
+) -> Result<Option<(Node, Rect)>> {
+    const MAX_HIT_TESTS: usize = 8;
+    let tree = &with_texts(window, window.snapshot(Scope::Window).await?).await?.tree;
+    let is_in_window = window.window.rect.is_some_and(|area| area.contains(point));
+    let mut ids = View::of(tree, Limits::NONE, false).ids();
+    ids.retain(|&id| {
+        let is_in_reach = is_in_window || tree.popup_of(id).is_some();
+        id != 0 && tree[id].presence == Presence::Shown && is_in_reach
+    });
+    let placed = ids.iter().copied().zip(screen_rects(window, tree, &ids).await?);
+    let mut around: Vec<_> =
+        placed.filter_map(|(id, rect)| Some((id, rect.filter(|it| it.contains(point))?))).collect();
+    // Popups lie on top. Of equally small ones the last lies inside the others.
+    around.reverse();
+    around
+        .sort_by_key(|&(id, it)| (tree.popup_of(id).is_none(), u64::from(it.w) * u64::from(it.h)));
+
+    for &(id, rect) in around.iter().take(MAX_HIT_TESTS) {
+        let is_alone = around.iter().all(|&(other, _)| tree.path(id).any(|it| it == other));
+        let is_visible = visible_part(window, tree, id).await?.is_some_and(|it| it.contains(point));
+        if is_visible && (is_alone || hit_test(window, tree, id, point).await? == Hit::Element) {
+            return Ok(Some((node(&tree[id], window.indexes(tree, &[id])[0], None), rect)));
+        }
+    }
+    Ok(None)
+}
+
+/// An element and what holds it, up to its popup or its window.
+fn layers(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
+    let top = tree.popup_of(id).unwrap_or(0);
+    tree.path(id).take_while(move |&it| it != top)
+}
+
+fn later_siblings(tree: &Tree, id: usize) -> impl Iterator<Item = usize> {
+    // Rows and cells are many, and never overlap.
+    let is_layered = |&it: &usize| !matches!(tree[it].role, Role::Table | Role::Tree | Role::List);
+    let siblings = tree[id].parent.filter(is_layered).map_or(&[][..], |it| &tree[it].children);
+    let later = siblings.iter().copied().skip_while(move |&it| it != id).skip(1);
+    later.filter(|&it| !tree[it].traits.in_popup || tree.popup_of(it) != Some(it))
+}
+
+fn intersection(a: Rect, b: Rect) -> Option<Rect> {
+    let overlap = |a: i32, a_length: u32, b: i32, b_length: u32| {
+        let end = a.saturating_add_unsigned(a_length).min(b.saturating_add_unsigned(b_length));
+        (end > a.max(b)).then(|| (a.max(b), end.abs_diff(a.max(b))))
+    };
+    let ((x, w), (y, h)) = (overlap(a.x, a.w, b.x, b.w)?, overlap(a.y, a.h, b.y, b.h)?);
+    Some(Rect { x, y, w, h })
+}

@@ -1,0 +1,87 @@
+//! What a name means in a window, and the error when that is not one element.
+
+use std::sync::Arc;
+
+use aipm_client::{Error, ErrorKind, Result};
+
+use super::meaning::{Meaning, Purpose};
+use crate::platform::Snapshot;
+use crate::ui::read::branches::with_branches;
+use crate::ui::read::filter::Filter;
+use crate::ui::read::finding::{all_hints, empty_menus_note, window_notes, with_texts};
+use crate::ui::read::nodes::list_candidates;
+use crate::ui::window::accessible::AccessibleWindow;
+use crate::util::text::joined;
+
+const MAX_NEAR_MISSES: usize = 5;
+
+pub(super) struct Matches {
+    pub(super) snapshot: Arc<Snapshot>,
+    pub(super) meaning: Meaning,
+    hints: Vec<(usize, String)>,
+}
+
+impl Matches {
+    pub(super) async fn of(
+        window: &AccessibleWindow,
+        mut snapshot: Arc<Snapshot>,
+        filter: &Filter,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        // Texts, branches and hints cost calls, so each is read only where it can matter.
+        if !filter.is_scoped() {
+            let meaning = Meaning::of(filter, &snapshot.tree, &[], purpose);
+            if meaning.is_plain() {
+                window.note_seen(&snapshot.tree);
+                return Ok(Self { snapshot, meaning, hints: Vec::new() });
+            }
+        }
+        snapshot = with_texts(window, snapshot).await?;
+        if filter.is_scoped() {
+            snapshot = with_branches(window, snapshot).await?;
+        }
+        let mut hints = Vec::new();
+        let mut meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
+        if filter.name().is_some() && !meaning.is_certain() {
+            hints = all_hints(window, &snapshot.tree).await?;
+            meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
+        }
+        Ok(Self { snapshot, meaning, hints })
+    }
+
+    /// The name or the hint of the element that is meant, unless that is just what was asked for.
+    pub(super) fn other_name(&self, id: usize) -> Option<&str> {
+        let hint = self.hints.iter().find(|(hinted, _)| *hinted == id);
+        let name = hint.map_or(self.snapshot.tree[id].caption(), |(_, hint)| hint);
+        let control = self.meaning.control;
+        control.is_none_or(|control| control.is_hint || !control.fit.is_exact()).then_some(name)
+    }
+
+    /// The error when none is meant, or several are.
+    pub(super) async fn refusal(&self, window: &AccessibleWindow) -> Result<Error> {
+        let Self { snapshot, meaning: Meaning { meant, near, .. }, .. } = self;
+        if !meant.is_empty() {
+            return Ok(Error::new(ErrorKind::Ambiguous, format!("{} elements match", meant.len()))
+                .with_next_action(
+                    "Call again with the element_index of one of `candidates`, or with its `path` \
+                     as the name.",
+                )
+                .with_detail("candidates", list_candidates(window, snapshot, meant).await?));
+        }
+        let doubt = snapshot.incomplete.map(|why| format!(", but {why}")).unwrap_or_default();
+        let notes = [window_notes(window, &snapshot.tree).await?, empty_menus_note(&snapshot.tree)];
+        let notes = joined(notes).map(|notes| format!(". {notes}")).unwrap_or_default();
+        let error =
+            Error::new(ErrorKind::ElementNotFound, format!("no element matches{doubt}{notes}"));
+        if near.is_empty() {
+            return Ok(error);
+        }
+        let near = &near[..near.len().min(MAX_NEAR_MISSES)];
+        Ok(error
+            .with_next_action(
+                "`candidates` have the text in their names, but may do something else. If you mean \
+                 one, call again with its whole name or its element_index.",
+            )
+            .with_detail("candidates", list_candidates(window, snapshot, near).await?))
+    }
+}

@@ -1,0 +1,168 @@
+//! One window, as accessibility shows it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use aipm_client::{ElementIndex, Error, ErrorKind, Hwnd, Result};
+use tokio::sync::watch;
+
+use super::app::App;
+use super::indexes::Identity;
+use super::rows::row_digests;
+use crate::model::{Element, NodeId, Presence, Tree};
+use crate::platform::{Scope, Snapshot, Window};
+use crate::util::sync::{lock, pipelined};
+
+#[derive(Clone, Debug)]
+pub(crate) struct AccessibleWindow {
+    pub(in crate::ui) app: Arc<App>,
+    pub(in crate::ui) frame: NodeId,
+    pub(crate) window: Window,
+    /// Whether the window has a twin, from which only the order of opening told it.
+    pub(crate) is_guess: bool,
+    /// Whether its app has other windows.
+    pub(super) has_siblings: bool,
+    /// Whether none of those is above it, which makes the app's open menus its own.
+    pub(super) is_apps_topmost: bool,
+    /// The title of a modal dialog that another program shows for it.
+    pub(super) foreign_dialog: Option<String>,
+    /// The titles of the dialogs that its app shows for other programs.
+    pub(super) unrelated_dialogs: Vec<String>,
+}
+
+/// An element to act on.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub(crate) element: Element,
+    pub(crate) index: ElementIndex,
+}
+
+impl AccessibleWindow {
+    pub(super) fn new(
+        app: Arc<App>,
+        frame: NodeId,
+        window: &Window,
+        all: &[Window],
+        is_guess: bool,
+    ) -> Self {
+        let mut of_app = all.iter().filter(|it| it.pid() == window.pid());
+        let is_apps_topmost = of_app.next().is_none_or(|top| top.hwnd == window.hwnd);
+        let has_siblings = of_app.next().is_some();
+        let foreign = all.iter().find(|it| it.pid() != window.pid() && it.goes_with(window));
+        let unrelated =
+            all.iter().filter(|it| it.pid() == window.pid() && it.serves_another_app(all));
+        Self {
+            app,
+            frame,
+            window: window.clone(),
+            is_guess,
+            has_siblings,
+            is_apps_topmost,
+            foreign_dialog: foreign.map(|it| it.title.clone()),
+            unrelated_dialogs: unrelated.map(|it| it.title.clone()).collect(),
+        }
+    }
+
+    pub(crate) fn hwnd(&self) -> Hwnd {
+        self.window.hwnd
+    }
+
+    /// Subscribe before reading, so that no change falls between the two.
+    pub(crate) async fn changes(&self) -> Result<watch::Receiver<u64>> {
+        self.app.changes().await
+    }
+
+    pub(crate) fn reporting_delay(&self) -> Duration {
+        self.app.reporting_delay()
+    }
+
+    /// Its own element, which says whether it is a dialog.
+    pub(crate) async fn frame(&self) -> Result<Element> {
+        self.app.element(&self.frame).await?.ok_or_else(window_closed)
+    }
+
+    /// How many windows its app has, which the app knows before the window system does.
+    pub(crate) async fn app_window_count(&self) -> Result<usize> {
+        Ok(self.app.frames().await?.len())
+    }
+
+    pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
+        let snapshot = self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?;
+        let snapshot = snapshot.ok_or_else(window_closed)?;
+        let fields =
+            snapshot.tree.ids().map(|id| &snapshot.tree[id]).filter(|it| it.states.password);
+        fields.for_each(|field| lock(&self.app.passwords).add(&self.frame, field));
+        Ok(snapshot)
+    }
+
+    /// The last snapshot if the app has reported no change since, or else a new one.
+    pub(crate) async fn current_snapshot(&self) -> Result<Arc<Snapshot>> {
+        match self.app.unchanged_snapshot(&self.frame).await? {
+            Some(kept) => Ok(kept),
+            None => self.snapshot(Scope::Window).await,
+        }
+    }
+
+    /// A snapshot to take `wanted` from. A kept one serves only if the app confirms each of those
+    /// elements, and never to say that there are none.
+    pub(crate) async fn snapshot_for(
+        &self,
+        wanted: impl Fn(&Snapshot) -> Vec<usize>,
+    ) -> Result<Arc<Snapshot>> {
+        if let Some(kept) = self.app.unchanged_snapshot(&self.frame).await? {
+            let then: Vec<_> = wanted(&kept).into_iter().map(|id| &kept.tree[id]).collect();
+            let now = pipelined(&then, |element| self.app.element(&element.node)).await?;
+            let is_same = |(then, now): (&&Element, Option<Element>)| {
+                now.is_some_and(|now| {
+                    (now.role, &now.label, now.states) == (then.role, &then.label, then.states)
+                        && (now.presence == Presence::Shown) == (then.presence == Presence::Shown)
+                })
+            };
+            if !then.is_empty() && then.iter().zip(now).all(is_same) {
+                return Ok(kept);
+            }
+        }
+        self.snapshot(Scope::Window).await
+    }
+
+    /// Reads an element and all below it, with closed menus and lists.
+    pub(crate) async fn subtree(&self, target: &Target) -> Result<Arc<Snapshot>> {
+        let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree, false).await?;
+        snapshot.ok_or_else(|| element_gone(target.index))
+    }
+
+    /// Compares the rows of a tree that is of the whole window with how they were last seen.
+    pub(crate) fn note_seen(&self, tree: &Tree) {
+        if tree[0].node == self.frame {
+            lock(&self.app.shifts).see(tree);
+        }
+    }
+
+    /// The numbers by which agents name these elements.
+    pub(crate) fn indexes(&self, tree: &Tree, ids: &[usize]) -> Vec<ElementIndex> {
+        let mut indexes = lock(&self.app.indexes);
+        let index =
+            |(&id, row): (&usize, _)| indexes.index(Identity::new(&self.frame, &tree[id], row));
+        ids.iter().zip(row_digests(tree, ids)).map(index).collect()
+    }
+
+    /// An element to act on right away, so that it needs no tie to its row.
+    pub(crate) fn target(&self, element: &Element) -> Target {
+        let index = lock(&self.app.indexes).index(Identity::new(&self.frame, element, None));
+        Target { element: element.clone(), index }
+    }
+}
+
+/// Whether a read failed because its window is no more.
+pub(crate) fn is_gone(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::AppExited)
+}
+
+pub(crate) fn window_closed() -> Error {
+    Error::new(ErrorKind::WindowNotFound, "the window closed during the call")
+}
+
+pub(crate) fn element_gone(index: ElementIndex) -> Error {
+    let message = format!("element {index} is not in this window, or has become something else");
+    Error::new(ErrorKind::ElementNotFound, message)
+}
