@@ -4,6 +4,23 @@ use serde::de::DeserializeOwned;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value};
 
+use crate::{Error, ErrorKind};
+
+/// `reply!` implements it. It is `pub` only as a bound in the sealed `Request`.
+#[allow(unreachable_pub)]
+pub trait Reply: Serialize {
+    /// The first `[required]` field that the body gave no usable value for.
+    fn lacking(&self) -> Option<&'static str>;
+}
+
+/// A list that a reply lacks must not pass for an empty one.
+pub(crate) fn check_complete(reply: &impl Reply) -> crate::Result<()> {
+    let Some(name) = reply.lacking() else { return Ok(()) };
+    Err(Error::new(ErrorKind::InvalidReply, format!("the reply has no list `{name}`"))
+        .with_next_action("Read what came instead, which is in `reply`.")
+        .with_detail("reply", reply))
+}
+
 /// The part of a reply that its typed fields do not hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Extra {

@@ -143,6 +143,8 @@ mod key;
 pub mod local;
 #[cfg(feature = "http")]
 mod lookups;
+#[cfg(feature = "http")]
+mod methods;
 pub mod naming;
 mod param;
 mod remedy;

@@ -92,7 +92,7 @@ macro_rules! setter {
         }
 
         #[cfg(feature = "http")]
-        impl $crate::Call<'_, $request> {
+        impl<C> $crate::Call<'_, $request, C> {
             $(#[$doc])*
             pub fn $setter(self, value: input!($ty)) -> Self {
                 self.map(|request| request.$setter(value))
@@ -113,8 +113,8 @@ macro_rules! input {
     ($other:ident) => { $other };
 }
 
-/// Declares a reply. A field at its default is left out of the JSON unless marked `[always]`;
-/// `as` gives a wire name that differs.
+/// Declares a reply. A field at its default is left out of the JSON unless marked `[always]` or
+/// `[required]`, without which the reply is no answer. `as` gives a wire name that differs.
 macro_rules! reply {
     ($(
         $(#[$doc:meta])*
@@ -135,6 +135,18 @@ macro_rules! reply {
             fn deserialize<D: serde::Deserializer<'de>>(body: D) -> Result<Self, D::Error> {
                 let mut extra = $crate::Extra::of(serde::Deserialize::deserialize(body)?);
                 Ok(Self { $( $field: extra.take(first!($($wire,)? stringify!($field))), )* extra })
+            }
+        }
+
+        impl $crate::extra::Reply for $name {
+            fn lacking(&self) -> Option<&'static str> {
+                $(
+                    let name = first!($($wire,)? stringify!($field));
+                    if stringify!($($always)?) == "required" && self.extra.lacks(name) {
+                        return Some(name);
+                    }
+                )*
+                None
             }
         }
 

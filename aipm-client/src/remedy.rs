@@ -8,7 +8,7 @@ macro_rules! remedies {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Remedy {
-            $($(#[$doc])* #[doc = concat!("\n\nThe method is `Client::", $method, "`.")] $remedy,)*
+            $($(#[$doc])* #[doc = concat!("\n\nCall ", $method, ".")] $remedy,)*
         }
 
         impl Remedy {
@@ -23,7 +23,7 @@ macro_rules! remedies {
             }
 
             pub(crate) fn method(self) -> &'static str {
-                match self { $(Self::$remedy => concat!("`Client::", $method, "`"),)* }
+                match self { $(Self::$remedy => $method,)* }
             }
         }
     };
@@ -31,27 +31,27 @@ macro_rules! remedies {
 
 remedies! {
     /// See whether the engine answers, and what works on this desktop.
-    HealthCheck = "GET /", "health_check";
+    HealthCheck = "GET /", "`Client::health_check`";
     /// See which windows are open.
-    ListWindows = "GET /windows", "list_windows";
+    ListWindows = "GET /windows", "`Client::list_windows`";
     /// Read the window's text.
-    ReadWindow = "GET /window/text", "read_window";
+    ReadWindow = "GET /window/text", "`Client::read_window`";
     /// Look at the window's elements.
-    GetTree = "GET /ui/tree", "tree";
+    GetTree = "GET /ui/tree", "`Client::tree`";
     /// Search the window for elements.
-    Find = "GET /ui/find", "find";
+    Find = "GET /ui/find", "`Client::find`";
     /// Wait for something to happen.
-    Wait = "GET /wait", "wait";
+    Wait = "GET /wait", "`Client::wait`";
     /// Act on an element, with real input if need be.
-    Act = "POST /ui/act", "act";
+    Act = "POST /ui/act", "`Client::act`";
     /// Act on an element through accessibility alone.
-    Invoke = "POST /ui/invoke", "invoke";
+    Invoke = "POST /ui/invoke", "`Client::send` with `Invoke`";
     /// Type text or press a key.
-    SendKeys = "POST /ui/send_keys", "send_keys";
+    SendKeys = "POST /ui/send_keys", "`Client::send_keys`";
     /// Drag with the pointer.
-    Drag = "POST /ui/drag", "drag";
+    Drag = "POST /ui/drag", "`Client::drag`";
     /// Bring the window to the front.
-    Focus = "POST /ui/focus", "focus";
+    Focus = "POST /ui/focus", "`Client::focus`";
 }
 
 /// Names the call at the end of the advice's first sentence.

@@ -7,6 +7,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use crate::extra::Reply;
 use crate::param::{Args, Fields, Param, Source};
 use crate::{Error, ErrorKind, Result};
 
@@ -37,7 +38,7 @@ impl Method {
 /// Each also deserializes from the JSON arguments of the MCP tool of the same purpose.
 pub trait Request: Fields + Clone + Send + Sync + 'static {
     /// What the engine answers.
-    type Reply: DeserializeOwned + Serialize + Send;
+    type Reply: Reply + DeserializeOwned + Serialize + Send;
 
     /// The route's method.
     const METHOD: Method;

@@ -52,6 +52,14 @@ impl Aipm {
     }
 }
 
+pub(crate) fn read_only_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
+    Tool::new(name, title, description).read_only()
+}
+
+pub(crate) fn action_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
+    Tool::new(name, title, description).destructive()
+}
+
 fn failure(error: Error) -> Failure {
     Failure::new(error.code(), error.message(), error.next_action_with(tool_name))
         .with_all(error.http_status().map(|status| ("http_status".to_owned(), status.into())))

@@ -3,8 +3,7 @@
 use aipm_client::api::*;
 use mcp_stdio::Tool;
 
-use crate::adapter::Aipm;
-use crate::tools::{action_tool, read_only_tool};
+use crate::adapter::{Aipm, action_tool, read_only_tool};
 
 pub(crate) const INSTRUCTIONS: &str = "\
 The desktop as small JSON. Name a window by title_contains or hwnd. Look once, then do the whole \

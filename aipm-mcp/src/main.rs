@@ -2,16 +2,16 @@
 
 mod adapter;
 mod core_tools;
-mod tools;
+mod full_tools;
+mod profile;
 
 use std::error::Error;
 use std::process::ExitCode;
 
 use aipm_client::Client;
 use clap::Parser;
-use mcp_stdio::Server;
 
-use crate::tools::Profile;
+use crate::profile::Profile;
 
 /// The desktop as structured state, as an MCP server on standard input and output.
 #[derive(Parser)]
@@ -44,31 +44,16 @@ fn main() -> ExitCode {
 }
 
 fn serve() -> Result<(), Box<dyn Error>> {
-    let profile = profile()?;
+    let profile = Profile::from_env()?;
+    // A model can read a reply of any shape.
+    let client = Client::builder().allow_incomplete_replies();
     #[cfg(feature = "engine")]
     if wants_engine()? {
         let engine = aipm_engine::Embedded::default();
-        let client = Client::builder().locator(engine.clone()).build()?;
-        return Ok(server(client, profile).on_exit(async move { engine.stop() }).serve()?);
+        let client = client.locator(engine.clone()).build()?;
+        return Ok(profile.server(client).on_exit(async move { engine.stop() }).serve()?);
     }
-    Ok(server(Client::from_env()?, profile).serve()?)
-}
-
-fn server(client: Client, profile: Profile) -> Server {
-    tools::server(adapter::Aipm(Box::leak(Box::new(client))), profile)
-}
-
-fn profile() -> Result<Profile, String> {
-    let value = std::env::var_os("AIPM_MCP_PROFILE").unwrap_or_default();
-    match value.to_string_lossy().trim().to_lowercase().as_str() {
-        "" | "full" => Ok(Profile::Full),
-        // The vendor's newest bridge calls its short list `easy`.
-        "core" | "easy" => Ok(Profile::Core),
-        "read" => Ok(Profile::Read),
-        other => Err(format!(
-            "AIPM_MCP_PROFILE is {other:?}: set it to `full`, `core` or `read`, or remove it"
-        )),
-    }
+    Ok(profile.server(client.build()?).serve()?)
 }
 
 #[cfg(feature = "engine")]

@@ -9,8 +9,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const LIBRARIES: [&str; 5] =
-    ["aipm-client", "aipm-engine", "desktop-session", "mcp-stdio", "pir-core"];
+const CRATES: [&str; 7] = [
+    "aipm-client",
+    "aipm-engine",
+    "aipm-mcp",
+    "desktop-session",
+    "mcp-stdio",
+    "pir-core",
+    "pir-mcp",
+];
 
 /// The engine's modules from the top down. Those on one line may import each other.
 const LAYERS: [&str; 10] = [
@@ -33,7 +40,7 @@ fn modules(name: &str) -> BTreeMap<ModulePath, String> {
     fn collect(folder: &Path, path: &[String], all: &mut BTreeMap<ModulePath, String>) {
         for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             let stem = file.file_stem().unwrap().to_str().unwrap();
-            let is_root = matches!(stem, "mod" | "lib");
+            let is_root = matches!(stem, "mod" | "lib" | "main");
             let path = [path, &[stem.to_owned()][..usize::from(!is_root)]].concat();
             if stem == "tests" {
                 continue;
@@ -133,9 +140,10 @@ fn circles(mut edges: BTreeSet<(ModulePath, ModulePath)>) -> Vec<String> {
 #[test]
 fn no_imports_run_in_a_circle() {
     let mut found = BTreeSet::new();
-    for name in LIBRARIES {
+    for name in CRATES {
         let imports = imports(name);
-        assert!(imports.values().flatten().count() > 5, "{name} was not understood");
+        let least = if name == "pir-mcp" { 3 } else { 6 };
+        assert!(imports.values().flatten().count() >= least, "{name} was not understood");
         // Between files, and between the folders at each depth.
         for depth in [1, 2, 3, usize::MAX] {
             let folder = |path: &ModulePath| path.iter().take(depth).cloned().collect::<Vec<_>>();
@@ -187,4 +195,30 @@ fn only_its_own_file_names_a_toolkit() {
     for (module, code) in others {
         assert_eq!(toolkit.find(&code), None, "in {module:?}");
     }
+}
+
+#[test]
+fn the_blocking_client_has_every_method_of_the_async_one() {
+    let block = Regex::new(r"(?ms)^(?:impl |mirror! \{\s+)(\w+)\b(.*?)^\}").unwrap();
+    let methods = |in_blocking: bool, method: &str| {
+        let method = Regex::new(method).unwrap();
+        let mut all = BTreeSet::new();
+        for (module, code) in modules("aipm-client") {
+            if module.first().is_some_and(|top| top == "blocking") != in_blocking {
+                continue;
+            }
+            for (_, [name, body]) in block.captures_iter(&code).map(|found| found.extract()) {
+                if ["Client", "WindowHandle", "ElementLocator"].contains(&name) {
+                    all.extend(
+                        method.captures_iter(body).map(|found| format!("{name}::{}", &found[1])),
+                    );
+                }
+            }
+        }
+        all
+    };
+    let public = methods(false, r"pub (?:async )?fn (\w+)");
+    let blocking = methods(true, r"fn (\w+)");
+    // `blocking::Client::new` takes what the builder made.
+    assert_eq!(Vec::from_iter(public.difference(&blocking)), ["Client::builder"]);
 }

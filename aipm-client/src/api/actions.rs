@@ -7,11 +7,11 @@ use crate::{Element, ElementIndex, Error, ErrorKind, Point, Result, Window};
 const MAX_TYPED_CHARS: u32 = 4000;
 
 request! {
-    /// Clicks an element through accessibility, also behind other windows.
+    /// Clicks an element as [`Act`](super::Act) does, but never with real input.
     Invoke {
         /// The window.
         window: Window,
-        /// The element. A name takes the exact match, or else the first.
+        /// The element. A name that fits several is refused.
         element: Element,
     }
     optional {
@@ -25,11 +25,11 @@ request! {
 route!(Invoke: Post "/ui/invoke" -> Done);
 
 request! {
-    /// Replaces a field's value through accessibility, and reads it back.
+    /// Replaces a field's text as [`Act`](super::Act) does, but never with real input.
     SetValue {
         /// The window.
         window: Window,
-        /// The element. A name takes the exact match, or else the first.
+        /// The element. A name that fits several is refused.
         element: Element,
         /// The new value, which may be empty.
         value: String [may_be_empty()],
@@ -45,11 +45,11 @@ request! {
 route!(SetValue: Post "/ui/set_value" -> Done);
 
 request! {
-    /// Picks an option of a combo box or list through accessibility, and reads it back.
+    /// Picks an option as [`Act`](super::Act) does, but never with real input.
     SelectOption {
         /// The window.
         window: Window,
-        /// The element. A name takes the exact match, or else the first.
+        /// The element. A name that fits several is refused.
         element: Element,
         /// The option's visible text.
         option: String,

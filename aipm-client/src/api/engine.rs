@@ -72,7 +72,7 @@ reply! {
     /// The answer to [`FindRoutes`].
     RouteMatches {
         /// The routes that fit, best first.
-        routes: Vec<Route> as "encontrados" [always],
+        routes: Vec<Route> as "encontrados" [required],
         /// What to do with them.
         next_action: Option<String>,
     }
@@ -92,7 +92,7 @@ reply! {
     /// The answer to [`GetAudit`].
     Audit {
         /// Oldest first.
-        entries: Vec<AuditEntry> [always],
+        entries: Vec<AuditEntry> [required],
         /// Whether earlier requests were left out.
         truncated: bool,
         /// How to see them.
@@ -116,7 +116,7 @@ reply! {
     /// The answer to [`GetActivity`].
     Activity {
         /// The latest caller first.
-        agents: Vec<AgentActivity> [always],
+        agents: Vec<AgentActivity> [required],
         /// How many waits are open.
         open_waits: u64,
     }

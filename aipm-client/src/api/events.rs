@@ -67,7 +67,7 @@ reply! {
     /// The answer to [`RecentEvents`].
     EventList {
         /// Oldest first.
-        events: Vec<Event> [always],
+        events: Vec<Event> [required],
         /// Pass it as `after` to go on from here.
         max_seq: Option<Seq>,
         /// With `after`: events since then were dropped, or happened while no engine watched.

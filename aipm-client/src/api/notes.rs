@@ -68,7 +68,7 @@ reply! {
     /// The answer to [`ReadNotes`].
     NoteList {
         /// Oldest first.
-        notes: Vec<Note> [always],
+        notes: Vec<Note> [required],
         /// How many notes each subject has.
         subjects: BTreeMap<String, u64>,
         /// How many notes match, listed or not.

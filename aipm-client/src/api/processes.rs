@@ -1,7 +1,8 @@
 use serde_json::Value;
 
+use crate::extra::check_complete;
 use crate::request::parse_reply;
-use crate::{Error, ErrorKind, Pid, Result, Timestamp};
+use crate::{Pid, Result, Timestamp};
 
 const MAX_COMMAND_LINE_CHARS: usize = 120;
 const MAX_MATCHES: usize = 10;
@@ -22,9 +23,8 @@ request! {
 route!(CheckProcess: Get "/processes" -> ProcessCheck {
     fn reply(&self, body: Value) -> Result<ProcessCheck> {
         let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
-        if list.extra.lacks("processes") {
-            return Err(Error::new(ErrorKind::InvalidReply, "the reply has no list of processes"));
-        }
+        // Whatever the client allows, since `running` is made from the list.
+        check_complete(&list)?;
         list.extra.remove("processes");
         list.extra.remove("count");
         let ProcessList { mut processes, note, extra, .. } = list;
@@ -88,7 +88,7 @@ reply! {
         /// How many processes there are, listed or not.
         count: u64 [always],
         /// By CPU, busiest first.
-        processes: Vec<Process> [always],
+        processes: Vec<Process> [required],
         /// What the list cannot show.
         note: Option<String>,
         /// Whether some were left out.

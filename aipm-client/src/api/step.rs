@@ -48,12 +48,12 @@ impl Step {
     }
 
     /// Picks an option of a combo box or list.
-    pub fn choose(element: impl Into<Element>, option: impl Into<String>) -> Self {
+    pub fn select(element: impl Into<Element>, option: impl Into<String>) -> Self {
         Self::act(Intent::Select).element(element).with("option", &option.into())
     }
 
     /// Types into whatever has the keyboard, as [`SendKeys`] does.
-    pub fn keys(text: impl Into<String>) -> Self {
+    pub fn type_text(text: impl Into<String>) -> Self {
         Self::intending("keys").text(text)
     }
 

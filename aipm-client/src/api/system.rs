@@ -8,7 +8,7 @@ request! {
 route!(GetSystem: Get "/system" -> System);
 
 reply! {
-    /// The answer to [`GetSystem`].
+    /// The answer to [`GetSystem`]. A list is `None` when the engine could name nothing for it.
     System {
         /// Recent use of all cores together, from 0 to 100.
         cpu_percent: Option<f64>,
@@ -19,15 +19,15 @@ reply! {
         /// All memory, in MiB.
         ram_total_mb: Option<u64>,
         /// The graphics cards that report on themselves.
-        gpus: Vec<Gpu>,
+        gpus: Option<Vec<Gpu>>,
         /// The mounted disks.
-        disks: Vec<Disk>,
+        disks: Option<Vec<Disk>>,
         /// Recent traffic over all interfaces but loopback.
         network: Option<Network>,
         /// The time since boot.
         uptime: Option<Seconds> as "uptime_s",
         /// The monitors in use.
-        displays: Vec<Display>,
+        displays: Option<Vec<Display>>,
         /// What could not be found out.
         note: Option<String>,
     }

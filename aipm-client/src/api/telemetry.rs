@@ -134,7 +134,7 @@ reply! {
     /// The answer to [`GetActionStats`].
     ActionStats {
         /// Most used first.
-        actions: Vec<ActionStat> [always],
+        actions: Vec<ActionStat> [required],
         /// Whether some were left out.
         truncated: bool,
         /// How to see them.

@@ -15,7 +15,7 @@ reply! {
     TerminalList {
         /// The commands under `aipm run`, the latest first and the ended ones last, and then the
         /// panes.
-        terminals: Vec<TerminalInfo> [always],
+        terminals: Vec<TerminalInfo> [required],
         /// What could not be asked.
         note: Option<String>,
     }

@@ -165,7 +165,7 @@ reply! {
     /// The answer to [`Find`].
     Found {
         /// One page of the matches: controls first, grid cells last.
-        elements: Vec<Node> [always],
+        elements: Vec<Node> [required],
         /// How many match in all.
         total: u64 [always],
         /// How many were skipped.

@@ -23,7 +23,7 @@ reply! {
     /// The answer to [`ListWindows`].
     WindowList {
         /// Topmost first.
-        windows: Vec<WindowInfo> [always],
+        windows: Vec<WindowInfo> [required],
         /// Whether the desktop shows the engine only the windows that have accessibility, without
         /// their places or stacking order.
         partial: bool,
@@ -56,9 +56,9 @@ reply! {
     /// The answer to [`GetTaskbar`].
     Taskbar {
         /// The apps pinned to the dock or panel.
-        pinned: Vec<String> [always],
+        pinned: Vec<String> [required],
         /// The apps with windows.
-        running: Vec<RunningApp> [always],
+        running: Vec<RunningApp> [required],
         /// What could not be found out.
         note: Option<String>,
     }

@@ -8,7 +8,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::handles::WindowHandle;
 use super::subscription::Subscription;
 use crate::api::{Event, Health, Note, Waited};
-use crate::{Error, ErrorKind, Request, Result, Until, Window};
+use crate::{Call, Error, ErrorKind, Request, Result, Until, Window};
 
 /// A [`Client`](crate::Client) whose calls block. It panics when used inside an async runtime.
 #[derive(Clone, Debug)]
@@ -39,12 +39,6 @@ impl Client {
         Ok(Self { inner, runtime: Arc::new(runtime) })
     }
 
-    /// See [`Client::with_timeout`](crate::Client::with_timeout).
-    #[must_use]
-    pub fn with_timeout(&self, timeout: Duration) -> Self {
-        Self { inner: self.inner.with_timeout(timeout), runtime: self.runtime.clone() }
-    }
-
     /// A handle on a window, once that is there.
     ///
     /// # Errors
@@ -55,24 +49,6 @@ impl Client {
         Ok(WindowHandle { inner, runtime: self.runtime.clone() })
     }
 
-    /// The events that happen after this returns.
-    ///
-    /// # Errors
-    ///
-    /// As [`Client::events`](crate::Client::events).
-    pub fn events(&self) -> Result<Subscription<Event>> {
-        Ok(Subscription::new(self.runtime.block_on(self.inner.events())?, &self.runtime))
-    }
-
-    /// The notes that agents post after this returns.
-    ///
-    /// # Errors
-    ///
-    /// As [`Client::notes`](crate::Client::notes).
-    pub fn notes(&self) -> Result<Subscription<Note>> {
-        Ok(Subscription::new(self.runtime.block_on(self.inner.notes())?, &self.runtime))
-    }
-
     /// Sends a request and returns its reply.
     ///
     /// # Errors
@@ -81,22 +57,31 @@ impl Client {
     pub fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
         self.runtime.block_on(self.inner.send(request))
     }
+}
 
-    /// Waits until a condition holds.
-    ///
-    /// # Errors
-    ///
-    /// As [`Client::wait`](crate::Client::wait).
-    pub fn wait(&self, until: Until) -> Result<Waited> {
-        self.runtime.block_on(self.inner.wait(until))
+mirror! {
+    Client
+    makes {
+        fn with_timeout(timeout: Duration) -> Self;
+        fn on_behalf_of(client_name: &str) -> Self;
     }
+    blocks {
+        fn wait(until: Until) -> Waited;
+        fn health_check() -> Health;
+    }
+    subscribes {
+        fn events() -> Event;
+        fn notes() -> Note;
+    }
+}
 
-    /// Says which engine answers and what is missing on this desktop.
+impl<R: Request> Call<'_, R, Client> {
+    /// Sends the call of a blocking client.
     ///
     /// # Errors
     ///
-    /// As [`Client::health_check`](crate::Client::health_check).
-    pub fn health_check(&self) -> Result<Health> {
-        self.runtime.block_on(self.inner.health_check())
+    /// As [`Client::send`](crate::Client::send).
+    pub fn run(self) -> Result<R::Reply> {
+        self.client.send(self.request)
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 
 use super::subscription::Subscription;
-use crate::api::{Act, Direction, Done, Intent, Managed, Modifiers, Node, StepsDone, WindowInfo};
+use crate::api::{Act, Direction, Done, Intent, Managed, Node, StepsDone, WindowInfo};
 use crate::{Hwnd, Rect, Result, Role, State, StepsBuilder, Window};
 
 /// A [`WindowHandle`](crate::WindowHandle) whose methods block.
@@ -23,40 +23,6 @@ pub struct WindowHandle {
 pub struct ElementLocator {
     inner: crate::ElementLocator,
     runtime: Arc<Runtime>,
-}
-
-/// Declares the methods that give another handle, and then those that block.
-macro_rules! mirror {
-    (
-        $name:ident
-        makes { $( fn $maker:ident($($marg:ident: $mty:ty),*) -> $made:ident; )* }
-        blocks { $( fn $method:ident($($arg:ident: $ty:ty),*) -> $output:ty; )* }
-    ) => {
-        impl $name {
-            $(
-                #[doc = mirror!(link $name $maker)]
-                pub fn $maker(&self, $($marg: $mty),*) -> $made {
-                    $made { inner: self.inner.$maker($($marg),*), runtime: self.runtime.clone() }
-                }
-            )*
-            $(
-                #[doc = mirror!(link $name $method)]
-                ///
-                /// # Errors
-                ///
-                /// As there.
-                pub fn $method(&self, $($arg: $ty),*) -> Result<$output> {
-                    self.runtime.block_on(self.inner.$method($($arg),*))
-                }
-            )*
-        }
-    };
-    (link $name:ident $method:ident) => {
-        concat!(
-            "See the async [`", stringify!($method), "`](crate::",
-            stringify!($name), "::", stringify!($method), ")."
-        )
-    };
 }
 
 mirror! {
@@ -81,6 +47,9 @@ mirror! {
         fn restore() -> ();
         fn set_rect(rect: Rect) -> ();
     }
+    subscribes {
+        fn follow_from_now() -> String;
+    }
 }
 
 mirror! {
@@ -101,7 +70,6 @@ mirror! {
         fn is(state: State) -> bool;
         fn all() -> Vec<Node>;
         fn click() -> Done;
-        fn click_with(modifiers: Modifiers) -> Done;
         fn double_click() -> Done;
         fn right_click() -> Done;
         fn hover() -> Done;
@@ -117,6 +85,7 @@ mirror! {
         fn scroll_into_view() -> Done;
         fn act(intent: Intent, options: impl FnOnce(Act) -> Act) -> Done;
     }
+    subscribes {}
 }
 
 impl WindowHandle {
@@ -133,15 +102,6 @@ impl WindowHandle {
     /// See the async [`follow`](crate::WindowHandle::follow).
     pub fn follow(&self) -> Subscription<String> {
         Subscription::new(self.inner.follow(), &self.runtime)
-    }
-
-    /// See the async [`follow_from_now`](crate::WindowHandle::follow_from_now).
-    ///
-    /// # Errors
-    ///
-    /// As there.
-    pub fn follow_from_now(&self) -> Result<Subscription<String>> {
-        Ok(Subscription::new(self.runtime.block_on(self.inner.follow_from_now())?, &self.runtime))
     }
 }
 

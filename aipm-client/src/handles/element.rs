@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::query::{Query, is_cut};
 use super::window::{WindowHandle, timed_out};
-use crate::api::{Act, Direction, Done, Drag, DragEnds, Find, Intent, Modifiers, Node, SendKeys};
+use crate::api::{Act, Direction, Done, Drag, DragEnds, Find, Intent, Node, SendKeys};
 use crate::deadline::{Deadline, may_pass};
+use crate::extra::check_complete;
 use crate::naming::Usage;
 use crate::streams::lines::MAX_CHARS;
 use crate::{Error, ErrorKind, Result, Role, State};
@@ -218,14 +219,9 @@ impl ElementLocator {
 /// Otherwise it takes real input, for which the window needs the [focus](WindowHandle::focus).
 #[expect(clippy::missing_errors_doc, reason = "the type lists the errors that all share")]
 impl ElementLocator {
-    /// Clicks it.
+    /// Clicks it. To hold keys meanwhile, use [`act`](Self::act) with [`Act::modifiers`](Act#method.modifiers).
     pub async fn click(&self) -> Result<Done> {
         self.act(Intent::Click, |act| act).await
-    }
-
-    /// Clicks it with keys held, as one adds to a selection.
-    pub async fn click_with(&self, modifiers: Modifiers) -> Result<Done> {
-        self.act(Intent::Click, |act| act.modifiers(modifiers)).await
     }
 
     /// Clicks it twice.
@@ -369,9 +365,8 @@ impl ElementLocator {
         let (mut found, mut is_complete, mut offset) = (Vec::new(), true, 0);
         let notes = loop {
             let page = self.window.client.send(search.clone().offset(offset)).await?;
-            if page.extra.lacks("elements") {
-                return Err(Error::new(ErrorKind::InvalidReply, "the reply lacks `elements`"));
-            }
+            // Whatever the client allows, since a missing list must not pass for "gone".
+            check_complete(&page)?;
             let is_last = !page.has_more || page.elements.is_empty();
             offset += page.elements.len() as u32;
             is_complete &= !page.truncated;

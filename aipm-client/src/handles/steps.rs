@@ -65,7 +65,7 @@ impl<W> StepsBuilder<W> {
 
     /// Picks one of an element's options.
     pub fn select(self, role: Role, name: impl Into<String>, option: impl Into<String>) -> Self {
-        self.step(Step::choose(Element::named(name), option).role(role))
+        self.step(Step::select(Element::named(name), option).role(role))
     }
 
     /// Puts an element's mark on, unless it is on.
@@ -87,7 +87,7 @@ impl<W> StepsBuilder<W> {
 
     /// Types into whatever has the keyboard.
     pub fn type_text(self, text: impl Into<String>) -> Self {
-        self.step(Step::keys(text))
+        self.step(Step::type_text(text))
     }
 
     /// Presses a key, such as `enter` or `ctrl+s`.

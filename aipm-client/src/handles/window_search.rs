@@ -1,8 +1,8 @@
-//! Which window or terminal a title means.
+//! Finding the window or the terminal for a handle.
 
-use crate::api::{Candidate, TextSource, WindowInfo};
-use crate::naming::fold;
-use crate::{Client, Error, ErrorKind, Result, Window};
+use crate::api::{Candidate, TerminalInfo, TextSource, WindowInfo};
+use crate::naming::Title;
+use crate::{Client, Error, ErrorKind, Remedy, Result, Window};
 
 /// One look. `WindowNotFound` and `NoDesktop` mean that there is none so far.
 pub(super) async fn find(client: &Client, wanted: &Window) -> Result<WindowInfo> {
@@ -11,30 +11,32 @@ pub(super) async fn find(client: &Client, wanted: &Window) -> Result<WindowInfo>
         Err(error) if error.kind() == ErrorKind::NoDesktop => (Vec::new(), error),
         Err(error) => return Err(error),
     };
-    let mut ranked = Vec::new();
-    for window in windows {
-        ranked.extend(fit(wanted, &window).map(|fit| ((true, fit, Kind::Window), window)));
-    }
-    if ranked.iter().all(|((_, fit, _), _)| *fit != Fit::Whole) {
-        for terminal in client.terminals().await? {
-            let kind = match (terminal.source, terminal.ended) {
-                (Some(TextSource::Run), false) => Kind::Run,
-                (Some(TextSource::Run), true) => Kind::EndedRun,
-                (Some(TextSource::Tmux), _) => Kind::Pane,
-                _ => continue,
-            };
-            let headless = terminal.windows.is_empty();
-            let (hwnd, title) = (terminal.hwnd, terminal.title);
-            let info = WindowInfo { hwnd, title, headless, ..WindowInfo::default() };
-            // The titles of tmux's panes are made up, so they come last.
-            ranked.extend(fit(wanted, &info).map(|fit| ((kind != Kind::Pane, fit, kind), info)));
+    let fitting = |mut all: Vec<(Kind, WindowInfo)>| {
+        match wanted {
+            Window::Hwnd(hwnd) => all.retain(|(_, window)| window.hwnd == *hwnd),
+            Window::Titled(text) => all = Title::new(text).choose(all, |(_, window)| &window.title),
+        }
+        all
+    };
+    let mut found = fitting(windows.into_iter().map(|window| (Kind::Window, window)).collect());
+    let is_certain = found.first().is_some_and(|(_, window)| match wanted {
+        Window::Hwnd(_) => true,
+        Window::Titled(text) => Title::new(text).is_all_of(&window.title),
+    });
+    if !is_certain {
+        let terminals = client.terminals().await?.into_iter().filter_map(as_window);
+        let (panes, runs): (Vec<_>, _) = terminals.partition(|(kind, _)| *kind == Kind::Pane);
+        found = fitting([found, runs].concat());
+        // The titles of tmux's panes are made up, so they come last.
+        if found.is_empty() {
+            found = fitting(panes);
         }
     }
-    let Some(best) = ranked.iter().map(|(rank, _)| *rank).max() else { return Err(missing) };
-    ranked.retain(|(rank, _)| *rank == best);
+    let Some(best) = found.iter().map(|(kind, _)| *kind).max() else { return Err(missing) };
+    found.retain(|(kind, _)| *kind == best);
     // Of the runs that have ended, the latest comes first.
-    if ranked.len() == 1 || best.2 == Kind::EndedRun {
-        return Ok(ranked.swap_remove(0).1);
+    if found.len() == 1 || best == Kind::EndedRun {
+        return Ok(found.swap_remove(0).1);
     }
     let candidate = |(_, WindowInfo { hwnd, title, rect, .. })| Candidate {
         hwnd: Some(hwnd),
@@ -42,10 +44,10 @@ pub(super) async fn find(client: &Client, wanted: &Window) -> Result<WindowInfo>
         rect,
         ..Candidate::default()
     };
-    let message = format!("{} windows have {}", ranked.len(), describe(wanted));
+    let message = format!("{} windows have {}", found.len(), describe(wanted));
     Err(Error::new(ErrorKind::Ambiguous, message)
         .with_next_action("Give more of the title, or the `hwnd` of one of `Error::candidates`.")
-        .with_detail("candidates", ranked.into_iter().map(candidate).collect::<Vec<_>>()))
+        .with_detail("candidates", found.into_iter().map(candidate).collect::<Vec<_>>()))
 }
 
 /// Worst first.
@@ -57,20 +59,15 @@ enum Kind {
     Window,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Part,
-    Whole,
-}
-
-fn fit(wanted: &Window, window: &WindowInfo) -> Option<Fit> {
-    match wanted {
-        Window::Hwnd(hwnd) => (*hwnd == window.hwnd).then_some(Fit::Whole),
-        Window::Titled(text) => match (fold(window.title.trim()), fold(text.trim())) {
-            (title, text) if title == text => Some(Fit::Whole),
-            (title, text) => title.contains(&text).then_some(Fit::Part),
-        },
-    }
+fn as_window(terminal: TerminalInfo) -> Option<(Kind, WindowInfo)> {
+    let TerminalInfo { hwnd, title, source, ended, windows, .. } = terminal;
+    let kind = match source? {
+        TextSource::Run if ended => Kind::EndedRun,
+        TextSource::Run => Kind::Run,
+        TextSource::Tmux => Kind::Pane,
+        _ => return None,
+    };
+    Some((kind, WindowInfo { hwnd, title, headless: windows.is_empty(), ..WindowInfo::default() }))
 }
 
 fn describe(wanted: &Window) -> String {
@@ -82,7 +79,6 @@ fn describe(wanted: &Window) -> String {
 
 fn not_found(wanted: &Window, note: Option<String>) -> Error {
     let message = format!("no window has {}. {}", describe(wanted), note.unwrap_or_default());
-    Error::new(ErrorKind::WindowNotFound, message.trim_end()).with_next_action(
-        "See what is open with `Client::list_windows`, or wait longer with `Client::with_timeout`.",
-    )
+    Error::new(ErrorKind::WindowNotFound, message.trim_end())
+        .with_remedy(Remedy::ListWindows, "See what is open. Or wait longer with `with_timeout`.")
 }

@@ -25,6 +25,7 @@ pub struct ClientBuilder {
     locator: Option<Arc<dyn Locator>>,
     agent_name: Option<String>,
     client_name: Option<String>,
+    allows_incomplete_replies: bool,
 }
 
 impl ClientBuilder {
@@ -51,6 +52,13 @@ impl ClientBuilder {
     /// default `mcp`.
     pub fn client_name(mut self, name: impl Into<String>) -> Self {
         self.client_name = Some(name.into());
+        self
+    }
+
+    /// Returns a reply that lacks the list that was asked for, which is otherwise
+    /// [`ErrorKind::InvalidReply`]. It is for programs that pass replies on as JSON.
+    pub fn allow_incomplete_replies(mut self) -> Self {
+        self.allows_incomplete_replies = true;
         self
     }
 
@@ -83,6 +91,7 @@ impl ClientBuilder {
             endpoint: Arc::new(Endpoint::new(source)),
             agent_name: agent_name(&agent.unwrap_or_default()),
             client_name: client_name(&self.client_name.unwrap_or_default()),
+            allows_incomplete_replies: self.allows_incomplete_replies,
             timeout: DEFAULT_TIMEOUT,
         })
     }

@@ -3,15 +3,16 @@ use std::pin::Pin;
 use super::Client;
 use crate::{Request, Result};
 
-/// A request that is about to be sent. Set its options, then `await` it.
+/// A request that is about to be sent. Set its options, then `await` it. That of a blocking client
+/// has `run` instead.
 #[derive(Debug)]
-#[must_use = "nothing is sent until the call is awaited"]
-pub struct Call<'a, R> {
-    pub(super) client: &'a Client,
-    pub(super) request: R,
+#[must_use = "nothing is sent until the call is awaited or run"]
+pub struct Call<'a, R, C = Client> {
+    pub(crate) client: &'a C,
+    pub(crate) request: R,
 }
 
-impl<R> Call<'_, R> {
+impl<R, C> Call<'_, R, C> {
     pub(crate) fn map(self, change: impl FnOnce(R) -> R) -> Self {
         Self { client: self.client, request: change(self.request) }
     }

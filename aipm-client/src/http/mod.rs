@@ -5,7 +5,6 @@ mod call;
 mod endpoint;
 mod health;
 mod listener;
-mod methods;
 mod retries;
 mod send;
 mod wait;
@@ -44,6 +43,7 @@ pub struct Client {
     endpoint: Arc<endpoint::Endpoint>,
     agent_name: String,
     client_name: String,
+    allows_incomplete_replies: bool,
     pub(crate) timeout: Duration,
 }
 

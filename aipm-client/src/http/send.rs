@@ -10,6 +10,7 @@ use super::Client;
 use super::endpoint::{DirectCall, Engine};
 use super::retries::Retries;
 use crate::api::GetIndex;
+use crate::extra::check_complete;
 use crate::param::{Args, Param};
 use crate::request::{body, capability, checked_args, target};
 use crate::{Error, ErrorKind, Method, Request, Result, Until};
@@ -25,7 +26,8 @@ impl Client {
     /// # Errors
     ///
     /// The engine's own refusal; or the client's, for a bad parameter, an extension that the engine
-    /// lacks, no engine, no reply in time, or a reply that is not JSON, is cut or is over 32 MiB.
+    /// lacks, no engine, no reply in time, or a reply that is not JSON, is cut, is over 32 MiB or
+    /// lacks the list that was asked for.
     pub async fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
         let mut retries = Retries::default();
         loop {
@@ -61,7 +63,12 @@ impl Client {
             self.require_capability(&engine, &needed).await?;
         }
         let target = target(R::PATH, &args);
-        request.reply(self.exchange(&engine, R::METHOD, &target, body, request.time_limit()).await?)
+        let body = self.exchange(&engine, R::METHOD, &target, body, request.time_limit()).await?;
+        let reply = request.reply(body)?;
+        if !self.allows_incomplete_replies {
+            check_complete(&reply)?;
+        }
+        Ok(reply)
     }
 
     /// Fills in the author of a note or a report.

@@ -1,7 +1,8 @@
-//! Which control a name means. Locators and `aipm-engine` both decide it here, without I/O.
+//! Which control or window a name means. Handles and `aipm-engine` both decide it here, without I/O.
 //!
 //! [`Name::fit`] says how well one name fits what was asked for, and [`choose`] picks among
 //! controls. It never breaks a tie: its caller refuses to act unless exactly one control is left.
+//! [`Title`] does the same for windows and terminals.
 //!
 //! # Example
 //!
@@ -23,6 +24,8 @@
 
 mod choice;
 mod name;
+mod title;
 
 pub use choice::{Choice, Control, Kind, Usage, choose};
 pub use name::{Fit, LEVEL_SEPARATOR, Name, fold};
+pub use title::Title;

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use aipm_client::api::TextSource;
+use aipm_client::naming::Title;
 use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 
 use super::settings::SettingsFiles;
 use super::window_choice::{self, Choice};
 use crate::platform::{Owner, Panes, Terminal};
 use crate::ui::{Desktop, Rules, Windows, terminal_panes};
-use crate::util::matching::SearchText;
 
 #[derive(Debug)]
 pub(crate) struct Target {
@@ -50,10 +50,11 @@ pub(crate) async fn choose(
     let terminals = &desktop.platform.terminals;
     let missing = match (chosen, wanted) {
         (Ok(choice), api::Window::Titled(title))
-            if !SearchText::new(title).equals(&choice.window.title) =>
+            if !Title::new(title).is_all_of(&choice.window.title) =>
         {
-            let (mut runs, title) = (terminals.runs().await.0, SearchText::new(title));
-            runs.retain(|run| title.equals(&run.title) && check_visible(files, run).is_ok());
+            let title = Title::new(title);
+            let (mut runs, _) = terminals.runs().await;
+            runs.retain(|run| title.is_all_of(&run.title) && check_visible(files, run).is_ok());
             return match by_itself(runs) {
                 Some(run) => Ok(run),
                 None => of_window(desktop, files, choice, false).await,
@@ -78,7 +79,7 @@ pub(crate) async fn choose(
         unanswered += silent;
         if let api::Window::Titled(title) = wanted {
             all.retain(|it| check_visible(files, it).is_ok());
-            all = SearchText::new(title).best(all, |it| &it.title);
+            all = Title::new(title).choose(all, |terminal| &terminal.title);
         } else {
             all.retain(|it| *wanted == it.hwnd.into());
             all.iter().try_for_each(|it| check_visible(files, it))?;

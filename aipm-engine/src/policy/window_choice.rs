@@ -1,12 +1,12 @@
 //! Which window a request means. A hidden app's is never one.
 
 use aipm_client::api::Candidate;
+use aipm_client::naming::Title;
 use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 
 use super::settings::Settings;
 use crate::platform::{Terminal, Window};
 use crate::ui::{AccessibleWindow, Desktop, MAX_CANDIDATES, Windows};
-use crate::util::matching::SearchText;
 use crate::util::text::joined;
 
 const REUSED: &str = "The window with that hwnd has closed, and another has been given its hwnd";
@@ -111,7 +111,7 @@ fn fitting<'a>(wanted: &api::Window, all: &'a Windows) -> Vec<&'a Window> {
     match wanted {
         api::Window::Hwnd(hwnd) => all.get(*hwnd).into_iter().collect(),
         api::Window::Titled(text) => {
-            SearchText::new(text).best(all.open.iter().collect(), |it| &it.title)
+            Title::new(text).choose(all.open.iter().collect(), |window| &window.title)
         }
         _ => Vec::new(),
     }

@@ -93,7 +93,7 @@ pub(crate) async fn system(call: Call, _: GetSystem) -> Result<System> {
     let (mut status, displays) =
         tokio::join!(platform.machine.status(), platform.windows.displays());
     match displays {
-        Ok(displays) => status.displays = displays,
+        Ok(displays) => status.displays = Some(displays).filter(|all| !all.is_empty()),
         Err(error) => {
             let note = format!("Displays are unknown: {}.", error.message());
             status.note = joined([status.note, Some(note)]);

@@ -26,15 +26,6 @@ impl SearchText {
     pub(crate) fn equals(&self, text: &str) -> bool {
         fold(text).trim() == self.0.trim()
     }
-
-    /// The items whose text contains the needle; only the exact ones, if there are any.
-    pub(crate) fn best<T>(&self, mut items: Vec<T>, text: impl Fn(&T) -> &str) -> Vec<T> {
-        items.retain(|item| self.is_in(text(item)));
-        if items.iter().any(|item| self.equals(text(item))) {
-            items.retain(|item| self.equals(text(item)));
-        }
-        items
-    }
 }
 
 #[cfg(test)]
@@ -47,13 +38,5 @@ mod tests {
         assert!(SearchText::new("strasse").equals("Straße "));
         assert!(SearchText::new("Save...").equals("save…"));
         assert!(!SearchText::new("zoe").is_in("Zoë"));
-    }
-
-    #[test]
-    fn an_exact_match_wins() {
-        let best =
-            |needle| SearchText::new(needle).best(vec!["Save as", "save", "Open"], |item| item);
-        assert_eq!(best("Save"), ["save"]);
-        assert_eq!(best("sav"), ["Save as", "save"]);
     }
 }

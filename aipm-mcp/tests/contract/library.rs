@@ -47,6 +47,17 @@ fn a_read_survives_an_engine_that_closes_a_kept_connection() {
 }
 
 #[test]
+fn a_list_that_a_reply_lacks_is_not_an_empty_list() {
+    for body in [json!({ "janelas": [{ "hwnd": 1 }] }), json!({ "windows": "many" })] {
+        let error = client(&StandIn::always(200, &body)).list_windows().run().unwrap_err();
+        assert_eq!((error.kind(), &error.details()["reply"]), (ErrorKind::InvalidReply, &body));
+    }
+    let empty = StandIn::always(200, json!({ "windows": [] }));
+    assert_eq!(client(&empty).list_windows().run().unwrap().windows, []);
+    assert_eq!(client(&empty).system().run().unwrap().disks, None);
+}
+
+#[test]
 fn an_error_is_typed_with_its_candidates() {
     let candidate = json!({ "element_index": 4, "rect": { "x": 1, "y": 2, "w": 3, "h": 4 } });
     let engine =

@@ -12,6 +12,7 @@ fn missing_null_unknown_and_misshapen_fields_come_through() {
     let window = json!({ "hwnd": "0x1F", "title": null, "z_order": 2, "rect": { "left": 1 } });
     for (tool, arguments, body) in [
         ("list_windows", json!({}), json!({ "windows": [window], "novo": [1] })),
+        ("list_windows", json!({}), json!({ "janelas": [] })),
         ("read_window", json!({ "hwnd": 1 }), json!({ "texto": "olá", "chars": 3 })),
         ("get_recent_events", json!({}), json!({ "events": [{ "type": "usb_inserido" }] })),
         ("ui_act", json!({ "hwnd": 1, "intent": "click" }), json!({ "mecanismo": "outro" })),

@@ -29,8 +29,8 @@ pub(crate) async fn status(cpu: CpuMeter, gpus: fn() -> Vec<Gpu>) -> System {
         silent.iter().filter(|(_, silent)| *silent).map(|(what, _)| *what).collect();
 
     let mut system = load.unwrap_or_default();
-    system.disks = disks.unwrap_or_default();
-    system.gpus = gpus.unwrap_or_default();
+    system.disks = disks.filter(|disks| !disks.is_empty());
+    system.gpus = gpus.filter(|gpus| !gpus.is_empty());
     system.note =
         (!silent.is_empty()).then(|| format!("Could not be read: {}.", silent.join(", ")));
     system

@@ -37,7 +37,7 @@ fn compare(old: &Node, new: &Node, changes: &mut TreeChanges) {
     {
         changes.changed.push(make!(Node {
             element_index: new.element_index,
-            role: new.role.clone(),
+            role: new.role,
             name: new.name.clone(),
             hint: new.hint.clone(),
             value: new.value.clone(),

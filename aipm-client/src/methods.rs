@@ -1,17 +1,26 @@
-//! A method for each route.
+//! A method for each route, on the async client and on the blocking one.
+//!
+//! `Invoke`, `SetValue` and `SelectOption` have none: `act` does what they do.
 
 use std::path::PathBuf;
 
-use super::{Call, Client};
 use crate::api::*;
-use crate::{Element, Window};
+use crate::{Call, Client, Window};
 
 macro_rules! methods {
-    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ident),*) -> $request:ident;)*) => {
-        impl Client {$(
+    ($($methods:tt)*) => {
+        methods_of!(Client: $($methods)*);
+        #[cfg(feature = "blocking")]
+        methods_of!(crate::blocking::Client: $($methods)*);
+    };
+}
+
+macro_rules! methods_of {
+    ($client:ty: $($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ident),*) -> $request:ident;)*) => {
+        impl $client {$(
             $(#[$doc])*
             #[doc = concat!("\n\nSee [`", stringify!($request), "`] for the options.")]
-            pub fn $name(&self, $($argument: input!($ty)),*) -> Call<'_, $request> {
+            pub fn $name(&self, $($argument: input!($ty)),*) -> Call<'_, $request, Self> {
                 Call { client: self, request: $request::new($($argument),*) }
             }
         )*}
@@ -48,12 +57,6 @@ methods! {
     fn act(window: Window, intent: Intent) -> Act;
     /// Does a whole job: actions, waits and reads, in order.
     fn steps(window: Window, steps: StepList) -> Steps;
-    /// Clicks an element through accessibility only.
-    fn invoke(window: Window, element: Element) -> Invoke;
-    /// Replaces a field's value through accessibility only.
-    fn set_value(window: Window, element: Element, value: String) -> SetValue;
-    /// Picks an option; of several elements with the name, in the first.
-    fn select_option(window: Window, element: Element, option: String) -> SelectOption;
     /// Types text or presses a key in the window that is in front.
     fn send_keys(window: Window) -> SendKeys;
     /// Drags with the real pointer.
@@ -90,34 +93,4 @@ methods! {
     fn activity() -> GetActivity;
     /// Whether the ledger of actions is intact.
     fn verify_ledger() -> VerifyLedger;
-}
-
-impl Client {
-    /// Clicks an element, with real input if it takes no other click. See [`Act`].
-    pub fn click(&self, window: impl Into<Window>, element: impl Into<Element>) -> Call<'_, Act> {
-        Call { client: self, request: Act::new(window, Intent::Click).element(element) }
-    }
-
-    /// Replaces an element's text, with real input if it takes no other text. See [`Act`].
-    pub fn type_into(
-        &self,
-        window: impl Into<Window>,
-        element: impl Into<Element>,
-        text: impl Into<String>,
-    ) -> Call<'_, Act> {
-        Call { client: self, request: Act::new(window, Intent::Type).element(element).text(text) }
-    }
-
-    /// Picks an option of a combo box or list. See [`Act`].
-    pub fn choose(
-        &self,
-        window: impl Into<Window>,
-        element: impl Into<Element>,
-        option: impl Into<String>,
-    ) -> Call<'_, Act> {
-        Call {
-            client: self,
-            request: Act::new(window, Intent::Select).element(element).option(option),
-        }
-    }
 }
