@@ -74,6 +74,23 @@ macro_rules! request {
     };
 }
 
+/// Declares a request that acts, and so can also report what it changed.
+macro_rules! action {
+    ($(#[$doc:meta])* $name:ident { $($required:tt)* } $(optional { $($optional:tt)* })?) => {
+        request! {
+            $(#[$doc])*
+            $name { $($required)* }
+            optional {
+                $($($optional)*)?
+                /// Also reports what the action changed. *Extension.*
+                observe: bool [extension()],
+                /// How those changes are written. It implies `observe`. *Extension.*
+                observe_format: TreeFormat [extension()],
+            }
+        }
+    };
+}
+
 macro_rules! param {
     ($field:ident $($rule:ident($($value:expr),*)),*) => {
         $crate::param::Param::new(stringify!($field))$(.$rule($($value),*))*
@@ -169,37 +186,65 @@ macro_rules! first {
     };
 }
 
-/// Declares an enum of words. The first word of a variant is the one sent; the rest are accepted.
-/// In a reply, a word that is not listed reads as `None` and stays in the reply's `extra`.
+/// Declares an enum of words. A variant is sent as its first word, or without one as its own name;
+/// the other words are accepted. In a reply, a word that is not listed reads as `None` and stays in
+/// the reply's `extra`.
 macro_rules! string_enum {
-    ($(#[$doc:meta])* $name:ident { $( $(#[$vdoc:meta])* $variant:ident = $word:literal $(| $alias:literal)*, )* }) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident { $( $(#[$vdoc:meta])* $variant:ident $(= $word:literal $(| $alias:literal)*)?, )* }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum $name {
-            $( $(#[$vdoc])* #[serde(rename = $word $(, alias = $alias)*)] $variant, )*
+            $( $(#[$vdoc])* $(#[serde(rename = $word $(, alias = $alias)*)])? $variant, )*
         }
 
         impl $name {
+            #[doc(hidden)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The word on the wire.
             pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $word,)* }
+                match self { $(Self::$variant => first!($($word,)? stringify!($variant)),)* }
             }
         }
 
-        impl $crate::scalar::Scalar for $name {
-            const KIND: $crate::param::Kind = $crate::param::Kind::OneOf(&[$($word, $($alias,)*)*]);
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
 
-            fn format(&self, _: &$crate::param::Param) -> Option<String> {
-                Some(self.as_str().to_owned())
+            /// Takes the word in any letter case.
+            fn from_str(text: &str) -> $crate::Result<Self> {
+                $(
+                    let words = [Self::$variant.as_str(), $($($alias),*)?];
+                    if words.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+                        return Ok(Self::$variant);
+                    }
+                )*
+                let words = std::collections::BTreeSet::from([$(Self::$variant.as_str()),*]);
+                let message = format!("{text:?} is no {}", stringify!($name));
+                Err($crate::Error::new($crate::ErrorKind::InvalidParams, message)
+                    .with_next_action(format!("Use one of {}.", Vec::from_iter(words).join(", "))))
             }
+        }
 
-            fn parse(text: &str, _: &$crate::param::Param) -> Option<Self> {
-                match text.to_lowercase().as_str() {
-                    $($word $(| $alias)* => Some(Self::$variant),)*
-                    _ => None,
-                }
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
             }
+        }
+
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                value.as_str().to_owned()
+            }
+        }
+
+        impl $crate::scalar::Word for $name {
+            const KIND: $crate::param::Kind = $crate::param::Kind::OneOf(&[
+                $(first!($($word,)? stringify!($variant)), $($($alias,)*)?)*
+            ]);
         }
     };
 }

@@ -51,6 +51,38 @@ pub struct Param {
     pub refusal: ErrorKind,
 }
 
+/// Declares the rules that a field of a request can be given, each with what it sets.
+macro_rules! rules {
+    ($($(#[$doc:meta])* $rule:ident($($argument:tt)*) => { $($set:tt)* })*) => {
+        impl Param {$(
+            $(#[$doc])*
+            pub const fn $rule(self, $($argument)*) -> Self {
+                Self { $($set)*, ..self }
+            }
+        )*}
+    };
+}
+
+rules! {
+    /// Another name than the Rust field's, for tools and the query alike.
+    named(name: &'static str) => { name, wire: Some(name) }
+    sent_as(wire: &'static str) => { wire: Some(wire) }
+    not_sent() => { wire: None }
+    not_for_tools() => { for_tools: false }
+    unit(unit: Unit) => { unit }
+    range(min: u32, max: u32) => { range: Some((min, max)) }
+    /// An engine moves a value outside the range to the nearest bound, as the vendor's does.
+    clamps() => { clamps: true }
+    default(value: u32) => { default: Some(value) }
+    required() => { required: true }
+    extension() => { extension: true }
+    on_by_default() => { is_on: true }
+    /// Models send `""` for what they mean to leave out, so by default empty text is absent.
+    may_be_empty() => { may_be_empty: true }
+    accepts(words: &'static str) => { accepts: Some(words) }
+    refused_as(refusal: ErrorKind) => { refusal }
+}
+
 impl Param {
     pub const fn new(name: &'static str) -> Self {
         Self {
@@ -71,68 +103,9 @@ impl Param {
         }
     }
 
-    /// Another name than the Rust field's, for tools and the query alike.
-    pub const fn named(self, name: &'static str) -> Self {
-        Self { name, wire: Some(name), ..self }
-    }
-
-    pub const fn sent_as(self, wire: &'static str) -> Self {
-        Self { wire: Some(wire), ..self }
-    }
-
-    pub const fn not_sent(self) -> Self {
-        Self { wire: None, ..self }
-    }
-
-    pub const fn not_for_tools(self) -> Self {
-        Self { for_tools: false, ..self }
-    }
-
-    pub const fn unit(self, unit: Unit) -> Self {
-        Self { unit, ..self }
-    }
-
-    pub const fn range(self, min: u32, max: u32) -> Self {
-        Self { range: Some((min, max)), ..self }
-    }
-
-    /// An engine moves a value outside the range to the nearest bound, as the vendor's does.
-    pub const fn clamps(self) -> Self {
-        Self { clamps: true, ..self }
-    }
-
-    pub const fn default(self, value: u32) -> Self {
-        Self { default: Some(value), ..self }
-    }
-
-    pub const fn required(self) -> Self {
-        Self { required: true, ..self }
-    }
-
-    pub const fn extension(self) -> Self {
-        Self { extension: true, ..self }
-    }
-
-    pub const fn on_by_default(self) -> Self {
-        Self { is_on: true, ..self }
-    }
-
     /// A list travels in the request's body, which no log keeps.
     pub const fn is_in_body(&self) -> bool {
         matches!(self.kind, Kind::List(_))
-    }
-
-    /// Models send `""` for what they mean to leave out, so by default empty text is absent.
-    pub const fn may_be_empty(self) -> Self {
-        Self { may_be_empty: true, ..self }
-    }
-
-    pub const fn accepts(self, words: &'static str) -> Self {
-        Self { accepts: Some(words), ..self }
-    }
-
-    pub const fn refused_as(self, refusal: ErrorKind) -> Self {
-        Self { refusal, ..self }
     }
 
     pub fn allows(&self, text: &str) -> bool {

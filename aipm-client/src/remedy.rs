@@ -63,7 +63,7 @@ pub(crate) fn with_call(advice: &str, call: &str) -> String {
 
 /// What helps in general. The tray menu is the vendor's: `aipm-engine` sends its own advice.
 pub(crate) fn usual(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
-    use ErrorKind::*;
+    use {ErrorKind::*, Remedy::*};
     match kind {
         Paused => {
             ("Ask the person to choose Resume API in the AI Process Manager tray menu.", None)
@@ -73,7 +73,7 @@ pub(crate) fn usual(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
         }
         ForbiddenHost => ("Address the engine as 127.0.0.1 or localhost.", None),
         Timeout | ConnectionLost | ReplyCutShort => {
-            ("Check the engine. Then try again.", Some(Remedy::HealthCheck))
+            ("Check the engine. Then try again.", Some(HealthCheck))
         }
         InvalidReply => ("Check that AIPM_API or endpoint.txt points at an AIPM engine.", None),
         ReplyTooLarge | LimitReached => ("Ask for less at a time.", None),
@@ -81,24 +81,22 @@ pub(crate) fn usual(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
         InvalidIntent => ("Use a listed intent, such as click, type or select.", None),
         MissingText => ("Call again with `text`.", None),
         MissingOption => ("Call again with `option`.", None),
-        WindowNotFound | AppExited => ("Use a current hwnd.", Some(Remedy::ListWindows)),
-        ElementNotFound => ("Use a current element_index.", Some(Remedy::Find)),
+        WindowNotFound | AppExited => ("Use a current hwnd.", Some(ListWindows)),
+        ElementNotFound => ("Use a current element_index.", Some(Find)),
         Ambiguous => ("Choose one of the candidates and call again with its id.", None),
-        ReadOnly => ("Choose a field that is marked can_set_value.", Some(Remedy::Find)),
+        ReadOnly => ("Choose a field that is marked can_set_value.", Some(Find)),
         ElementDisabled => ("Do what the app needs first, then call again.", None),
         AppTimeout => ("The app is busy or hung: try again later.", None),
         NotInForeground | TargetCovered => {
-            ("Bring the window to the front. Then try again.", Some(Remedy::Focus))
+            ("Bring the window to the front. Then try again.", Some(Focus))
         }
         FocusNotApplied => ("Stop, and ask the person to bring the window to the front.", None),
-        WriteNotVerified => ("Check the text before typing again.", Some(Remedy::ReadWindow)),
+        WriteNotVerified => ("Check the text before typing again.", Some(ReadWindow)),
         CannotInvoke | CannotSetValue | ValueNotApplied => {
-            ("Act on the same element. That falls back to real input by itself.", Some(Remedy::Act))
+            ("Act on the same element. That falls back to real input by itself.", Some(Act))
         }
-        CannotSelect | SelectionNotApplied => {
-            ("Open the list, then click the option.", Some(Remedy::Act))
-        }
-        _ => ("See what works here.", Some(Remedy::HealthCheck)),
+        CannotSelect | SelectionNotApplied => ("Open the list, then click the option.", Some(Act)),
+        _ => ("See what works here.", Some(HealthCheck)),
     }
 }
 

@@ -1,61 +1,8 @@
 //! What an element is, and how it is.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::fmt;
-use std::str::FromStr;
 
-use crate::{Error, ErrorKind, Result};
-
-/// Declares an enum whose variants travel as words: their own names, unless another is given.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $( $(#[$vdoc:meta])* $variant:ident $(= $word:literal)?, )* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        #[non_exhaustive]
-        pub enum $name {
-            $( $(#[$vdoc])* $(#[serde(rename = $word)])? $variant, )*
-        }
-
-        impl $name {
-            #[doc(hidden)]
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The word on the wire.
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => first!($($word,)? stringify!($variant)),)* }
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Error;
-
-            /// Takes the word in any letter case.
-            fn from_str(word: &str) -> Result<Self> {
-                let is_named = |value: &&Self| value.as_str().eq_ignore_ascii_case(word);
-                Self::ALL.iter().find(is_named).copied().ok_or_else(|| {
-                    let words = BTreeSet::from_iter(Self::ALL.iter().map(|value| value.as_str()));
-                    Error::new(ErrorKind::InvalidParams, format!("{word:?} is no {}", stringify!($name)))
-                        .with_next_action(format!("Use one of {}.", Vec::from_iter(words).join(", ")))
-                })
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl From<$name> for String {
-            fn from(value: $name) -> Self {
-                value.as_str().to_owned()
-            }
-        }
-    };
-}
-
-words! {
+string_enum! {
     /// What an element is. The names are UI Automation's, on every system and in every toolkit.
     ///
     /// # Example
@@ -207,7 +154,7 @@ impl Role {
     }
 }
 
-words! {
+string_enum! {
     /// Something notable about an element. See [`Node::is`](crate::api::Node::is).
     State {
         /// Its mark is on.

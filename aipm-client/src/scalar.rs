@@ -2,7 +2,9 @@
 
 #![allow(unreachable_pub)]
 
+use std::fmt::Display;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use crate::param::{Args, Field, Kind, Param, Source, Unit};
@@ -51,23 +53,31 @@ impl<T: Scalar> Field for T {
     }
 }
 
-macro_rules! by_display {
-    ($($kind:ident: $($ty:ty),*;)*) => {$($(
-        impl Scalar for $ty {
-            const KIND: Kind = Kind::$kind;
-
-            fn format(&self, _: &Param) -> Option<String> {
-                Some(self.to_string())
-            }
-
-            fn parse(text: &str, _: &Param) -> Option<Self> {
-                if matches!(Self::KIND, Kind::Text) { text } else { text.trim() }.parse().ok()
-            }
-        }
-    )*)*};
+/// A value that is sent as it prints.
+pub trait Word: Display + FromStr {
+    const KIND: Kind;
 }
 
-by_display! {
+impl<T: Word> Scalar for T {
+    const KIND: Kind = <T as Word>::KIND;
+
+    fn format(&self, _: &Param) -> Option<String> {
+        Some(self.to_string())
+    }
+
+    fn parse(text: &str, _: &Param) -> Option<Self> {
+        let is_text = matches!(<T as Word>::KIND, Kind::Text | Kind::OneOf(_));
+        if is_text { text } else { text.trim() }.parse().ok()
+    }
+}
+
+macro_rules! words {
+    ($($kind:ident: $($ty:ty),*;)*) => {
+        $($(impl Word for $ty { const KIND: Kind = Kind::$kind; })*)*
+    };
+}
+
+words! {
     Text: String, Cursor;
     Integer: i32, u32, u64, Hwnd, ElementIndex, Pid, Seq;
     Flag: bool;

@@ -67,7 +67,7 @@ string_enum! {
     }
 }
 
-request! {
+action! {
     /// Does what a person would with an element: through accessibility where the element allows
     /// it, else with real input. A name that fits several elements is refused, not guessed.
     Act {
@@ -97,10 +97,6 @@ request! {
         direction: Direction [extension()],
         /// For [`Intent::Type`]: false does not read the text back. *Extension.*
         confirm: bool [extension(), on_by_default()],
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{Element, ElementIndex, Error, ErrorKind, Point, Result, Window};
 
 const MAX_TYPED_CHARS: u32 = 4000;
 
-request! {
+action! {
     /// Clicks an element as [`Act`](super::Act) does, but never with real input.
     Invoke {
         /// The window.
@@ -14,17 +14,11 @@ request! {
         /// The element. A name that fits several is refused.
         element: Element,
     }
-    optional {
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
-    }
 }
 
 route!(Invoke: Post "/ui/invoke" -> Done);
 
-request! {
+action! {
     /// Replaces a field's text as [`Act`](super::Act) does, but never with real input.
     SetValue {
         /// The window.
@@ -34,17 +28,11 @@ request! {
         /// The new value, which may be empty.
         value: String [may_be_empty()],
     }
-    optional {
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
-    }
 }
 
 route!(SetValue: Post "/ui/set_value" -> Done);
 
-request! {
+action! {
     /// Picks an option as [`Act`](super::Act) does, but never with real input.
     SelectOption {
         /// The window.
@@ -54,17 +42,11 @@ request! {
         /// The option's visible text.
         option: String,
     }
-    optional {
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
-    }
 }
 
 route!(SelectOption: Post "/ui/select_option" -> Done, 20 s);
 
-request! {
+action! {
     /// Types text, presses a key, or both in that order, in the window that is in front.
     SendKeys {
         /// The window.
@@ -78,10 +60,6 @@ request! {
         /// False types without looking for the text, as a prompt that does not echo needs.
         /// *Extension.*
         confirm: bool [extension(), on_by_default()],
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
     }
 }
 
@@ -94,7 +72,7 @@ route!(SendKeys: Post "/ui/send_keys" -> Done, 20 s {
     }
 });
 
-request! {
+action! {
     /// Drags with the real pointer, starting in the window that is in front.
     Drag {
         /// The window.
@@ -112,10 +90,6 @@ request! {
             range(0, 2000),
             default(Self::DEFAULT_HOLD.as_millis() as u32)
         ],
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
     }
 }
 
@@ -128,17 +102,11 @@ impl Drag {
 
 route!(Drag: Post "/ui/drag" -> Done);
 
-request! {
+action! {
     /// Brings a window to the front and confirms that it has the keyboard.
     Focus {
         /// The window.
         window: Window,
-    }
-    optional {
-        /// Also reports what the action changed. *Extension.*
-        observe: bool [extension()],
-        /// How those changes are written. It implies `observe`. *Extension.*
-        observe_format: TreeFormat [extension()],
     }
 }
 

@@ -81,86 +81,53 @@ impl Until {
     pub const DEFAULT_STABLE_FOR: Duration = Duration::from_secs(10);
     /// The longest that one call waits.
     pub const LONGEST_CALL: Duration = Duration::from_secs(50);
+}
 
+/// Declares constructors, each as the setters that it calls on an empty [`Until`].
+macro_rules! constructors {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $ty:ident),*) => $($setter:ident($value:expr)).+;)*) => {
+        impl Until {$(
+            $(#[$doc])*
+            pub fn $name($($argument: input!($ty)),*) -> Self {
+                Self::new()$(.$setter($value))+
+            }
+        )*}
+    };
+}
+
+constructors! {
     /// Until no process has a name that contains `name`.
-    pub fn process_ended(name: impl Into<String>) -> Self {
-        Self::new().or_process_ended(name)
-    }
-
+    fn process_ended(name: String) => or_process_ended(name);
     /// Until a process has a name that contains `name`.
-    pub fn process_started(name: impl Into<String>) -> Self {
-        Self::new().or_process_started(name)
-    }
-
+    fn process_started(name: String) => or_process_started(name);
     /// Until this very process has ended. *Extension.*
-    pub fn pid_ended(pid: Pid) -> Self {
-        Self::new().or_pid_ended(pid)
-    }
-
+    fn pid_ended(pid: Pid) => or_pid_ended(pid);
     /// Until the file exists and has not changed for `stable_for`.
-    pub fn file_stable(path: impl Into<PathBuf>) -> Self {
-        Self::new().or_file_stable(path)
-    }
-
+    fn file_stable(path: PathBuf) => or_file_stable(path);
     /// Until the file exists.
-    pub fn file_exists(path: impl Into<PathBuf>) -> Self {
-        Self::new().or_file_exists(path)
-    }
-
+    fn file_exists(path: PathBuf) => or_file_exists(path);
     /// Until a window has a title that contains `text`.
-    pub fn window_titled(text: impl Into<String>) -> Self {
-        Self::new().or_window_titled(text)
-    }
-
+    fn window_titled(text: String) => or_window_titled(text);
     /// Until the window has closed. *Extension.*
-    pub fn window_closed(window: impl Into<Window>) -> Self {
-        Self::new().window(window).or_window_closed(true)
-    }
-
+    fn window_closed(window: Window) => window(window).or_window_closed(true);
     /// Until the window shows a web page that has finished loading. *Extension.*
-    pub fn page_loaded(window: impl Into<Window>) -> Self {
-        Self::new().window(window).or_page_loaded(true)
-    }
-
+    fn page_loaded(window: Window) => window(window).or_page_loaded(true);
     /// Until the terminal's command has ended. *Extension.*
-    pub fn command_ended(window: impl Into<Window>) -> Self {
-        Self::new().window(window).or_command_ended(true)
-    }
-
+    fn command_ended(window: Window) => window(window).or_command_ended(true);
     /// Until the terminal has printed nothing for `time`. *Extension.*
-    pub fn output_idle(window: impl Into<Window>, time: Duration) -> Self {
-        Self::new().window(window).or_output_idle(time)
-    }
-
+    fn output_idle(window: Window, time: Duration) => window(window).or_output_idle(time);
     /// Until a line of the window contains `text`. *Extension.*
-    pub fn text_contains(window: impl Into<Window>, text: impl Into<String>) -> Self {
-        Self::new().window(window).or_text_contains(text)
-    }
-
+    fn text_contains(window: Window, text: String) => window(window).or_text_contains(text);
     /// Until a line of the window matches the regular expression. *Extension.*
-    pub fn text_matches(window: impl Into<Window>, pattern: impl Into<String>) -> Self {
-        Self::new().window(window).or_text_matches(pattern)
-    }
-
+    fn text_matches(window: Window, pattern: String) => window(window).or_text_matches(pattern);
     /// Until the window shows an element whose name contains `name`. *Extension.*
-    pub fn element_appears(window: impl Into<Window>, name: impl Into<String>) -> Self {
-        Self::new().window(window).or_element_appears(name)
-    }
-
+    fn element_appears(window: Window, name: String) => window(window).or_element_appears(name);
     /// Until the window shows no element whose name contains `name`. *Extension.*
-    pub fn element_gone(window: impl Into<Window>, name: impl Into<String>) -> Self {
-        Self::new().window(window).or_element_gone(name)
-    }
-
+    fn element_gone(window: Window, name: String) => window(window).or_element_gone(name);
     /// Until a note is posted after this one.
-    pub fn note_after(mark: impl Into<NoteMark>) -> Self {
-        Self::new().or_note_after(mark)
-    }
-
+    fn note_after(mark: NoteMark) => or_note_after(mark);
     /// Until an event comes after this one. *Extension.*
-    pub fn event_after(seq: Seq) -> Self {
-        Self::new().or_event_after(seq)
-    }
+    fn event_after(seq: Seq) => or_event_after(seq);
 }
 
 route!(Until: Get "/wait" -> Waited {

@@ -196,39 +196,28 @@ impl WindowHandle {
     pub async fn close(&self) -> Result<Managed> {
         self.send(ManageWindow::new(self, WindowAction::Close)).await
     }
+}
 
+/// Its size and place. Each fails with [`ErrorKind::WindowChangeNotApplied`] when the desktop does
+/// not do it.
+#[expect(clippy::missing_errors_doc, reason = "all share the one above")]
+impl WindowHandle {
     /// Minimizes it.
-    ///
-    /// # Errors
-    ///
-    /// [`ErrorKind::WindowChangeNotApplied`] when the desktop does not do it.
     pub async fn minimize(&self) -> Result<()> {
         self.send(ManageWindow::new(self, WindowAction::Minimize)).await.map(drop)
     }
 
     /// Maximizes it.
-    ///
-    /// # Errors
-    ///
-    /// As [`minimize`](Self::minimize).
     pub async fn maximize(&self) -> Result<()> {
         self.send(ManageWindow::new(self, WindowAction::Maximize)).await.map(drop)
     }
 
     /// Shows it neither minimized nor maximized.
-    ///
-    /// # Errors
-    ///
-    /// As [`minimize`](Self::minimize).
     pub async fn restore(&self) -> Result<()> {
         self.send(ManageWindow::new(self, WindowAction::Restore)).await.map(drop)
     }
 
     /// Moves and resizes it.
-    ///
-    /// # Errors
-    ///
-    /// As [`minimize`](Self::minimize).
     pub async fn set_rect(&self, rect: Rect) -> Result<()> {
         let request = ManageWindow::new(self, WindowAction::Move);
         self.send(request.x(rect.x).y(rect.y).w(rect.w).h(rect.h)).await.map(drop)

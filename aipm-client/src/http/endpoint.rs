@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use reqwest::Url;
 
 use super::listener;
+use crate::api::Index;
 use crate::{Error, ErrorKind, Method, Result, local};
 
 /// Another way to find the engine, such as starting one. `aipm-engine` has one that embeds it.
@@ -55,7 +56,21 @@ pub(super) struct Endpoint {
 #[derive(Debug)]
 pub(super) struct Engine {
     pub(super) url: String,
-    pub(super) capabilities: OnceLock<Vec<String>>,
+    capabilities: OnceLock<Vec<String>>,
+}
+
+impl Engine {
+    /// Whether it lists this capability. Its index is read only the first time.
+    pub(super) async fn lists(
+        &self,
+        name: &str,
+        index: impl Future<Output = Result<Index>>,
+    ) -> Result<bool> {
+        if self.capabilities.get().is_none() {
+            _ = self.capabilities.set(index.await?.capabilities);
+        }
+        Ok(self.capabilities.get().into_iter().flatten().any(|listed| listed == name))
+    }
 }
 
 impl Endpoint {

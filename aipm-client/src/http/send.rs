@@ -40,15 +40,7 @@ impl Client {
 
     /// Whether the engine lists this extension.
     pub(crate) async fn has_capability(&self, capability: &str) -> Result<bool> {
-        let engine = self.endpoint.engine().await?;
-        let listed = match engine.capabilities.get() {
-            Some(listed) => listed,
-            None => {
-                let index = self.send(GetIndex::new()).await?;
-                engine.capabilities.get_or_init(|| index.capabilities)
-            }
-        };
-        Ok(listed.iter().any(|name| name == capability))
+        self.endpoint.engine().await?.lists(capability, self.send(GetIndex::new())).await
     }
 
     pub(crate) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
@@ -82,17 +74,12 @@ impl Client {
     }
 
     async fn require_capability(&self, engine: &Engine, capability: &str) -> Result<()> {
-        let listed = match engine.capabilities.get() {
-            Some(listed) => listed,
-            None => {
-                let index = GetIndex::new();
-                let limit = index.time_limit();
-                let reply = self.exchange(engine, Method::Get, GetIndex::PATH, None, limit);
-                let listed = index.reply(reply.await?)?.capabilities;
-                engine.capabilities.get_or_init(|| listed)
-            }
+        let index = async {
+            let index = GetIndex::new();
+            let limit = index.time_limit();
+            index.reply(self.exchange(engine, Method::Get, GetIndex::PATH, None, limit).await?)
         };
-        if listed.iter().any(|name| name == capability) {
+        if engine.lists(capability, index).await? {
             return Ok(());
         }
         if !capability.contains('?') {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use aipm_client::{Error, ErrorKind, Result};
 
+use super::settings::refusal;
 use crate::platform::{Argument, Document, InstalledApp, Os, System};
 use crate::util::paths::absolute;
 
@@ -48,8 +49,7 @@ pub(super) fn check(open: &str, app: &InstalledApp, data_dir: &Path) -> Result<D
     } else {
         return Ok(Document::Path(path));
     };
-    Err(Error::new(ErrorKind::ActionDenied, format!("the path in `open` {cause}"))
-        .with_next_action("Ask the person to do this step."))
+    Err(refusal(ErrorKind::ActionDenied, format!("the path in `open` {cause}"), "do this step"))
 }
 
 fn invalid(message: String) -> Error {

@@ -132,3 +132,8 @@ impl Gate {
         outcome
     }
 }
+
+/// The record of an action that has no element.
+pub(super) fn attempt(agent: &str, app: Option<String>, action: &'static str) -> Attempt {
+    Attempt { agent: agent.to_owned(), app, action, role: None, name: None }
+}

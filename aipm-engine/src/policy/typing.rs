@@ -2,11 +2,12 @@
 
 use aipm_client::{Error, Result};
 
-use super::gate::Gate;
+use super::gate::{Gate, attempt};
 use super::terminal_choice::{allowed_as, check_visible, showing_apps};
 use crate::platform::{Permit, Terminal, Window};
-use crate::store::Attempt;
 use crate::ui::{Rules, Windows};
+
+const ACTION: &str = "send_keys";
 
 impl Gate {
     /// Every app that shows the terminal must be allowed, since the keys reach them all.
@@ -30,16 +31,13 @@ impl Gate {
     where
         F: Future<Output = Result<T>>,
     {
-        let attempt = attempt(agent, allowed_as(terminal, windows));
+        let attempt = attempt(agent, allowed_as(terminal, windows), ACTION);
         self.run(attempt, || self.check_may_type(terminal, windows), action).await
     }
 
     /// Writes a refusal to the ledger, and returns it.
     pub(crate) async fn refuse_typing<T>(&self, agent: &str, refusal: Error) -> Result<T> {
-        self.run(attempt(agent, None), || Err(refusal.clone()), |_| std::future::pending()).await
+        let attempt = attempt(agent, None, ACTION);
+        self.run(attempt, || Err(refusal.clone()), |_| std::future::pending()).await
     }
-}
-
-fn attempt(agent: &str, app: Option<String>) -> Attempt {
-    Attempt { agent: agent.to_owned(), app, action: "send_keys", role: None, name: None }
 }

@@ -6,12 +6,13 @@ use std::path::Path;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, Once};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aipm_client::{Client, DirectCall, DirectReply, Error, ErrorKind, Locator, Result, local};
 
 use super::engine::{Engine, EngineBuilder};
 use super::foreign;
+use crate::util::deadline::Deadline;
 use crate::util::sync::{blocking, lock};
 
 /// How long an engine that holds the lock is given to start listening.
@@ -95,37 +96,23 @@ impl Embedded {
         drop(lock(&self.0.engine).take());
     }
 
-    fn find_or_start(&self, data_dir: &Path) -> Result<String> {
-        let started = Instant::now();
-        loop {
-            let mut engine = lock(&self.0.engine);
-            if engine.is_none() {
-                match self.0.builder.clone().start() {
-                    Ok(ours) => *engine = Some(ours),
-                    Err(error) if error.kind() == ErrorKind::LimitReached => {}
-                    Err(error) => return Err(error),
-                }
+    /// `None` while another engine holds the lock and does not listen yet. It blocks.
+    fn find_or_start(&self, data_dir: &Path) -> Result<Option<String>> {
+        let mut engine = lock(&self.0.engine);
+        if engine.is_none() {
+            match self.0.builder.clone().start() {
+                Ok(ours) => *engine = Some(ours),
+                Err(error) if error.kind() == ErrorKind::LimitReached => {}
+                Err(error) => return Err(error),
             }
-            if let Some(ours) = &*engine {
-                return Ok(ours.url().to_owned());
-            }
-            drop(engine);
-            let listens =
-                |url: &String| TcpStream::connect(url.trim_start_matches("http://")).is_ok();
-            if let Some(url) = local::published_endpoint(data_dir).filter(listens) {
-                self.0.standing_by.call_once(|| self.stand_by());
-                return Ok(url);
-            }
-            if started.elapsed() > START_TIMEOUT {
-                let message = format!(
-                    "an engine holds the lock in {} but does not listen",
-                    data_dir.display()
-                );
-                return Err(Error::new(ErrorKind::Timeout, message)
-                    .with_next_action("Ask the person to run `aipm status`."));
-            }
-            thread::sleep(Duration::from_millis(5));
         }
+        if let Some(ours) = &*engine {
+            return Ok(Some(ours.url().to_owned()));
+        }
+        drop(engine);
+        let listens = |url: &String| TcpStream::connect(url.trim_start_matches("http://")).is_ok();
+        let url = local::published_endpoint(data_dir).filter(listens);
+        Ok(url.inspect(|_| self.0.standing_by.call_once(|| self.stand_by())))
     }
 
     fn stand_by(&self) {
@@ -151,8 +138,17 @@ impl Locator for Embedded {
             if let Some(url) = foreign::published_in(&data_dir).await {
                 return Ok(url);
             }
-            let embedded = self.clone();
-            blocking(move || embedded.find_or_start(&data_dir)).await
+            let look = || {
+                let embedded = self.clone();
+                let data_dir = data_dir.clone();
+                blocking(move || embedded.find_or_start(&data_dir))
+            };
+            Deadline::after(START_TIMEOUT).poll(look, Option::is_some).await?.ok_or_else(|| {
+                let folder = data_dir.display();
+                let message = format!("an engine holds the lock in {folder} but does not listen");
+                Error::new(ErrorKind::Timeout, message)
+                    .with_next_action("Ask the person to run `aipm status`.")
+            })
         })
     }
 

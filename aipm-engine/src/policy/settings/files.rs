@@ -9,7 +9,7 @@ use aipm_client::{Error, ErrorKind, Pid, Result};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use tokio::sync::watch;
 
-use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Shared, Texts};
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Shared, Texts, refusal};
 use super::temporary::{self, TEMPORARY_FILE};
 use super::{asking, syntax};
 use crate::platform::{Owner, Window};
@@ -95,14 +95,13 @@ impl Rules for SettingsFiles {
 
     fn check_may_act(&self, window: &Window) -> Result<()> {
         let settings = self.latest();
+        settings.check_running()?;
         match &window.owner {
-            Some(owner) if owner.is_prompt() => {
-                settings.check_running().and(Err(only_for_the_person()))
-            }
+            Some(owner) if owner.is_prompt() => Err(only_for_the_person()),
             Some(owner) if owner.app == OWN_APP && self.confined_to.get() != Some(&owner.pid) => {
-                settings.check_running().and(Err(own_window()))
+                Err(never_acted_on("aipm's own window or tray"))
             }
-            Some(owner) if !owner.verified => settings.check_running().and(Err(unverified(owner))),
+            Some(owner) if !owner.verified => Err(unverified(owner)),
             owner => settings.permits(owner.as_ref().map(|owner| owner.app.as_str())),
         }
     }
@@ -120,13 +119,12 @@ pub(crate) fn can_be_allowed(app: &str) -> bool {
 }
 
 pub(in crate::policy) fn only_for_the_person() -> Error {
-    let message = "agents never act on a consent dialog, a lock screen or a password prompt, whatever is allowed";
-    Error::new(ErrorKind::ActionDenied, message).with_next_action("Ask the person to answer it.")
+    never_acted_on("a consent dialog, a lock screen or a password prompt")
 }
 
-fn own_window() -> Error {
-    let message = "agents never act on aipm's own window or tray, whatever is allowed";
-    Error::new(ErrorKind::ActionDenied, message).with_next_action("Ask the person to answer it.")
+fn never_acted_on(what: &str) -> Error {
+    let cause = format!("agents never act on {what}, whatever is allowed");
+    refusal(ErrorKind::ActionDenied, cause, "answer it")
 }
 
 fn unverified(owner: &Owner) -> Error {
@@ -135,7 +133,7 @@ fn unverified(owner: &Owner) -> Error {
          do, so it cannot be allowed",
         owner.app
     );
-    Error::new(ErrorKind::ActionDenied, message).with_next_action("Ask the person to do this step.")
+    refusal(ErrorKind::ActionDenied, message, "do this step")
 }
 
 fn read_all(dir: &Path) -> Texts {
