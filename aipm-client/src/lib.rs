@@ -94,9 +94,9 @@
 //!
 //! # Requests are values
 //!
-//! Below the handles, `Client` has a method for each route: processes, files, waits, trees, the
-//! clipboard and more. Each route has a type in [`api`] that knows its method, path, query, time
-//! limit and reply. It is built and checked without I/O, and engines parse the same type.
+//! Below the handles, `Client` has methods for processes, files, waits, trees, the clipboard and
+//! more. Each route has a type in [`api`] that knows its method, path, query, time limit and reply,
+//! and `Client::send` takes any. It is built and checked without I/O, and engines parse the same type.
 //!
 //! ```
 //! use aipm_client::{Request, Window, api::ReadWindow};
@@ -111,7 +111,8 @@
 //!
 //! The vendor does not publish its replies, so a field may be missing, null or of another shape
 //! there. Such a field reads as `None` or empty, and the reply's [`Extra`] says so and keeps what
-//! came instead. Serializing a reply gives back the body that was received.
+//! came instead. A reply without the list that was asked for is an error. Serializing a reply gives
+//! back the body that was received, so its `next_action` is in the engine's words, for a model.
 //!
 //! Options marked *extension* exist only on `aipm-engine`. The vendor's engine would ignore them
 //! and answer as if all were well, so the client refuses them there with

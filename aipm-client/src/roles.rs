@@ -106,17 +106,8 @@ impl Role {
     /// Whether a click is what it is for.
     pub fn is_clicked(self) -> bool {
         use Role::*;
-        matches!(
-            self,
-            Button
-                | CheckBox
-                | ComboBox
-                | HeaderItem
-                | Hyperlink
-                | MenuItem
-                | RadioButton
-                | TabItem
-        )
+        [Button, CheckBox, ComboBox, HeaderItem, Hyperlink, MenuItem, RadioButton, TabItem]
+            .contains(&self)
     }
 
     /// Whether it frames a window's text without being part of it.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use futures_util::future::{BoxFuture, FutureExt};
-use rmcp::model::ToolAnnotations;
+use rmcp::model::{Tool as Listing, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -19,7 +19,8 @@ type ErasedHandler = Box<dyn Fn(&[Field], Arguments, Call) -> Started + Send + S
 
 /// A tool, ready for [`Server::tool`](crate::Server::tool).
 pub struct Tool {
-    metadata: Metadata,
+    /// Without its schema, to which the server may yet add hints.
+    listing: Listing,
     fields: Vec<Field>,
     start: ErasedHandler,
 }
@@ -28,18 +29,11 @@ pub struct Tool {
 #[derive(Debug)]
 #[must_use = "finish the tool with `run`"]
 pub struct ToolBuilder {
-    metadata: Metadata,
+    listing: Listing,
+    annotations: ToolAnnotations,
     hints: Vec<(String, String)>,
     listed: Vec<String>,
     unchecked: Vec<String>,
-}
-
-#[derive(Debug)]
-struct Metadata {
-    name: String,
-    title: String,
-    description: String,
-    annotations: ToolAnnotations,
 }
 
 /// What is known about a call besides its arguments.
@@ -65,20 +59,18 @@ impl Tool {
         title: impl Into<String>,
         description: impl Into<String>,
     ) -> ToolBuilder {
-        let metadata = Metadata {
-            name: name.into(),
-            title: title.into(),
-            description: description.into(),
-            annotations: ToolAnnotations::new()
-                .read_only(false)
-                .destructive(false)
-                .open_world(false),
-        };
-        ToolBuilder { metadata, hints: Vec::new(), listed: Vec::new(), unchecked: Vec::new() }
+        ToolBuilder {
+            listing: Listing::new(name.into(), description.into(), Arguments::new())
+                .with_title(title),
+            annotations: ToolAnnotations::new().read_only(false).destructive(false),
+            hints: Vec::new(),
+            listed: Vec::new(),
+            unchecked: Vec::new(),
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
-        &self.metadata.name
+        &self.listing.name
     }
 
     /// Gives `argument` a hint, if the tool has that argument and no hint of its own for it.
@@ -88,15 +80,10 @@ impl Tool {
         }
     }
 
-    pub(crate) fn listing(&self) -> rmcp::model::Tool {
-        let Metadata { name, title, description, annotations } = &self.metadata;
-        rmcp::model::Tool::new(
-            name.clone(),
-            description.clone(),
-            schema::object_schema(&self.fields),
-        )
-        .with_title(title)
-        .with_annotations(annotations.clone())
+    pub(crate) fn listing(&self) -> Listing {
+        let mut listing = self.listing.clone();
+        listing.input_schema = schema::object_schema(&self.fields).into();
+        listing
     }
 
     pub(crate) async fn call(
@@ -119,20 +106,20 @@ impl fmt::Debug for Tool {
 impl ToolBuilder {
     /// Says that the tool changes nothing.
     pub fn read_only(mut self) -> Self {
-        self.metadata.annotations.read_only_hint = Some(true);
-        self.metadata.annotations.destructive_hint = None;
+        self.annotations.read_only_hint = Some(true);
+        self.annotations.destructive_hint = None;
         self
     }
 
     /// Says that what the tool does may be impossible to undo.
     pub fn destructive(mut self) -> Self {
-        self.metadata.annotations.destructive_hint = Some(true);
+        self.annotations.destructive_hint = Some(true);
         self
     }
 
     /// Says that a second, equal call changes nothing more.
     pub fn idempotent(mut self) -> Self {
-        self.metadata.annotations.idempotent_hint = Some(true);
+        self.annotations.idempotent_hint = Some(true);
         self
     }
 
@@ -184,7 +171,7 @@ impl ToolBuilder {
     fn finish(self, mut fields: Vec<Field>, start: ErasedHandler) -> Tool {
         let mut edit = |path: &str, change: &dyn Fn(&mut [Field], usize)| {
             let Some((beside, at)) = schema::locate(&mut fields, path) else {
-                panic!("{} has no argument `{path}`", self.metadata.name)
+                panic!("{} has no argument `{path}`", self.listing.name)
             };
             change(beside, at);
         };
@@ -200,6 +187,7 @@ impl ToolBuilder {
         for (path, hint) in &self.hints {
             edit(path, &|beside, at| beside[at].hint = Some(hint.clone()));
         }
-        Tool { metadata: self.metadata, fields, start }
+        let listing = self.listing.with_annotations(self.annotations.open_world(false));
+        Tool { listing, fields, start }
     }
 }

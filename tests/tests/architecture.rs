@@ -217,7 +217,8 @@ fn the_blocking_client_has_every_method_of_the_async_one() {
         }
         all
     };
-    let public = methods(false, r"pub (?:async )?fn (\w+)");
+    // A method in a macro's table is indented further, and has no `pub`.
+    let public = methods(false, r"(?:pub |pub async |     )fn (\w+)");
     let blocking = methods(true, r"fn (\w+)");
     // `blocking::Client::new` takes what the builder made.
     assert_eq!(Vec::from_iter(public.difference(&blocking)), ["Client::builder"]);

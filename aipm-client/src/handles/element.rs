@@ -11,7 +11,7 @@ use crate::deadline::{Deadline, may_pass};
 use crate::extra::check_complete;
 use crate::naming::Usage;
 use crate::streams::lines::MAX_CHARS;
-use crate::{Error, ErrorKind, Result, Role, State};
+use crate::{Error, ErrorKind, Remedy, Result, Role, State};
 
 const PAGE: u32 = 200;
 /// An engine that lacks this extension is not known to tell values and states either.
@@ -128,7 +128,7 @@ impl ElementLocator {
 impl ElementLocator {
     /// Waits until the element is there, and returns it as it is then.
     pub async fn wait(&self) -> Result<Node> {
-        self.wait_until(|_| None).await
+        self.one(&mut self.deadline(), Search::Plain, Usage::Read, |_| None).await
     }
 
     /// Waits until the element is in this state.
@@ -139,7 +139,8 @@ impl ElementLocator {
     pub async fn wait_for(&self, state: State) -> Result<Node> {
         self.check_tells_states().await?;
         let not_yet = || self.timed_out(&format!("is not {state}"), "");
-        self.wait_until(|node| (!node.is(state)).then(not_yet)).await
+        let obstacle = |node: &Node| (!node.is(state)).then(not_yet);
+        self.one(&mut self.deadline(), Search::Plain, Usage::Read, obstacle).await
     }
 
     /// Waits until the element's [value](Self::value) is exactly this.
@@ -215,28 +216,41 @@ impl ElementLocator {
     }
 }
 
+/// Declares the actions that are an intent without options.
+macro_rules! plain_actions {
+    ($($(#[$doc:meta])* fn $name:ident => $intent:ident;)*) => {$(
+        $(#[$doc])*
+        pub async fn $name(&self) -> Result<Done> {
+            self.act(Intent::$intent, |act| act).await
+        }
+    )*};
+}
+
 /// Acting. Where it can, an action goes through accessibility, and works behind other windows.
 /// Otherwise it takes real input, for which the window needs the [focus](WindowHandle::focus).
 #[expect(clippy::missing_errors_doc, reason = "the type lists the errors that all share")]
 impl ElementLocator {
-    /// Clicks it. To hold keys meanwhile, use [`act`](Self::act) with [`Act::modifiers`](Act#method.modifiers).
-    pub async fn click(&self) -> Result<Done> {
-        self.act(Intent::Click, |act| act).await
-    }
-
-    /// Clicks it twice.
-    pub async fn double_click(&self) -> Result<Done> {
-        self.act(Intent::DoubleClick, |act| act).await
-    }
-
-    /// Opens its context menu.
-    pub async fn right_click(&self) -> Result<Done> {
-        self.act(Intent::RightClick, |act| act).await
-    }
-
-    /// Rests the pointer on it. [`Done::tooltip`] is what that shows.
-    pub async fn hover(&self) -> Result<Done> {
-        self.act(Intent::Hover, |act| act).await
+    plain_actions! {
+        /// Clicks it. To hold keys meanwhile, give [`act`](Self::act) the option `modifiers`.
+        fn click => Click;
+        /// Clicks it twice.
+        fn double_click => DoubleClick;
+        /// Opens its context menu.
+        fn right_click => RightClick;
+        /// Rests the pointer on it. [`Done::tooltip`] is what that shows.
+        fn hover => Hover;
+        /// Puts its mark on, unless it is on.
+        fn check => Check;
+        /// Takes its mark off, unless it is off.
+        fn uncheck => Uncheck;
+        /// Opens it, unless it is open.
+        fn expand => Expand;
+        /// Closes it, unless it is closed.
+        fn collapse => Collapse;
+        /// Brings its window to the front, and gives it the keyboard.
+        fn focus => Focus;
+        /// Scrolls until it is in view.
+        fn scroll_into_view => Scroll;
     }
 
     /// Replaces its text, and reads that back. A slider takes a number, and a date ISO 8601.
@@ -251,31 +265,6 @@ impl ElementLocator {
         self.act(Intent::Select, |act| act.option(option)).await
     }
 
-    /// Puts its mark on, unless it is on.
-    pub async fn check(&self) -> Result<Done> {
-        self.act(Intent::Check, |act| act).await
-    }
-
-    /// Takes its mark off, unless it is off.
-    pub async fn uncheck(&self) -> Result<Done> {
-        self.act(Intent::Uncheck, |act| act).await
-    }
-
-    /// Opens it, unless it is open.
-    pub async fn expand(&self) -> Result<Done> {
-        self.act(Intent::Expand, |act| act).await
-    }
-
-    /// Closes it, unless it is closed.
-    pub async fn collapse(&self) -> Result<Done> {
-        self.act(Intent::Collapse, |act| act).await
-    }
-
-    /// Brings its window to the front, and gives it the keyboard.
-    pub async fn focus(&self) -> Result<Done> {
-        self.act(Intent::Focus, |act| act).await
-    }
-
     /// Gives it the [focus](Self::focus), and presses a key such as `enter` or `ctrl+a`.
     pub async fn press(&self, key: impl Into<String>) -> Result<Done> {
         let keys = SendKeys::new(&self.window).key(key);
@@ -288,16 +277,11 @@ impl ElementLocator {
         self.act(Intent::Scroll, |act| act.direction(direction)).await
     }
 
-    /// Scrolls until it is in view.
-    pub async fn scroll_into_view(&self) -> Result<Done> {
-        self.act(Intent::Scroll, |act| act).await
-    }
-
     /// Drags it onto another element of its window.
     pub async fn drag_to(&self, target: &Self) -> Result<Done> {
         if target.window.hwnd() != self.window.hwnd() {
             return Err(Error::new(ErrorKind::InvalidParams, "the target is in another window")
-                .with_next_action("Use `Client::drag` with `DragEnds::Points`."));
+                .with_remedy(Remedy::Drag, "Drag between two points."));
         }
         let is_free = |node: &Node| self.obstacle(node);
         let from = self.one(&mut self.deadline(), Search::Plain, Usage::Reach, is_free).await?;
@@ -424,10 +408,6 @@ impl ElementLocator {
         self.poll(deadline, search, judge).await
     }
 
-    async fn wait_until(&self, obstacle: impl Fn(&Node) -> Option<Error>) -> Result<Node> {
-        self.one(&mut self.deadline(), Search::Plain, Usage::Read, obstacle).await
-    }
-
     async fn value_by(&self, deadline: &mut Deadline) -> Result<String> {
         use Role::*;
         self.check_tells_states().await?;
@@ -491,7 +471,7 @@ impl ElementLocator {
     fn incomplete(&self, look: &Look) -> Error {
         let message = format!("not all of the window was searched for {self}. {}", look.notes);
         Error::new(ErrorKind::LimitReached, message.trim_end())
-            .with_next_action("Name one element, or see what was found with `Client::find`.")
+            .with_remedy(Remedy::Find, "Name one element, or see what was found.")
     }
 }
 

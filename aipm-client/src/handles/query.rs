@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::api::{Candidate, Find, Node};
 use crate::naming::{Control, Fit, Kind, Name, Usage, choose, fold};
-use crate::{Error, ErrorKind, Hwnd, Result, Role, State};
+use crate::{Error, ErrorKind, Hwnd, Remedy, Result, Role, State};
 
 /// An engine cuts a name or a value after this many characters, and adds `…`.
 const CUT_AFTER: usize = 200;
@@ -99,11 +99,9 @@ impl Query {
             near => format!(", only {}", near.join(", ")),
         };
         let message = format!("there is no {self}{near}. {notes}");
+        let advice = "See what there is. Give the whole name, or wait longer with `with_timeout`.";
         Error::new(ErrorKind::ElementNotFound, message.trim_end())
-            .with_next_action(
-                "Give the whole name, or wait longer with `with_timeout`. \
-                 `Client::tree` shows what there is.",
-            )
+            .with_remedy(Remedy::GetTree, advice)
             .with_detail("candidates", candidates(found))
     }
 }

@@ -6,7 +6,9 @@ use super::window_search;
 use crate::api::{Focus, ManageWindow, Managed, SendKeys, Waited, WindowAction, WindowInfo};
 use crate::deadline::{Deadline, may_pass};
 use crate::streams::{lines, subscribe};
-use crate::{Client, Error, ErrorKind, Hwnd, Rect, Request, Result, Subscription, Until, Window};
+use crate::{
+    Client, Error, ErrorKind, Hwnd, Rect, Remedy, Request, Result, Subscription, Until, Window,
+};
 
 /// One window, or one terminal of `aipm run` or tmux. It stays with that when the title changes.
 ///
@@ -96,7 +98,7 @@ impl WindowHandle {
         self.check_same().await?;
         if read.truncated {
             return Err(Error::new(ErrorKind::LimitReached, "not all of the text could be read")
-                .with_next_action("Read a part of it with `Client::read_window`."));
+                .with_remedy(Remedy::ReadWindow, "Read a part of it."));
         }
         Ok(read.text)
     }

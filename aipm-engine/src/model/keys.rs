@@ -88,11 +88,9 @@ fn unknown_key() -> Error {
 }
 
 pub(crate) fn reserved_by_desktop() -> Error {
-    Error::new(
-        ErrorKind::InvalidParams,
-        "the desktop takes that chord for itself, so it would not reach the app",
-    )
-    .with_remedy(Remedy::Act, "Use the app's menu. To change windows, focus the other one.")
+    let message = "the desktop takes that chord for itself, so it would not reach the app";
+    Error::new(ErrorKind::InvalidParams, message)
+        .with_remedy(Remedy::Act, "Use the app's menu. To change windows, focus the other one.")
 }
 
 #[cfg(test)]

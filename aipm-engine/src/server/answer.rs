@@ -71,11 +71,9 @@ fn route<'a>(routes: &[&'a Route], method: &str) -> Result<&'a Route> {
         }
         None => {
             let methods: Vec<_> = routes.iter().map(|route| route.method.as_str()).collect();
-            Err(Error::new(
-                ErrorKind::MethodNotAllowed,
-                format!("this route takes {}", methods.join(" or ")),
-            )
-            .with_next_action("Call again with that method."))
+            let message = format!("this route takes {}", methods.join(" or "));
+            Err(Error::new(ErrorKind::MethodNotAllowed, message)
+                .with_next_action("Call again with that method."))
         }
     }
 }

@@ -12,9 +12,9 @@ use crate::services::State;
 #[derive(Debug)]
 pub(super) struct Sender(mpsc::UnboundedSender<Call>);
 
-pub(super) struct Receiver(mpsc::UnboundedReceiver<Call>);
+pub(super) type Receiver = mpsc::UnboundedReceiver<Call>;
 
-struct Call {
+pub(super) struct Call {
     method: Method,
     target: String,
     body: String,
@@ -24,7 +24,7 @@ struct Call {
 
 pub(super) fn channel() -> (Sender, Receiver) {
     let (sender, receiver) = mpsc::unbounded_channel();
-    (Sender(sender), Receiver(receiver))
+    (Sender(sender), receiver)
 }
 
 impl Sender {
@@ -42,11 +42,9 @@ impl Sender {
     }
 }
 
-impl Receiver {
-    pub(super) async fn serve(mut self, state: Arc<State>) {
-        while let Some(call) = self.0.recv().await {
-            tokio::spawn(call.answer(state.clone()));
-        }
+pub(super) async fn serve(mut calls: Receiver, state: Arc<State>) {
+    while let Some(call) = calls.recv().await {
+        tokio::spawn(call.answer(state.clone()));
     }
 }
 

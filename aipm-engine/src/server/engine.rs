@@ -163,7 +163,7 @@ fn serve(
         let observed = state.clone();
         runtime.spawn(async move { observed.run().await });
         runtime.spawn(http::serve(listener, state.clone()));
-        runtime.spawn(calls.serve(state.clone()));
+        runtime.spawn(direct::serve(calls, state.clone()));
         runtime.block_on(async {
             let _ = stopped.await;
             // A job there shares the state, and would keep the store open after the engine.
@@ -201,13 +201,10 @@ impl Drop for Engine {
 }
 
 fn already_running(data_dir: &Path) -> Error {
-    let at =
-        local::published_endpoint(data_dir).map(|url| format!(", at {url}")).unwrap_or_default();
-    Error::new(
-        ErrorKind::LimitReached,
-        format!("an engine already runs on {}{at}", data_dir.display()),
-    )
-    .with_next_action("Use that one, or stop it first.")
+    let at = local::published_endpoint(data_dir).map(|url| format!(", at {url}"));
+    let message = format!("an engine already runs on {}", data_dir.display());
+    Error::new(ErrorKind::LimitReached, message + &at.unwrap_or_default())
+        .with_next_action("Use that one, or stop it first.")
 }
 
 fn cannot_start(error: io::Error) -> Error {

@@ -50,10 +50,8 @@ fn check_headers(request: &Parts) -> Result<()> {
         .chain(request.uri.authority().map(|it| it.as_str()))
         .peekable();
     if hosts.peek().is_none() || !hosts.all(is_loopback) {
-        return Err(Error::new(
-            ErrorKind::ForbiddenHost,
-            "the request is not addressed to this machine's loopback",
-        ));
+        let message = "the request is not addressed to this machine's loopback";
+        return Err(Error::new(ErrorKind::ForbiddenHost, message));
     }
     if request.headers.contains_key(header::ORIGIN)
         || values("sec-fetch-site").any(|site| site != "none")

@@ -188,11 +188,8 @@ impl Settings {
             return Ok(());
         }
         let step = format!("run `aipm {} on` in a terminal", what.name());
-        Err(refusal(
-            ErrorKind::ActionDenied,
-            format!("access to the {} is off", what.name()),
-            &step,
-        ))
+        let cause = format!("access to the {} is off", what.name());
+        Err(refusal(ErrorKind::ActionDenied, cause, &step))
     }
 
     /// Whether actions are allowed in an app. `None` is a window whose owner is unknown.
@@ -217,11 +214,8 @@ impl Settings {
         } else {
             " (`aipm status` shows mistakes in the settings)"
         };
-        Err(refusal(
-            ErrorKind::ActionDenied,
-            cause + mistakes,
-            &format!("run {commands} in a terminal"),
-        ))
+        let step = format!("run {commands} in a terminal");
+        Err(refusal(ErrorKind::ActionDenied, cause + mistakes, &step))
     }
 
     pub(crate) fn hides(&self, app: &str) -> bool {

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
-use aipm_client::{Error, ErrorKind};
+use aipm_client::{Error, ErrorKind, Result};
 
 use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Shared};
 use super::files::{PAUSE_FILE, SettingsFiles, read_text};
@@ -42,7 +42,7 @@ pub(crate) enum Change<'a> {
 }
 
 impl SettingsFiles {
-    pub(crate) fn apply(&self, change: Change<'_>) -> aipm_client::Result<()> {
+    pub(crate) fn apply(&self, change: Change<'_>) -> Result<()> {
         let (file, heading) = match change {
             Change::Actions(_) | Change::Allow(_) | Change::Deny(_) => {
                 (ACTIONS_FILE, ACTIONS_HEADING)
@@ -51,22 +51,18 @@ impl SettingsFiles {
             Change::Share(..) => (SHARING_FILE, SHARING_HEADING),
             Change::Pause | Change::Resume => (PAUSE_FILE, ""),
         };
-        let path = self.dir.join(file);
-        let applied = Os::create_private_folder(&self.dir).and_then(|()| {
-            // Commands that run at once must not undo each other.
-            let _locked = Os::lock_folder(&self.dir)?;
+        self.edit(file, |path| {
             if let Change::Actions(false) = change {
                 folder::if_present(fs::remove_file(self.dir.join(TEMPORARY_FILE)))?;
             }
             match change {
                 Change::Pause => {
-                    Os::private_file().open(&path).and_then(|_| folder::flush_name(&path))
+                    Os::private_file().open(path).and_then(|_| folder::flush_name(path))
                 }
-                Change::Resume => folder::if_present(fs::remove_file(&path)).map(drop),
-                _ => rewrite(&path, heading, change),
+                Change::Resume => folder::if_present(fs::remove_file(path)).map(drop),
+                _ => rewrite(path, heading, change),
             }
-        });
-        applied.map_err(|error| folder::failure(&path, &error))?;
+        })?;
         match change {
             Change::Deny(app) if self.dir.join(TEMPORARY_FILE).exists() => {
                 self.change_grants(|grants| _ = grants.remove(&app_key(app)))
@@ -76,7 +72,7 @@ impl SettingsFiles {
     }
 
     /// Allows an app for ten minutes from now, and changes nothing else.
-    pub(crate) fn allow_for_a_while(&self, app: &str) -> aipm_client::Result<()> {
+    pub(crate) fn allow_for_a_while(&self, app: &str) -> Result<()> {
         self.change_grants(|grants| temporary::grant(grants, app))?;
         self.reload();
         if self.latest().allows(app) {
@@ -87,16 +83,20 @@ impl SettingsFiles {
     }
 
     /// The grants that have run out are dropped on the way.
-    fn change_grants(&self, change: impl FnOnce(&mut Grants)) -> aipm_client::Result<()> {
-        let path = self.dir.join(TEMPORARY_FILE);
-        let changed = Os::create_private_folder(&self.dir).and_then(|()| {
-            let _locked = Os::lock_folder(&self.dir)?;
+    fn change_grants(&self, change: impl FnOnce(&mut Grants)) -> Result<()> {
+        self.edit(TEMPORARY_FILE, |path| {
             self.reload();
             let mut grants = self.latest().allowed_until.clone();
             change(&mut grants);
-            persons_file::replace(&path, temporary::write(&grants).as_bytes())
-        });
-        changed.map_err(|error| folder::failure(&path, &error))
+            persons_file::replace(path, temporary::write(&grants).as_bytes())
+        })
+    }
+
+    /// Holds the folder's lock meanwhile, so that commands that run at once do not undo each other.
+    fn edit(&self, file: &str, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+        let path = self.dir.join(file);
+        let lock = Os::create_private_folder(&self.dir).and_then(|()| Os::lock_folder(&self.dir));
+        lock.and_then(|_held| write(&path)).map_err(|error| folder::failure(&path, &error))
     }
 }
 
