@@ -146,11 +146,8 @@ pub(crate) async fn headless(
 }
 
 pub(crate) fn unanswered_note(count: usize) -> Option<String> {
-    (count > 0).then(|| {
-        format!(
-            "{count} tmux server(s) or run(s) could not be asked: stopped, or of another version."
-        )
-    })
+    let why = "stopped, or of another version";
+    (count > 0).then(|| format!("{count} tmux server(s) or run(s) could not be asked: {why}."))
 }
 
 /// Refuses if the person hid its source, or any app through which it is shown.

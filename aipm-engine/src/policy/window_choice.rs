@@ -10,6 +10,7 @@ use crate::ui::{AccessibleWindow, Desktop, MAX_CANDIDATES, Windows};
 use crate::util::text::joined;
 
 const REUSED: &str = "The window with that hwnd has closed, and another has been given its hwnd";
+const TWIN: &str = "This window has a twin, and was told from it only by the order they opened in.";
 const HEADLESS: &str =
     "A terminal without a window can only be read, waited on and sent keys, while it exists.";
 
@@ -52,9 +53,7 @@ pub(crate) async fn open(
     let note = if is_another {
         Some(format!("{REUSED}; this is the new one."))
     } else if window.is_guess {
-        Some(
-            "This window has a twin, and was told from it only by the order they opened in.".into(),
-        )
+        Some(TWIN.to_owned())
     } else {
         hwnd.map(|_| format!("{fitting} windows match; this is the topmost."))
     };
