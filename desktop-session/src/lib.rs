@@ -14,6 +14,8 @@
     allow(dead_code)
 )]
 
+#[cfg(all(target_os = "linux", feature = "gnome"))]
+pub mod atspi;
 #[cfg(all(
     target_os = "linux",
     any(feature = "gnome", feature = "kde", feature = "lock", feature = "portal")

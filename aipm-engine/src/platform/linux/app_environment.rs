@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use desktop_session::Session;
+use desktop_session::atspi::pid_of;
 use rustix::process::geteuid;
 use tokio::net::UnixStream;
 use tokio::time::timeout;
@@ -88,7 +89,7 @@ fn x11_window_manager(session: &Session) -> Option<u32> {
 async fn ask_bus(session: &Session) -> Option<(Option<Environment>, Option<u32>)> {
     let ask = async {
         let bus = Builder::address(&*session.bus_address()?).ok()?.build().await.ok()?;
-        Some(tokio::join!(of_systemd(&bus), pid_of(&bus)))
+        Some(tokio::join!(of_systemd(&bus), pid_of(&bus, "org.freedesktop.DBus")))
     };
     timeout(DISPLAY_TIMEOUT, ask).await.ok()?
 }
@@ -100,12 +101,6 @@ async fn of_systemd(bus: &Connection) -> Option<Environment> {
     let reply = bus.call_method(service, path, properties, "Get", &property).await.ok()?;
     let lines = Vec::<String>::try_from(reply.body().deserialize::<OwnedValue>().ok()?).ok()?;
     Some(lines.iter().filter_map(|line| variable(line.as_bytes())).collect())
-}
-
-async fn pid_of(bus: &Connection) -> Option<u32> {
-    const BUS: &str = "org.freedesktop.DBus";
-    let (path, method) = ("/org/freedesktop/DBus", "GetConnectionUnixProcessID");
-    bus.call_method(Some(BUS), path, Some(BUS), method, &BUS).await.ok()?.body().deserialize().ok()
 }
 
 /// Nothing for another user's process, whose variables could make an app run that user's code.

@@ -4,23 +4,18 @@
 use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use futures_util::future::join_all;
+use serde::Serialize;
 use tokio::time::timeout;
-use zbus::{
-    Connection,
-    zvariant::{OwnedObjectPath, OwnedValue},
-};
+use zbus::{Connection, zvariant::Type};
 
 use crate::{
     Rect, Result, Session,
-    bus::{Bus, DAEMON, Object, call},
+    atspi::{self, CHILDREN, NAME, Question, ROLE, Reference as Node, STATES},
+    bus::Bus,
     lock,
     windows::backend::IsSpared,
 };
 
-const LAUNCHER: Object<'_> = ("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus");
-const REGISTRY: Object<'_> =
-    ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root", ACCESSIBLE);
-const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 /// How long a listing waits for a new app, and for one that it has asked before.
 const FIRST_TIMEOUT: Duration = Duration::from_secs(1);
 const LATER_TIMEOUT: Duration = Duration::from_millis(250);
@@ -28,13 +23,10 @@ const MAX_FRAME_CHILDREN: usize = 8;
 /// X11's ids never have this bit.
 const FRAME_BIT: u32 = 1 << 31;
 
-const ACTIVE: u32 = 1 << 1;
-const ICONIFIED: u32 = 1 << 15;
-const SHOWING: u32 = 1 << 25;
-const VISIBLE: u32 = 1 << 30;
-
-/// A connection's name, and one of its objects.
-type Node = (String, OwnedObjectPath);
+const ACTIVE: u64 = 1 << 1;
+const ICONIFIED: u64 = 1 << 15;
+const SHOWING: u64 = 1 << 25;
+const VISIBLE: u64 = 1 << 30;
 
 #[derive(Debug, Default)]
 pub(super) struct Scene {
@@ -97,8 +89,7 @@ impl Accessibility {
     pub(super) fn connect(session: &Session, session_bus: &Bus, limit: Duration) -> Result<Self> {
         let address = match session.accessibility_bus_address() {
             Some(address) => address.to_owned(),
-            None => session_bus
-                .run(|bus| async move { call(&bus, LAUNCHER, "GetAddress", &()).await })?,
+            None => session_bus.run(|bus| async move { atspi::address(&bus).await })?,
         };
         let bus = Bus::connect(address, "GNOME's accessibility bus", limit)?;
         Ok(Self { bus, shell_pid: session.compositor_pid(), known: Mutex::default() })
@@ -120,9 +111,9 @@ impl Accessibility {
             .find(|it| it.id == id)
             .cloned();
         let Some(Frame { node, .. }) = frame else { return Ok(false) };
-        self.bus.run(
-            |bus| async move { Ok(states(&bus, &node).await.is_ok_and(|it| it & ACTIVE != 0)) },
-        )
+        self.bus.run(|bus| async move {
+            Ok(ask(&bus, &node, STATES).await.is_ok_and(|it| it & ACTIVE != 0))
+        })
     }
 }
 
@@ -132,7 +123,7 @@ async fn read_scene(
     shell_pid: Option<u32>,
     is_spared: IsSpared,
 ) -> zbus::Result<(Scene, Known)> {
-    let roots: Vec<Node> = call(&bus, REGISTRY, "GetChildren", &()).await?;
+    let roots = atspi::roots(&bus).await?;
     let is_skipped = |pid| Some(pid) == shell_pid || is_spared(pid);
     let apps = roots.iter().map(|root| read_app(&bus, root, known.apps.get(&root.0), &is_skipped));
     let apps = join_all(apps.collect::<Vec<_>>()).await;
@@ -145,7 +136,8 @@ async fn read_scene(
     };
     let mut scene = Scene::default();
     for group in groups.iter().flatten() {
-        let (states, nodes) = tokio::try_join!(states(&bus, group), children(&bus, group))?;
+        let (states, nodes) =
+            tokio::try_join!(ask(&bus, group, STATES), ask(&bus, group, CHILDREN))?;
         let actors =
             join_all(nodes.iter().map(|node| read_actor(&bus, node)).collect::<Vec<_>>()).await;
         scene.actors.extend(actors.into_iter().flatten());
@@ -167,7 +159,7 @@ async fn read_app(
     let (mut app, limit) = match known {
         Some(app) => (app.clone(), LATER_TIMEOUT),
         None => {
-            let pid = call(bus, DAEMON, "GetConnectionUnixProcessID", &root.0).await.ok()?;
+            let pid = atspi::pid_of(bus, &root.0).await?;
             (App { pid, frames: Vec::new() }, FIRST_TIMEOUT)
         }
     };
@@ -177,11 +169,11 @@ async fn read_app(
     }
     let read = async {
         // That one draws the title bars of X11 windows, as frames of its own.
-        if name(bus, root).await? == "mutter-x11-frames" {
+        if ask(bus, root, NAME).await? == "mutter-x11-frames" {
             return Ok(Vec::new());
         }
         let frames =
-            children(bus, root).await?.into_iter().map(|node| read_frame(bus, node, app.pid));
+            ask(bus, root, CHILDREN).await?.into_iter().map(|node| read_frame(bus, node, app.pid));
         zbus::Result::Ok(join_all(frames.collect::<Vec<_>>()).await.into_iter().flatten().collect())
     };
     match timeout(limit, read).await {
@@ -192,24 +184,19 @@ async fn read_app(
 }
 
 async fn read_frame(bus: &Connection, node: Node, pid: u32) -> Option<Frame> {
-    /// A menu, a pop-up menu and a tooltip.
-    const POPUPS: [u32; 3] = [33, 41, 64];
-    const PLAIN_WINDOW: u32 = 69;
-
-    let role = call::<u32>(bus, (&node.0, &node.1, ACCESSIBLE), "GetRole", &());
     let (role, title, states, rect, children) = tokio::try_join!(
-        role,
-        name(bus, &node),
-        states(bus, &node),
-        extents(bus, &node),
-        children(bus, &node)
+        ask(bus, &node, ROLE),
+        ask(bus, &node, NAME),
+        ask(bus, &node, STATES),
+        ask(bus, &node, atspi::extents(true)),
+        ask(bus, &node, CHILDREN)
     )
     .ok()?;
-    let is_popup = POPUPS.contains(&role) || role == PLAIN_WINDOW && title.is_empty();
-    if is_popup || states & (SHOWING | VISIBLE | ICONIFIED) == 0 {
+    if atspi::is_popup(role, &title) || states & (SHOWING | VISIBLE | ICONIFIED) == 0 {
         return None;
     }
-    let parts = children.iter().take(MAX_FRAME_CHILDREN).map(|child| extents(bus, child));
+    let parts =
+        children.iter().take(MAX_FRAME_CHILDREN).map(|child| ask(bus, child, atspi::extents(true)));
     let parts = join_all(parts.collect::<Vec<_>>()).await.into_iter().flatten();
     let contents =
         parts.filter(|&it| it.w > 1 && rect.intersect(it) == Some(it)).reduce(Rect::union);
@@ -237,10 +224,10 @@ async fn find_groups(bus: &Connection, shell: &Node) -> zbus::Result<Vec<Node>> 
     let mut level = vec![shell.clone()];
     for _ in 0..3 {
         let below =
-            join_all(level.iter().map(|node| children(bus, node)).collect::<Vec<_>>()).await;
+            join_all(level.iter().map(|node| ask(bus, node, CHILDREN)).collect::<Vec<_>>()).await;
         level = below.into_iter().flatten().flatten().collect();
     }
-    let names = join_all(level.iter().map(|node| name(bus, node)).collect::<Vec<_>>()).await;
+    let names = join_all(level.iter().map(|node| ask(bus, node, NAME)).collect::<Vec<_>>()).await;
     let is_group = |name: &zbus::Result<String>| {
         matches!(name.as_deref(), Ok("Window group" | "Top window group"))
     };
@@ -253,33 +240,21 @@ async fn find_groups(bus: &Connection, shell: &Node) -> zbus::Result<Vec<Node>> 
 }
 
 async fn read_actor(bus: &Connection, node: &Node) -> Option<Actor> {
-    let (name, states, rect) =
-        tokio::try_join!(name(bus, node), states(bus, node), extents(bus, node)).ok()?;
+    let (name, states, rect) = tokio::try_join!(
+        ask(bus, node, NAME),
+        ask(bus, node, STATES),
+        ask(bus, node, atspi::extents(true))
+    )
+    .ok()?;
     let buffer = (states & SHOWING != 0 && rect.w > 0).then_some(rect);
     let is_x11 = name == "X11 window";
     (is_x11 || name == "Wayland window").then(|| Actor { path: node.1.to_string(), buffer, is_x11 })
 }
 
-async fn children(bus: &Connection, (service, path): &Node) -> zbus::Result<Vec<Node>> {
-    call(bus, (service, path, ACCESSIBLE), "GetChildren", &()).await
-}
-
-async fn name(bus: &Connection, (service, path): &Node) -> zbus::Result<String> {
-    let object = (&**service, path.as_str(), "org.freedesktop.DBus.Properties");
-    Ok(call::<OwnedValue>(bus, object, "Get", &(ACCESSIBLE, "Name")).await?.try_into()?)
-}
-
-async fn states(bus: &Connection, (service, path): &Node) -> zbus::Result<u32> {
-    let words: Vec<u32> = call(bus, (service, path, ACCESSIBLE), "GetState", &()).await?;
-    Ok(words.first().copied().unwrap_or(0))
-}
-
-/// Empty where the object has no place.
-async fn extents(bus: &Connection, (service, path): &Node) -> zbus::Result<Rect> {
-    const MAX_COORDINATE: u32 = 1 << 24;
-    const IN_WINDOW: u32 = 1;
-    let object = (&**service, path.as_str(), "org.a11y.atspi.Component");
-    let (x, y, w, h): (i32, i32, i32, i32) = call(bus, object, "GetExtents", &IN_WINDOW).await?;
-    let is_real = [x, y, w, h].iter().all(|it| it.unsigned_abs() < MAX_COORDINATE);
-    Ok(if is_real { Rect::new(x, y, w, h) } else { Rect::default() })
+async fn ask<Answer>(
+    bus: &Connection,
+    (service, path): &Node,
+    question: Question<impl Serialize + Type, Answer>,
+) -> zbus::Result<Answer> {
+    question.ask(bus, service, path).await
 }

@@ -12,9 +12,9 @@ use tracing::instrument;
 
 use super::browser::Browser;
 use super::events::{EventCounter, Registration};
-use super::peer::{Peer, Reference, optional};
+use super::peer::{Peer, optional};
 use super::protocol::{
-    ACCESSIBLE, SELECTION, States, TEXT, VALUE, object_at, sheet_cell, sheet_place,
+    ACCESSIBLE, Reference, SELECTION, States, TEXT, VALUE, object_at, sheet_cell, sheet_place,
 };
 use super::quirks::ChosenOption;
 use super::toolkit::Toolkit;

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use aipm_client::Result;
+use desktop_session::atspi::state_bits;
 use zbus::Message;
 use zbus::zvariant::ObjectPath;
 
@@ -100,8 +101,13 @@ impl Bulk {
             } else {
                 Children::Counted(*count)
             };
-            let raw =
-                Accessible::new(object?, *role, (*name).to_owned(), States::of(states), interfaces);
+            let raw = Accessible::new(
+                object?,
+                *role,
+                (*name).to_owned(),
+                States::of(state_bits(states)),
+                interfaces,
+            );
             Some((raw.object.clone(), Listed { raw: Some(raw), children }))
         });
         Self(listed.collect())

@@ -15,8 +15,8 @@ use zbus::Message;
 use zbus::zvariant::{Type, as_value};
 
 use super::bulk::{Children, Listed};
-use super::peer::{Peer, Reference, decode, optional};
-use super::protocol::{ACTION, Accessible, States, TEXT, object_at};
+use super::peer::{Peer, decode, optional};
+use super::protocol::{ACTION, Accessible, Reference, States, TEXT, object_at};
 use crate::model::NodeId;
 
 /// The whole scan, of which any one call may take most.

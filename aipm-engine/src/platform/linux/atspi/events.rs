@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::Result;
+use desktop_session::atspi::REGISTRY;
 use futures_util::StreamExt;
 use futures_util::future::{join_all, try_join_all};
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
@@ -14,7 +15,7 @@ use zbus::message::Type;
 use zbus::zvariant::{Structure, Value};
 use zbus::{Connection, MatchRule, Message, MessageStream};
 
-use super::bus::{REGISTRY, bus_unreachable, call_service};
+use super::bus::{bus_unreachable, tell_service};
 use super::peer::Peer;
 use super::popups;
 use super::protocol::object_at;
@@ -84,8 +85,8 @@ async fn register(bus: &Connection, events: &[&'static str]) -> Result<()> {
     for &event in events {
         asked.push(async move {
             let with_filters = (event, Vec::<String>::new(), "");
-            match call_service::<()>(bus, SERVICE, REGISTRY, "RegisterEvent", &with_filters).await {
-                Err(_) => call_service(bus, SERVICE, REGISTRY, "RegisterEvent", &event).await,
+            match tell_service(bus, SERVICE, REGISTRY, "RegisterEvent", &with_filters).await {
+                Err(_) => tell_service(bus, SERVICE, REGISTRY, "RegisterEvent", &event).await,
                 done => done,
             }
         });
@@ -118,8 +119,7 @@ impl Registration {
         let mut listeners = self.listeners.lock().await;
         *listeners -= 1;
         if *listeners == 0 {
-            let stop =
-                |event| call_service::<()>(&self.bus, SERVICE, REGISTRY, "DeregisterEvent", event);
+            let stop = |event| tell_service(&self.bus, SERVICE, REGISTRY, "DeregisterEvent", event);
             join_all(CONTENT_EVENTS.each_ref().map(stop)).await;
         }
     }

@@ -3,8 +3,10 @@
 use aipm_client::Result;
 use atspi::{Role, State};
 
-use super::peer::{Peer, Reference, optional};
-use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, object_at, sheet_cell};
+use super::peer::{Peer, optional};
+use super::protocol::{
+    ACCESSIBLE, Accessible, COMPONENT, Reference, TABLE, TEXT, object_at, sheet_cell,
+};
 use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
 use crate::util::sync::pipelined;
 

@@ -5,10 +5,14 @@ use std::ops::Range;
 
 use aipm_client::{Point, Rect, Result};
 use atspi::RelationType;
+use desktop_session::atspi::{CHILDREN, NAME, ROLE, STATES, extents};
 
-use super::peer::{Peer, Reference, optional};
-use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, States, TABLE, TEXT, object_at};
+use super::peer::{Peer, optional};
+use super::protocol::{
+    ACCESSIBLE, Accessible, COMPONENT, Reference, States, TABLE, TEXT, object_at,
+};
 use crate::model::NodeId;
+use crate::platform::linux::desktop::rect;
 use crate::util::sync::pipelined;
 
 /// How many levels a search for what is at a point goes down, or back up.
@@ -16,11 +20,11 @@ pub(super) const MAX_POINT_DEPTH: usize = 64;
 
 impl Peer {
     pub(super) async fn role(&self, object: &NodeId) -> Result<u32> {
-        self.call(object, ACCESSIBLE, "GetRole", &()).await
+        self.ask(object, ROLE).await
     }
 
     pub(super) async fn name(&self, object: &NodeId) -> Result<Option<String>> {
-        optional(self.property(object, ACCESSIBLE, "Name").await)
+        optional(self.ask(object, NAME).await)
     }
 
     /// Its tooltip's text, unless that is blank.
@@ -42,20 +46,19 @@ impl Peer {
     ) -> Result<Option<Accessible>> {
         let read = tokio::try_join!(
             role,
-            self.property(object, ACCESSIBLE, "Name"),
-            self.call::<Vec<u32>>(object, ACCESSIBLE, "GetState", &()),
+            self.ask(object, NAME),
+            self.ask(object, STATES),
             self.call::<Vec<String>>(object, ACCESSIBLE, "GetInterfaces", &()),
         );
         let raw = optional(read)?.map(|(role, name, states, interfaces)| {
-            Accessible::new(object.clone(), role, name, States::of(&states), &interfaces)
+            Accessible::new(object.clone(), role, name, States::of(states), &interfaces)
         });
         Ok(raw.filter(|raw| !raw.is(atspi::State::Defunct)))
     }
 
     /// Empty for an object that is gone.
     pub(super) async fn states(&self, object: &NodeId) -> Result<States> {
-        let words = optional(self.call::<Vec<u32>>(object, ACCESSIBLE, "GetState", &()).await)?;
-        Ok(States::of(&words.unwrap_or_default()))
+        Ok(States::of(optional(self.ask(object, STATES).await)?.unwrap_or(0)))
     }
 
     /// The app's windows and popups, but for one.
@@ -105,21 +108,12 @@ impl Peer {
 
     /// What the toolkit calls an object's place.
     pub(super) async fn extents(&self, object: &NodeId) -> Result<Option<Rect>> {
-        const MAX_COORDINATE: u32 = 1 << 24;
-        let extents: Option<(i32, i32, i32, i32)> =
-            optional(self.call(object, COMPONENT, "GetExtents", &self.coordinates()).await)?;
-        let rect = extents.and_then(|(x, y, w, h)| {
-            Some(Rect { x, y, w: w.try_into().ok()?, h: h.try_into().ok()? })
-        });
-        let is_real = |it: &Rect| {
-            let numbers = [it.x.unsigned_abs(), it.y.unsigned_abs(), it.w, it.h];
-            it.w > 0 && it.h > 0 && numbers.iter().all(|&n| n < MAX_COORDINATE)
-        };
-        Ok(rect.filter(is_real))
+        let own = optional(self.ask(object, extents(self.quirks().has_only_window_places)).await)?;
+        Ok(own.map(rect).filter(|own| own.w > 0 && own.h > 0))
     }
 
     pub(super) async fn child_at(&self, object: &NodeId, point: Point) -> Result<Option<NodeId>> {
-        let question = (point.x, point.y, self.coordinates());
+        let question = (point.x, point.y, u32::from(self.quirks().has_only_window_places));
         let child =
             optional(self.call(object, COMPONENT, "GetAccessibleAtPoint", &question).await)?;
         Ok(child.and_then(|(bus, path): Reference| object_at(&bus, &path)))
@@ -134,10 +128,6 @@ impl Peer {
             }
         }
         Ok(deepest)
-    }
-
-    fn coordinates(&self) -> u32 {
-        self.quirks().has_only_window_places.into()
     }
 
     /// Whether its places count from the corner of the screen, those in its popups too.
@@ -181,8 +171,7 @@ impl Peer {
         const SAMPLE: i32 = 1000;
         let listed: Vec<Reference> = match count {
             ..=0 => Vec::new(),
-            1..=MAX_AT_ONCE => optional(self.call(object, ACCESSIBLE, "GetChildren", &()).await)?
-                .unwrap_or_default(),
+            1..=MAX_AT_ONCE => optional(self.ask(object, CHILDREN).await)?.unwrap_or_default(),
             _ => {
                 let first: Vec<_> = (0..SAMPLE).collect();
                 let one = async |at: &i32| {

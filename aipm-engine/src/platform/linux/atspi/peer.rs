@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
+use desktop_session::atspi::{Question, ROLE};
 use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,13 +15,13 @@ use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
 use zbus::{Connection, Message, connection::Builder};
 
 use super::bus::CALL_TIMEOUT;
-use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, TABLE, sheet_place};
+use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Reference, TABLE, sheet_place};
 use super::quirks::Quirks;
 use crate::model::NodeId;
 use crate::platform::processes::Owner;
 use crate::util::sync::lock;
 
-pub(super) type Reference = (String, OwnedObjectPath);
+const WRONG_TYPE: &str = "its reply has the wrong type";
 
 #[derive(Debug)]
 pub(super) struct Peer {
@@ -74,8 +75,7 @@ impl Peer {
     pub(super) async fn unshared_connection(&self) -> Result<Option<Connection>> {
         const PROBE_TIMEOUT: Duration = Duration::from_millis(20);
         let Some(spare) = lock(&self.spare).take() else { return self.open_direct().await };
-        let NodeId { provider, path } = &self.root;
-        let probe = spare.call_method(Some(&**provider), &**path, Some(ACCESSIBLE), "GetRole", &());
+        let probe = ROLE.ask(&spare, &self.root.provider, &self.root.path);
         match timeout(PROBE_TIMEOUT, probe).await {
             Ok(Ok(_)) => Ok(Some(spare)),
             _ => self.open_direct().await,
@@ -111,6 +111,16 @@ impl Peer {
         body: &(impl Serialize + DynamicType),
     ) -> Result<T> {
         decode(method, &self.send(object, interface, method, body, CALL_TIMEOUT).await?)
+    }
+
+    pub(super) async fn ask<Answer>(
+        &self,
+        object: &NodeId,
+        question: Question<impl Serialize + Type, Answer>,
+    ) -> Result<Answer> {
+        let Question { interface, method, body, read, .. } = question;
+        let reply = self.send(object, interface, method, &body, CALL_TIMEOUT).await?;
+        read(&reply).map_err(|_| failed(method, WRONG_TYPE))
     }
 
     /// One property at a time: `GetAll` crashes Qt 5 apps.
@@ -214,7 +224,7 @@ pub(super) fn optional<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 pub(super) fn decode<T: DeserializeOwned + Type>(method: &str, reply: &Message) -> Result<T> {
-    reply.body().deserialize().map_err(|_| failed(method, "its reply has the wrong type"))
+    reply.body().deserialize().map_err(|_| failed(method, WRONG_TYPE))
 }
 
 fn failed(call: &str, cause: &str) -> Error {

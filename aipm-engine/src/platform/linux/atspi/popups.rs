@@ -8,17 +8,14 @@ use super::protocol::{Accessible, SELECTION};
 use crate::model::NodeId;
 use crate::util::sync::pipelined;
 
-const FLOATING: [Role; 3] = [Role::ToolTip, Role::Menu, Role::PopupMenu];
-
 pub(super) fn is_popup(top_level: &Accessible) -> bool {
-    FLOATING.contains(&top_level.role)
-        || top_level.role == Role::Window && top_level.name.is_empty()
+    desktop_session::atspi::is_popup(top_level.role as u32, &top_level.name)
 }
 
 /// By its role alone, which takes one call and never changes.
 pub(super) async fn may_be_popup(peer: &Peer, object: &NodeId) -> Result<bool> {
-    let role = optional(peer.role(object).await)?.and_then(|it| Role::try_from(it).ok());
-    Ok(role.is_some_and(|it| FLOATING.contains(&it) || it == Role::Window))
+    let role = optional(peer.role(object).await)?;
+    Ok(role.is_some_and(|role| desktop_session::atspi::is_popup(role, "")))
 }
 
 /// `unlisted` are objects that may be popups although the app does not list them.

@@ -1,19 +1,17 @@
 //! AT-SPI's own terms.
 
 use atspi::{Role, State};
+pub(super) use desktop_session::atspi::{ACCESSIBLE, COMPONENT, PROPERTIES, Reference};
 
 use crate::model::NodeId;
 
-pub(super) const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";
 pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
-pub(super) const COMPONENT: &str = "org.a11y.atspi.Component";
 pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
 pub(super) const TABLE: &str = "org.a11y.atspi.Table";
 pub(super) const TEXT: &str = "org.a11y.atspi.Text";
 pub(super) const VALUE: &str = "org.a11y.atspi.Value";
-pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 
 const OF_INTEREST: [&str; 6] = [ACTION, EDITABLE_TEXT, SELECTION, TABLE, TEXT, VALUE];
 
@@ -112,8 +110,7 @@ impl States {
         ]
     };
 
-    pub(super) fn of(words: &[u32]) -> Self {
-        let all = words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word));
+    pub(super) fn of(all: u64) -> Self {
         Self(all & Self::from_iter(Self::OF_INTEREST).0)
     }
 

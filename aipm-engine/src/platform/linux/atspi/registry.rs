@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use aipm_client::{Error, ErrorKind, Pid, Result};
 use async_trait::async_trait;
+use desktop_session::atspi::{LAUNCHER, address, pid_of, roots};
 use tokio::sync::{Mutex, OnceCell};
+use tokio::time::timeout;
 use tracing::instrument;
 use zbus::Connection;
 use zbus::zvariant::Value;
 
 use super::app::AtspiApp;
-use super::bus::{self, REGISTRY, bus_unreachable, call_service};
+use super::bus::{self, CALL_TIMEOUT, bus_unreachable, in_time, tell_service};
 use super::events::{self, Registration, Task};
-use super::peer::{Peer, Reference};
-use super::protocol::{ACCESSIBLE, PROPERTIES, object_at};
+use super::peer::Peer;
+use super::protocol::{PROPERTIES, object_at};
 use super::toolkits;
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
@@ -21,10 +23,6 @@ use crate::platform::linux::desktop::Desktop;
 use crate::platform::linux::processes::{mapped_files, owner};
 use crate::platform::processes::Owner;
 use crate::platform::windows::Window;
-
-const ROOT: (&str, &str) = (REGISTRY, "/org/a11y/atspi/accessible/root");
-const LAUNCHER: (&str, &str) = ("org.a11y.Bus", "/org/a11y/bus");
-const DAEMON: (&str, &str) = ("org.freedesktop.DBus", "/org/freedesktop/DBus");
 
 #[derive(Debug)]
 pub(in crate::platform) struct Atspi {
@@ -61,9 +59,7 @@ impl Atspi {
         };
         let address = match desktop.session.accessibility_bus_address() {
             Some(address) => address.to_owned(),
-            None => {
-                call_service(&session_bus.clone()?, LAUNCHER, LAUNCHER.0, "GetAddress", &()).await?
-            }
+            None => in_time(address(&session_bus.clone()?)).await?,
         };
         let connection = bus::connect(&address).await?;
         let changed = self.desktop.changed.clone();
@@ -93,7 +89,7 @@ impl Accessibility for Atspi {
         let Some(session_bus) = &bus.session_bus else { return Ok(()) };
         let set = || async {
             let enabled = ("org.a11y.Status", "IsEnabled", Value::from(true));
-            let _ = call_service::<()>(session_bus, LAUNCHER, PROPERTIES, "Set", &enabled).await;
+            let _ = tell_service(session_bus, LAUNCHER, PROPERTIES, "Set", &enabled).await;
         };
         bus.enabled.get_or_init(set).await;
         Ok(())
@@ -107,17 +103,14 @@ impl Accessibility for Atspi {
 
     #[instrument(level = "debug", name = "list_apps", skip_all)]
     async fn roots(&self) -> Result<Vec<NodeId>> {
-        let connection = &self.bus().await?.connection;
-        let listed: Vec<Reference> =
-            call_service(connection, ROOT, ACCESSIBLE, "GetChildren", &()).await?;
+        let listed = in_time(roots(&self.bus().await?.connection)).await?;
         Ok(listed.iter().filter_map(|(bus, path)| object_at(bus, path)).collect())
     }
 
     async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
         let Bus { connection, on_x11, registration, .. } = &*self.bus().await?;
-        let (method, name) = ("GetConnectionUnixProcessID", &*root.provider);
-        let pid = call_service(connection, DAEMON, DAEMON.0, method, &name).await;
-        Ok(pid.ok().and_then(|pid| owner(Pid(pid))).map(|owner| {
+        let pid = timeout(CALL_TIMEOUT, pid_of(connection, &root.provider)).await.ok().flatten();
+        Ok(pid.and_then(|pid| owner(Pid(pid))).map(|owner| {
             let peer = Peer::new(connection.clone(), root.clone(), owner, *on_x11);
             Arc::new(AtspiApp::new(peer, registration.clone())) as _
         }))
