@@ -56,13 +56,24 @@ impl<C> Deadline<C> {
 
     /// Waits until the next reading is due. False means that the time was already up.
     pub(crate) async fn pause(&mut self) -> bool {
-        let pause = self.pause.min(self.left());
-        if pause.is_zero() {
-            return false;
+        let pause = self.next_pause();
+        if !pause.is_zero() {
+            self.pause_between(Duration::ZERO, pause).await;
         }
+        !pause.is_zero()
+    }
+
+    /// Like [`pause`](Self::pause), for a thread that may block. No change ends it early.
+    pub(crate) fn pause_blocking(&mut self) -> bool {
+        let pause = self.next_pause();
+        std::thread::sleep(pause);
+        !pause.is_zero()
+    }
+
+    fn next_pause(&mut self) -> Duration {
+        let pause = self.pause.min(self.left());
         self.pause = (self.pause * 2).min(self.longest_pause);
-        self.pause_between(Duration::ZERO, pause).await;
-        true
+        pause
     }
 
     /// Waits for a change, but at most `longest`. A flood of changes cannot end it before `shortest`.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 use tokio::time::timeout;
 
 use crate::util::sync::blocking;
@@ -61,7 +61,8 @@ fn frozen() -> Error {
 
 pub(super) fn unsupported(what: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("this desktop does not let the engine {what}"))
-        .with_next_action(
-            "Use ui_invoke, ui_set_value and ui_select_option, or ask the person to do it.",
+        .with_remedy(
+            Remedy::Invoke,
+            "Work its controls through accessibility. Or ask the person to do it.",
         )
 }

@@ -1,6 +1,6 @@
 //! The bytes that a terminal sends for keys.
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use crate::model::{Chord, Key};
 
@@ -51,9 +51,7 @@ fn one(Chord { key, shift, ctrl, alt }: Chord, application_keys: bool) -> Option
 
 fn no_bytes() -> Error {
     Error::new(ErrorKind::InvalidParams, "a terminal does not pass that key to its program")
-        .with_next_action(
-            "For a shortcut of the window itself, call focus_window and send the key alone.",
-        )
+        .with_remedy(Remedy::Focus, "For a shortcut of the window itself, bring the window to the front. Then send the key alone.")
 }
 
 #[cfg(test)]

@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Point};
+use aipm_client::{Error, ErrorKind, Point, Result};
+
+use crate::util::deadline::Deadline;
 
 /// Between two keys, so that a change of focus is noticed within a character or so.
 pub(crate) const KEY_INTERVAL: Duration = Duration::from_millis(2);
 pub(crate) const MOVE_INTERVAL: Duration = Duration::from_millis(8);
+/// How long the desktop may take to notice that a modifier of ours was released.
+const RELEASE_TIMEOUT: Duration = Duration::from_millis(200);
 pub(crate) const MODIFIER_HELD: &str = "the person is holding a modifier key";
 
 /// Where the pointer goes after each [`MOVE_INTERVAL`] of a drag, or `None` while it rests.
@@ -24,6 +28,17 @@ pub(crate) fn drag_path(
         Some(Point { x: along(from.x, to.x), y: along(from.y, to.y) })
     });
     rest().chain(moves).chain(rest())
+}
+
+/// Blocks until no modifier is down. One that the person holds cannot be lifted for them.
+pub(crate) fn wait_for_release(mut is_held: impl FnMut() -> Result<bool>) -> Result<()> {
+    let mut deadline = Deadline::after(RELEASE_TIMEOUT).every(KEY_INTERVAL);
+    while is_held()? {
+        if !deadline.pause_blocking() {
+            return Err(in_use(MODIFIER_HELD));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn focus_lost(done: usize, all: usize) -> Error {

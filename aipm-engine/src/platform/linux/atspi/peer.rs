@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 use desktop_session::atspi::{Question, ROLE};
 use futures_util::future::BoxFuture;
 use serde::Serialize;
@@ -229,7 +229,7 @@ pub(super) fn decode<T: DeserializeOwned + Type>(method: &str, reply: &Message) 
 
 fn failed(call: &str, cause: &str) -> Error {
     Error::new(ErrorKind::Accessibility, format!("the app refused {call}: {cause}"))
-        .with_next_action("Call ui_find to see the window as it is now.")
+        .with_remedy(Remedy::Find, "See the window as it is now.")
 }
 
 fn socket_path(address: &str) -> Option<PathBuf> {

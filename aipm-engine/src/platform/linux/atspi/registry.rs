@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aipm_client::{Error, ErrorKind, Pid, Result};
+use aipm_client::{Error, ErrorKind, Pid, Remedy, Result};
 use async_trait::async_trait;
 use desktop_session::atspi::{LAUNCHER, address, pid_of, roots};
 use tokio::sync::{Mutex, OnceCell};
@@ -124,6 +124,6 @@ impl Accessibility for Atspi {
         let app = window.app().unwrap_or("its unknown owner");
         let message = format!("{app:?} exposes nothing of this window to accessibility");
         Error::new(ErrorKind::NoAccessibility, message)
-            .with_next_action(toolkits::ADVICE_IF_INACCESSIBLE)
+            .with_remedy(Remedy::ListWindows, toolkits::ADVICE_IF_INACCESSIBLE)
     }
 }

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 use desktop_session::Session;
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::{wl_registry, wl_registry::WlRegistry, wl_seat::WlSeat};
@@ -78,7 +78,10 @@ fn connect(session: &Session) -> Result<(EventQueue<State>, Manager, Device)> {
         registry_queue_init(&Connection::from_socket(stream).map_err(lost)?).map_err(lost)?;
     let lacking = |_| {
         Error::new(ErrorKind::Unsupported, "this compositor keeps its clipboard from the engine")
-            .with_next_action("Use read_window and ui_act instead.")
+            .with_remedy(
+                Remedy::ReadWindow,
+                "Read the text from its window. Type it instead of pasting it.",
+            )
     };
     // Version 1 leaves out the primary selection.
     let manager: Manager = globals.bind(&queue.handle(), 1..=1, ()).map_err(lacking)?;

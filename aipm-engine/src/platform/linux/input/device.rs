@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use aipm_client::{Error, Hwnd, Point, Result};
 use desktop_session::WindowSystem as DisplayServer;
@@ -15,6 +16,9 @@ use crate::platform::shared::real_input::cancelled;
 /// The evdev codes of the keys that print. Browsers give the others a meaning whatever they map to.
 pub(super) const PRINTING_KEYS: [std::ops::RangeInclusive<u32>; 4] =
     [2..=13, 16..=27, 30..=41, 43..=53];
+
+/// On a seat that had no such devices, apps must first ask for them, and nothing tells when they have.
+pub(super) const NEW_DEVICE_DELAY: Duration = Duration::from_millis(100);
 
 /// Its calls block.
 pub(super) trait Device: Debug + Send {

@@ -7,7 +7,7 @@ use std::io::Write as _;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use aipm_client::{Error, Point, Result};
 use desktop_session::{Session, WindowId};
@@ -29,7 +29,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
     zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1 as Pointer,
 };
 
-use super::device::{Device, InputAction, PRINTING_KEYS, evdev_button, lacking};
+use super::device::{Device, InputAction, NEW_DEVICE_DELAY, PRINTING_KEYS, evdev_button, lacking};
 use crate::model::{Chord, Key, union};
 use crate::platform::input::{Button, HeldKeys, Wheel};
 use crate::platform::linux::desktop::rect;
@@ -91,8 +91,7 @@ impl Seat {
         let pointer = pointers.create_virtual_pointer(Some(&seat), &queue.handle(), ());
         let mut seat = Self { queue, keyboard, pointer, opened: Instant::now() };
         seat.load_keymap(&[Chord::BACKSPACE])?;
-        // On a seat that had no such devices, apps must first ask for them.
-        sleep(Duration::from_millis(100));
+        sleep(NEW_DEVICE_DELAY);
         Ok(seat)
     }
 

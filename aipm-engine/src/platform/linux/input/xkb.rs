@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aipm_client::Result;
 use desktop_session::x11::Server;
@@ -20,6 +20,7 @@ use super::x11_keymap;
 use crate::model::Chord;
 use crate::platform::linux::errors::desktop_error;
 use crate::platform::shared::real_input::KEY_INTERVAL;
+use crate::util::deadline::Deadline;
 
 /// The person's keyboard, with unused keys lent to the characters that it lacks.
 pub(super) struct Keyboard<'a> {
@@ -129,9 +130,9 @@ impl<'a> Keyboard<'a> {
             connection.send_event(false, self.window, EventMask::NO_EVENT, ping)?;
         }
         connection.sync()?;
-        let deadline =
-            Instant::now() + if answers { Duration::from_secs(2) } else { INPUT_METHOD_DELAY * 4 };
-        while Instant::now() < deadline {
+        let limit = if answers { Duration::from_secs(2) } else { INPUT_METHOD_DELAY * 4 };
+        let mut deadline = Deadline::after(limit).every(KEY_INTERVAL);
+        while !deadline.left().is_zero() {
             match connection.poll_for_event()? {
                 Some(Event::ClientMessage(it))
                     if it.data.as_data32()[..3] == [wm_ping, 0, self.window] =>
@@ -139,7 +140,7 @@ impl<'a> Keyboard<'a> {
                     break;
                 }
                 Some(_) => {}
-                None => sleep(KEY_INTERVAL),
+                None => _ = deadline.pause_blocking(),
             }
         }
         listen(EventMask::NO_EVENT)?.check()?;

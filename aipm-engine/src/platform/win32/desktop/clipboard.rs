@@ -1,6 +1,5 @@
 //! The clipboard's text.
 
-use std::thread::sleep;
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
@@ -21,6 +20,7 @@ use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
 use crate::platform::permit::Permit;
 use crate::platform::win32::processes;
 use crate::platform::win32::text::until_nul;
+use crate::util::deadline::Deadline;
 
 const TEXT: u32 = CF_UNICODETEXT.0 as u32;
 const MAX_BYTES: usize = 4 << 20;
@@ -101,14 +101,14 @@ impl Open {
         };
         let open = Self(window.map_err(|_| unavailable())?);
         // Programs that watch the clipboard hold it for a moment after each change.
-        for _ in 0..200 {
-            // SAFETY: the window is this thread's.
-            if unsafe { OpenClipboard(Some(open.0)) }.is_ok() {
-                return Ok(open);
+        let mut deadline = Deadline::after(Duration::from_secs(2)).every(Duration::from_millis(10));
+        // SAFETY: the window is this thread's.
+        while unsafe { OpenClipboard(Some(open.0)) }.is_err() {
+            if !deadline.pause_blocking() {
+                return Err(unavailable());
             }
-            sleep(Duration::from_millis(10));
         }
-        Err(unavailable())
+        Ok(open)
     }
 
     fn has(&self, format: u32) -> bool {

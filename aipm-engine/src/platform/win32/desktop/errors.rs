@@ -1,6 +1,6 @@
 //! The ways in which Windows and its apps let the engine down.
 
-use aipm_client::{Error, ErrorKind};
+use aipm_client::{Error, ErrorKind, Remedy};
 
 pub(super) fn hung() -> Error {
     Error::new(ErrorKind::AppTimeout, "the app does not answer")
@@ -16,5 +16,5 @@ pub(super) fn elevated() -> Error {
 
 pub(super) fn blocked() -> Error {
     Error::new(ErrorKind::TargetCovered, "the window is behind a modal dialog")
-        .with_next_action("Answer the dialog first: list_windows gives its hwnd.")
+        .with_remedy(Remedy::ListWindows, "Get the dialog's hwnd. Then answer it first.")
 }

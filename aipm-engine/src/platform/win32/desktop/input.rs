@@ -23,7 +23,7 @@ use crate::model::{Chord, Key, reserved_by_desktop};
 use crate::platform::input::{Button, Input, InputDevice, Press, Wheel};
 use crate::platform::permit::Permit;
 use crate::platform::shared::real_input::{
-    KEY_INTERVAL, MODIFIER_HELD, MOVE_INTERVAL, cancelled, drag_path, focus_lost, in_use,
+    KEY_INTERVAL, MOVE_INTERVAL, cancelled, drag_path, focus_lost, in_use, wait_for_release,
 };
 use crate::util::sync::blocking;
 
@@ -171,16 +171,10 @@ impl Action {
         const MODIFIERS: [VIRTUAL_KEY; 5] = [VK_SHIFT, VK_CONTROL, VK_MENU, VK_LWIN, VK_RWIN];
         // SAFETY: plain values.
         let is_held = || MODIFIERS.iter().any(|it| unsafe { GetAsyncKeyState(it.0.into()) } < 0);
-        // Those of our own last chord may count as down for a moment.
-        for _ in 0..50 {
-            if self.cancelled.load(Ordering::Relaxed) {
-                return Err(cancelled());
-            } else if !is_held() {
-                return Ok(());
-            }
-            sleep(KEY_INTERVAL);
-        }
-        Err(in_use(MODIFIER_HELD))
+        wait_for_release(|| match self.cancelled.load(Ordering::Relaxed) {
+            true => Err(cancelled()),
+            false => Ok(is_held()),
+        })
     }
 
     /// Gets the pointer ready for a press.

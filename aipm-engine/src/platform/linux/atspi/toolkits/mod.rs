@@ -28,10 +28,10 @@ const ALL: &[&dyn Toolkit] = &[
     &qt::Qt,
 ];
 
-pub(super) const ADVICE_IF_INACCESSIBLE: &str = "Browsers, Electron and Qt apps do once the person has \
-    restarted them. xterm, foot, kitty and Alacritty never do: their text can be read once the \
-    person starts the command with `aipm run -- COMMAND`, or inside tmux; list_windows with \
-    `include_headless` then has it. GTK 2 apps need their gail module.";
+pub(super) const ADVICE_IF_INACCESSIBLE: &str = "For xterm, foot, kitty and Alacritty, which never \
+    do, have the person start the command with `aipm run -- COMMAND`, or inside tmux, and find it \
+    among the windows with `include_headless`. Browsers, Electron and Qt apps do once the person \
+    has restarted them. GTK 2 apps need their gail module.";
 
 /// Any other toolkit, and that of an app which has not been asked yet.
 #[derive(Debug)]

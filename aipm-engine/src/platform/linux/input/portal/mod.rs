@@ -18,19 +18,17 @@ use reis::ei::{Keyboard, PointerAbsolute, Scroll};
 use xkeysym::key;
 
 use self::layout::Layout;
-use super::device::{Device, InputAction, evdev_button, lacking};
+use super::device::{Device, InputAction, NEW_DEVICE_DELAY, evdev_button, lacking};
 use crate::model::Chord;
 use crate::platform::input::{Button, HeldKeys, Wheel};
 use crate::platform::linux::errors::desktop_error;
-use crate::platform::shared::real_input::{KEY_INTERVAL, MODIFIER_HELD, focus_lost, in_use};
+use crate::platform::shared::real_input::{KEY_INTERVAL, focus_lost, in_use, wait_for_release};
 
 /// The longest that an action waits for the person to answer the desktop's dialog.
 const CONSENT_WAIT: Duration = Duration::from_secs(8);
 /// The desktop shows that it is being controlled for this long after an action. KDE announces each
 /// new session, so one for each action would flood the person with notifications.
 const MAX_IDLE_TIME: Duration = Duration::from_secs(20);
-/// How long the desktop may take to notice that a modifier of ours was released.
-const RELEASE_TIMEOUT: Duration = Duration::from_millis(200);
 const MAX_PUSHES: usize = 16;
 /// One notch of a wheel.
 const NOTCH: i32 = 120;
@@ -52,8 +50,7 @@ impl RemoteSeat {
     pub(super) fn open(portal: &Portal, server: Arc<DisplayServer>) -> Result<Self> {
         let (sharing, socket) = portal.open(CONSENT_WAIT).map_err(failure)?;
         let connection = ei::Connection::open(socket).map_err(stopped)?;
-        // On a seat that had no such devices, apps must first ask for them.
-        sleep(Duration::from_millis(100));
+        sleep(NEW_DEVICE_DELAY);
         Ok(Self {
             connection,
             sharing,
@@ -141,16 +138,8 @@ impl Device for RemoteSeat {
         if std::mem::take(&mut self.lifted_caps_lock) { self.toggle_caps_lock() } else { Ok(()) }
     }
 
-    /// A key that the person holds down cannot be lifted for them.
     fn exclude_modifiers(&mut self) -> Result<()> {
-        let started = Instant::now();
-        while self.modifiers()?.held {
-            if started.elapsed() > RELEASE_TIMEOUT {
-                return Err(in_use(MODIFIER_HELD));
-            }
-            sleep(KEY_INTERVAL);
-        }
-        Ok(())
+        wait_for_release(|| Ok(self.modifiers()?.held))
     }
 
     fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {

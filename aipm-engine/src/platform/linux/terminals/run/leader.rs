@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use aipm_client::Pid;
 use nix::sys::signal::Signal::{
@@ -24,6 +25,7 @@ use super::outer_terminal::OuterTerminal;
 use super::signals::{self, State};
 use super::start;
 use crate::platform::linux::terminals::process_tree::parent;
+use crate::util::deadline::Deadline;
 
 pub(super) const JOB: &str = "lead";
 /// Stands for the person's terminal where there is none.
@@ -93,12 +95,10 @@ pub(super) fn lead(outer: &OsStr, device: &OsStr, words: &[OsString]) -> io::Res
 /// Restores the person's terminal if `aipm run` was killed and no shell has done so.
 fn restore_after_kill(outer: &OsStr, run: Option<process::Pid>, usual_mode: &Termios) {
     // A dying process hangs up a moment before its children get another parent.
-    let is_gone = (0..20).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-        getppid() != run
-    });
-    if let (true, Ok(terminal)) =
-        (is_gone, rustix::fs::open(outer, OFlags::RDWR | OFlags::NOCTTY, Mode::empty()))
+    let mut deadline = Deadline::after(Duration::from_millis(100));
+    while getppid() == run && deadline.pause_blocking() {}
+    if getppid() != run
+        && let Ok(terminal) = rustix::fs::open(outer, OFlags::RDWR | OFlags::NOCTTY, Mode::empty())
         && tcgetattr(&terminal).is_ok_and(|now| !now.local_modes.contains(LocalModes::ISIG))
     {
         let _ = tcsetattr(&terminal, OptionalActions::Now, usual_mode);

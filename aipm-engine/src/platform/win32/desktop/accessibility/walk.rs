@@ -22,7 +22,7 @@ const WALK_TIMEOUT: Duration = Duration::from_secs(9);
 
 const LONG_LIST: &str = "of a huge list, only the items around those in view are read";
 const CHANGED: &str = "part of the window changed or failed while it was read";
-const NO_MENU_BAR: &str = "the menu bar cannot be read: work it with ui_send_keys";
+const NO_MENU_BAR: &str = "the menu bar cannot be read: work it with the keys";
 const NO_VALUES: &str = "the app does not tell what its fields hold";
 const OPAQUE: &str = "a view in the window exposes none of its contents";
 
