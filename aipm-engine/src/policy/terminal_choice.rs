@@ -124,27 +124,6 @@ fn by_itself(terminals: Vec<Terminal>) -> Option<Target> {
     })
 }
 
-/// The terminals that no window stands for alone, and how many sources did not answer.
-pub(crate) async fn headless(
-    desktop: &Desktop,
-    files: &SettingsFiles,
-    windows: &Windows,
-) -> (Vec<Terminal>, usize) {
-    let terminals = &desktop.platform.terminals;
-    let ((mut all, runs), (panes, servers)) =
-        tokio::join!(terminals.runs(), terminals.tmux_panes());
-    all.extend(panes);
-    all.retain(|it| check_visible(files, it).is_ok());
-    for window in &windows.open {
-        if let [only] =
-            &terminal_panes(desktop, window, windows, false).await.unwrap_or_default().shown[..]
-        {
-            all.retain(|it| it.hwnd != only.hwnd);
-        }
-    }
-    (all, runs + servers)
-}
-
 pub(crate) fn unanswered_note(count: usize) -> Option<String> {
     let why = "stopped, or of another version";
     (count > 0).then(|| format!("{count} tmux server(s) or run(s) could not be asked: {why}."))

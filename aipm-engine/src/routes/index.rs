@@ -3,15 +3,12 @@
 use std::collections::HashSet;
 
 use aipm_client::Result;
-use aipm_client::api::{
-    self, Executor, ForgePilot, GetForgePilot, Index, RouteMatches, Update, Warning,
-};
+use aipm_client::api::{self, ForgePilot, GetForgePilot, Index, RouteMatches, Update};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::route::Route;
-use crate::services::Call;
-use crate::ui::diagnose;
+use crate::services::{Call, health};
 use crate::util::ENGINE_NAME;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -22,49 +19,14 @@ const COMMON_WORDS: [&str; 14] = [
 ];
 
 pub(super) async fn describe(call: &Call, table: &[Route]) -> Index {
-    let checks = diagnose(&call.desktop.platform).await;
-    let [windows, accessibility, real_input] = checks.each_ref().map(|check| check.outcome.is_ok());
-    // Without windows the rest fails for the same reason, and once is enough.
-    let failed = checks.iter().take(if windows { checks.len() } else { 1 }).filter_map(|check| {
-        let error = check.outcome.as_ref().err()?;
-        let code = format!("no_{}", check.what.replace(' ', "_"));
-        Some(make!(Warning { code, message: error.message(), next_action: error.advice() }))
-    });
-    let to_restart = if accessibility {
-        call.desktop.apps_to_restart().await.unwrap_or_default()
-    } else {
-        Default::default()
-    };
-    let restart = (!to_restart.is_empty()).then(|| {
-        make!(Warning {
-            code: "apps_need_restart",
-            message: format!(
-                "these apps started without accessibility, and cannot be read: {to_restart:?}"
-            ),
-            next_action: "If the task needs one, ask the person to restart it.",
-        })
-    });
-    let actions_off = call.settings().check_may_act_anywhere().is_err().then(|| {
-        make!(Warning {
-            code: "actions_off",
-            message: "reading works, but actions are off",
-            next_action: "To act, ask the person to run `aipm actions on` and `aipm allow APP`.",
-        })
-    });
-    let experimental = call.desktop.platform.machine.unproven().map(|message| {
-        make!(Warning {
-            code: "experimental",
-            message,
-            next_action: "Check the effect of each action. `aipm selftest` shows what works here.",
-        })
-    });
+    let (executor, warnings) = health::examine(call).await;
     make!(Index {
         name: ENGINE_NAME.to_owned(),
         version: VERSION.to_owned(),
         status: "ok".to_owned(),
         update: make!(Update { enabled: false, current: VERSION.to_owned() }),
-        executor: make!(Executor { accessibility, real_input }),
-        warnings: failed.chain(restart).chain(actions_off).chain(experimental).collect::<Vec<_>>(),
+        executor,
+        warnings,
         capabilities: table.iter().flat_map(|route| route.capabilities.clone()).collect::<Vec<_>>(),
         routes: table.iter().map(entry).collect::<Vec<_>>(),
     })

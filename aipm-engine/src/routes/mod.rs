@@ -3,6 +3,7 @@
 mod clipboard;
 mod index;
 mod launch;
+mod machine;
 mod records;
 mod route;
 mod table;

@@ -6,9 +6,9 @@ use aipm_client::Result;
 use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 
 use super::route::Route;
-use super::{clipboard, index, launch, records};
+use super::{clipboard, index, launch, machine, records};
 use crate::services::{
-    Call, act, files, find, manage, processes, steps, terminals, text, tree, wait, windows,
+    Call, act, find, manage, processes, steps, terminals, text, tree, wait, windows,
 };
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {
@@ -29,9 +29,9 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "foreground minimized janela aberta listar título foco"),
     Route::new(terminals::list, "", "Lists the commands under aipm run and the panes of terminals",
         "panes terminais"),
-    Route::new(windows::system, "get_system_status", "Gives CPU, RAM, GPU, disks, network and displays",
+    Route::new(machine::system, "get_system_status", "Gives CPU, RAM, GPU, disks, network and displays",
         "machine monitor space uptime sistema máquina disco rede memória tela"),
-    Route::new(windows::taskbar, "get_taskbar", "Lists pinned and running apps",
+    Route::new(machine::taskbar, "get_taskbar", "Lists pinned and running apps",
         "taskbar dock panel barra tarefas fixado aplicativo"),
     Route::new(text::read, "read_window", "Reads the text inside a window, or only what is new",
         "read console terminal output log grep scrollback tmux ler leia texto janela saída conteúdo"),
@@ -45,7 +45,7 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "wait until finish ended appear poll esperar aguardar terminar acabar aparecer arquivo processo"),
     Route::new(records::events, "get_recent_events", "Lists recent events",
         "history happened notification notificação eventos histórico aconteceu"),
-    Route::new(files::check, "check_file", "Says whether a file or folder exists, its size and who writes it",
+    Route::new(machine::check_file, "check_file", "Says whether a file or folder exists, its size and who writes it",
         "locked download watch arquivo pasta existe tamanho bloqueado"),
     Route::new(act::by_intent, "ui_act", "Clicks, types, selects, checks or scrolls, with real input if need be",
         "click type write fill press button double right hover check expand scroll clicar clique escrever digitar preencher escolher botão marcar rolar"),

@@ -2,9 +2,9 @@
 
 pub(crate) mod act;
 mod excerpt;
-pub(crate) mod files;
 pub(crate) mod find;
 mod grep;
+pub(crate) mod health;
 mod keys;
 pub(crate) mod manage;
 pub(crate) mod processes;

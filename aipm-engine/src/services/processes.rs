@@ -44,17 +44,10 @@ pub(crate) async fn list(call: Call, request: CheckProcess) -> Result<ProcessLis
     });
     // Masking thousands of command lines would hold up other calls.
     let mut processes: Vec<_> = call.processes.read(|_| Ok(described.collect())).await?;
-    processes.sort_by(|a, b| {
-        b.cpu_percent
-            .unwrap_or(0.0)
-            .total_cmp(&a.cpu_percent.unwrap_or(0.0))
-            .then(b.ram_mb.cmp(&a.ram_mb))
-    });
-    Ok(make!(ProcessList {
-        count: processes.len() as u64,
-        processes,
-        note: call.settings().hidden_note()
-    }))
+    let cpu = |process: &api::Process| process.cpu_percent.unwrap_or(0.0);
+    processes.sort_by(|a, b| cpu(b).total_cmp(&cpu(a)).then(b.ram_mb.cmp(&a.ram_mb)));
+    let note = call.settings().hidden_note();
+    Ok(make!(ProcessList { count: processes.len() as u64, processes, note }))
 }
 
 /// The processes, of all or of those `among` some, that have this in a name and are not hidden.

@@ -133,7 +133,7 @@ impl Call {
     }
 
     /// The process with this pid, unless it has ended or is hidden. It blocks.
-    pub(super) fn visible_process(&self, pid: Pid) -> Option<Process> {
+    pub(crate) fn visible_process(&self, pid: Pid) -> Option<Process> {
         let processes = &*self.desktop.platform.processes;
         processes.among(&[pid]).ok()?.pop().filter(|it| self.is_visible(processes, it))
     }

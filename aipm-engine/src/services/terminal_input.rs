@@ -4,7 +4,7 @@ use std::mem::replace;
 use std::time::Duration;
 
 use aipm_client::api::{Candidate, Observed};
-use aipm_client::{Error, ErrorKind, Result, Window};
+use aipm_client::{Error, ErrorKind, Remedy, Result, Window};
 use tokio::time::sleep;
 
 use super::keys::Keys;
@@ -157,7 +157,7 @@ fn check_is_only(target: &Target, first: &Terminal) -> Result<()> {
         ErrorKind::Ambiguous,
         format!("{} terminals have that in their title", target.fitting),
     )
-    .with_next_action("Call again with an hwnd from list_windows with `include_headless`.")
+    .with_remedy(Remedy::ListWindows, "List them with `include_headless`. Then use an hwnd.")
     .with_detail("candidates", [candidate]))
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aipm_client::api::TextSource;
-use aipm_client::{Error, ErrorKind, Hwnd, Pid, Result, Window};
+use aipm_client::{Error, ErrorKind, Hwnd, Pid, Remedy, Result, Window};
 use tokio::time::Instant;
 
 use super::earlier_run::{Answers, EarlierRun};
@@ -265,7 +265,8 @@ fn no_terminal() -> Error {
 
 fn unknown_tab() -> Error {
     let message = "it cannot be told which of this app's terminals the window shows";
-    Error::new(ErrorKind::Unsupported, message).with_next_action(
-        "Use `process_ended`, or a run or a tmux pane from list_windows with `include_headless`.",
+    Error::new(ErrorKind::Unsupported, message).with_remedy(
+        Remedy::ListWindows,
+        "Use `process_ended`, or a run or a tmux pane as listed with `include_headless`.",
     )
 }
