@@ -64,18 +64,20 @@ pub(super) fn run(dir: &Path, question: Question) -> Result<()> {
     match question {
         Question::Actions => confirm(&files, Change::Actions(true)),
         Question::Resume => confirm(&files, Change::Resume),
-        Question::Unhide { app: Some(app) } => confirm(&files, Change::Unhide(&app)),
-        Question::Unhide { app: None } => {
-            ask_which_app("Next")?.map_or(Ok(()), |app| confirm(&files, Change::Unhide(&app)))
-        }
-        Question::Allow { app: Some(app) } => offer_to_allow(&files, &app),
-        Question::Allow { app: None } => {
-            ask_which_app("Next")?.map_or(Ok(()), |app| offer_to_allow(&files, &app))
-        }
-        Question::Hide => {
-            ask_which_app("Hide")?.map_or(Ok(()), |app| files.apply(Change::Hide(&app)))
-        }
+        Question::Unhide { app } => about(app, "Next", |app| confirm(&files, Change::Unhide(app))),
+        Question::Allow { app } => about(app, "Next", |app| offer_to_allow(&files, app)),
+        Question::Hide => about(None, "Hide", |app| files.apply(Change::Hide(app))),
     }
+}
+
+/// Goes on with the app, which the person is first asked for if it is not known.
+fn about(
+    app: Option<String>,
+    button: &'static str,
+    go_on: impl FnOnce(&str) -> Result<()>,
+) -> Result<()> {
+    let app = if app.is_some() { app } else { ask_which_app(button)? };
+    app.map_or(Ok(()), |app| go_on(&app))
 }
 
 fn confirm(files: &SettingsFiles, change: Change<'_>) -> Result<()> {

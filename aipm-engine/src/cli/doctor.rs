@@ -6,9 +6,8 @@ use std::path::Path;
 use aipm_client::{Error, ErrorKind, Result, local};
 use serde_json::{Map, json};
 
-use super::output::{Report, remedy};
+use super::output::{Report, tabulate};
 use super::reports;
-use super::table::Table;
 use crate::platform::{Os, Platform, System};
 use crate::policy::SettingsFiles;
 use crate::store::{self, folder};
@@ -35,31 +34,10 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
     let (table, listed) = tabulate(&checks);
     let configuration = client_configuration(&platform);
     Ok(Report {
-        text: format!("{table}\nFor your MCP client:\n{configuration:#}"),
+        text: format!("{}\nFor your MCP client:\n{configuration:#}", table.render()),
         json: json!({ "checks": listed, "configuration": configuration }),
         passed: checks.iter().all(|check| check.outcome.is_ok()),
     })
-}
-
-/// The checks as a table, and as JSON.
-pub(super) fn tabulate(checks: &[Check]) -> (String, Vec<serde_json::Value>) {
-    let (mut table, mut listed) = (Table::default(), Vec::new());
-    for Check { what, outcome } in checks {
-        match outcome {
-            Ok(found) => {
-                table.row(["ok", what, found]);
-                listed.push(json!({ "what": what, "ok": true, "message": found }));
-            }
-            Err(error) => {
-                let (message, remedy) = (error.message(), remedy(error));
-                table.row(["FAULT", what, message]).row(["", "", &remedy]);
-                listed.push(
-                    json!({ "what": what, "ok": false, "message": message, "next_action": remedy }),
-                );
-            }
-        }
-    }
-    (table.render(), listed)
 }
 
 fn check_folder(dir: &Path) -> Result<String> {

@@ -11,7 +11,6 @@ mod serve;
 mod setup;
 mod table;
 mod tray;
-mod vendor;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -19,9 +18,8 @@ use std::process::ExitCode;
 
 use aipm_client::{Error, ErrorKind, Result, local};
 use clap::{Parser, Subcommand, ValueEnum};
-use serde_json::json;
 
-use self::output::{Report, print, remedy, system_refused};
+use self::output::{Report, print_failure, system_refused};
 use crate::policy::settings::{Change, SettingsFiles, Shared};
 
 /// Runs the AIPM engine, and decides what agents may see and do through it.
@@ -133,23 +131,15 @@ pub fn main() -> ExitCode {
             Ok(ExitCode::from(u8::from(!report.passed)))
         }
     });
-    match status {
-        Ok(status) => status,
-        Err(error) => {
-            let (message, next_action) = (error.message(), remedy(&error));
-            if json {
-                let code = error.code();
-                print(&json!({ "ok": false, "code": code, "message": message, "next_action": next_action }).to_string());
-            }
-            eprintln!("aipm: {}. {next_action}", message.trim_end_matches('.'));
-            ExitCode::from(2)
-        }
-    }
+    status.unwrap_or_else(|error| {
+        print_failure(&error, json);
+        ExitCode::from(2)
+    })
 }
 
 fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {
     let change = match &command {
-        Reporting::Status => return block_on(vendor::mention_in(reports::status(dir))),
+        Reporting::Status => return block_on(reports::status(dir)),
         Reporting::Audit { limit } => return block_on(reports::audit(dir, *limit)),
         Reporting::Verify => return reports::verify(dir),
         Reporting::Doctor => return block_on(doctor::examine(dir)),
@@ -174,7 +164,7 @@ fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {
     };
     consent::obtain(change)?;
     SettingsFiles::open(dir).apply(change)?;
-    block_on(vendor::mention_in(reports::status(dir)))
+    block_on(reports::status(dir))
 }
 
 fn data_dir() -> Result<PathBuf> {

@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 
 use aipm_client::{Error, ErrorKind};
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use super::table::Table;
+use crate::ui::Check;
 
 /// What a command has to say, in both forms.
 pub(super) struct Report {
@@ -34,6 +37,33 @@ impl Report {
             _ => print(self.text.trim_end()),
         }
     }
+}
+
+pub(super) fn print_failure(error: &Error, as_json: bool) {
+    let (code, message, next_action) = (error.code(), error.message(), remedy(error));
+    if as_json {
+        let failure =
+            json!({ "ok": false, "code": code, "message": message, "next_action": next_action });
+        print(&failure.to_string());
+    }
+    eprintln!("aipm: {}. {next_action}", message.trim_end_matches('.'));
+}
+
+/// The checks as a table, and as JSON.
+pub(super) fn tabulate(checks: &[Check]) -> (Table, Vec<Value>) {
+    let mut table = Table::default();
+    let listed = checks.iter().map(|Check { what, outcome }| match outcome {
+        Ok(found) => {
+            table.row(["ok", what, found]);
+            json!({ "what": what, "ok": true, "message": found })
+        }
+        Err(error) => {
+            table.row(["FAULT", what, error.message()]).row(["", "", &remedy(error)]);
+            json!({ "what": what, "ok": false, "message": error.message(), "next_action": remedy(error) })
+        }
+    });
+    let listed = listed.collect();
+    (table, listed)
 }
 
 /// Unlike `println!`, survives `aipm audit | head -1`.

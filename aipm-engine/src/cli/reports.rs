@@ -11,6 +11,7 @@ use serde_json::json;
 use super::output::Report;
 use super::table::Table;
 use crate::policy::settings::{SettingsFiles, Shared};
+use crate::server::vendors_engine;
 use crate::store::{self, folder};
 
 /// The URL of the engine that runs on the folder, if one does.
@@ -24,7 +25,7 @@ pub(super) fn describe_engine(url: Option<&str>) -> String {
     })
 }
 
-pub(super) fn status(dir: &Path) -> Report {
+pub(super) async fn status(dir: &Path) -> Result<Report> {
     let (settings, engine) = (SettingsFiles::open(dir).latest(), engine_url(dir));
     let (folder, paused) = (dir.display().to_string(), settings.check_running().is_err());
     let list = |apps: &BTreeSet<String>| match Vec::from_iter(apps.iter().cloned()).join(", ") {
@@ -58,6 +59,15 @@ pub(super) fn status(dir: &Path) -> Report {
     for warning in &settings.warnings {
         table.row(["warning", warning]);
     }
+    // The settings bind this engine alone, which the person must know while another one answers.
+    let bypassed = vendors_engine().await.map(|url| {
+        format!(
+            "AIProcessManager.exe answers at {url}, so agents use that engine. It ignores these \
+             settings: nothing is hidden, paused or denied there. Use its tray menu, or quit it."
+        )
+    });
+    let mut text = table.render();
+    text.extend(bypassed.iter().map(|warning| format!("\nWarning: {warning}")));
     let mut json = json!({
         "folder": folder,
         "engine": engine,
@@ -67,7 +77,7 @@ pub(super) fn status(dir: &Path) -> Report {
         "hidden": settings.hidden,
         "unhidden": settings.unhidden,
         "problems": settings.problems,
-        "warnings": settings.warnings,
+        "warnings": Vec::from_iter(settings.warnings.iter().chain(&bypassed)),
     });
     for what in Shared::ALL {
         json[what.name()] = settings.shares(what).into();
@@ -75,7 +85,7 @@ pub(super) fn status(dir: &Path) -> Report {
     if !settings.allowed_until.is_empty() {
         json["allowed_until"] = json!(settings.allowed_until);
     }
-    Report { text: table.render(), json, passed: true }
+    Ok(Report { text, json, passed: true })
 }
 
 /// From the running engine's memory, or else from the query log.

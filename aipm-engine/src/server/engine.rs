@@ -183,7 +183,8 @@ fn publish(data_dir: &Path, url: &str) {
         file.write_all(line.as_bytes())?;
         file.set_len(line.len() as u64)
     };
-    if let Err(error) = folder::swap_in(&path, line.as_bytes()).or_else(in_place) {
+    let draft = folder::draft(&path, line.as_bytes());
+    if let Err(error) = draft.and_then(|draft| folder::move_in(draft, &path)).or_else(in_place) {
         tracing::warn!(%error, "other agents cannot find this engine: {ENDPOINT_FILE} was not written");
     }
 }

@@ -4,7 +4,6 @@
 //! any point neither loses a record nor counts one twice.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use std::{fs, io};
 
 use aipm_client::api::{AuditEntry, StoreInfo};
@@ -14,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::flush::Written;
 use super::folder;
 use super::journal::{Header, Journal, Lines};
-use super::part::{Part, now};
+use super::part::{Part, for_reply, now};
 use super::totals::{Record, Totals};
 
 const JOURNALS: [&str; 4] = ["queries", "actions", "tasks", "shapes"];
@@ -108,12 +107,11 @@ pub(crate) fn logged_queries(dir: &Path, limit: usize) -> aipm_client::Result<Ve
     let mut entries = Vec::new();
     for name in ["queries.old.jsonl", "queries.jsonl"] {
         let path = dir.join(Db::PATH).join(name);
-        let text = folder::if_present(fs::read(&path)).map_err(|e| folder::failure(&path, &e))?;
-        for Numbered { at, record, .. } in Lines(text.unwrap_or_default()).records() {
+        let lines = Lines::read(&path, u64::MAX).map_err(|error| folder::failure(&path, &error))?;
+        for Numbered { at, record, .. } in lines.records() {
             let Record::Query { agent, path, query, status } = record else { continue };
             let request = if query.is_empty() { path } else { format!("{path}?{query}") };
-            let at = SystemTime::try_from(at).ok().map(aipm_client::Timestamp::from);
-            entries.push(make!(AuditEntry { at, agent, request, status }));
+            entries.push(make!(AuditEntry { at: for_reply(at), agent, request, status }));
         }
     }
     Ok(entries.split_off(entries.len().saturating_sub(limit)))

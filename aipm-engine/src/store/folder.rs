@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use aipm_client::{Error, ErrorKind};
 use tempfile::NamedTempFile;
 
+use crate::platform::{Os, System};
+
 /// A running engine holds an exclusive lock on this file.
 pub(crate) const LOCK_FILE: &str = "engine.lock";
 
@@ -22,20 +24,28 @@ pub(crate) fn is_locked(path: &Path) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Replaces a file in one step, and returns when the new one is on the disk.
+/// Replaces a file, or the one that it links to, and returns when the new one is on the disk. The
+/// person may edit it too, so it keeps its owner and its permissions. A new one is private.
 pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    swap_in(path, contents).and_then(|()| flush_name(path))
+    let target = if_present(path.canonicalize())?.unwrap_or_else(|| path.to_owned());
+    let draft = draft(&target, contents)?;
+    if let Some(old) = if_present(target.metadata())? {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    move_in(draft, &target).and_then(|()| flush_name(&target))
 }
 
-/// Replaces a file so that a reader, or a crash, sees either the old one or the new one.
-pub(crate) fn swap_in(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// A complete file beside `path`, on the disk, which only the owner of `path` may read.
+pub(crate) fn draft(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    Os::keep_owner(draft.as_file(), path)?;
     draft.write_all(contents)?;
-    draft.as_file().sync_data()?;
-    move_in(draft, path)
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
-pub(super) fn move_in(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+/// A reader, or a crash, sees either the old file or the new one.
+pub(crate) fn move_in(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     // Unlike `persist`, this also replaces a file that a reader has open on Windows.
     let draft = draft.into_temp_path().keep()?;
     fs::rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))

@@ -58,20 +58,15 @@ impl Journal {
         format: &'static str,
         reach: u64,
     ) -> io::Result<(Self, Lines)> {
-        let mut tail = Vec::new();
-        if let Some(mut file) = folder::if_present(File::open(&path))? {
-            BufReader::new(&file).take(1024).read_until(b'\n', &mut tail)?;
-            Header::check(&tail)?;
-            tail.clear();
-
-            let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(reach)))?;
-            file.read_to_end(&mut tail)?;
-            repair_last_line(&path, start, &mut tail)?;
+        let mut lines = Lines::default();
+        if let Some(file) = folder::if_present(File::open(&path))? {
+            let mut header = Vec::new();
+            BufReader::new(&file).take(1024).read_until(b'\n', &mut header)?;
+            Header::check(&header)?;
+            lines = Lines::of(file, reach)?;
+            lines.repair_last(&path)?;
         }
-        Ok((
-            Self { left: identity(&path), flusher: Flusher::new(&path), path, format },
-            Lines(tail),
-        ))
+        Ok((Self { left: identity(&path), flusher: Flusher::new(&path), path, format }, lines))
     }
 
     /// Whether nobody else has deleted, replaced or resized the file.
@@ -116,36 +111,52 @@ impl Journal {
 }
 
 /// The text of a journal, or of its end.
-pub(super) struct Lines(pub(super) Vec<u8>);
+#[derive(Default)]
+pub(super) struct Lines {
+    /// Where in the file it begins.
+    start: u64,
+    text: Vec<u8>,
+}
 
 impl Lines {
+    /// The last `reach` bytes, or none if there is no file. It only reads, so an engine may be writing.
+    pub(super) fn read(path: &Path, reach: u64) -> io::Result<Self> {
+        let file = folder::if_present(File::open(path))?;
+        file.map_or(Ok(Self::default()), |file| Self::of(file, reach))
+    }
+
+    fn of(mut file: File, reach: u64) -> io::Result<Self> {
+        let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(reach)))?;
+        let mut text = Vec::new();
+        file.read_to_end(&mut text).map(|_| Self { start, text })
+    }
+
     /// Skips the header, a first line read in part, and lines damaged by hand.
     pub(super) fn records<T: DeserializeOwned>(&self) -> impl DoubleEndedIterator<Item = T> {
-        self.0.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+        self.text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    }
+
+    /// Makes the file end in a whole line.
+    fn repair_last(&mut self, path: &Path) -> io::Result<()> {
+        let whole = self.text.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        if whole == self.text.len() {
+            return Ok(());
+        } else if serde_json::from_slice::<IgnoredAny>(&self.text[whole..]).is_ok() {
+            return File::options().append(true).open(path)?.write_all(b"\n");
+        }
+        self.text.push(b'\n');
+        let torn = self.text.split_off(whole);
+        let aside = Os::private_file().append(true).open(folder::with_suffix(path, ".torn"));
+        // The disk may be full. The line was never acknowledged, and the others must still open.
+        if let Err(error) = aside.and_then(|mut aside| aside.write_all(&torn)) {
+            tracing::warn!(path = %path.display(), %error, "dropped a torn line");
+        }
+        cut(path, self.start + whole as u64)
     }
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
     fs::metadata(path).ok().map(|metadata| (Os::file_version(path, &metadata).id, metadata.len()))
-}
-
-/// Makes the file end in a whole line. `tail` is the file from `start` on.
-fn repair_last_line(path: &Path, start: u64, tail: &mut Vec<u8>) -> io::Result<()> {
-    let whole = tail.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-    if whole == tail.len() {
-        return Ok(());
-    }
-    if serde_json::from_slice::<IgnoredAny>(&tail[whole..]).is_ok() {
-        return File::options().append(true).open(path)?.write_all(b"\n");
-    }
-    tail.push(b'\n');
-    let aside = Os::private_file().append(true).open(folder::with_suffix(path, ".torn"));
-    // The disk may be full. The line was never acknowledged, and the others must still open.
-    if let Err(error) = aside.and_then(|mut aside| aside.write_all(&tail[whole..])) {
-        tracing::warn!(path = %path.display(), %error, "dropped a torn line");
-    }
-    tail.truncate(whole);
-    cut(path, start + whole as u64)
 }
 
 /// Not every system lets a file that is open for appending be cut.

@@ -1,7 +1,6 @@
 //! What has happened lately, for another process than the engine. It only reads.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -60,7 +59,8 @@ pub(crate) fn marks(dir: &Path) -> Marks {
 /// The end of the ledger, oldest first. A ledger that cannot be read has none.
 pub(crate) fn actions(dir: &Path) -> Vec<PastAction> {
     let mut actions = Vec::<PastAction>::new();
-    for entry in Lines(tail(&dir.join(Ledger::PATH)).unwrap_or_default()).records::<PastAction>() {
+    let lines = Lines::read(&dir.join(Ledger::PATH), TAIL_BYTES).unwrap_or_default();
+    for entry in lines.records::<PastAction>() {
         if entry.of.is_none() {
             actions.push(entry);
         } else if let Some(started) = actions.iter_mut().rfind(|it| Some(it.seq) == entry.of) {
@@ -68,10 +68,4 @@ pub(crate) fn actions(dir: &Path) -> Vec<PastAction> {
         }
     }
     actions
-}
-
-fn tail(path: &Path) -> io::Result<Vec<u8>> {
-    let (mut file, mut tail) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.read_to_end(&mut tail).map(|_| tail)
 }

@@ -182,11 +182,8 @@ fn read_head(path: &Path) -> io::Result<Option<Link>> {
 
 fn chain(previous: &str, body: &str) -> String {
     let digest = Sha256::new().chain_update(previous).chain_update(body).finalize();
-    digest
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|n| char::from_digit(n.into(), 16))
-        .collect()
+    let nibbles = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
 }
 
 /// Checks the ledger of a data folder. It only reads, so an engine may be writing.
@@ -195,12 +192,8 @@ pub(crate) fn verify(dir: &Path) -> aipm_client::Result<LedgerCheck> {
     let mut verified = Link::default();
     let flaw = first_break(&path, &mut verified).map_err(|error| folder::failure(&path, &error))?;
     let (first_altered_line, problem) = flaw.unzip();
-    Ok(make!(LedgerCheck {
-        intact: problem.is_none(),
-        entries: verified.seq,
-        first_altered_line,
-        problem
-    }))
+    let intact = problem.is_none();
+    Ok(make!(LedgerCheck { intact, entries: verified.seq, first_altered_line, problem }))
 }
 
 /// Advances `verified` along the chain. Returns the number of the line where it breaks, and how.

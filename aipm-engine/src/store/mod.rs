@@ -13,7 +13,6 @@ pub(crate) mod latest;
 mod ledger;
 mod notes;
 mod part;
-pub(crate) mod persons_file;
 mod record;
 #[cfg(test)]
 mod tests;

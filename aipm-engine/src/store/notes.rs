@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io;
 use std::path::Path;
-use std::time::SystemTime;
 
 use aipm_client::Seq;
 use aipm_client::api::{Note, NoteKind, NoteList, PostNote, Posted, ReadNotes};
@@ -13,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::flush::Written;
 use super::journal::Journal;
-use super::part::{Part, now};
-use super::record::short;
+use super::part::{Part, for_reply, now};
+use super::record::{key, short};
 use crate::util::matching::fold;
 
 const NOTES_SERVED: usize = 20_000;
@@ -59,10 +58,6 @@ impl From<Stored> for Indexed {
             note,
         }
     }
-}
-
-fn key(name: &str) -> String {
-    fold(&short(name.trim()))
 }
 
 impl Part for Notes {
@@ -177,7 +172,7 @@ impl Stored {
     fn to_reply(&self) -> Note {
         make!(Note {
             seq: self.seq,
-            at: SystemTime::try_from(self.at).ok().map(aipm_client::Timestamp::from),
+            at: for_reply(self.at),
             agent: self.agent.clone(),
             subject: self.subject.clone(),
             kind: self.kind,

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use aipm_client::Result;
 use jiff::{Timestamp, Unit};
@@ -44,4 +45,8 @@ impl<P: Part> Lazy<P> {
 pub(super) fn now() -> Timestamp {
     let now = Timestamp::now();
     now.round(Unit::Millisecond).unwrap_or(now)
+}
+
+pub(super) fn for_reply(time: Timestamp) -> Option<aipm_client::Timestamp> {
+    SystemTime::try_from(time).ok().map(Into::into)
 }

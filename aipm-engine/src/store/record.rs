@@ -3,6 +3,7 @@
 use aipm_client::ErrorKind;
 use serde::{Deserialize, Serialize};
 
+use crate::util::matching::fold;
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 100;
@@ -117,4 +118,9 @@ impl From<ErrorKind> for Reason {
 
 pub(super) fn short(name: &str) -> String {
     clip(name, MAX_NAME_CHARS)
+}
+
+/// The form in which two spellings of a name are the same.
+pub(super) fn key(name: &str) -> String {
+    fold(&short(name.trim()))
 }

@@ -9,8 +9,7 @@ use aipm_client::api::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::record::{Action, Reason, Target, short};
-use crate::util::matching::fold;
+use super::record::{Action, Reason, Target, key};
 
 const APPS: usize = 100;
 const TARGETS_PER_APP: usize = 200;
@@ -245,8 +244,4 @@ impl App {
         }
         self.targets.push(stats);
     }
-}
-
-fn key(app: &str) -> String {
-    fold(&short(app.trim()))
 }

@@ -1,32 +1,30 @@
 //! What the self-test tries, in order.
 
-use std::time::Duration;
-
 use aipm_client::api::{
     Act, CheckProcess, Find, Focus, GetSystem, GetTree, Intent, Invoke, ListWindows, ManageWindow,
     Node, ReadWindow, SendKeys, SetValue, TreeFormat, Until, VerifyLedger, WindowAction,
     WindowInfo,
 };
 use aipm_client::{Element, Error, ErrorKind, Hwnd, Pid, Result};
-use tokio::time::{Instant, sleep};
 
 use super::engine::PrivateEngine;
 use super::window::{
     APPLIED, BUTTON, CHECK_BOX, Contents, FIELD, PASSWORD, PASSWORD_FIELD, SENTENCE, TIMEOUT,
     TITLE, TestWindow, fault,
 };
+use crate::ui::Check;
+use crate::util::deadline::Deadline;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Check {
-    pub(super) name: &'static str,
+struct Claim {
+    name: &'static str,
     /// What is true if it passes.
-    pub(super) does: &'static str,
+    does: &'static str,
 }
 
 macro_rules! checks {
     ($($check:ident $name:literal $does:literal,)*) => {
-        $(const $check: Check = Check { name: $name, does: $does };)*
-        const ALL: &[Check] = &[$($check),*];
+        $(const $check: Claim = Claim { name: $name, does: $does };)*
+        const ALL: &[Claim] = &[$($check),*];
     };
 }
 
@@ -51,17 +49,18 @@ checks! {
 }
 
 #[derive(Default)]
-pub(super) struct Findings(pub(super) Vec<(Check, Result<()>)>);
+pub(super) struct Findings(pub(super) Vec<Check>);
 
 impl Findings {
-    fn note<T>(&mut self, check: Check, outcome: Result<T>) -> Option<T> {
-        self.0.push((check, outcome.as_ref().map(drop).map_err(Error::clone)));
+    fn note<T>(&mut self, claim: Claim, outcome: Result<T>) -> Option<T> {
+        let found = outcome.as_ref().map(|_| claim.does.to_owned()).map_err(Error::clone);
+        self.0.push(Check { what: claim.name, outcome: found });
         outcome.ok()
     }
 
     pub(super) fn skipped(&self) -> Vec<&'static str> {
-        let was_made = |check: &Check| self.0.iter().any(|(made, _)| made == check);
-        ALL.iter().filter(|it| !was_made(it)).map(|it| it.name).collect()
+        let was_made = |name| self.0.iter().any(|check| check.what == name);
+        ALL.iter().map(|claim| claim.name).filter(|&name| !was_made(name)).collect()
     }
 }
 
@@ -198,23 +197,14 @@ impl Test<'_> {
 
     async fn find(&self, role: &str, name: &str) -> Result<Node> {
         let found = self.engine.send(Find::new(self.hwnd).role(role).name_contains(name)).await?;
-        found
-            .elements
-            .into_iter()
-            .next()
-            .ok_or_else(|| fault(&format!("no {role} is called {name}")))
+        let first = found.elements.into_iter().next();
+        first.ok_or_else(|| fault(&format!("no {role} is called {name}")))
     }
 }
 
 /// A new window takes a moment to be listed, and another to be readable.
 async fn patiently<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F) -> Result<T> {
-    let started = Instant::now();
-    loop {
-        match attempt().await {
-            Err(_) if started.elapsed() < TIMEOUT / 2 => sleep(Duration::from_millis(50)).await,
-            outcome => return outcome,
-        }
-    }
+    Deadline::after(TIMEOUT / 2).poll(|| async { Ok(attempt().await) }, Result::is_ok).await?
 }
 
 fn expect(holds: bool, otherwise: &str) -> Result<()> {

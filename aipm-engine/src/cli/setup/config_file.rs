@@ -10,8 +10,7 @@ use serde_json::{Map, Value};
 use super::clients::Client;
 use super::edit::Edit;
 use super::{json, toml};
-use crate::store::folder::{failure, if_present, with_suffix};
-use crate::store::persons_file::{self, draft};
+use crate::store::folder::{self, draft, failure, if_present, with_suffix};
 
 const BOM: &str = "\u{feff}";
 const BY_HAND: &str = "Correct the file and run this again, or add what `aipm doctor` prints.";
@@ -93,7 +92,7 @@ fn replace(path: &Path, old: &str, new: &str) -> io::Result<PathBuf> {
         backup = with_suffix(path, &format!(".before-aipm-{number}"));
     }
     draft(path, old.as_bytes())?.persist_noclobber(&backup)?;
-    persons_file::replace(path, new.as_bytes()).inspect_err(|_| _ = fs::remove_file(&backup))?;
+    folder::replace(path, new.as_bytes()).inspect_err(|_| _ = fs::remove_file(&backup))?;
     Ok(backup)
 }
 

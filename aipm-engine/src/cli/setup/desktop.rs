@@ -6,8 +6,7 @@ use aipm_client::Result;
 use serde_json::json;
 
 use crate::cli::consent::confirm;
-use crate::cli::doctor;
-use crate::cli::output::Report;
+use crate::cli::output::{Report, tabulate};
 use crate::platform::{Os, Platform, System};
 use crate::ui::diagnose;
 
@@ -35,9 +34,9 @@ pub(super) async fn prepare(dir: &Path) -> Result<Report> {
     }
     .to_owned();
     text.extend(missing.map(|why| format!("\nThe shell extension does not run: {why}.")));
-    let (table, checks) = doctor::tabulate(&diagnose(&platform).await);
+    let (table, checks) = tabulate(&diagnose(&platform).await);
     Ok(Report {
-        text: format!("{table}{text}\n"),
+        text: format!("{}{text}\n", table.render()),
         json: json!({ "ok": true, "missing_extension": missing, "checks": checks }),
         passed: true,
     })

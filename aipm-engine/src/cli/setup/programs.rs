@@ -4,17 +4,16 @@
 //! programs, which also start without Node, uv or a network.
 
 use std::env::{self, consts::EXE_SUFFIX};
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use aipm_client::{Error, ErrorKind, Result, local};
-use tempfile::NamedTempFile;
 
 use super::clients::folder_in;
 use super::entries::{AIPM, PIR, Server};
 use crate::cli::output::system_refused;
 use crate::platform::{Os, System};
+use crate::store::folder::draft;
 
 #[derive(Clone)]
 pub(super) struct Programs {
@@ -90,13 +89,9 @@ impl ProgramCopy {
     /// A server that runs from an older copy is not disturbed.
     pub(super) fn make(&self) -> Result<()> {
         let copy = || -> io::Result<()> {
-            let folder = self.to.parent().unwrap_or(&self.to);
-            Os::create_folder(folder)?;
-            let (mut program, mut draft) =
-                (File::open(&self.from)?, NamedTempFile::new_in(folder)?);
-            Os::keep_owner(draft.as_file(), &self.to)?;
-            io::copy(&mut program, draft.as_file_mut())?;
-            draft.as_file().set_permissions(program.metadata()?.permissions())?;
+            self.to.parent().map_or(Ok(()), Os::create_folder)?;
+            let draft = draft(&self.to, &fs::read(&self.from)?)?;
+            draft.as_file().set_permissions(self.from.metadata()?.permissions())?;
             Ok(draft.persist(&self.to).map(drop)?)
         };
         copy().map_err(|error| {

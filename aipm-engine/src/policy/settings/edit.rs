@@ -12,7 +12,7 @@ use super::password_managers::password_manager;
 use super::syntax::{self, Line, app_key};
 use super::temporary::{self, Grants, TEMPORARY_FILE};
 use crate::platform::{Os, System};
-use crate::store::{folder, persons_file};
+use crate::store::folder;
 use crate::ui::Rules;
 
 const ACTIONS_HEADING: &str = "\
@@ -88,7 +88,7 @@ impl SettingsFiles {
             self.reload();
             let mut grants = self.latest().allowed_until.clone();
             change(&mut grants);
-            persons_file::replace(path, temporary::write(&grants).as_bytes())
+            folder::replace(path, temporary::write(&grants).as_bytes())
         })
     }
 
@@ -113,7 +113,7 @@ fn rewrite(path: &Path, heading: &str, change: Change<'_>) -> io::Result<()> {
         _ => None,
     };
     lines.extend(added.map(|(key, value)| syntax::write(key, &[value])));
-    persons_file::replace(path, (lines.join("\n") + "\n").as_bytes())
+    folder::replace(path, (lines.join("\n") + "\n").as_bytes())
 }
 
 impl Change<'_> {
