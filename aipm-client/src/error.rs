@@ -42,7 +42,7 @@ struct Inner {
 impl Error {
     /// An error as an engine or a `Locator` reports it, with the usual advice for its kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let (advice, remedy) = remedy::usual(kind);
+        let (advice, remedy) = usual_advice(kind);
         let inner = Inner {
             kind,
             code: kind.code().to_owned(),
@@ -334,4 +334,43 @@ kinds! {
     ConsentNeeded = "consent_needed",
     /// The person said no to that, and is not asked again until they run `aipm setup`.
     ConsentRefused = "consent_refused",
+}
+
+/// What helps in general. The tray menu is the vendor's: `aipm-engine` sends its own advice.
+fn usual_advice(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
+    use {ErrorKind::*, Remedy::*};
+    match kind {
+        Paused => {
+            ("Ask the person to choose Resume API in the AI Process Manager tray menu.", None)
+        }
+        ActionDenied => {
+            ("Ask the person to allow this app under Agent actions in the tray menu.", None)
+        }
+        ForbiddenHost => ("Address the engine as 127.0.0.1 or localhost.", None),
+        Timeout | ConnectionLost | ReplyCutShort => {
+            ("Check the engine. Then try again.", Some(HealthCheck))
+        }
+        InvalidReply => ("Check that AIPM_API or endpoint.txt points at an AIPM engine.", None),
+        ReplyTooLarge | LimitReached => ("Ask for less at a time.", None),
+        InvalidParams => ("Correct the arguments and call again.", None),
+        InvalidIntent => ("Use a listed intent, such as click, type or select.", None),
+        MissingText => ("Call again with `text`.", None),
+        MissingOption => ("Call again with `option`.", None),
+        WindowNotFound | AppExited => ("Use a current hwnd.", Some(ListWindows)),
+        ElementNotFound => ("Use a current element_index.", Some(Find)),
+        Ambiguous => ("Choose one of the candidates and call again with its id.", None),
+        ReadOnly => ("Choose a field that is marked can_set_value.", Some(Find)),
+        ElementDisabled => ("Do what the app needs first, then call again.", None),
+        AppTimeout => ("The app is busy or hung: try again later.", None),
+        NotInForeground | TargetCovered => {
+            ("Bring the window to the front. Then try again.", Some(Focus))
+        }
+        FocusNotApplied => ("Stop, and ask the person to bring the window to the front.", None),
+        WriteNotVerified => ("Check the text before typing again.", Some(ReadWindow)),
+        CannotInvoke | CannotSetValue | ValueNotApplied => {
+            ("Act on the same element. That falls back to real input by itself.", Some(Act))
+        }
+        CannotSelect | SelectionNotApplied => ("Open the list, then click the option.", Some(Act)),
+        _ => ("See what works here.", Some(HealthCheck)),
+    }
 }

@@ -24,7 +24,7 @@ fn a_wait_goes_on_past_the_end_of_one_call() {
 
 #[test]
 fn the_routes_without_a_tool_are_covered() {
-    let engine = StandIn::always(200, json!({ "intact": true }));
+    let engine = StandIn::always(200, json!({ "intact": true, "agents": [], "actions": [] }));
     let aipm = client(&engine);
     aipm.send(GetActivity::new()).unwrap();
     aipm.send(GetActionStats::new()).unwrap();
