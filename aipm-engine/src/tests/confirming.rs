@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use aipm_client::api::{Act, Done, Focus, Intent, Mechanism, SelectOption, SendKeys, SetValue};
-use aipm_client::{Element, ErrorKind, Result};
+use aipm_client::{Element, ErrorKind, Remedy, Result};
 
 use super::choosing::click;
 use super::engine::TestEngine;
@@ -154,8 +154,7 @@ async fn the_remedy_is_never_the_call_that_failed() {
     let on_box = |intent| Act::new(engine.window(), intent).element(Element::named("Gift"));
     for request in [on_box(Intent::Type).text("x"), on_box(Intent::Select).option("x")] {
         let refusal = engine.send(request).await.unwrap_err();
-        assert!(refusal.next_action().contains("ui_find"), "{refusal}");
-        assert_eq!(refusal.details()["try_instead"], refusal.next_action());
+        assert_eq!(refusal.remedy(), Some(Remedy::Find), "{refusal}");
     }
     assert!(engine.actions().is_empty());
 }

@@ -7,8 +7,7 @@ use tokio::time::Instant;
 
 use crate::model::Role;
 use crate::platform::{Document, InstalledApp, Permit, Scope, Window};
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::desktop::Desktop;
+use crate::ui::window::{AccessibleWindow, Desktop};
 use crate::util::deadline::Deadline;
 
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);

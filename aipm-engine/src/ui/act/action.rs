@@ -4,7 +4,7 @@ use aipm_client::api::Direction;
 
 use crate::model::Chord;
 use crate::platform::{Button, Press};
-use crate::ui::select::meaning::Purpose;
+use crate::ui::select::Purpose;
 
 #[derive(Clone, Copy)]
 pub(crate) enum ElementAction<'a> {

@@ -12,8 +12,8 @@ use super::scroll_bar::centre_with_bar;
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use crate::model::{Presence, Role};
 use crate::platform::{Action, Edge};
-use crate::ui::read::places::{Hit, hit_test, screen_rects, visible_part};
-use crate::ui::select::by_index::target_at;
+use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
+use crate::ui::select::target_at;
 use crate::util::deadline::Deadline;
 use crate::util::text::clip;
 

@@ -10,7 +10,7 @@ use super::real_input::RealInput;
 use super::scroll::turn_wheel;
 use super::settle::{note_input, settle_before_input};
 use crate::platform::Press;
-use crate::ui::window::modal::check_not_blocked;
+use crate::ui::window::check_not_blocked;
 
 /// For typing, this is only the click that comes before the keys.
 pub(crate) async fn act_at(

@@ -7,7 +7,7 @@ use super::effect::{confirm_state, lacks_state};
 use super::element::LiveElement;
 use super::means::Outcome;
 use crate::model::{Element, Role};
-use crate::ui::select::sighting::{check_enabled, needs_its_menu_open};
+use crate::ui::select::{check_enabled, needs_its_menu_open};
 
 pub(super) async fn set_mark(live: &LiveElement<'_>, on: bool) -> Result<Outcome> {
     let live = &with_mark(live, on).await?;

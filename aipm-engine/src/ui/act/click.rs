@@ -13,7 +13,7 @@ use super::real_input::{RealInput, decline_if_unsent};
 use super::timeouts::SHORT_TIMEOUT;
 use crate::model::{Element, Role};
 use crate::platform::{Action, Answer, Press};
-use crate::ui::select::sighting::needs_its_menu_open;
+use crate::ui::select::needs_its_menu_open;
 
 /// Adds the ways to click to a plan, and runs it.
 pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outcome> {

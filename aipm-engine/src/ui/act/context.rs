@@ -7,8 +7,7 @@ use tokio::sync::OnceCell;
 
 use crate::model::Element;
 use crate::platform::{Action, Answer, Permit, Snapshot, Window};
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::desktop::{Desktop, Windows};
+use crate::ui::window::{AccessibleWindow, Desktop, Windows};
 
 /// All that one action works with. It takes a permit, so only the gate makes one.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use super::element::LiveElement;
 use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Button, Press};
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 use crate::util::deadline::Deadline;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

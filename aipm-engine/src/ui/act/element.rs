@@ -10,8 +10,8 @@ use super::context::ActionContext;
 use super::means::{Means, Plan};
 use crate::model::{Element, Tree};
 use crate::platform::{Action, Answer, Snapshot};
-use crate::ui::select::by_index::target_at;
-use crate::ui::window::accessible::{AccessibleWindow, Target, element_gone};
+use crate::ui::select::target_at;
+use crate::ui::window::{AccessibleWindow, Target, element_gone};
 use crate::util::deadline::Deadline;
 
 /// An element that can be asked to act, and read as it is now.

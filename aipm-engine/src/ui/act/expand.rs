@@ -10,7 +10,7 @@ use super::real_input::RealInput;
 use super::timeouts::SHORT_TIMEOUT;
 use crate::model::{Chord, Element};
 use crate::platform::{Action, Press};
-use crate::ui::select::sighting::check_enabled;
+use crate::ui::select::check_enabled;
 
 pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Outcome> {
     if !branch.element.traits.expandable {

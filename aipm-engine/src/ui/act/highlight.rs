@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Chord, Element};
 use crate::platform::InputDevice;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 use crate::util::deadline::Deadline;
 use crate::util::sync::pipelined;
 

@@ -8,7 +8,7 @@ use super::real_input::RealInput;
 use super::settle::{note_input, settle_before_input};
 use super::typed::ShownText;
 use crate::model::Chord;
-use crate::ui::window::modal::check_takes_text;
+use crate::ui::window::check_takes_text;
 
 pub(crate) async fn send_keys(
     context: &ActionContext,
@@ -31,11 +31,7 @@ pub(crate) async fn send_keys(
             None => {}
         }
         keys.extend(key);
-        match confirm {
-            true if keys.is_empty() => Ok(()),
-            true => input.press(keys).await,
-            false => type_keys(&input, keys).await,
-        }
+        if keys.is_empty() { Ok(()) } else { type_keys(&input, keys).await }
     };
     let sent = send.await;
     drop(input);

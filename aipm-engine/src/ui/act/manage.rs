@@ -7,8 +7,7 @@ use super::context::ActionContext;
 use super::observe::Observation;
 use super::timeouts::SHOW_TIMEOUT;
 use crate::platform::{Existence, Window, WindowChange};
-use crate::ui::window::accessible::window_closed;
-use crate::ui::window::desktop::Windows;
+use crate::ui::window::{Windows, window_closed};
 use crate::util::deadline::Deadline;
 
 /// What came of asking a window to close.

@@ -9,7 +9,7 @@ use super::real_input::{RealInput, decline_if_unsent};
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use crate::model::{Chord, Element, Presence, Role};
 use crate::platform::Action;
-use crate::ui::select::sighting::check_enabled;
+use crate::ui::select::check_enabled;
 use crate::util::deadline::Deadline;
 
 /// Opens the menus above an item, clicks it, and leaves them closed.

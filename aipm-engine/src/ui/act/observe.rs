@@ -10,16 +10,10 @@ use tokio::time::Instant;
 use super::context::ActionContext;
 use super::timeouts::SHOW_TIMEOUT;
 use crate::platform::{Scope, Snapshot, Window};
-use crate::ui::read::contents::{Contents, compare_contents};
-use crate::ui::read::dialogs::OUTLINED;
-use crate::ui::read::finding::with_texts;
-use crate::ui::read::nodes::nested_nodes;
-use crate::ui::read::outline::{outline, outline_changes};
-use crate::ui::read::view::View;
-use crate::ui::window::accessible::{AccessibleWindow, is_gone};
-use crate::ui::window::desktop::{Desktop, Windows};
-use crate::ui::window::known_dialogs::Dialog;
-use crate::ui::window::quiet::Listener;
+use crate::ui::read::{
+    Contents, OUTLINED, View, compare_contents, nested_nodes, outline, outline_changes, with_texts,
+};
+use crate::ui::window::{AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone};
 use crate::util::sync::lock;
 
 /// "Nothing changed" is said only after this long: browsers report a change late.

@@ -19,11 +19,8 @@ use super::scroll::scroll;
 use super::select::select_option;
 use super::settle::settle;
 use crate::model::{Element, Role, Tree};
-use crate::ui::select::choose::Choosing;
-use crate::ui::select::query::ElementQuery;
-use crate::ui::select::sighting::Chosen;
-use crate::ui::select::steady::place_of;
-use crate::ui::window::last_action::LastAction;
+use crate::ui::select::{Choosing, Chosen, ElementQuery, place_of};
+use crate::ui::window::LastAction;
 use crate::util::sync::lock;
 
 pub(crate) async fn perform(

@@ -9,7 +9,7 @@ use super::aim::reach;
 use super::element::Located;
 use super::real_input::RealInput;
 use crate::platform::Press;
-use crate::ui::select::by_index::target_at;
+use crate::ui::select::target_at;
 use crate::util::sync::lock;
 
 /// Two presses this close make a double click, by the widest defaults of any toolkit and scale.

@@ -14,10 +14,8 @@ use super::scroll_bar::ScrollBar;
 use super::settle::settle_before_input;
 use crate::model::{Element, Presence, Role, Tree};
 use crate::platform::{Action, Edge, Scope, Wheel};
-use crate::ui::read::places::{screen_rects, visible_part};
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::modal::check_not_blocked;
-use crate::ui::window::quiet::Listener;
+use crate::ui::read::{screen_rects, visible_part};
+use crate::ui::window::{AccessibleWindow, Listener, check_not_blocked};
 
 /// As far as Chromium goes at twice the scale, and others go less far, so nothing is skipped.
 const PIXELS_A_NOTCH: u32 = 240;

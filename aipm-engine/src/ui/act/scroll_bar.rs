@@ -9,8 +9,8 @@ use super::means::{Attempt, Outcome};
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, NumberRange};
-use crate::ui::read::places::screen_rects;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::read::screen_rects;
+use crate::ui::window::AccessibleWindow;
 use crate::util::deadline::Deadline;
 
 /// How many presses of a bar's arrow one scroll stands for. In GTK ten make a screenful.

@@ -16,9 +16,8 @@ use super::real_input::RealInput;
 use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use crate::model::{Chord, NodeId, Presence, Role, Tree};
 use crate::platform::{Action, Press, Scope};
-use crate::ui::read::values::read_value;
-use crate::ui::select::options::{Choice, Options};
-use crate::ui::select::sighting::check_enabled;
+use crate::ui::read::read_value;
+use crate::ui::select::{Choice, Options, check_enabled};
 use crate::util::deadline::Deadline;
 use crate::util::matching::SearchText;
 

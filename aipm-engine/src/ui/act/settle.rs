@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::context::ActionContext;
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::last_action::LastAction;
+use crate::ui::window::LastAction;
 use crate::util::sync::lock;
 
 /// The window as it is after the last action, if finding that out took a snapshot.

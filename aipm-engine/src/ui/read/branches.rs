@@ -6,8 +6,7 @@ use aipm_client::Result;
 
 use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::rows::{is_row, marked_row};
+use crate::ui::window::{AccessibleWindow, is_row, marked_row};
 use crate::util::sync::pipelined;
 
 /// One row of a tree.

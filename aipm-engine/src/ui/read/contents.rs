@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use aipm_client::api::{Node, Observed};
-use aipm_client::{ElementIndex, Result};
-use aipm_client::{Role, State};
+use aipm_client::{ElementIndex, Result, Role, State};
 
 use super::finding::with_texts;
 use super::nodes::nested_nodes;
@@ -14,7 +13,7 @@ use super::tree_diff::tree_changes;
 use super::view::{Limits, View};
 use crate::platform::Snapshot;
 use crate::terminal::Fingerprint;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 use crate::util::text::{Keep, cut};
 
 const COMPARED: Limits = Limits { depth: 30, nodes: 5000 };

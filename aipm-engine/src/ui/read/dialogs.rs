@@ -13,9 +13,7 @@ use super::text::read_text;
 use super::view::{Limits, View};
 use crate::model::Tree;
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::accessible::{AccessibleWindow, window_closed};
-use crate::ui::window::desktop::Desktop;
-use crate::ui::window::known_dialogs::Dialog;
+use crate::ui::window::{AccessibleWindow, Desktop, Dialog, window_closed};
 use crate::util::text::Keep;
 
 /// How much of a dialog is shown unasked.

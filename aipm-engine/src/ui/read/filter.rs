@@ -9,7 +9,7 @@ use super::paths::NameOrPath;
 use super::view::is_informative;
 use super::within::within;
 use crate::model::{Element, Presence, Role, Tree};
-use crate::ui::window::modal::InnerDialog;
+use crate::ui::window::InnerDialog;
 
 #[derive(Debug)]
 pub(crate) struct Filter {

@@ -11,8 +11,7 @@ use super::values::{Content, read_content};
 use super::view::is_informative;
 use crate::model::{Element, Presence, Role, Tree};
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::modal::dialog_note;
+use crate::ui::window::{AccessibleWindow, dialog_note};
 use crate::util::sync::pipelined;
 use crate::util::text::{Keep, clip, joined};
 

@@ -1,19 +1,39 @@
 //! What a window holds: its text, its elements, their places, and what has changed.
 
-pub(super) mod branches;
-pub(super) mod contents;
-pub(super) mod dialogs;
-pub(super) mod filter;
-pub(super) mod finding;
+mod branches;
+mod contents;
+mod dialogs;
+mod filter;
+mod finding;
 mod layout;
-pub(super) mod nodes;
-pub(super) mod outline;
-pub(super) mod paths;
-pub(super) mod places;
-pub(super) mod sheet;
-pub(super) mod terminals;
-pub(super) mod text;
-pub(super) mod tree_diff;
-pub(super) mod values;
-pub(super) mod view;
+mod nodes;
+mod outline;
+mod paths;
+mod places;
+mod sheet;
+mod terminals;
+mod text;
+mod tree_diff;
+mod values;
+mod view;
 mod within;
+
+pub(crate) use branches::with_branches;
+pub(crate) use contents::{Contents, compare_contents};
+pub(crate) use dialogs::{OUTLINED, describe_dialog, dialog_says, hand_over};
+pub(crate) use filter::Filter;
+pub(crate) use finding::{
+    all_hints, empty_menus_note, find_elements, search_snapshot, window_notes, with_texts,
+};
+pub(crate) use nodes::{
+    MAX_CANDIDATES, add_paths, lengthen_values, list_candidates, nested_nodes, placed_nodes,
+};
+pub(crate) use outline::{outline, outline_changes};
+pub(crate) use paths::NameOrPath;
+pub(crate) use places::{Hit, element_at, hit_test, screen_rects, visible_part};
+pub(crate) use sheet::{CellRange, snapshot_of_range};
+pub(crate) use terminals::terminal_panes;
+pub(crate) use text::{WindowText, read_text};
+pub(crate) use tree_diff::{SeenTree, tree_changes};
+pub(crate) use values::{Content, read_content, read_value};
+pub(crate) use view::{Limits, View, shape};

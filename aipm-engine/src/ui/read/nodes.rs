@@ -14,8 +14,7 @@ use super::values::{is_password, read_value, read_values};
 use super::view::{View, node};
 use crate::model::Tree;
 use crate::platform::Snapshot;
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::modal::InnerDialog;
+use crate::ui::window::{AccessibleWindow, InnerDialog};
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
 const MAX_VALUE_CHARS: usize = 200;

@@ -4,7 +4,7 @@ use aipm_client::naming::{Fit, LEVEL_SEPARATOR, Name};
 
 use super::branches::branches_above;
 use crate::model::{Role, Tree};
-use crate::ui::window::rows::{marked_row, row};
+use crate::ui::window::{marked_row, row};
 use crate::util::text::clip;
 
 const MAX_LEVEL_CHARS: usize = 200;

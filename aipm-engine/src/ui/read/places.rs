@@ -7,7 +7,7 @@ use super::finding::with_texts;
 use super::view::{Limits, View, node};
 use crate::model::{Presence, Role, Tree};
 use crate::platform::Scope;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 
 /// What a click at a point inside an element's rectangle would reach.
 #[derive(Clone, Copy, Debug, PartialEq)]

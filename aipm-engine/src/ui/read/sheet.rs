@@ -8,7 +8,7 @@ use aipm_client::{Error, ErrorKind, Result};
 use super::finding::with_texts;
 use crate::model::{CellPlace, Element, Tree, cell_place};
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 
 const MAX_CELLS: u64 = 2000;
 

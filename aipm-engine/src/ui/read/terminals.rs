@@ -10,8 +10,7 @@ use tokio::sync::{Mutex, watch};
 use super::values::{Content, read_content};
 use crate::model::{Chord, Element, Presence};
 use crate::platform::{Panes, Permit, Reach, Scope, Terminal, TerminalSource, Transcript, Window};
-use crate::ui::window::accessible::{AccessibleWindow, window_closed};
-use crate::ui::window::desktop::{Desktop, Windows};
+use crate::ui::window::{AccessibleWindow, Desktop, Windows, window_closed};
 use crate::util::text::Keep;
 
 const MAX_SCREEN_CHARS: usize = 200_000;

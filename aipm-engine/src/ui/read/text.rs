@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::values::{Content, read_content, read_value};
 use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 use crate::util::sync::{IN_FLIGHT, pipelined};
 use crate::util::text::Keep;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use aipm_client::Result;
 
 use crate::model::{Element, Role, Tree};
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::window::AccessibleWindow;
 use crate::util::sync::{lock, pipelined};
 use crate::util::text::{Keep, cut};
 

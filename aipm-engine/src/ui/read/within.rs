@@ -7,7 +7,7 @@ use aipm_client::naming::Fit;
 use super::branches::is_under;
 use super::paths::NameOrPath;
 use crate::model::{Presence, Role, Tree};
-use crate::ui::window::rows::marked_row;
+use crate::ui::window::marked_row;
 
 /// Those of `candidates` that are in the row, branch, group or dialog that has `text`.
 pub(super) fn within(tree: &Tree, text: &NameOrPath, candidates: &[usize]) -> HashSet<usize> {

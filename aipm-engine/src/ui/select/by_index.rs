@@ -3,10 +3,8 @@
 use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 
 use crate::model::Presence;
-use crate::ui::read::finding::with_texts;
-use crate::ui::window::accessible::{AccessibleWindow, Target, element_gone};
-use crate::ui::window::indexes::Identity;
-use crate::ui::window::rows::row_digest;
+use crate::ui::read::with_texts;
+use crate::ui::window::{AccessibleWindow, Identity, Target, element_gone, row_digest};
 use crate::util::sync::lock;
 
 /// The element that an index was given to, if it is still that and still in this window.

@@ -12,8 +12,7 @@ use super::readiness::{Readiness, Search, wait_until_ready};
 use super::sighting::{Chosen, Sighting};
 use super::steady::{WATCH_TIMEOUT, Watched, place_of, wait_if_unsteady};
 use crate::platform::Snapshot;
-use crate::ui::window::accessible::AccessibleWindow;
-use crate::ui::window::desktop::Desktop;
+use crate::ui::window::{AccessibleWindow, Desktop};
 
 /// A form often enables its button a moment after the last field is filled.
 const PATIENCE: Duration = Duration::from_millis(700);

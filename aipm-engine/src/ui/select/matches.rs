@@ -6,11 +6,10 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::meaning::{Meaning, Purpose};
 use crate::platform::Snapshot;
-use crate::ui::read::branches::with_branches;
-use crate::ui::read::filter::Filter;
-use crate::ui::read::finding::{all_hints, empty_menus_note, window_notes, with_texts};
-use crate::ui::read::nodes::list_candidates;
-use crate::ui::window::accessible::AccessibleWindow;
+use crate::ui::read::{
+    Filter, all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
+};
+use crate::ui::window::AccessibleWindow;
 use crate::util::text::joined;
 
 const MAX_NEAR_MISSES: usize = 5;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use aipm_client::naming::{Control, Fit, Kind, Name, Usage, choose};
 
 use crate::model::{Element, Presence, Role, Tree};
-use crate::ui::read::filter::Filter;
-use crate::ui::window::modal::InnerDialog;
+use crate::ui::read::Filter;
+use crate::ui::window::InnerDialog;
 
 /// What an element is wanted for, which tells a field from the label of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]

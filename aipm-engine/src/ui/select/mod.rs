@@ -1,11 +1,20 @@
 //! Which element an action means, and whether it is ready.
 
-pub(super) mod by_index;
-pub(super) mod choose;
+mod by_index;
+mod choose;
 mod matches;
-pub(super) mod meaning;
-pub(super) mod options;
-pub(super) mod query;
-pub(super) mod readiness;
-pub(super) mod sighting;
-pub(super) mod steady;
+mod meaning;
+mod options;
+mod query;
+mod readiness;
+mod sighting;
+mod steady;
+
+pub(crate) use by_index::target_at;
+pub(crate) use choose::Choosing;
+pub(crate) use meaning::Purpose;
+pub(crate) use options::{Choice, Options};
+pub(crate) use query::ElementQuery;
+pub(crate) use readiness::{Readiness, Search, wait_until_ready};
+pub(crate) use sighting::{Chosen, Sighting, check_enabled, needs_its_menu_open};
+pub(crate) use steady::place_of;

@@ -8,12 +8,8 @@ use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use crate::model::{Element, Presence, Role, Tree};
 use crate::platform::Snapshot;
-use crate::ui::read::branches::with_branches;
-use crate::ui::read::finding::with_texts;
-use crate::ui::read::nodes::list_candidates;
-use crate::ui::read::paths::NameOrPath;
-use crate::ui::window::accessible::{AccessibleWindow, Target};
-use crate::ui::window::rows::marked_row;
+use crate::ui::read::{NameOrPath, list_candidates, with_branches, with_texts};
+use crate::ui::window::{AccessibleWindow, Target, marked_row};
 
 const MAX_LISTED: usize = 30;
 

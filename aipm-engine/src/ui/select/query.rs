@@ -2,7 +2,7 @@
 
 use aipm_client::{Element, ElementIndex, Error, ErrorKind, Remedy, Result};
 
-use crate::ui::read::filter::Filter;
+use crate::ui::read::Filter;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ElementQuery<'a> {

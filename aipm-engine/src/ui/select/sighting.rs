@@ -11,8 +11,9 @@ use super::query::ElementQuery;
 use super::readiness::Readiness;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::accessible::{AccessibleWindow, Target};
-use crate::ui::window::modal::{InnerDialog, outer_refusal, snapshot_for_dialogs};
+use crate::ui::window::{
+    AccessibleWindow, InnerDialog, Target, outer_refusal, snapshot_for_dialogs,
+};
 use crate::util::sync::internal_error;
 use crate::util::text::clip;
 

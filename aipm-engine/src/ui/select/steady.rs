@@ -7,9 +7,8 @@ use aipm_client::{Error, ErrorKind, Result};
 use tokio::time::{Instant, sleep};
 
 use crate::platform::Snapshot;
-use crate::ui::read::finding::with_texts;
-use crate::ui::window::accessible::{AccessibleWindow, Target};
-use crate::ui::window::shifts::{Place, Unsteady};
+use crate::ui::read::with_texts;
+use crate::ui::window::{AccessibleWindow, Place, Target, Unsteady};
 use crate::util::sync::lock;
 
 /// How long an action may watch in all.

@@ -1,15 +1,28 @@
 //! Which windows there are, the accessible frame of each, and what is remembered of their apps.
 
-pub(super) mod accessible;
+mod accessible;
 mod app;
-pub(super) mod desktop;
+mod desktop;
 mod frames;
-pub(super) mod indexes;
-pub(super) mod known_dialogs;
-pub(super) mod last_action;
-pub(super) mod modal;
+mod indexes;
+mod known_dialogs;
+mod last_action;
+mod modal;
 mod pairing;
 mod passwords;
-pub(super) mod quiet;
-pub(super) mod rows;
-pub(super) mod shifts;
+mod quiet;
+mod rows;
+mod shifts;
+
+pub(crate) use accessible::{AccessibleWindow, Target, element_gone, is_gone, window_closed};
+pub(crate) use desktop::{Desktop, Windows};
+pub(crate) use indexes::Identity;
+pub(crate) use known_dialogs::{Dialog, is_new_dialog};
+pub(crate) use last_action::LastAction;
+pub(crate) use modal::{
+    InnerDialog, check_not_blocked, check_takes_text, dialog_note, outer_refusal,
+    snapshot_for_dialogs,
+};
+pub(crate) use quiet::Listener;
+pub(crate) use rows::{is_row, marked_row, row, row_digest};
+pub(crate) use shifts::{Place, Unsteady};
