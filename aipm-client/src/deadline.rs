@@ -33,8 +33,12 @@ impl Deadline {
         self.pause_for(self.began.elapsed().max(MIN_PAUSE)).await
     }
 
+    pub(crate) fn left(&self) -> Duration {
+        self.limit.saturating_sub(self.began.elapsed())
+    }
+
     async fn pause_for(&mut self, pause: Duration) -> bool {
-        let left = self.limit.saturating_sub(self.began.elapsed());
+        let left = self.left();
         if !left.is_zero() {
             sleep(pause.min(left)).await;
             self.look_began = Instant::now();

@@ -148,6 +148,8 @@ mod lookups;
 mod methods;
 pub mod naming;
 mod param;
+#[cfg(feature = "http")]
+pub mod readiness;
 mod remedy;
 mod request;
 mod roles;

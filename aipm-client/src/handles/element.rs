@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
 
-use super::query::{Query, is_cut};
+use super::query::Query;
 use super::window::{WindowHandle, timed_out};
 use crate::api::{Act, Direction, Done, Drag, DragEnds, Find, Intent, Node, SendKeys};
 use crate::deadline::{Deadline, may_pass};
 use crate::extra::check_complete;
 use crate::naming::Usage;
+use crate::readiness::{Readiness, Search, wait_until_ready};
 use crate::streams::lines::MAX_CHARS;
 use crate::{Error, ErrorKind, Remedy, Result, Role, State};
 
@@ -67,11 +68,14 @@ struct Look {
     notes: String,
 }
 
-/// What a look means for a wait.
-enum Verdict<T> {
-    Met(T),
-    /// With the error to give if the time is up.
-    NotYet(Error),
+/// Why a wait is not over, with the error to give if the time is up.
+type NotYet = (Readiness, Error);
+
+/// Looks until `judge` is content.
+struct Looking<'a, J> {
+    locator: &'a ElementLocator,
+    values: Values,
+    judge: J,
 }
 
 impl WindowHandle {
@@ -128,7 +132,7 @@ impl ElementLocator {
 impl ElementLocator {
     /// Waits until the element is there, and returns it as it is then.
     pub async fn wait(&self) -> Result<Node> {
-        self.one(&mut self.deadline(), Search::Plain, Usage::Read, |_| None).await
+        self.one(Values::Cut, Usage::Read, |_| None).await
     }
 
     /// Waits until the element is in this state.
@@ -138,9 +142,9 @@ impl ElementLocator {
     /// [`ErrorKind::WaitTimedOut`] when it is there, but the state does not come.
     pub async fn wait_for(&self, state: State) -> Result<Node> {
         self.check_tells_states().await?;
-        let not_yet = || self.timed_out(&format!("is not {state}"), "");
-        let obstacle = |node: &Node| (!node.is(state)).then(not_yet);
-        self.one(&mut self.deadline(), Search::Plain, Usage::Read, obstacle).await
+        let obstacle =
+            |node: &Node| (!node.is(state)).then(|| self.unlike(&format!("is not {state}"), ""));
+        self.one(Values::Cut, Usage::Read, obstacle).await
     }
 
     /// Waits until the element's [value](Self::value) is exactly this.
@@ -149,15 +153,13 @@ impl ElementLocator {
     ///
     /// [`ErrorKind::WaitTimedOut`] says what it holds instead.
     pub async fn wait_for_value(&self, value: impl Into<String>) -> Result<()> {
-        let (wanted, mut deadline) = (value.into(), self.deadline());
-        loop {
-            let value = self.value_by(&mut deadline).await?;
-            if value == wanted {
-                return Ok(());
-            } else if !deadline.pause().await {
-                return Err(self.timed_out(&format!("holds {value:?}, not {wanted:?}"), ""));
-            }
-        }
+        let wanted = value.into();
+        self.check_tells_states().await?;
+        let differs = |node: &Node| {
+            let value = self.value_of(node).ok().filter(|value| *value != wanted)?;
+            Some(self.unlike(&format!("holds {value:?}, not {wanted:?}"), ""))
+        };
+        self.value_of(&self.one(Values::Whole, Usage::Read, differs).await?).map(drop)
     }
 
     /// Waits until no element matches, or the window has closed. That may be at once, so
@@ -169,12 +171,12 @@ impl ElementLocator {
     pub async fn wait_gone(&self) -> Result<()> {
         let judge = |look: Look| {
             Ok(match (look.matches.iter().all(|it| it.is(State::Closed)), look.is_complete) {
-                (true, true) => Verdict::Met(()),
-                (true, false) => Verdict::NotYet(self.timed_out("may be there", &look.notes)),
-                (false, _) => Verdict::NotYet(self.timed_out("is still there", "")),
+                (true, true) => Ok(()),
+                (true, false) => Err(self.unlike("may be there", &look.notes)),
+                (false, _) => Err(self.unlike("is still there", "")),
             })
         };
-        match self.poll(&mut self.deadline(), Search::Plain, judge).await {
+        match self.poll(Values::Cut, judge).await {
             Err(error) if error.is_window_gone() => Ok(()),
             outcome => outcome,
         }
@@ -187,7 +189,8 @@ impl ElementLocator {
     /// [`ErrorKind::Unsupported`] for a password, and for an element that holds no value. What a
     /// label says is its name, which [`wait`](Self::wait) gives.
     pub async fn value(&self) -> Result<String> {
-        self.value_by(&mut self.deadline()).await
+        self.check_tells_states().await?;
+        self.value_of(&self.one(Values::Whole, Usage::Read, |_| None).await?)
     }
 
     /// Whether its mark is on.
@@ -208,11 +211,10 @@ impl ElementLocator {
     ///
     /// [`ErrorKind::LimitReached`] when not all of the window could be searched.
     pub async fn all(&self) -> Result<Vec<Node>> {
-        let judge = |look: Look| match look.is_complete {
-            true => Ok(Verdict::Met(look.matches)),
-            false => Ok(Verdict::NotYet(self.incomplete(&look))),
+        let judge = |look: Look| {
+            Ok(if look.is_complete { Ok(look.matches) } else { Err(self.incomplete(&look)) })
         };
-        self.poll(&mut self.deadline(), Search::Plain, judge).await
+        self.poll(Values::Cut, judge).await
     }
 }
 
@@ -284,8 +286,8 @@ impl ElementLocator {
                 .with_remedy(Remedy::Drag, "Drag between two points."));
         }
         let is_free = |node: &Node| self.obstacle(node);
-        let from = self.one(&mut self.deadline(), Search::Plain, Usage::Reach, is_free).await?;
-        let to = target.one(&mut target.deadline(), Search::Plain, Usage::Reach, |_| None).await?;
+        let from = self.one(Values::Cut, Usage::Reach, is_free).await?;
+        let to = target.one(Values::Cut, Usage::Reach, |_| None).await?;
         let ends = DragEnds::Elements(from.element_index, to.element_index);
         self.window.client.send(Drag::new(&self.window, ends)).await
     }
@@ -313,9 +315,9 @@ impl ElementLocator {
             Intent::Type | Intent::Select | Intent::Hover | Intent::Scroll | Intent::Focus
         );
         let usage = if presses_nothing { Usage::Reach } else { Usage::Press };
-        let mut deadline = self.deadline();
+        let mut deadline = Deadline::after(self.window.client.timeout);
         loop {
-            let node = self.one(&mut deadline, Search::Plain, usage, obstacle).await?;
+            let node = self.with_timeout(deadline.left()).one(Values::Cut, usage, obstacle).await?;
             let error = match self.window.client.send(act.clone().element(node.element_index)).await
             {
                 Err(error) => error,
@@ -336,16 +338,16 @@ impl ElementLocator {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Search {
-    Plain,
-    WholeValues,
+enum Values {
+    Cut,
+    Whole,
 }
 
 impl ElementLocator {
-    async fn look(&self, depth: Search) -> Result<Look> {
+    async fn look(&self, values: Values) -> Result<Look> {
         let mut search: Find = self.query.search(self.window.hwnd())?.limit(PAGE);
         search.in_order = Some(self.query.nth.is_some());
-        search.value_chars = (depth == Search::WholeValues).then_some(MAX_CHARS);
+        search.value_chars = (values == Values::Whole).then_some(MAX_CHARS);
         let (mut found, mut is_complete, mut offset) = (Vec::new(), true, 0);
         let notes = loop {
             let page = self.window.client.send(search.clone().offset(offset)).await?;
@@ -369,56 +371,37 @@ impl ElementLocator {
 
     async fn poll<T>(
         &self,
-        deadline: &mut Deadline,
-        search: Search,
-        judge: impl Fn(Look) -> Result<Verdict<T>>,
+        values: Values,
+        judge: impl Fn(Look) -> Result<Result<T, NotYet>> + Send + Sync,
     ) -> Result<T> {
-        loop {
-            let error = match self.look(search).await.and_then(&judge) {
-                Ok(Verdict::Met(outcome)) => return Ok(outcome),
-                Ok(Verdict::NotYet(error)) => error,
-                Err(error) if may_pass(&error) => error,
-                Err(error) => return Err(error),
-            };
-            if !deadline.pause().await {
-                return Err(error);
-            }
-        }
+        wait_until_ready(Looking { locator: self, values, judge }).await?
     }
 
     /// The one match, once `obstacle` finds nothing wrong with it.
     async fn one(
         &self,
-        deadline: &mut Deadline,
-        search: Search,
+        values: Values,
         usage: Usage,
-        obstacle: impl Fn(&Node) -> Option<Error>,
+        obstacle: impl Fn(&Node) -> Option<NotYet> + Send + Sync,
     ) -> Result<Node> {
         let judge = |look: Look| match &self.query.meant(&look.found, usage)[..] {
             // What was not searched may hold it, or come before it.
             found if (found.is_empty() || self.query.nth.is_some()) && !look.is_complete => {
-                Ok(Verdict::NotYet(self.incomplete(&look)))
+                Ok(Err(self.incomplete(&look)))
             }
-            [] => Ok(Verdict::NotYet(self.query.not_found(&look.found, &look.notes))),
-            [node] => {
-                Ok(obstacle(node).map_or_else(|| Verdict::Met(node.clone()), Verdict::NotYet))
-            }
+            [] => Ok(Err((Readiness::Absent, self.query.not_found(&look.found, &look.notes)))),
+            [node] => Ok(obstacle(node).map_or_else(|| Ok(node.clone()), Err)),
             several => Err(self.query.ambiguous(several)),
         };
-        self.poll(deadline, search, judge).await
+        self.poll(values, judge).await
     }
 
-    async fn value_by(&self, deadline: &mut Deadline) -> Result<String> {
+    fn value_of(&self, node: &Node) -> Result<String> {
         use Role::*;
-        self.check_tells_states().await?;
-        let mut node = self.one(deadline, Search::Plain, Usage::Read, |_| None).await?;
-        if node.value.as_deref().is_some_and(is_cut) {
-            node = self.one(deadline, Search::WholeValues, Usage::Read, |_| None).await?;
-        }
         let refusal = |kind, problem: &str, next_action: &str| {
             Err(Error::new(kind, format!("{self} {problem}")).with_next_action(next_action))
         };
-        match (node.is(State::Password), node.role(), node.value) {
+        match (node.is(State::Password), node.role(), node.value.clone()) {
             (true, ..) => {
                 refusal(ErrorKind::Unsupported, "holds a password", "Passwords are never read.")
             }
@@ -438,16 +421,17 @@ impl ElementLocator {
     }
 
     /// What keeps an action from it. Some apps enable a menu's items only as the menu opens.
-    fn obstacle(&self, node: &Node) -> Option<Error> {
-        let (kind, problem, next_action) = if node.is(State::Blocked) {
-            (ErrorKind::TargetCovered, "is behind a modal dialog", "Answer the dialog first.")
-        } else if node.is(State::Disabled) && !node.is(State::Closed) {
-            let next_action = "Do what the app needs first, or wait longer with `with_timeout`.";
-            (ErrorKind::ElementDisabled, "is disabled", next_action)
-        } else {
-            return None;
-        };
-        Some(Error::new(kind, format!("{self} {problem}")).with_next_action(next_action))
+    fn obstacle(&self, node: &Node) -> Option<NotYet> {
+        if node.is(State::Blocked) {
+            let error =
+                Error::new(ErrorKind::TargetCovered, format!("{self} is behind a modal dialog"));
+            return Some((Readiness::Blocked, error.with_next_action("Answer the dialog first.")));
+        }
+        (node.is(State::Disabled) && !node.is(State::Closed)).then(|| {
+            let error = Error::new(ErrorKind::ElementDisabled, format!("{self} is disabled"));
+            let advice = "Do what the app needs first, or wait longer with `with_timeout`.";
+            (Readiness::Disabled, error.with_next_action(advice))
+        })
     }
 
     async fn check_tells_states(&self) -> Result<()> {
@@ -460,18 +444,33 @@ impl ElementLocator {
         }
     }
 
-    fn deadline(&self) -> Deadline {
-        Deadline::after(self.window.client.timeout)
+    fn unlike(&self, problem: &str, notes: &str) -> NotYet {
+        let error = timed_out(self.window.client.timeout, &format!("{self} {problem}"), notes);
+        (Readiness::NotAsWanted, error)
     }
 
-    fn timed_out(&self, problem: &str, notes: &str) -> Error {
-        timed_out(self.window.client.timeout, &format!("{self} {problem}"), notes)
-    }
-
-    fn incomplete(&self, look: &Look) -> Error {
+    fn incomplete(&self, look: &Look) -> NotYet {
         let message = format!("not all of the window was searched for {self}. {}", look.notes);
-        Error::new(ErrorKind::LimitReached, message.trim_end())
-            .with_remedy(Remedy::Find, "Name one element, or see what was found.")
+        let error = Error::new(ErrorKind::LimitReached, message.trim_end())
+            .with_remedy(Remedy::Find, "Name one element, or see what was found.");
+        (Readiness::Doubtful, error)
+    }
+}
+
+impl<T, J: Fn(Look) -> Result<Result<T, NotYet>> + Send + Sync> Search for Looking<'_, J> {
+    type Found = Result<T>;
+
+    async fn look(&mut self) -> Result<(Readiness, Result<T>)> {
+        match self.locator.look(self.values).await.and_then(&self.judge) {
+            Ok(Ok(found)) => Ok((Readiness::Ready, Ok(found))),
+            Ok(Err((readiness, error))) => Ok((readiness, Err(error))),
+            Err(error) if may_pass(&error) => Ok((Readiness::Absent, Err(error))),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn patience(&self, _: Readiness) -> Duration {
+        self.locator.window.client.timeout
     }
 }
 

@@ -128,7 +128,7 @@ fn candidates(nodes: &[Node]) -> Vec<Candidate> {
     nodes.iter().take(MAX_CANDIDATES).map(candidate).collect()
 }
 
-pub(super) fn is_cut(text: &str) -> bool {
+fn is_cut(text: &str) -> bool {
     text.ends_with('…') && text.chars().count() > CUT_AFTER
 }
 

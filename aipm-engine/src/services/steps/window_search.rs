@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use aipm_client::api::Steps;
+use aipm_client::readiness::{Readiness, Search, wait_until_ready};
 use aipm_client::{Hwnd, Result, Window};
 use tokio::time::Instant;
 
 use super::doorway::{Entered, Expectation};
 use super::trail::Trail;
 use crate::platform::Scope;
-use crate::ui::{ElementQuery, Purpose, Readiness, Search, Sighting, wait_until_ready};
+use crate::ui::{ElementQuery, Purpose, Sighting};
 use crate::util::deadline::Deadline;
 
 /// For how long after a click or a key a doubtful match waits for a better one.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::Result;
+use aipm_client::readiness::{Readiness, Search, wait_until_ready};
 use tokio::time::Instant;
 
 use super::meaning::Purpose;
 use super::query::ElementQuery;
-use super::readiness::{Readiness, Search, wait_until_ready};
 use super::sighting::{Chosen, Sighting};
 use super::steady::{WATCH_TIMEOUT, Watched, place_of, wait_if_unsteady};
 use crate::platform::Snapshot;

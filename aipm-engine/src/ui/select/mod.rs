@@ -6,7 +6,6 @@ mod matches;
 mod meaning;
 mod options;
 mod query;
-mod readiness;
 mod sighting;
 mod steady;
 
@@ -15,6 +14,5 @@ pub(crate) use choose::Choosing;
 pub(crate) use meaning::Purpose;
 pub(crate) use options::{Choice, Options};
 pub(crate) use query::ElementQuery;
-pub(crate) use readiness::{Readiness, Search, wait_until_ready};
 pub(crate) use sighting::{Chosen, Sighting, check_enabled, needs_its_menu_open};
 pub(crate) use steady::place_of;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use aipm_client::readiness::Readiness;
 use aipm_client::{ElementIndex, Error, ErrorKind, Remedy, Result};
 
 use super::by_index::target_at;
 use super::matches::Matches;
 use super::meaning::Purpose;
 use super::query::ElementQuery;
-use super::readiness::Readiness;
 use crate::model::{Element, Presence, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{
