@@ -138,7 +138,7 @@ fn no_tool_stores_or_logs_screen_text_or_typed_text(mut desktop: Desktop) {
     let audit = server.call("get_audit_log", json!({ "limit": 1000 })).to_string();
     server.close();
     for span in
-        ["request{method=\"POST\" path=\"/ui/act\"}", ":snapshot{", ":set_text:", ":press_keys:"]
+        ["request{method=\"POST\" path=\"/ui/act\"}", ":snapshot{", ":perform:", ":press_keys:"]
     {
         assert!(server.stderr().contains(span), "no span {span}");
     }
