@@ -29,7 +29,7 @@
 
 mod command;
 #[cfg(all(windows, feature = "gdi"))]
-pub(crate) mod gdi;
+mod gdi;
 #[cfg(all(target_os = "linux", any(feature = "x11", feature = "wayland")))]
 mod shm;
 mod watch;
@@ -48,11 +48,11 @@ pub use watch::{Damage, Watch};
 #[cfg(all(target_os = "linux", feature = "portal"))]
 pub(crate) use wayland::ScreenCast;
 #[cfg(all(target_os = "linux", feature = "wayland"))]
-pub(crate) use wayland::Wlroots;
+pub(crate) use wayland::spawn_wlroots;
 pub(crate) use windows::OwnWindows;
 pub use windows::{Window, WindowSource};
 #[cfg(all(target_os = "linux", feature = "x11"))]
-pub(crate) use x11::X11;
+pub(crate) use x11::spawn_x11;
 
 pub use crate::measure::{Frame, Grid, PixelFormat};
 use crate::{

@@ -13,11 +13,13 @@ use std::{
 use rustix::event::{PollFd, PollFlags, poll};
 use tokio::sync::oneshot;
 
-use super::{Damage, Watch};
+use super::{Backend, Damage, Grid, Request, Watch};
 use crate::{Error, ErrorKind, Rect, Result};
 
 /// A blocking connection to a display server. Each call has a time limit.
 pub(super) trait Display: Sized + 'static {
+    /// The back end's name.
+    const NAME: &'static str;
     type Address: Send + 'static;
 
     fn connect(address: &Self::Address) -> Result<Self>;
@@ -25,6 +27,8 @@ pub(super) trait Display: Sized + 'static {
     fn socket(&self) -> BorrowedFd<'_>;
 
     fn reports_damage(&self) -> bool;
+
+    fn capture(&mut self, request: Request, watchers: &[Watcher]) -> Result<Grid>;
 
     /// Passes on the server's events, subscribes to what `watchers` need and to nothing more, and
     /// wipes used frames. Returns when to be called again, should nothing happen before.
@@ -42,11 +46,35 @@ type Job<D> = Box<dyn FnOnce(&mut WorkerState<D>) + Send>;
 pub(super) struct Worker<D: Display> {
     jobs: mpsc::Sender<Job<D>>,
     /// Wakes the thread, which sleeps on descriptors and so cannot sleep on the channel.
-    wake_sender: UnixStream,
+    wake_sender: Arc<UnixStream>,
+}
+
+impl<D: Display> Backend for Worker<D> {
+    fn name(&self) -> &str {
+        D::NAME
+    }
+
+    async fn capture(&self, request: Request) -> Result<Grid> {
+        let capture = move |display: &mut D, watchers: &[_]| display.capture(request, watchers);
+        self.request(move |worker| worker.with_display(capture)).await
+    }
+
+    async fn watch(&self, area: Rect, damage: Damage) -> Result<Option<Watch>> {
+        let token = Arc::new(());
+        let worker = Self { jobs: self.jobs.clone(), wake_sender: self.wake_sender.clone() };
+        // Made first, so that it cleans up even if this future is dropped half-way.
+        let guard = Unwatch { worker, token: token.clone() };
+        let subscribe = move |worker: &mut WorkerState<D>| {
+            let reports = worker.with_display(|display, _| Ok(display.reports_damage()))?;
+            worker.watchers.extend(reports.then_some(Watcher { area, damage, token }));
+            Ok(reports)
+        };
+        Ok(self.request(subscribe).await?.then(|| Watch::new(guard)))
+    }
 }
 
 impl<D: Display> Worker<D> {
-    pub(super) fn spawn(address: D::Address) -> Result<Arc<Self>> {
+    pub(super) fn spawn(address: D::Address) -> Result<Self> {
         let start = || {
             let (jobs, jobs_receiver) = mpsc::channel();
             let (wake_sender, wake_receiver) = UnixStream::pair()?;
@@ -57,35 +85,12 @@ impl<D: Display> Worker<D> {
                     .serve(jobs_receiver, wake_receiver)
             };
             std::thread::Builder::new().name("pir-display".into()).spawn(serve)?;
-            io::Result::Ok(Arc::new(Self { jobs, wake_sender }))
+            io::Result::Ok(Self { jobs, wake_sender: Arc::new(wake_sender) })
         };
         start().map_err(|error| stopped(&error.to_string()))
     }
 
-    /// Runs `job` on the connection, unless the caller has cancelled before its turn.
-    pub(super) async fn run<T: Send + 'static>(
-        &self,
-        job: impl Fn(&mut D, &[Watcher]) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.request(move |worker| worker.with_display(job)).await
-    }
-
-    pub(super) async fn watch(
-        self: &Arc<Self>,
-        area: Rect,
-        damage: Damage,
-    ) -> Result<Option<Watch>> {
-        let token = Arc::new(());
-        // Made first, so that it cleans up even if this future is dropped half-way.
-        let guard = Unwatch { worker: self.clone(), token: token.clone() };
-        let subscribe = move |worker: &mut WorkerState<D>| {
-            let reports = worker.with_display(|display, _| Ok(display.reports_damage()))?;
-            worker.watchers.extend(reports.then_some(Watcher { area, damage, token }));
-            Ok(reports)
-        };
-        Ok(self.request(subscribe).await?.then(|| Watch::new(guard)))
-    }
-
+    /// Runs `job` on the thread, unless the caller has cancelled before its turn.
     async fn request<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut WorkerState<D>) -> Result<T> + Send + 'static,
@@ -103,7 +108,7 @@ impl<D: Display> Worker<D> {
         // If the thread is gone the job is dropped, and its reply channel says so. If the socket is
         // full, the thread has been woken already.
         if self.jobs.send(Box::new(job)).is_ok() {
-            let _ = (&self.wake_sender).write(&[0]);
+            let _ = self.wake_sender.as_ref().write(&[0]);
         }
     }
 }
@@ -114,7 +119,7 @@ fn stopped(why: &str) -> Error {
 }
 
 struct Unwatch<D: Display> {
-    worker: Arc<Worker<D>>,
+    worker: Worker<D>,
     token: Arc<()>,
 }
 
@@ -167,9 +172,8 @@ impl<D: Display> WorkerState<D> {
         }
         let mut display = D::connect(&self.address)?;
         display.process_events(&self.watchers)?;
-        let result = job(&mut display, &self.watchers);
+        let result = job(self.display.insert(display), &self.watchers);
         let kind = result.as_ref().err().map(Error::kind);
-        self.display = Some(display);
         if matches!(kind, Some(ErrorKind::NoDisplay | ErrorKind::TimedOut)) {
             self.disconnect();
         }

@@ -46,7 +46,7 @@ pub(super) fn choose(session: &Session, settings: &Settings) -> Result<Native> {
     if let Some(socket) = session.wayland_socket() {
         let wlroots = Native {
             #[cfg(feature = "wayland")]
-            backend: Ok(Arc::new(crate::backend::Wlroots::new(socket.clone(), timeout)?)),
+            backend: Ok(Arc::new(crate::backend::spawn_wlroots(socket.clone(), timeout)?)),
             reason: "WAYLAND_DISPLAY names a Wayland desktop",
             windows,
             select: Some(r#"slurp -f "%x,%y %wx%h""#),
@@ -61,7 +61,7 @@ pub(super) fn choose(session: &Session, settings: &Settings) -> Result<Native> {
     if session.x11_display().is_some() {
         return Ok(Native {
             #[cfg(feature = "x11")]
-            backend: Ok(Arc::new(crate::backend::X11::new(session.clone(), timeout)?)),
+            backend: Ok(Arc::new(crate::backend::spawn_x11(session.clone(), timeout)?)),
             reason: "DISPLAY names an X server, and WAYLAND_DISPLAY is not set",
             windows,
             select: Some(r#"slop -f "%x,%y %wx%h""#),
@@ -112,12 +112,8 @@ fn through_portal(
         reason: "this Wayland compositor shares its screen through the portal and PipeWire",
         asks_for_lock: is_gnome || kind == Some(Kind::Kde),
         // GNOME has no layer shell for `slurp` to draw on.
-        select: if is_gnome { Some(ask_extension!("SelectArea")) } else { wlroots.select },
-        pick_window: if is_gnome {
-            Some(ask_extension!("SelectWindow"))
-        } else {
-            wlroots.pick_window
-        },
+        select: is_gnome.then_some(ask_extension!("SelectArea")).or(wlroots.select),
+        pick_window: is_gnome.then_some(ask_extension!("SelectWindow")).or(wlroots.pick_window),
         permissions: Permissions { portal: Some(portal), gnome: is_gnome.then(|| session.clone()) },
         ..wlroots
     }

@@ -9,4 +9,4 @@ mod wlroots;
 
 #[cfg(feature = "portal")]
 pub(crate) use portal::ScreenCast;
-pub(crate) use wlroots::Wlroots;
+pub(crate) use wlroots::spawn_wlroots;

@@ -7,7 +7,6 @@
 use std::{
     os::fd::BorrowedFd,
     path::PathBuf,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -21,7 +20,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Rect, Result,
     backend::{
-        Backend, Damage, Grid, Request, Watch,
+        Backend, Grid, Request,
         worker::{Display, Watcher, Worker},
     },
 };
@@ -33,26 +32,8 @@ const PROBE_PAUSE: Duration = Duration::from_millis(30);
 /// A copy fails when its output changes, and a change can come in several steps.
 const MAX_ATTEMPTS: usize = 3;
 
-pub(crate) struct Wlroots(Arc<Worker<Compositor>>);
-
-impl Wlroots {
-    pub(crate) fn new(socket: PathBuf, timeout: Duration) -> Result<Self> {
-        Worker::spawn(Address { socket, timeout }).map(Self)
-    }
-}
-
-impl Backend for Wlroots {
-    fn name(&self) -> &str {
-        "wlroots"
-    }
-
-    async fn capture(&self, request: Request) -> Result<Grid> {
-        self.0.run(move |compositor, watchers| compositor.capture(request, watchers)).await
-    }
-
-    async fn watch(&self, area: Rect, damage: Damage) -> Result<Option<Watch>> {
-        self.0.watch(area, damage).await
-    }
+pub(crate) fn spawn_wlroots(socket: PathBuf, timeout: Duration) -> Result<impl Backend> {
+    Worker::<Compositor>::spawn(Address { socket, timeout })
 }
 
 struct Compositor {
@@ -65,6 +46,7 @@ struct Compositor {
 }
 
 impl Display for Compositor {
+    const NAME: &'static str = "wlroots";
     type Address = Address;
 
     fn connect(address: &Address) -> Result<Self> {
@@ -106,18 +88,12 @@ impl Display for Compositor {
             }
             if self.probes.iter().all(|probe| probe.status() == Status::Pending) {
                 self.client.flush()?;
-                return Ok(self
-                    .fresh
-                    .iter()
-                    .map(|&(_, expiry)| expiry)
-                    .chain(self.paused_until)
-                    .min());
+                let expiries = self.fresh.iter().map(|&(_, expiry)| expiry);
+                return Ok(expiries.chain(self.paused_until).min());
             }
         }
     }
-}
 
-impl Compositor {
     fn capture(&mut self, request: Request, watchers: &[Watcher]) -> Result<Grid> {
         let now = Instant::now();
         self.discard(|_, expiry| expiry <= now);
@@ -147,7 +123,9 @@ impl Compositor {
              set PIR_CAPTURE_CMD to grim.",
         ))
     }
+}
 
+impl Compositor {
     fn fresh_copy(&self, output: Output, part: Rect) -> Option<&Screencopy> {
         self.fresh.iter().map(|(copy, _)| copy).find(|copy| copy.shows(output, part))
     }
@@ -239,8 +217,6 @@ fn watched_box<'a>(
     output: Output,
     watchers: impl IntoIterator<Item = &'a Watcher>,
 ) -> Option<Rect> {
-    watchers
-        .into_iter()
-        .filter_map(|watcher| watcher.area.intersect(output.rect))
-        .reduce(Rect::union)
+    let parts = watchers.into_iter().filter_map(|watcher| watcher.area.intersect(output.rect));
+    parts.reduce(Rect::union)
 }

@@ -36,6 +36,10 @@ impl Capturer {
         Self { format: pixel_format(setup, screen), can_share, shared: None, wipe_at: None }
     }
 
+    pub(super) fn wipe_soon(&mut self) {
+        self.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
+    }
+
     /// Erases the last frame if it is time to, and otherwise says when it will be.
     pub(super) fn wipe_when_due(&mut self) -> Option<Instant> {
         if self.wipe_at.take_if(|due| *due <= Instant::now()).is_some()
@@ -97,13 +101,7 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn capture(&mut self, request: Request) -> Result<Grid, RequestError> {
-        let grid = self.read_screen(request);
-        self.capturer.wipe_at.get_or_insert(Instant::now() + WIPE_DELAY);
-        grid
-    }
-
-    fn read_screen(&mut self, request: Request) -> Result<Grid, RequestError> {
+    pub(super) fn read_screen(&mut self, request: Request) -> Result<Grid, RequestError> {
         self.extensions.refuse_xwayland()?;
         let (format, padding) = self.capturer.format.ok_or_else(|| {
             Error::new(ErrorKind::Unsupported, "the X server's pixel format is not supported")

@@ -6,7 +6,6 @@ mod extensions;
 
 use std::{
     os::fd::{AsFd, BorrowedFd},
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -27,34 +26,17 @@ use self::{
     extensions::Extensions,
 };
 use super::{
-    Backend, Damage, Grid, Request, Watch,
+    Backend, Grid, Request,
     worker::{Display, Watcher, Worker},
 };
 use crate::{Error, Rect, Result};
 
-pub(crate) struct X11(Arc<Worker<Server>>);
-
-impl X11 {
-    pub(crate) fn new(session: Session, timeout: Duration) -> Result<Self> {
-        Worker::spawn((session, timeout)).map(Self)
-    }
-}
-
-impl Backend for X11 {
-    fn name(&self) -> &str {
-        "x11"
-    }
-
-    async fn capture(&self, request: Request) -> Result<Grid> {
-        self.0.run(move |server, _| Ok(server.capture(request)?)).await
-    }
-
-    async fn watch(&self, area: Rect, damage: Damage) -> Result<Option<Watch>> {
-        self.0.watch(area, damage).await
-    }
+pub(crate) fn spawn_x11(session: Session, timeout: Duration) -> Result<impl Backend> {
+    Worker::<Server>::spawn((session, timeout))
 }
 
 impl Display for Server {
+    const NAME: &'static str = "x11";
     type Address = (Session, Duration);
 
     fn connect((session, timeout): &Self::Address) -> Result<Self> {
@@ -71,6 +53,12 @@ impl Display for Server {
 
     fn reports_damage(&self) -> bool {
         self.extensions.damage
+    }
+
+    fn capture(&mut self, request: Request, _: &[Watcher]) -> Result<Grid> {
+        let grid = self.read_screen(request);
+        self.capturer.wipe_soon();
+        Ok(grid?)
     }
 
     fn process_events(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
