@@ -77,11 +77,10 @@ impl Client {
         let stream = UnixStream::connect(socket).map_err(unreachable)?;
         let connection =
             Connection::from_socket(stream).map_err(|e| unreachable(io::Error::other(e)))?;
-        let (mut queue, mut state) = (connection.new_event_queue(), State::default());
+        let queue = connection.new_event_queue();
         connection.display().get_registry(&queue.handle(), ());
-        sync(&connection, &mut queue, &mut state, *timeout).map_err(unreachable)?;
-
-        let mut client = Self { connection, queue, state, timeout: *timeout };
+        let mut client = Self { connection, queue, state: State::default(), timeout: *timeout };
+        client.round_trip().map_err(unreachable)?;
         client.refresh()?;
         Ok(client)
     }
@@ -151,20 +150,50 @@ impl Client {
 
     /// Waits until the compositor has handled everything that was sent.
     pub(super) fn sync(&mut self) -> Result<()> {
-        sync(&self.connection, &mut self.queue, &mut self.state, self.timeout).map_err(lost)
+        self.round_trip().map_err(lost)
     }
 
     pub(super) fn wait_until(&mut self, done: impl Fn() -> bool) -> Result<()> {
-        dispatch_until(&mut self.queue, &mut self.state, self.timeout, |_| done()).map_err(lost)
+        self.dispatch_until(|_| done()).map_err(lost)
     }
 
     /// Sends what is queued and takes in what has come, without waiting.
     pub(super) fn exchange(&mut self) -> Result<()> {
-        exchange(&mut self.queue, &mut self.state).map_err(lost)
+        self.dispatch().map_err(lost)
     }
 
     pub(super) fn flush(&self) -> Result<()> {
         would_block_is_fine(self.queue.flush()).map_err(lost)
+    }
+
+    /// The library's own has no time limit.
+    fn round_trip(&mut self) -> io::Result<()> {
+        self.connection.display().sync(&self.handle(), ());
+        self.state.pending_syncs += 1;
+        self.dispatch_until(|state| state.pending_syncs == 0)
+    }
+
+    fn dispatch_until(&mut self, done: impl Fn(&State) -> bool) -> io::Result<()> {
+        let started = Instant::now();
+        loop {
+            self.dispatch()?;
+            if done(&self.state) {
+                return Ok(());
+            }
+            let left = Timespec::try_from(self.timeout.saturating_sub(started.elapsed())).ok();
+            let readable = || poll(&mut [PollFd::new(&self.queue, PollFlags::IN)], left.as_ref());
+            if rustix::io::retry_on_intr(readable)? == 0 {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+        }
+    }
+
+    fn dispatch(&mut self) -> io::Result<()> {
+        would_block_is_fine(self.queue.flush())?;
+        if let Some(reader) = self.queue.prepare_read() {
+            would_block_is_fine(reader.read().map(drop))?;
+        }
+        self.queue.dispatch_pending(&mut self.state).map(drop).map_err(io::Error::other)
     }
 }
 
@@ -174,46 +203,6 @@ fn lost(error: io::Error) -> Error {
 
 fn connection_error(server: &str, cause: &io::Error) -> Error {
     Error::from_session(desktop_session::Error::connection(server, cause))
-}
-
-/// A round trip, but with a time limit, which the library's own lacks.
-fn sync(
-    connection: &Connection,
-    queue: &mut EventQueue<State>,
-    state: &mut State,
-    timeout: Duration,
-) -> io::Result<()> {
-    connection.display().sync(&queue.handle(), ());
-    state.pending_syncs += 1;
-    dispatch_until(queue, state, timeout, |state| state.pending_syncs == 0)
-}
-
-fn dispatch_until(
-    queue: &mut EventQueue<State>,
-    state: &mut State,
-    timeout: Duration,
-    done: impl Fn(&State) -> bool,
-) -> io::Result<()> {
-    let started = Instant::now();
-    loop {
-        exchange(queue, state)?;
-        if done(state) {
-            return Ok(());
-        }
-        let left = Timespec::try_from(timeout.saturating_sub(started.elapsed())).ok();
-        let readable = || poll(&mut [PollFd::new(queue, PollFlags::IN)], left.as_ref());
-        if rustix::io::retry_on_intr(readable)? == 0 {
-            return Err(io::ErrorKind::TimedOut.into());
-        }
-    }
-}
-
-fn exchange(queue: &mut EventQueue<State>, state: &mut State) -> io::Result<()> {
-    would_block_is_fine(queue.flush())?;
-    if let Some(reader) = queue.prepare_read() {
-        would_block_is_fine(reader.read().map(drop))?;
-    }
-    queue.dispatch_pending(state).map(drop).map_err(io::Error::other)
 }
 
 fn would_block_is_fine(result: Result<(), WaylandError>) -> io::Result<()> {
@@ -258,16 +247,14 @@ impl Dispatch<WlRegistry, ()> for State {
                 "wl_output" => {
                     let proxy = registry.bind(name, version.min(3), handle, name);
                     let output = Output::unplaced(name);
-                    state.outputs.insert(
-                        name,
-                        BoundOutput {
-                            proxy,
-                            logical: None,
-                            output,
-                            connector: None,
-                            is_off: false,
-                        },
-                    );
+                    let bound = BoundOutput {
+                        proxy,
+                        logical: None,
+                        output,
+                        connector: None,
+                        is_off: false,
+                    };
+                    state.outputs.insert(name, bound);
                     state.outputs_changed = true;
                 }
                 other => state.is_hyprland |= other.starts_with("hyprland_"),
