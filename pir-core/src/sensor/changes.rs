@@ -4,7 +4,7 @@ use std::{
     fmt,
     future::poll_fn,
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     BoxFuture, Change, Error, ErrorKind, Metric, OnOcclusion, Result, Since, Wait, Warning,
-    detect::ChangeDetector, lock, measure::Grid, settings::MIN_INTERVAL,
+    detect::ChangeDetector, measure::Grid, settings::MIN_INTERVAL,
 };
 
 impl Sensor {
@@ -178,17 +178,17 @@ impl Follower {
 
     /// `None` if the wait ran out without a change.
     async fn wait_once(&mut self) -> Result<Option<Change>> {
-        let Self { sensor, state, wait_loop, .. } = &*self;
+        let Self { sensor, state, wait_loop, seen_at, .. } = self;
         let blinks = state.history().blinks.clone();
         let mut detector = ChangeDetector::new(wait_loop.rule, self.baseline.clone(), self.settle)
             .with_blinks(blinks);
-        let (desktop, seen_at) = (sensor.desktop().await, Mutex::new(self.seen_at));
-        let save = |_: &ChangeDetector, _: &mut History, at| *lock(&seen_at) = Some(at);
+        let desktop = sensor.desktop().await;
+        let since = *seen_at;
+        let save = |_: &ChangeDetector, _: &mut History, at| *seen_at = Some(at);
         let place = (sensor.settings(), &*desktop, &**state);
-        let report = wait_loop.run(place, &mut detector, self.seen_at, save).await;
+        let report = wait_loop.run(place, &mut detector, since, save).await;
         let report = sensor.forget_lost_desktop(report);
 
-        self.seen_at = *lock(&seen_at);
         self.has_gap |= detector.longest_gap > self.wait_loop.interval + MIN_INTERVAL;
         self.baseline.clone_from(&detector.baseline);
         self.reported.take_if(|_| detector.latest.is_some());

@@ -1,9 +1,6 @@
 //! Takes one sample of a region: locates it, captures it, and says what covers it.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
@@ -12,7 +9,6 @@ use crate::{
     Error, ErrorKind, Metric, Occlusion, Rect, Result, Settings, Visibility, Warning, WindowId,
     backend::{Damage, Request, Watch, read_ppm},
     desktop::Desktop,
-    lock,
     measure::{Crop, Grid, Masking, Masks},
     region::{Target, check_size},
     shell::{with_id, with_rect},
@@ -32,7 +28,7 @@ pub(super) struct Sampler<'a> {
     damage: Option<Damage>,
     watching: Option<(Rect, Option<Watch>)>,
     /// The window's other id, as of the last look-up.
-    alias: Mutex<Option<WindowId>>,
+    alias: Option<WindowId>,
 }
 
 /// Where a region is, and what is in the way.
@@ -60,7 +56,7 @@ impl<'a> Sampler<'a> {
         desktop: &'a Desktop,
         state: &'a RegionState,
     ) -> Self {
-        Self { settings, desktop, state, damage: None, watching: None, alias: Mutex::default() }
+        Self { settings, desktop, state, damage: None, watching: None, alias: None }
     }
 
     /// Asks the back end to report drawing in the region, and follows the region when it moves.
@@ -120,13 +116,13 @@ impl<'a> Sampler<'a> {
             .with_next_action("Try again when it is no longer being moved."))
     }
 
-    pub(super) async fn locate(&self) -> Result<View> {
+    pub(super) async fn locate(&mut self) -> Result<View> {
         let id = match &self.state.region.target {
             &Target::Screen(area) => return Ok(View { area, window: area, occlusion: None }),
             Target::Window(id) => id,
         };
         let Placement { rect: window, exposure, alias } = self.placement(id).await?;
-        *lock(&self.alias) = alias;
+        self.alias = alias;
         let area = match self.state.region.anchor {
             None => window,
             Some(anchor) => anchor.placed_in(window).intersect(window).ok_or_else(|| {
@@ -182,10 +178,9 @@ impl<'a> Sampler<'a> {
         let masks = Masks::new(&self.state.region.masks, area);
         let request = Request { area, max_cells: self.settings.max_cells, masks };
         let grid = if let Some((template, id)) = self.window_capture() {
-            let alias = lock(&self.alias)
-                .clone()
-                .filter(|_| self.desktop.windows.captures_by_alias(template));
-            let line = with_rect(&with_id(template, alias.as_ref().unwrap_or(id)), window);
+            let alias =
+                self.alias.as_ref().filter(|_| self.desktop.windows.captures_by_alias(template));
+            let line = with_rect(&with_id(template, alias.unwrap_or(id)), window);
             let shell = &self.desktop.shell;
             let command =
                 shell.command("the window capture command", "PIR_WINDOW_CAPTURE_CMD", &line);

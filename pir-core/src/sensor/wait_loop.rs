@@ -60,7 +60,7 @@ impl WaitLoop {
         (settings, desktop, state): (&Settings, &Desktop, &RegionState),
         detector: &mut D,
         since: Option<Instant>,
-        save: impl Fn(&D, &mut History, Instant),
+        mut save: impl FnMut(&D, &mut History, Instant),
     ) -> Result<Report> {
         let is_auto = self.rule.metric == Metric::Auto;
         let started = Instant::now();
