@@ -7,14 +7,8 @@ use crate::{
 
 /// Captures by running a template that prints binary PPM.
 pub(crate) struct CommandBackend {
-    shell: Shell,
-    template: String,
-}
-
-impl CommandBackend {
-    pub(crate) fn new(shell: Shell, template: String) -> Self {
-        Self { shell, template }
-    }
+    pub(crate) shell: Shell,
+    pub(crate) template: String,
 }
 
 impl Backend for CommandBackend {

@@ -101,10 +101,12 @@ impl Desktop {
             .then(|| LockCheck::new(lock(&session, settings.capture_timeout)));
         let (backend, reason) = match (own, &capture_command) {
             (Some(own), _) => (Ok(own), "the program brought its own"),
-            (None, Some(template)) => (
-                Ok(Arc::new(CommandBackend::new(shell.clone(), template.clone())) as _),
-                if configured.is_some() { "PIR_CAPTURE_CMD is set" } else { native.reason },
-            ),
+            (None, Some(template)) => {
+                let backend = CommandBackend { shell: shell.clone(), template: template.clone() };
+                let reason =
+                    if configured.is_some() { "PIR_CAPTURE_CMD is set" } else { native.reason };
+                (Ok(Arc::new(backend) as _), reason)
+            }
             (None, None) => (native.backend, native.reason),
         };
 
@@ -137,10 +139,10 @@ impl Desktop {
 
     /// Where something is unsupported only because there is no desktop, says that instead.
     pub(crate) fn explain(&self, error: Error) -> Error {
-        self.missing_desktop
-            .clone()
-            .filter(|_| error.kind() == ErrorKind::Unsupported)
-            .unwrap_or(error)
+        match &self.missing_desktop {
+            Some(missing) if error.kind() == ErrorKind::Unsupported => missing.clone(),
+            _ => error,
+        }
     }
 }
 

@@ -23,9 +23,8 @@ impl Permissions {
     }
 
     pub(crate) fn ask_consent(&self, wait: Duration) -> Result<()> {
-        self.portal
-            .as_ref()
-            .map_or(Ok(()), |portal| portal.ask_again(wait).map_err(Error::from_portal))
+        let Some(portal) = &self.portal else { return Ok(()) };
+        portal.ask_again(wait).map_err(Error::from_portal)
     }
 
     pub(crate) fn missing_extension(&self) -> Option<&'static str> {
@@ -33,8 +32,7 @@ impl Permissions {
     }
 
     pub(crate) fn install_extension(&self) -> Result<()> {
-        self.gnome
-            .as_ref()
-            .map_or(Ok(()), |it| GnomeExtension::install(it).map_err(Error::from_session))
+        let Some(session) = &self.gnome else { return Ok(()) };
+        GnomeExtension::install(session).map_err(Error::from_session)
     }
 }

@@ -72,7 +72,7 @@ impl Grid {
 
     /// Whether the grids are the same outside the masks, by mean and by checksum.
     pub(crate) fn matches(&self, other: &Self) -> bool {
-        self.matches_in(other, self.all_cells())
+        self.matches_in(other, Rect::new(0, 0, self.shape.0, self.shape.1))
     }
 
     /// As [`Self::matches`], within a rectangle of columns and rows.
@@ -116,10 +116,6 @@ impl Grid {
 
     pub(crate) fn has_size_of(&self, other: &Self) -> bool {
         (self.pixels, self.shape) == (other.pixels, other.shape)
-    }
-
-    fn all_cells(&self) -> Rect {
-        Rect::new(0, 0, self.shape.0, self.shape.1)
     }
 
     fn indexes(&self, cells: Rect) -> impl Iterator<Item = usize> {

@@ -62,9 +62,8 @@ impl Sensor {
         if is_default {
             check_extension(&desktop).await?;
             // From the bottom up: of the boxes under the pointer, `slurp` takes the smallest or last.
-            for window in
-                with_timeout(self.settings(), desktop.windows.visible()).await?.iter().rev()
-            {
+            let visible = with_timeout(self.settings(), desktop.windows.visible()).await?;
+            for window in visible.iter().rev() {
                 let _ = writeln!(boxes, "{} {}", window.rect, window.id);
             }
         }
@@ -128,9 +127,7 @@ async fn check_extension(desktop: &Desktop) -> Result<()> {
     let Some(why) = off_thread(move || permissions.missing_extension()).await? else {
         return Ok(());
     };
-    Err(Error::new(
-        ErrorKind::Unsupported,
-        format!("picking on GNOME needs our shell extension, and {why}"),
-    )
-    .with_next_action("Define the region by its numbers, or call `Sensor::install_extension`."))
+    let message = format!("picking on GNOME needs our shell extension, and {why}");
+    Err(Error::new(ErrorKind::Unsupported, message)
+        .with_next_action("Define the region by its numbers, or call `Sensor::install_extension`."))
 }

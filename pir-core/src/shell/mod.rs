@@ -103,16 +103,14 @@ impl<'a> Command<'a> {
         let Ok(status) = tokio::time::timeout(limit, self.run(sink, &mut stderr_tail)).await else {
             return Err(self.timed_out(limit, &stderr_tail));
         };
-        match status? {
-            status if status.success() => Ok(stderr_tail),
-            status
-                if self.select_timeout.is_some()
-                    && status.code() == Some(1)
-                    && stderr_tail.is_dismissal() =>
-            {
-                Err(cancelled())
-            }
-            status => Err(self.failed(&format!("failed ({status}){stderr_tail}"))),
+        let status = status?;
+        let may_be_escape = self.select_timeout.is_some() && status.code() == Some(1);
+        if status.success() {
+            Ok(stderr_tail)
+        } else if may_be_escape && stderr_tail.is_dismissal() {
+            Err(cancelled())
+        } else {
+            Err(self.failed(&format!("failed ({status}){stderr_tail}")))
         }
     }
 
@@ -143,11 +141,9 @@ impl<'a> Command<'a> {
             stderr_tail.push(bytes);
             Ok(())
         };
-        tokio::try_join!(
-            feed,
-            self.drain(stdout, 256 << 10, sink),
-            self.drain(stderr, 4096, keep_tail)
-        )?;
+        let output = self.drain(stdout, 256 << 10, sink);
+        let errors = self.drain(stderr, 4096, keep_tail);
+        tokio::try_join!(feed, output, errors)?;
         child.wait().await.map_err(io_failure)
     }
 

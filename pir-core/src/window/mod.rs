@@ -53,11 +53,8 @@ impl Windows {
                     Some(native) => native.locate(id).await.ok(),
                     None => None,
                 };
-                Placement {
-                    rect,
-                    exposure: own.map_or(Exposure::Unknown, |own| own.exposure),
-                    alias,
-                }
+                let exposure = own.map_or(Exposure::Unknown, |own| own.exposure);
+                Placement { rect, exposure, alias }
             }
             (CommandSetting::Default, Some(native)) => native.locate(id).await?,
             _ => return Err(unsupported("locate", "PIR_WINDOW_GEOMETRY_CMD")),
@@ -67,10 +64,8 @@ impl Windows {
             CommandSetting::Off => placement.exposure = Exposure::Unknown,
             CommandSetting::Command(_) => {
                 let visible = self.visible().await?;
-                let listed = [id]
-                    .into_iter()
-                    .chain(&placement.alias)
-                    .find_map(|id| Placement::in_stack(id, &visible));
+                let mut ids = [id].into_iter().chain(&placement.alias);
+                let listed = ids.find_map(|id| Placement::in_stack(id, &visible));
                 placement.exposure = listed.map_or(Exposure::Hidden, |listed| listed.exposure);
             }
         }

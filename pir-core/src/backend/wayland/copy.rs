@@ -195,12 +195,8 @@ impl Pools {
                     let message = format!("no shared memory for a frame: {error}");
                     Error::new(ErrorKind::CaptureFailed, message)
                 })?;
-                let proxy = client.screencopy()?.0.create_pool(
-                    memory.as_fd(),
-                    size as i32,
-                    &client.handle(),
-                    (),
-                );
+                let (shm, _) = client.screencopy()?;
+                let proxy = shm.create_pool(memory.as_fd(), size as i32, &client.handle(), ());
                 Pool { memory, proxy }
             }
         };

@@ -118,17 +118,11 @@ pub(super) fn compose(request: Request, images: &[OutputImage<'_>]) -> Result<Gr
         let Some(part) = image.extent.intersect(area) else { continue };
         let (to, from) = (part.relative_to(area), part.relative_to(image.extent));
         let (own_scale, own_size) = (image.scale(), image.upright_size());
-        let ruler = |start, scale, pixels| AxisScale { start, scale, pixels };
-        let columns = Mapping::new(
-            part.w,
-            ruler(to.x, scale.0, width),
-            ruler(from.x, own_scale.0, own_size.0),
-        );
-        let rows = Mapping::new(
-            part.h,
-            ruler(to.y, scale.1, height),
-            ruler(from.y, own_scale.1, own_size.1),
-        );
+        let axis = |start, scale, pixels| AxisScale { start, scale, pixels };
+        let image_x = axis(from.x, own_scale.0, own_size.0);
+        let image_y = axis(from.y, own_scale.1, own_size.1);
+        let columns = Mapping::new(part.w, axis(to.x, scale.0, width), image_x);
+        let rows = Mapping::new(part.h, axis(to.y, scale.1, height), image_y);
         if !columns.target.is_empty() && !rows.target.is_empty() {
             image.add_to(&mut reducer, &columns, &rows)?;
         }
@@ -168,11 +162,8 @@ impl OutputImage<'_> {
         for (top, ys) in rows.target.clone().step_by(STRIP).zip(ys.chunks(STRIP)) {
             strip.clear();
             ys.iter().for_each(|&row| frame.gather(row, &xs, &mut strip));
-            reducer.add(
-                left,
-                top.into(),
-                &Frame::new(&strip, frame.format, width, ys.len() as u32)?,
-            );
+            let tile = Frame::new(&strip, frame.format, width, ys.len() as u32)?;
+            reducer.add(left, top.into(), &tile);
         }
         Ok(())
     }

@@ -101,11 +101,8 @@ impl Cast {
             self.sharing.check_unlocked().map_err(Error::from_portal).and(Err(error))
         })?;
         let images = needed.iter().zip(&pictures).map(|(screen, picture)| {
-            Ok(OutputImage {
-                extent: screen.rect,
-                frame: picture.frame()?,
-                orientation: Orientation::default(),
-            })
+            let frame = picture.frame()?;
+            Ok(OutputImage { extent: screen.rect, frame, orientation: Orientation::default() })
         });
         layout::compose(request, &images.collect::<Result<Vec<_>>>()?)
     }
@@ -123,11 +120,9 @@ impl Cast {
             self.client.exchange()?;
         }
         if self.client.outputs() != self.outputs {
-            return Err(Error::new(
-                ErrorKind::NotVisible,
-                "the monitors were rearranged during the call",
-            )
-            .with_next_action("Check the coordinates, and try again."));
+            let message = "the monitors were rearranged during the call";
+            return Err(Error::new(ErrorKind::NotVisible, message)
+                .with_next_action("Check the coordinates, and try again."));
         }
         let parts =
             self.outputs.iter().filter_map(|&it| Some((it, it.rect.intersect(request.area)?)));

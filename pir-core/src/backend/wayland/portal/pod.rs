@@ -35,21 +35,17 @@ pub(super) fn offered_formats() -> Vec<u32> {
     let (media_type, subtype, video, raw) = (1, 2, 2, 1);
     let ids = PIXEL_FORMATS.map(|(id, _)| id);
     let formats = choice(ENUM, ID, &[&ids[..1], &ids].concat());
-    object(
-        0x4_0003,
-        3,
-        &[(media_type, value(ID, &[video])), (subtype, value(ID, &[raw])), (VIDEO_FORMAT, formats)],
-    )
+    let properties =
+        [(media_type, value(ID, &[video])), (subtype, value(ID, &[raw])), (VIDEO_FORMAT, formats)];
+    object(0x4_0003, 3, &properties)
 }
 
 /// Four buffers in shared memory, which leaves three while one is kept.
 pub(super) fn wanted_buffers() -> Vec<u32> {
     let (count, data_type, memfd) = (1, 6, 1 << 2);
-    object(
-        0x4_0004,
-        5,
-        &[(count, choice(RANGE, INT, &[4, 2, 4])), (data_type, choice(FLAGS, INT, &[memfd]))],
-    )
+    let properties =
+        [(count, choice(RANGE, INT, &[4, 2, 4])), (data_type, choice(FLAGS, INT, &[memfd]))];
+    object(0x4_0004, 5, &properties)
 }
 
 /// Reads the body of the format that was agreed on.

@@ -58,11 +58,9 @@ functions! {
 pub(super) fn library() -> Result<&'static Library> {
     static LIBRARY: LazyLock<Result<Library, libloading::Error>> = LazyLock::new(load);
     LIBRARY.as_ref().map_err(|cause| {
-        Error::new(
-            ErrorKind::Unsupported,
-            format!("capture on this desktop needs PipeWire: {cause}"),
-        )
-        .with_next_action("Install PipeWire, or set PIR_CAPTURE_CMD.")
+        let message = format!("capture on this desktop needs PipeWire: {cause}");
+        Error::new(ErrorKind::Unsupported, message)
+            .with_next_action("Install PipeWire, or set PIR_CAPTURE_CMD.")
     })
 }
 

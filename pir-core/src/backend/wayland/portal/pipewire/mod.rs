@@ -62,11 +62,8 @@ impl PipeWire {
             };
             // Its threads need no real-time priority, which it would ask the system bus for.
             let properties = (library.pw_properties_new_string)(c"module.rt=false".as_ptr());
-            made.context = non_null((library.pw_context_new)(
-                (library.pw_thread_loop_get_loop)(thread),
-                properties,
-                0,
-            ))?;
+            let event_loop = (library.pw_thread_loop_get_loop)(thread);
+            made.context = non_null((library.pw_context_new)(event_loop, properties, 0))?;
             if (library.pw_thread_loop_start)(thread) < 0 { Err(failed()) } else { Ok(made) }
         }
     }
@@ -99,20 +96,10 @@ impl PipeWire {
                 cold: Default::default(),
                 hook: Default::default(),
             });
-            (it.pw_stream_add_listener)(
-                stream,
-                listener.hook.as_ptr(),
-                &stream::EVENTS,
-                Rc::as_ptr(&listener).cast(),
-            );
-            let status = (it.pw_stream_connect)(
-                stream,
-                INPUT,
-                node,
-                FLAGS,
-                &pod::offered_formats().as_ptr(),
-                1,
-            );
+            let data = Rc::as_ptr(&listener).cast();
+            (it.pw_stream_add_listener)(stream, listener.hook.as_ptr(), &stream::EVENTS, data);
+            let formats = pod::offered_formats();
+            let status = (it.pw_stream_connect)(stream, INPUT, node, FLAGS, &formats.as_ptr(), 1);
             Ok::<_, Error>((listener, status))
         })?;
         self.streams.push(listener);
@@ -135,19 +122,10 @@ impl PipeWire {
             let registry =
                 non_null(((*core.methods).get_registry)(core.data, INTERFACE_VERSION, 0)).ok()?;
             let Interface::<RegistryMethods> { methods, data, .. } = *registry.cast();
-            let proxy = ((*methods).bind)(
-                data,
-                node,
-                c"PipeWire:Interface:Node".as_ptr(),
-                INTERFACE_VERSION,
-                0,
-            );
-            (it.pw_proxy_add_object_listener)(
-                non_null(proxy).ok()?,
-                &mut hook,
-                &EVENTS,
-                (&raw const sender).cast(),
-            );
+            let interface = c"PipeWire:Interface:Node".as_ptr();
+            let proxy = ((*methods).bind)(data, node, interface, INTERFACE_VERSION, 0);
+            let sender = (&raw const sender).cast();
+            (it.pw_proxy_add_object_listener)(non_null(proxy).ok()?, &mut hook, &EVENTS, sender);
             Some((registry, proxy))
         })?;
         let name = names.recv_timeout(timeout).ok().flatten();
