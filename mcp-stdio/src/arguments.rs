@@ -22,15 +22,6 @@ pub(crate) fn repair(line: &[u8]) -> Option<Vec<u8>> {
     Some(format!("{message}\n").into_bytes())
 }
 
-/// Checks `sent` against `fields`. Names that no field has are added to `ignored`.
-pub(crate) fn clean(
-    fields: &[Field],
-    sent: Arguments,
-    ignored: &mut Vec<String>,
-) -> Result<Arguments, Failure> {
-    clean_object(fields, sent, "", ignored)
-}
-
 /// Reads clean arguments as `A`, whose own checks may be stricter than its schema.
 pub(crate) fn parse<A: DeserializeOwned>(fields: &[Field], clean: Arguments) -> Result<A, Failure> {
     serde_path_to_error::deserialize(&clean).map_err(|error| {
@@ -68,7 +59,8 @@ fn invalid(message: String) -> Failure {
     Failure::new("invalid_params", message, "Correct the argument and call again.")
 }
 
-fn clean_object(
+/// Checks `sent` against `fields`. Names that no field has are added to `ignored`, after `prefix`.
+pub(crate) fn clean_object(
     fields: &[Field],
     mut sent: Arguments,
     prefix: &str,

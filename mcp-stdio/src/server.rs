@@ -10,9 +10,7 @@ use crate::{Tool, handler::Handler, lifecycle, logging, outcome::Layout};
 /// An MCP server on standard input and output. The [crate's page](crate) has an example.
 #[must_use = "start the server with `serve`"]
 pub struct Server {
-    info: InitializeResult,
-    layout: Layout,
-    tools: Vec<Tool>,
+    handler: Handler,
     hints: Vec<(String, String)>,
     clean_up: BoxFuture<'static, ()>,
 }
@@ -22,13 +20,13 @@ impl Server {
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         let info = InitializeResult::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(name, version));
-        let clean_up = async {}.boxed();
-        Self { info, layout: Layout::Flat, tools: Vec::new(), hints: Vec::new(), clean_up }
+        let handler = Handler { info, layout: Layout::Flat, tools: Vec::new() };
+        Self { handler, hints: Vec::new(), clean_up: async {}.boxed() }
     }
 
     /// Tells a model how the tools work together.
     pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
-        self.info.instructions = Some(instructions.into());
+        self.handler.info.instructions = Some(instructions.into());
         self
     }
 
@@ -36,7 +34,7 @@ impl Server {
     ///
     /// Otherwise a result is the handler's own object, or `{"ok": false, "code": …}`.
     pub fn enveloped(mut self) -> Self {
-        self.layout = Layout::Envelope;
+        self.handler.layout = Layout::Envelope;
         self
     }
 
@@ -53,7 +51,7 @@ impl Server {
 
     /// Adds several tools, or an `Option` of one.
     pub fn tools(mut self, tools: impl IntoIterator<Item = Tool>) -> Self {
-        self.tools.extend(tools);
+        self.handler.tools.extend(tools);
         self
     }
 
@@ -74,23 +72,20 @@ impl Server {
     /// request.
     pub fn serve(mut self) -> io::Result<()> {
         logging::start();
-        for tool in &mut self.tools {
+        for tool in &mut self.handler.tools {
             for (argument, hint) in &self.hints {
                 tool.default_hint(argument, hint);
             }
         }
-        lifecycle::run(
-            Handler { info: self.info, layout: self.layout, tools: self.tools },
-            self.clean_up,
-        )
+        lifecycle::run(self.handler, self.clean_up)
     }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
-            .field("name", &self.info.server_info.name)
-            .field("tools", &self.tools)
+            .field("name", &self.handler.info.server_info.name)
+            .field("tools", &self.handler.tools)
             .finish_non_exhaustive()
     }
 }

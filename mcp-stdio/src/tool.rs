@@ -92,7 +92,7 @@ impl Tool {
         call: Call,
         ignored: &mut Vec<String>,
     ) -> Outcome {
-        let clean = arguments::clean(&self.fields, sent, ignored)?;
+        let clean = arguments::clean_object(&self.fields, sent, "", ignored)?;
         (self.start)(&self.fields, clean, call)?.await
     }
 }
