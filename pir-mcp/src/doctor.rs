@@ -6,7 +6,7 @@ use std::{
     time::Instant,
 };
 
-use pir_core::{Error, ErrorKind, Region, Sensor, Setup};
+use pir_core::{Error, ErrorKind, Region, Setup, blocking::Sensor};
 use serde_json::json;
 
 use crate::advice::next_action;
@@ -15,13 +15,13 @@ const WLROOTS_NOTE: &str = "A compositor that grants capture per program may kno
     pir-mcp. If frames are flat or refused, allow pir-mcp, or set \
     PIR_CAPTURE_CMD='grim -g \"{x},{y} {w}x{h}\" -t ppm -'.";
 
-pub(crate) async fn run(sensor: &Sensor) -> Result<(), String> {
-    let setup = sensor.setup().await;
+pub(crate) fn run(sensor: &Sensor) -> Result<(), String> {
+    let setup = sensor.setup();
     // A sample would raise a dialog that closes with this program.
     let sample = match setup.needs_consent {
         true => Err(Error::new(ErrorKind::ConsentNeeded, "the screen is not shared with pir")
             .with_next_action("Run `pir-mcp setup`.")),
-        false => sample(sensor).await,
+        false => sample(sensor),
     };
 
     let backend = setup.backend.as_deref().unwrap_or("none");
@@ -45,11 +45,11 @@ pub(crate) async fn run(sensor: &Sensor) -> Result<(), String> {
     sample.map(drop).map_err(|_| "capture does not work here".into())
 }
 
-async fn sample(sensor: &Sensor) -> pir_core::Result<String> {
+fn sample(sensor: &Sensor) -> pir_core::Result<String> {
     let area = pir_core::Rect::new(0, 0, 640, 480);
     sensor.define("doctor", Region::from(area))?;
     let started = Instant::now();
-    let sample = sensor.sample("doctor").await?;
+    let sample = sensor.sample("doctor")?;
     let warnings: String = sample.warnings.iter().map(|warning| format!(" {warning}")).collect();
     Ok(format!("{area} in {:.1?}, connecting included.{warnings}", started.elapsed()))
 }

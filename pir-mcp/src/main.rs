@@ -9,7 +9,7 @@ mod tools;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use pir_core::Sensor;
+use pir_core::{Sensor, blocking};
 
 /// A motion sensor for the screen, as an MCP server on standard input and output.
 #[derive(Parser)]
@@ -31,18 +31,22 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     #[cfg(unix)]
     forbid_core_dumps();
-    let outcome = match (Sensor::from_env(), cli.command) {
-        (Err(error), _) => Err(format!("{error}. {}", error.next_action())),
-        (Ok(sensor), Some(Command::Doctor)) => block_on(doctor::run(&sensor)),
-        (Ok(sensor), Some(Command::Setup)) => block_on(setup::run(&sensor)),
-        (Ok(sensor), None) => {
-            tools::server(Box::leak(Box::new(sensor))).serve().map_err(|error| error.to_string())
-        }
-    };
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|problem| {
+    run(cli.command).map(|()| ExitCode::SUCCESS).unwrap_or_else(|problem| {
         eprintln!("pir-mcp: {problem}");
         ExitCode::FAILURE
     })
+}
+
+fn run(command: Option<Command>) -> Result<(), String> {
+    let explain = |error: pir_core::Error| format!("{error}. {}", error.next_action());
+    match command {
+        Some(Command::Doctor) => doctor::run(&blocking::Sensor::from_env().map_err(explain)?),
+        Some(Command::Setup) => setup::run(&blocking::Sensor::from_env().map_err(explain)?),
+        None => {
+            let sensor = Box::new(Sensor::from_env().map_err(explain)?);
+            tools::server(Box::leak(sensor)).serve().map_err(|error| error.to_string())
+        }
+    }
 }
 
 /// A dump of this process, or of a capture command, would put a frame on the disk.
@@ -51,9 +55,4 @@ fn forbid_core_dumps() {
     use rustix::process::{Resource, Rlimit, setrlimit};
     // Lowering a limit is always allowed.
     let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-}
-
-fn block_on(command: impl Future<Output = Result<(), String>>) -> Result<(), String> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|error| error.to_string())?.block_on(command)
 }

@@ -2,27 +2,27 @@
 
 use std::io::{self, IsTerminal};
 
-use pir_core::Sensor;
+use pir_core::blocking::Sensor;
 
 const OFFER: &str = "On GNOME, picking takes a small shell extension, which also gives every window a \
     place.\nIt lets your own programs list, raise, move and close windows, as they can on X11.\n\
     Install it? [y/N] ";
 
-pub(crate) async fn run(sensor: &Sensor) -> Result<(), String> {
-    let setup = sensor.setup().await;
+pub(crate) fn run(sensor: &Sensor) -> Result<(), String> {
+    let setup = sensor.setup();
     if setup.backend.as_deref().ok_or(&setup.reason)? == "portal" {
         eprintln!(
             "In the dialog, choose the monitors that agents may watch, and let it remember them."
         );
-        sensor.ask_consent().await.map_err(|error| error.to_string())?;
+        sensor.ask_consent().map_err(|error| error.to_string())?;
         eprintln!("They are shared only while a call needs them.");
     } else {
         eprintln!("Capture needs no consent here.");
     }
     if setup.missing_extension.is_some() && accepts(OFFER) {
-        sensor.install_extension().await.map_err(|error| error.to_string())?;
+        sensor.install_extension().map_err(|error| error.to_string())?;
     }
-    if let Some(why) = sensor.setup().await.missing_extension {
+    if let Some(why) = sensor.setup().missing_extension {
         eprintln!("The shell extension does not run: {why}.");
     }
     Ok(())
