@@ -18,12 +18,7 @@ pub(crate) type Object<'a> = (&'a str, &'a str, &'a str);
 #[derive(Debug)]
 pub(crate) struct Bus {
     pub(crate) connection: Connection,
-    runner: Runner,
     timeout: Duration,
-}
-
-#[derive(Debug)]
-struct Runner {
     runtime: Handle,
     /// What errors call the other end.
     server: &'static str,
@@ -44,9 +39,11 @@ impl Bus {
         server: &'static str,
         timeout: Duration,
     ) -> Result<Self> {
-        let runner = Runner::start(server).map_err(|cause| Error::connection(server, &cause))?;
+        let (runtime, _running) =
+            start_thread().map_err(|cause| Error::connection(server, &cause))?;
         let connect = async move { zbus::connection::Builder::address(&*address)?.build().await };
-        Ok(Self { connection: runner.run(timeout, connect)?, runner, timeout })
+        let connection = wait_for(connect, &runtime, server, timeout)?;
+        Ok(Self { connection, timeout, runtime, server, _running })
     }
 
     /// Waits for `work`, but no longer than the time limit.
@@ -65,36 +62,34 @@ impl Bus {
     where
         F: Future<Output = zbus::Result<T>> + Send + 'static,
     {
-        self.runner.run(limit, work(self.connection.clone()))
+        wait_for(work(self.connection.clone()), &self.runtime, self.server, limit)
     }
 }
 
-impl Runner {
-    fn start(server: &'static str) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let (handle, (running, dropped)) = (runtime.handle().clone(), oneshot::channel());
-        std::thread::Builder::new()
-            .name("session-bus".into())
-            .spawn(move || runtime.block_on(dropped))?;
-        Ok(Self { runtime: handle, server, _running: running })
-    }
+fn start_thread() -> io::Result<(Handle, oneshot::Sender<()>)> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (handle, (running, dropped)) = (runtime.handle().clone(), oneshot::channel());
+    let thread = std::thread::Builder::new().name("session-bus".into());
+    thread.spawn(move || runtime.block_on(dropped))?;
+    Ok((handle, running))
+}
 
-    fn run<T: Send + 'static>(
-        &self,
-        limit: Duration,
-        work: impl Future<Output = zbus::Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        let (done, outcome) = mpsc::channel();
-        let task = self.runtime.spawn(async move { _ = done.send(work.await) });
-        let outcome = outcome.recv_timeout(limit);
-        task.abort();
-        let cause = match outcome {
-            Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) => io::Error::other(error),
-            Err(_) => io::ErrorKind::TimedOut.into(),
-        };
-        Err(Error::connection(self.server, &cause))
-    }
+fn wait_for<T: Send + 'static>(
+    work: impl Future<Output = zbus::Result<T>> + Send + 'static,
+    runtime: &Handle,
+    server: &str,
+    limit: Duration,
+) -> Result<T> {
+    let (done, outcome) = mpsc::channel();
+    let task = runtime.spawn(async move { _ = done.send(work.await) });
+    let outcome = outcome.recv_timeout(limit);
+    task.abort();
+    let cause = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => io::Error::other(error),
+        Err(_) => io::ErrorKind::TimedOut.into(),
+    };
+    Err(Error::connection(server, &cause))
 }
 
 pub(crate) const GNOME_SHIELD: Object<'_> =

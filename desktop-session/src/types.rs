@@ -34,17 +34,18 @@ impl Rect {
         [left, more(outer.w, self.w) - left, top, more(outer.h, self.h) - top]
     }
 
+    /// The right and bottom edges.
+    fn end(self) -> (i32, i32) {
+        (self.x.saturating_add_unsigned(self.w), self.y.saturating_add_unsigned(self.h))
+    }
+
     pub(crate) fn intersect(self, other: Self) -> Option<Self> {
-        let end =
-            |it: Self| (it.x.saturating_add_unsigned(it.w), it.y.saturating_add_unsigned(it.h));
-        let (x, y, a, b) = (self.x.max(other.x), self.y.max(other.y), end(self), end(other));
+        let (x, y, a, b) = (self.x.max(other.x), self.y.max(other.y), self.end(), other.end());
         Some(Self::new(x, y, a.0.min(b.0) - x, a.1.min(b.1) - y)).filter(|it| it.w > 0 && it.h > 0)
     }
 
     pub(crate) fn union(self, other: Self) -> Self {
-        let end =
-            |it: Self| (it.x.saturating_add_unsigned(it.w), it.y.saturating_add_unsigned(it.h));
-        let (x, y, a, b) = (self.x.min(other.x), self.y.min(other.y), end(self), end(other));
+        let (x, y, a, b) = (self.x.min(other.x), self.y.min(other.y), self.end(), other.end());
         Self::new(x, y, a.0.max(b.0) - x, a.1.max(b.1) - y)
     }
 

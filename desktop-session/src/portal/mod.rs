@@ -202,10 +202,8 @@ impl Portal {
     }
 
     fn needed(&self, detail: &str) -> Error {
-        Error::new(
-            ErrorKind::ConsentNeeded,
-            format!("the person has yet to allow {}{detail}", self.subject()),
-        )
+        let message = format!("the person has yet to allow {}{detail}", self.subject());
+        Error::new(ErrorKind::ConsentNeeded, message)
     }
 
     fn refused(&self) -> Error {
@@ -220,15 +218,11 @@ impl Portal {
             }
             error => matches!(error, PortalNotFound(_) | RequiresVersion(..)),
         };
-        match is_missing {
-            true => Error::new(
-                ErrorKind::Unsupported,
-                format!("this desktop has no portal for {}", self.subject()),
-            ),
-            false => Error::new(
-                ErrorKind::Refused,
-                format!("{SERVER} did not start {}: {error}", self.subject()),
-            ),
+        let subject = self.subject();
+        if is_missing {
+            Error::new(ErrorKind::Unsupported, format!("this desktop has no portal for {subject}"))
+        } else {
+            Error::new(ErrorKind::Refused, format!("{SERVER} did not start {subject}: {error}"))
         }
     }
 }

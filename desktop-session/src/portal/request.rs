@@ -59,10 +59,8 @@ pub(super) async fn input(
         return Err(ashpd::Error::RequiresVersion(2, portal.version()));
     }
     let start = async {
-        let (session, both) = (
-            portal.create_session(Default::default()).await?,
-            DeviceType::Keyboard | DeviceType::Pointer,
-        );
+        let session = portal.create_session(Default::default()).await?;
+        let both = DeviceType::Keyboard | DeviceType::Pointer;
         let devices = SelectDevicesOptions::default()
             .set_devices(both)
             .set_persist_mode(PersistMode::ExplicitlyRevoked)
@@ -74,11 +72,8 @@ pub(super) async fn input(
             true => Some(portal.connect_to_eis(&session, Default::default()).await),
             false => None,
         };
-        Ok(Granted {
-            token: started.restore_token().map(str::to_owned),
-            streams: Vec::new(),
-            socket,
-        })
+        let token = started.restore_token().map(str::to_owned);
+        Ok(Granted { token, streams: Vec::new(), socket })
     };
     while_running(&portal, start).await
 }

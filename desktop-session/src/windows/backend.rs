@@ -1,6 +1,6 @@
 //! What a back end for one window system implements.
 
-use std::{fmt::Debug, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
     Error, ErrorKind, Modifiers, Output, Placement, Result, Window, WindowChange, WindowId,
@@ -13,7 +13,7 @@ pub(super) type IsSpared = Arc<dyn Fn(u32) -> bool + Send + Sync>;
 
 /// The methods are those of [`WindowSystem`](super::WindowSystem), which documents them. The
 /// default ones work from the list of windows.
-pub(super) trait Backend: Debug + Send + Sync {
+pub(super) trait Backend: Send + Sync {
     fn windows(&self) -> Result<Vec<Window>>;
 
     fn outputs(&self) -> Result<Vec<Output>>;

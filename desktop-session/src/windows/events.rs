@@ -3,7 +3,6 @@ use std::{io, os::fd::AsFd, os::fd::OwnedFd};
 use super::backend::OnChange;
 
 /// A thread that reads a window system's events. Dropping this ends it.
-#[derive(Debug)]
 pub(super) struct EventThread(OwnedFd);
 
 impl EventThread {

@@ -17,7 +17,6 @@ use super::{
 };
 use crate::{Error, ErrorKind, Output, Rect, Result, Session, Window, WindowId, command};
 
-#[derive(Debug)]
 pub(super) struct Hyprland {
     session: Session,
     timeout: Duration,
@@ -125,13 +124,8 @@ impl Backend for Hyprland {
         // in the order of its list, the last on top.
         clients.reverse();
         clients.sort_by_key(|c| {
-            (
-                !is_shown(c),
-                !c.pinned,
-                !is_special(c),
-                layer(c),
-                (!c.floating).then_some(c.focus_age),
-            )
+            let age_of_tile = (!c.floating).then_some(c.focus_age);
+            (!is_shown(c), !c.pinned, !is_special(c), layer(c), age_of_tile)
         });
         let windows = clients.iter().filter_map(|client| {
             let rect = Rect::new(client.at[0], client.at[1], client.size[0], client.size[1]);

@@ -18,7 +18,7 @@ mod x11;
 #[cfg(all(target_os = "linux", any(feature = "gnome", feature = "kde")))]
 mod xwayland;
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{fmt, fs, sync::Arc, time::Duration};
 
 use self::backend::Backend;
 #[cfg(all(target_os = "linux", feature = "gnome"))]
@@ -78,10 +78,15 @@ impl WindowSystemKind {
 /// A connection to a window system. Its calls block, and may be made from several threads.
 ///
 /// After an error of kind [`ErrorKind::NoDesktop`], connect again: the desktop may have restarted.
-#[derive(Debug)]
 pub struct WindowSystem {
     kind: WindowSystemKind,
     backend: Box<dyn Backend>,
+}
+
+impl fmt::Debug for WindowSystem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WindowSystem").field("kind", &self.kind).finish_non_exhaustive()
+    }
 }
 
 impl WindowSystem {

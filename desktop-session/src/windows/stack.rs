@@ -4,42 +4,24 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{Error, ErrorKind, Placement, Rect, Result, Window, WindowChange, WindowId};
 
-/// The scripts get it as JSON.
+/// The scripts get it as JSON. `List` gives a [`Stack`], which also says what is at the point.
+///
+/// Only KWin's script is asked `Outputs` and `Pointer`, and only GNOME's extension `Modifiers` and
+/// `Layout`.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Request {
-    /// For a [`Stack`], which also says what is at the point.
-    List {
-        point: Option<[i32; 2]>,
-    },
-    /// Only KWin's script is asked this and the next.
+    List { point: Option<[i32; 2]> },
     Outputs,
     Pointer,
-    /// Only GNOME's extension is asked this and the next.
     Modifiers,
     Layout,
-    Activate {
-        id: u64,
-    },
-    Close {
-        id: u64,
-    },
-    Minimize {
-        id: u64,
-    },
-    Maximize {
-        id: u64,
-    },
-    Restore {
-        id: u64,
-    },
-    Move {
-        id: u64,
-        x: i32,
-        y: i32,
-        w: u32,
-        h: u32,
-    },
+    Activate { id: u64 },
+    Close { id: u64 },
+    Minimize { id: u64 },
+    Maximize { id: u64 },
+    Restore { id: u64 },
+    Move { id: u64, x: i32, y: i32, w: u32, h: u32 },
 }
 
 impl Request {

@@ -10,7 +10,6 @@ use super::{
 };
 use crate::{Error, ErrorKind, Output, Rect, Result, Session, Window, WindowChange, WindowId};
 
-#[derive(Debug)]
 pub(super) struct Sway {
     socket: PathBuf,
     timeout: Duration,
@@ -128,10 +127,8 @@ fn collect(node: &Node, floating: bool, windows: &mut Vec<(Window, bool)>) {
             focused: node.focused,
             minimized: !visible,
             maximized: node.fullscreen_mode.is_some_and(|mode| mode != 0),
-            splash: false,
-            modal_for: None,
-            toplevel_id: None,
             frame: Rect::new(outer.x, outer.y - title_bar, outer.width, outer.height + title_bar),
+            ..Window::default()
         };
         windows.push((window, floating));
     }

@@ -6,7 +6,6 @@ use super::x11::X11;
 use crate::{Error, ErrorKind, Result, Session, lock};
 
 /// It connects at first use, since a connection may start the server.
-#[derive(Debug)]
 pub(super) struct Xwayland {
     session: Session,
     timeout: Duration,

@@ -117,14 +117,8 @@ impl Server {
         window: Window,
         name: Atom,
     ) -> Result<Cookie<'_, GetPropertyReply>> {
-        Ok(self.connection.get_property(
-            false,
-            window,
-            name,
-            AtomEnum::ANY,
-            0,
-            MAX_PROPERTY_WORDS,
-        )?)
+        let connection = &self.connection;
+        Ok(connection.get_property(false, window, name, AtomEnum::ANY, 0, MAX_PROPERTY_WORDS)?)
     }
 }
 

@@ -10,7 +10,6 @@ mod services;
 mod settings;
 
 use std::{
-    fmt,
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
@@ -196,11 +195,5 @@ impl Backend for Gnome {
 
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
         self.stack(None)?.placement(window)
-    }
-}
-
-impl fmt::Debug for Gnome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Gnome").field("session", &self.session).finish_non_exhaustive()
     }
 }

@@ -3,7 +3,6 @@
 mod script;
 
 use std::{
-    fmt,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -119,10 +118,8 @@ impl Backend for Kde {
 
     fn outputs(&self) -> Result<Vec<Output>> {
         let screens: Vec<Screen> = parse(&self.ask(Request::Outputs)?.0)?;
-        Ok(screens
-            .into_iter()
-            .map(|Screen { name, rect, scale }| Output { name, rect, scale })
-            .collect())
+        let output = |Screen { name, rect, scale }| Output { name, rect, scale };
+        Ok(screens.into_iter().map(output).collect())
     }
 
     fn activate(&self, WindowId(id): WindowId) -> Result<()> {
@@ -174,11 +171,5 @@ impl Backend for Kde {
 impl Drop for Link {
     fn drop(&mut self) {
         self.script.unload(&self.bus);
-    }
-}
-
-impl fmt::Debug for Kde {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Kde").field("session", &self.session).finish_non_exhaustive()
     }
 }

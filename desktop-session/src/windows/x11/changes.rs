@@ -13,6 +13,7 @@ use x11rb::{
         Event,
         xproto::{AtomEnum, ChangeWindowAttributesAux, ConnectionExt, EventMask},
     },
+    wrapper::ConnectionExt as _,
 };
 
 use super::query::Screen;
@@ -72,7 +73,11 @@ impl Changes {
     pub(super) fn cached(&self, list: impl FnOnce() -> Result<Vec<Window>>) -> Result<Vec<Window>> {
         // While this is held no event is handled, so a change during `list` clears the cache after.
         let mut listener = lock(&self.listener);
-        listener.guarded(|it| it.round_trip().and_then(|()| it.handle_events()))?;
+        listener.guarded(|listener| {
+            // The server sends events and replies in one stream, so all earlier events arrive first.
+            listener.screen.server.connection.sync()?;
+            listener.handle_events()
+        })?;
         match &listener.cache {
             Some(windows) => Ok(windows.clone()),
             None => Ok(listener.cache.insert(list()?).clone()),
@@ -83,10 +88,8 @@ impl Changes {
 impl Listener {
     fn guarded(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.is_broken {
-            return Err(Error::new(
-                ErrorKind::NoDesktop,
-                "the connection to the X server was lost",
-            ));
+            let message = "the connection to the X server was lost";
+            return Err(Error::new(ErrorKind::NoDesktop, message));
         }
         step(self).inspect_err(|_| self.is_broken = true)
     }
@@ -126,24 +129,12 @@ impl Listener {
         }
         self.followed = clients;
         // The selections must be in effect before the caller lists again, or a title could be missed.
-        self.round_trip()
+        Ok(self.screen.server.connection.sync()?)
     }
 
     fn select(&self, window: u32, events: EventMask) -> Result<()> {
         let mask = ChangeWindowAttributesAux::new().event_mask(events | EventMask::PROPERTY_CHANGE);
         self.screen.server.connection.change_window_attributes(window, &mask)?;
         Ok(())
-    }
-
-    /// The server sends events and replies in one stream, so all earlier events arrive first.
-    fn round_trip(&self) -> Result<()> {
-        self.screen.server.connection.get_input_focus()?.reply()?;
-        Ok(())
-    }
-}
-
-impl std::fmt::Debug for Changes {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Changes").finish_non_exhaustive()
     }
 }

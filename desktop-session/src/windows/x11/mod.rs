@@ -19,7 +19,6 @@ use crate::{
     WindowId, x11::Server,
 };
 
-#[derive(Debug)]
 pub(super) struct X11 {
     screen: Screen,
     session: Session,

@@ -48,7 +48,6 @@ x11rb::atom_manager! {
 }
 
 /// A connection with the atoms that describe windows.
-#[derive(Debug)]
 pub(super) struct Screen {
     pub(super) server: Server,
     pub(super) atoms: Atoms,
