@@ -42,10 +42,8 @@ impl Desktop {
             let mut server = DisplayServer::connect(&session, DISPLAY_TIMEOUT)?;
             if let Some(server) = &mut server {
                 server.spare_apps(move |pid| {
-                    is_hidden
-                        .get()
-                        .zip(owner(Pid(pid)))
-                        .is_some_and(|(is_hidden, it)| is_hidden(&it))
+                    let both = is_hidden.get().zip(owner(Pid(pid)));
+                    both.is_some_and(|(is_hidden, app)| is_hidden(&app))
                 });
                 server.watch(move || changed.send_replace(()))?;
             }

@@ -17,33 +17,28 @@ pub(super) async fn with_display_timeout<T: Send + 'static>(
 }
 
 pub(super) fn desktop_error(error: impl Into<desktop_session::Error>) -> Error {
+    use desktop_session::ErrorKind as Cause;
     let error = error.into();
-    match error.kind() {
-        desktop_session::ErrorKind::TimedOut => frozen(),
-        desktop_session::ErrorKind::Unsupported => {
-            Error::new(ErrorKind::Unsupported, error.to_string())
-                .with_next_action("Leave the window as it is, or ask the person to do it.")
+    let (kind, next_action) = match error.kind() {
+        Cause::TimedOut => return frozen(),
+        Cause::Unsupported => {
+            (ErrorKind::Unsupported, "Leave the window as it is, or ask the person to do it.")
         }
-        desktop_session::ErrorKind::ConsentNeeded => Error::new(
+        Cause::ConsentNeeded => (
             ErrorKind::ConsentNeeded,
-            error.to_string(),
-        )
-        .with_next_action(
             "Ask the person to run `aipm setup`, or to answer the desktop's dialog if it is open.",
         ),
-        desktop_session::ErrorKind::ConsentRefused => {
-            Error::new(ErrorKind::ConsentRefused, error.to_string()).with_next_action(
-                "Ask the person to run `aipm setup` if the task needs real input.",
-            )
+        Cause::ConsentRefused => (
+            ErrorKind::ConsentRefused,
+            "Ask the person to run `aipm setup` if the task needs real input.",
+        ),
+        Cause::Locked => (ErrorKind::NotInForeground, "Try again when the person is back."),
+        Cause::NoWindowManager => {
+            (ErrorKind::NoDesktop, "Ask the person to run a window manager that supports EWMH.")
         }
-        desktop_session::ErrorKind::Locked => {
-            Error::new(ErrorKind::NotInForeground, error.to_string())
-                .with_next_action("Try again when the person is back.")
-        }
-        desktop_session::ErrorKind::NoWindowManager => no_desktop(error)
-            .with_next_action("Ask the person to run a window manager that supports EWMH."),
-        _ => no_desktop(error),
-    }
+        _ => return no_desktop(error),
+    };
+    Error::new(kind, error.to_string()).with_next_action(next_action)
 }
 
 pub(super) fn no_desktop(cause: impl ToString) -> Error {

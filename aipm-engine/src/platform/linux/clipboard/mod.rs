@@ -65,11 +65,10 @@ impl DesktopClipboard {
     async fn route(&self) -> Result<Route> {
         let Connection { session, server } = self.0.connection().await?;
         Ok(match server.map(|it| it.kind()) {
-            Some(WindowSystemKind::Gnome) => Route::Xwayland(
-                session
-                    .xwayland()
-                    .ok_or_else(|| unsupported("use the clipboard without Xwayland"))?,
-            ),
+            Some(WindowSystemKind::Gnome) => {
+                let missing = || unsupported("use the clipboard without Xwayland");
+                Route::Xwayland(session.xwayland().ok_or_else(missing)?)
+            }
             _ if session.x11_display().is_some() => Route::X11(session),
             _ => Route::DataControl(session),
         })
@@ -111,11 +110,9 @@ impl Route {
     /// All that the clipboard holds. A secret is not touched: it could be pasted in our text's place.
     fn save(&self) -> Result<Contents> {
         let refusal = |why| {
-            Error::new(
-                ErrorKind::Unsupported,
-                format!("this text would have to be pasted, but the clipboard holds {why}"),
-            )
-            .with_next_action(
+            let message =
+                format!("this text would have to be pasted, but the clipboard holds {why}");
+            Error::new(ErrorKind::Unsupported, message).with_next_action(
                 "Nothing was typed. Try again later, or ask the person to do this step.",
             )
         };
@@ -158,8 +155,6 @@ async fn with_timeout<T: Send + 'static>(
 }
 
 fn unanswered() -> Error {
-    Error::new(
-        ErrorKind::AppTimeout,
-        "the display server, or the app that holds the clipboard, does not answer",
-    )
+    let message = "the display server, or the app that holds the clipboard, does not answer";
+    Error::new(ErrorKind::AppTimeout, message)
 }

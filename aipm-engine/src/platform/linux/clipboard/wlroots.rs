@@ -43,11 +43,8 @@ pub(super) fn read(session: &Session, choose: Choose<'_>) -> Result<Contents> {
         queue.roundtrip(&mut state).map_err(lost)?;
         drop(writer);
         if state.selection.as_ref() != Some(&offer) {
-            return Err(Error::new(
-                ErrorKind::AppTimeout,
-                "the clipboard changed while it was read",
-            )
-            .with_next_action("Try again."));
+            let message = "the clipboard changed while it was read";
+            return Err(Error::new(ErrorKind::AppTimeout, message).with_next_action("Try again."));
         }
         let mut bytes = Vec::new();
         reader.set_read_timeout(Some(READ_TIMEOUT)).map_err(lost)?;

@@ -82,21 +82,10 @@ pub(super) fn write(session: &Session, contents: Contents) -> Result<mpsc::Recei
 impl Selection {
     fn open(session: &Session, timeout: Duration) -> X11Result<Self> {
         let server = Server::connect(session, timeout)?;
-        let (window, class) = (server.connection.generate_id()?, WindowClass::INPUT_ONLY);
+        let Server { connection, root, .. } = &server;
+        let (window, class) = (connection.generate_id()?, WindowClass::INPUT_ONLY);
         let events = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-        server.connection.create_window(
-            0,
-            window,
-            server.root,
-            0,
-            0,
-            1,
-            1,
-            0,
-            class,
-            0,
-            &events,
-        )?;
+        connection.create_window(0, window, *root, 0, 0, 1, 1, 0, class, 0, &events)?;
         Ok(Self { clipboard: server.atom("CLIPBOARD")?, server, window })
     }
 
@@ -166,31 +155,18 @@ impl Selection {
         let (server, connection) = (&self.server, &self.server.connection);
         let names = contents.iter().map(|(format, _)| &**format).chain(["TARGETS"]);
         let atoms = names.map(|name| server.atom(name)).collect::<X11Result<Vec<_>>>()?;
+        let mode = PropMode::REPLACE;
         match atoms.iter().position(|&atom| atom == target).map(|at| contents.get(at)) {
             Some(Some((_, bytes))) => {
-                connection.change_property8(
-                    PropMode::REPLACE,
-                    requestor,
-                    property,
-                    target,
-                    bytes,
-                )?;
+                connection.change_property8(mode, requestor, property, target, bytes)?;
             }
             Some(None) => {
-                let kind = AtomEnum::ATOM;
-                connection.change_property32(
-                    PropMode::REPLACE,
-                    requestor,
-                    property,
-                    kind,
-                    &atoms,
-                )?;
+                connection.change_property32(mode, requestor, property, AtomEnum::ATOM, &atoms)?;
             }
             None => property = NONE,
         }
-        let response_type = SELECTION_NOTIFY_EVENT;
         let done = SelectionNotifyEvent {
-            response_type,
+            response_type: SELECTION_NOTIFY_EVENT,
             sequence: 0,
             time,
             requestor,

@@ -168,23 +168,15 @@ impl Device for Seat {
         let outputs = action.server.outputs().map_err(desktop_error)?;
         let all = outputs.iter().map(|it| rect(it.rect)).reduce(union);
         let all = all.ok_or_else(|| lost("it has no output"))?;
-        self.pointer.motion_absolute(
-            self.now(),
-            point.x.abs_diff(all.x),
-            point.y.abs_diff(all.y),
-            all.w,
-            all.h,
-        );
+        let (x, y) = (point.x.abs_diff(all.x), point.y.abs_diff(all.y));
+        self.pointer.motion_absolute(self.now(), x, y, all.w, all.h);
         self.pointer.frame();
         self.sync()
     }
 
     fn button(&mut self, button: Button, down: bool) -> Result<()> {
-        self.pointer.button(
-            self.now(),
-            evdev_button(button),
-            if down { ButtonState::Pressed } else { ButtonState::Released },
-        );
+        let state = if down { ButtonState::Pressed } else { ButtonState::Released };
+        self.pointer.button(self.now(), evdev_button(button), state);
         self.pointer.frame();
         self.sync()
     }

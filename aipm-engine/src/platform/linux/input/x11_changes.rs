@@ -82,13 +82,8 @@ impl ChangeRecord {
     pub(super) fn save(&self, server: &Server) -> Result<()> {
         let Server { connection, root, .. } = server;
         let json = serde_json::to_vec(&self.changes).unwrap_or_default();
-        connection.change_property8(
-            PropMode::REPLACE,
-            *root,
-            self.name,
-            AtomEnum::STRING,
-            &json,
-        )?;
+        let (mode, kind) = (PropMode::REPLACE, AtomEnum::STRING);
+        connection.change_property8(mode, *root, self.name, kind, &json)?;
         Ok(())
     }
 

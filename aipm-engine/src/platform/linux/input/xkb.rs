@@ -40,24 +40,18 @@ impl<'a> Keyboard<'a> {
         server: &'a Server,
         record: &'a mut ChangeRecord,
         window: u32,
-    ) -> Result<Self> {
+    ) -> desktop_session::Result<Self> {
         let connection = &server.connection;
         let (first, last) = (connection.setup().min_keycode, connection.setup().max_keycode);
-        let mapping = connection
-            .get_keyboard_mapping(first, last - first + 1)
-            .map_err(desktop_error)?
-            .reply()
-            .map_err(desktop_error)?;
+        let mapping = connection.get_keyboard_mapping(first, last - first + 1)?.reply()?;
         let keys = || {
             (first..=last)
                 .zip(mapping.keysyms.chunks(usize::from(mapping.keysyms_per_keycode).max(1)))
         };
         let mut layout = HashMap::new();
         for level in [0, 1] {
-            for (key, &keysym) in
-                keys().filter_map(|(key, keysyms)| Some((key, keysyms.get(level)?)))
-            {
-                layout.entry(keysym).or_insert((key, level == 1));
+            for (key, keysyms) in keys().filter(|(_, keysyms)| level < keysyms.len()) {
+                layout.entry(keysyms[level]).or_insert((key, level == 1));
             }
         }
         // Chromium takes the lowest key code for no key at all.

@@ -32,18 +32,10 @@ pub(super) struct Xtest {
 impl Xtest {
     pub(super) fn open(session: &Session) -> Result<Self> {
         let server = Server::connect(session, DISPLAY_TIMEOUT).map_err(desktop_error)?;
-        server
-            .connection
-            .xtest_get_version(2, 1)
-            .map_err(|_| lacking("XTEST"))?
-            .reply()
-            .map_err(desktop_error)?;
-        server
-            .connection
-            .xkb_use_extension(1, 0)
-            .map_err(|_| lacking("XKEYBOARD"))?
-            .reply()
-            .map_err(desktop_error)?;
+        let xtest = server.connection.xtest_get_version(2, 1).map_err(|_| lacking("XTEST"))?;
+        xtest.reply().map_err(desktop_error)?;
+        let xkb = server.connection.xkb_use_extension(1, 0).map_err(|_| lacking("XKEYBOARD"))?;
+        xkb.reply().map_err(desktop_error)?;
         let record = ChangeRecord::new(&server).map_err(desktop_error)?;
         Ok(Self { server, record, place: (0, 0) })
     }
@@ -94,7 +86,8 @@ impl Device for Xtest {
 
     fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
         let (server, window) = (&self.server, action.window.0 as u32);
-        let mut keyboard = Keyboard::new(server, &mut self.record, window)?;
+        let mut keyboard =
+            Keyboard::new(server, &mut self.record, window).map_err(desktop_error)?;
         for (done, &chord) in chords.iter().enumerate() {
             action.check_not_cancelled()?;
             let keys = keyboard.keys_for(chord, &chords[done..])?;

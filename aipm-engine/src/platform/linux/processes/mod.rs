@@ -26,11 +26,11 @@ pub(super) struct ProcessTable;
 impl Processes for ProcessTable {
     #[instrument(level = "debug", name = "all_processes", skip_all)]
     fn all(&self) -> Result<Vec<Process>> {
-        table::all()
+        self.among(&table::pids()?)
     }
 
     fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
-        table::among(pids)
+        Ok(pids.iter().filter_map(|&pid| table::read(pid)).collect())
     }
 
     fn pids(&self) -> Result<Vec<Pid>> {

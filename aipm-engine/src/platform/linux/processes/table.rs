@@ -19,21 +19,13 @@ const MAX_ARGUMENT_BYTES: u64 = 64 << 10;
 /// Read once, so that setting the clock does not change when a process started.
 static BOOT_SECONDS: LazyLock<u64> = LazyLock::new(|| procfs::boot_time_secs().unwrap_or(0));
 
-pub(super) fn all() -> Result<Vec<Process>> {
-    among(&pids()?)
-}
-
-pub(super) fn among(pids: &[Pid]) -> Result<Vec<Process>> {
-    Ok(pids.iter().filter_map(|&pid| read(pid)).collect())
-}
-
 /// This is polled, and `procfs` would open each process to list it.
 pub(super) fn pids() -> Result<Vec<Pid>> {
     let entries = std::fs::read_dir("/proc").map_err(cannot_list)?;
     Ok(entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect())
 }
 
-fn read(pid: Pid) -> Option<Process> {
+pub(super) fn read(pid: Pid) -> Option<Process> {
     let mut folder = Folder::new(pid.0.try_into().ok()?).ok()?;
     let stat = folder.stat().ok()?;
     let is_thread = stat.exit_signal == Some(-1);

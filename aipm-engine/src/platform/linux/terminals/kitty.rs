@@ -59,7 +59,7 @@ pub(super) async fn panes(window: &Window, tabs: &[Pid]) -> Result<Vec<Terminal>
     };
     let socket = path.strip_prefix('@').map_or(path.to_owned(), |name| format!("\0{name}"));
     let remote = Remote { socket, pid: window.pid() };
-    let all: Vec<Listed> = match remote.ask("ls", json!({})).await {
+    let all: Vec<Listed> = match remote.ask(&[("ls", json!({}))]).await {
         Err(error) if error.kind() == ErrorKind::AppTimeout => return Err(error),
         listed => listed.ok().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default(),
     };
@@ -99,12 +99,8 @@ struct Remote {
 }
 
 impl Remote {
-    async fn ask(&self, command: &str, payload: Value) -> Result<String> {
-        self.ask_last(&[(command, payload)]).await
-    }
-
     /// Sends the commands in order, and returns the answer to the last.
-    async fn ask_last(&self, commands: &[(&str, Value)]) -> Result<String> {
+    async fn ask(&self, commands: &[(&str, Value)]) -> Result<String> {
         let framed = |(at, (command, payload)): (usize, &(&str, Value))| {
             let no_response = at + 1 < commands.len();
             let request = json!({ "cmd": command, "version": [0, 20, 0], "payload": payload, "no_response": no_response });
@@ -143,9 +139,8 @@ struct Pane {
 
 impl Pane {
     async fn text(&self, extent: &str) -> Result<String> {
-        self.remote
-            .ask("get-text", json!({ "match": format!("id:{}", self.id), "extent": extent }))
-            .await
+        let wanted = json!({ "match": format!("id:{}", self.id), "extent": extent });
+        self.remote.ask(&[("get-text", wanted)]).await
     }
 }
 
@@ -172,6 +167,6 @@ impl TerminalSource for Pane {
         let pane = format!("id:{}", self.id);
         let typing = ("send-text", json!({ "match": pane, "data": data }));
         // kitty never answers that, so a read shows that the pane was there.
-        self.remote.ask_last(&[typing, ("get-text", json!({ "match": pane }))]).await.map(drop)
+        self.remote.ask(&[typing, ("get-text", json!({ "match": pane }))]).await.map(drop)
     }
 }

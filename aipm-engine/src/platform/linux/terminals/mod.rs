@@ -120,9 +120,9 @@ impl LocalTerminals {
 
     /// The run, or the panes of the tmux client, in the foreground of this process's terminal.
     async fn started_on(&self, first: Pid, servers: &mut Servers) -> Result<Vec<Terminal>> {
-        for (pid, name) in blocking(move || Ok(process_tree::foreground(first))).await? {
-            if name == tmux::CLIENT_NAME {
-                return servers.panes_shown_by(pid).await;
+        for (pid, stat) in blocking(move || Ok(process_tree::foreground(first))).await? {
+            if stat.comm == tmux::CLIENT_NAME {
+                return Ok(servers.panes_shown_by(pid).await);
             } else if let Some(run) = self.runs.attended(pid, servers).await? {
                 return Ok(vec![run]);
             }

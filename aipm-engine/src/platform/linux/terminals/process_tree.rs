@@ -77,12 +77,8 @@ pub(super) fn only_tab_of(window: Hwnd, tabs: &[Pid], is_alone: bool) -> Option<
     tabs.next().filter(|_| tabs.next().is_none()).copied()
 }
 
-/// The processes in the foreground of this one's terminal, with their names, parents first.
-pub(super) fn foreground(first: Pid) -> Vec<(Pid, String)> {
-    in_foreground(first).into_iter().map(|(pid, stat)| (pid, stat.comm)).collect()
-}
-
-fn in_foreground(first: Pid) -> Vec<(Pid, Stat)> {
+/// The processes in the foreground of this one's terminal, parents first.
+pub(super) fn foreground(first: Pid) -> Vec<(Pid, Stat)> {
     let Some(Stat { tty_nr, tpgid, .. }) = stat(first) else { return Vec::new() };
     let (mut found, mut pending) = (Vec::new(), vec![first]);
     for _ in 0..MAX_PROCESSES {
@@ -96,7 +92,7 @@ fn in_foreground(first: Pid) -> Vec<(Pid, Stat)> {
 
 /// A shell can be at its prompt only while it sleeps alone in the foreground.
 pub(super) fn job(first: Pid) -> Job {
-    match &in_foreground(first)[..] {
+    match &foreground(first)[..] {
         [] if stat(first).is_none() => Job::Exited(None),
         [(_, only)] if is_shell(only) && only.state == 'S' => job_of_idle(only),
         _ => Job::Running,

@@ -67,12 +67,12 @@ impl Servers {
         (panes.map(|pane| listing.terminal(pane)).collect(), listing.unanswered)
     }
 
-    pub(super) async fn panes_shown_by(&mut self, client: Pid) -> Result<Vec<Terminal>> {
+    pub(super) async fn panes_shown_by(&mut self, client: Pid) -> Vec<Terminal> {
         let listing = self.listing().await;
         let is_shown = |pane: &&Listed| pane.is_shown && pane.clients.contains(&client);
         let mut panes: Vec<_> = listing.panes.iter().filter(is_shown).collect();
         panes.sort_by_key(|pane| !pane.is_active);
-        Ok(panes.into_iter().map(|pane| listing.terminal(pane)).collect())
+        panes.into_iter().map(|pane| listing.terminal(pane)).collect()
     }
 
     /// Where the terminal of this process can be seen, be that through tmux.
@@ -101,16 +101,10 @@ impl Servers {
 }
 
 impl Listing {
-    fn terminal(
-        &self,
-        Listed { socket, id, pid, title, is_synchronized, .. }: &Listed,
-    ) -> Terminal {
-        let pane = Pane {
-            socket: socket.clone(),
-            id: id.clone(),
-            pid: *pid,
-            watch: OutputWatch::new(*pid),
-        };
+    fn terminal(&self, listed: &Listed) -> Terminal {
+        let Listed { socket, id, pid, title, is_synchronized, .. } = listed;
+        let watch = OutputWatch::new(*pid);
+        let pane = Pane { socket: socket.clone(), id: id.clone(), pid: *pid, watch };
         Terminal {
             title: title.clone(),
             pid: Some(*pid),
@@ -286,19 +280,8 @@ impl TerminalSource for Pane {
         // From 3.7 on, tmux escapes control characters unless it is given -S.
         let flags = if answer.contains("S]") { "-drS" } else { "-dr" };
         let buffer = format!("aipm-{:x}", RandomState::new().hash_one(()));
-        let paste = [
-            "load-buffer",
-            "-b",
-            &buffer,
-            "-",
-            ";",
-            "paste-buffer",
-            flags,
-            "-b",
-            &buffer,
-            "-t",
-            &self.id,
-        ];
-        tmux(&self.socket, &paste, &bytes).await.map(drop)
+        let load = ["load-buffer", "-b", &buffer, "-", ";"];
+        let paste = ["paste-buffer", flags, "-b", &buffer, "-t", &self.id];
+        tmux(&self.socket, &[&load[..], &paste].concat(), &bytes).await.map(drop)
     }
 }

@@ -152,12 +152,8 @@ impl Connection {
         match event {
             Interface { object } => device.interfaces.push(object),
             Region { offset_x, offset_y, width: w, hight: h, .. } => {
-                device.regions.push(Rect {
-                    x: offset_x.cast_signed(),
-                    y: offset_y.cast_signed(),
-                    w,
-                    h,
-                });
+                let (x, y) = (offset_x.cast_signed(), offset_y.cast_signed());
+                device.regions.push(Rect { x, y, w, h });
             }
             Done if proxy.version() >= 3 => proxy.ready(),
             Resumed { serial } => {
@@ -181,10 +177,8 @@ fn next_event(context: &ei::Context, deadline: Instant) -> io::Result<Event> {
             None => context.flush()?,
         }
         let left = Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok();
-        if rustix::io::retry_on_intr(|| {
-            poll(&mut [PollFd::new(context, PollFlags::IN)], left.as_ref())
-        })? == 0
-        {
+        let ready = || poll(&mut [PollFd::new(context, PollFlags::IN)], left.as_ref());
+        if rustix::io::retry_on_intr(ready)? == 0 {
             return Err(io::ErrorKind::TimedOut.into());
         }
         context.read()?;

@@ -38,31 +38,19 @@ impl Layout {
             if context.is_null() {
                 return Vec::new();
             }
-            let (format, flags) = (
-                xkb_keymap_format::XKB_KEYMAP_FORMAT_TEXT_V1,
-                xkb_keymap_compile_flags::XKB_KEYMAP_COMPILE_NO_FLAGS,
-            );
-            let map = (xkb.xkb_keymap_new_from_buffer)(
-                context,
-                text.as_ptr().cast(),
-                text.len(),
-                format,
-                flags,
-            );
+            let format = xkb_keymap_format::XKB_KEYMAP_FORMAT_TEXT_V1;
+            let flags = xkb_keymap_compile_flags::XKB_KEYMAP_COMPILE_NO_FLAGS;
+            let compile = &xkb.xkb_keymap_new_from_buffer;
+            let map = compile(context, text.as_ptr().cast(), text.len(), format, flags);
             (xkb.xkb_context_unref)(context);
             if map.is_null() {
                 return Vec::new();
             }
+            let symbols_at = &xkb.xkb_keymap_key_get_syms_by_level;
             let layouts = (0..(xkb.xkb_keymap_num_layouts)(map)).map(|layout| {
                 Self::new(|code, level| {
                     let mut symbols = null();
-                    let count = (xkb.xkb_keymap_key_get_syms_by_level)(
-                        map,
-                        code + OFFSET,
-                        layout,
-                        level,
-                        &mut symbols,
-                    );
+                    let count = symbols_at(map, code + OFFSET, layout, level, &mut symbols);
                     (count == 1).then(|| *symbols)
                 })
             });

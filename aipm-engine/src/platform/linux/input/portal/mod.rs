@@ -235,9 +235,8 @@ pub(super) fn failure(error: desktop_session::Error) -> Error {
 }
 
 fn stopped(cause: io::Error) -> Error {
-    Error::new(
-        ErrorKind::NoDesktop,
-        format!("remote control was stopped, by the person or by the desktop: {cause}"),
+    let message = format!("remote control was stopped, by the person or by the desktop: {cause}");
+    Error::new(ErrorKind::NoDesktop, message).with_next_action(
+        "Another action starts it again. If the person stopped it, ask them first.",
     )
-    .with_next_action("Another action starts it again. If the person stopped it, ask them first.")
 }
