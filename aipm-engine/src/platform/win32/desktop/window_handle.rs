@@ -13,7 +13,7 @@ use super::errors::hung;
 use crate::platform::win32::text::read_text;
 
 /// How long an app is given to answer a message.
-const ANSWER_TIMEOUT_MS: u32 = 3000;
+const TIMEOUT_MS: u32 = 3000;
 /// Ends a walk through windows that are being put in another order.
 const MAX_CHILDREN: usize = 10_000;
 
@@ -92,7 +92,7 @@ impl Handle {
     }
 
     /// Whether it and all that hold it are visible.
-    pub(super) fn is_visible(self) -> bool {
+    pub(in crate::platform) fn is_visible(self) -> bool {
         // SAFETY: any handle may be asked about.
         unsafe { IsWindowVisible(self.raw()) }.as_bool()
     }
@@ -196,19 +196,12 @@ impl Handle {
 
     /// Only for messages that hold no pointer.
     pub(super) fn send(self, message: u32, first: usize, second: isize) -> Result<isize> {
-        let (mut answer, first, second) = (0, WPARAM(first), LPARAM(second));
+        let mut answer = 0;
+        let (first, second) = (WPARAM(first), LPARAM(second));
+        let (flags, place) = (SMTO_ABORTIFHUNG, Some(&raw mut answer));
         // SAFETY: it writes only to `answer`, and to a buffer that `send_buffer` keeps alive.
         let sent = unsafe {
-            let (flags, answer) = (SMTO_ABORTIFHUNG, Some(&raw mut answer));
-            SendMessageTimeoutW(
-                self.raw(),
-                message,
-                first,
-                second,
-                flags,
-                ANSWER_TIMEOUT_MS,
-                answer,
-            )
+            SendMessageTimeoutW(self.raw(), message, first, second, flags, TIMEOUT_MS, place)
         };
         if sent.0 == 0 && self.exists() { Err(hung()) } else { Ok(answer.cast_signed()) }
     }
@@ -223,17 +216,15 @@ impl Handle {
         message: u32,
         first: usize,
         mut buffer: Vec<T>,
-    ) -> Result<(isize, Vec<T>)> {
-        match self.send(message, first, buffer.as_mut_ptr() as isize) {
-            Ok(answer) => Ok((answer, buffer)),
-            Err(error) => {
-                // A window of this process is given the buffer itself, and may use it yet.
-                if self.pid() == Some(Pid(std::process::id())) {
-                    buffer.leak();
-                }
-                Err(error)
+    ) -> Result<Vec<T>> {
+        if let Err(error) = self.send(message, first, buffer.as_mut_ptr() as isize) {
+            // A window of this process is given the buffer itself, and may use it yet.
+            if self.pid() == Some(Pid(std::process::id())) {
+                buffer.leak();
             }
+            return Err(error);
         }
+        Ok(buffer)
     }
 
     /// Does not wait, since the app may answer with a modal dialog. Later messages come after it.

@@ -18,9 +18,7 @@ use windows::Win32::UI::WindowsAndMessaging::GW_OWNER;
 use super::node::{Node, frame_element, frame_of, id_in};
 use super::reader::Reader;
 use crate::model::{CellPlace, Element, NodeId, Role, Tree};
-use crate::platform::accessibility::{
-    AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot,
-};
+use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
 use crate::platform::terminals::Transcript;
@@ -37,6 +35,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(13);
 /// A browser begins to expose a page when it is first asked for it.
 const WAKE_DELAY: Duration = Duration::from_millis(600);
 
+#[derive(Debug)]
 pub(super) struct App {
     owner: Owner,
     thread: OnceLock<ComThread<Reader>>,
@@ -71,17 +70,9 @@ impl App {
 
     /// Topmost first.
     async fn windows(&self) -> Result<Vec<Handle>> {
-        let is_own = {
-            let pid = self.owner.pid;
-            move |window: &Handle| stack::app_pid(*window) == Some(pid)
-        };
+        let pid = self.owner.pid;
+        let is_own = move |window: &Handle| stack::app_pid(*window) == Some(pid);
         blocking(move || Ok(stack::all(Surface::Window).filter(is_own).collect())).await
-    }
-}
-
-impl std::fmt::Debug for App {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("App").field("owner", &self.owner).finish_non_exhaustive()
     }
 }
 
@@ -273,19 +264,7 @@ impl AccessibleApp for App {
             if !frame.is_enabled() {
                 return Err(blocked());
             }
-            let client = reader.client()?;
-            match action {
-                Action::Click => node.click(client, frame),
-                Action::Select { alone } => node.select(frame, alone),
-                Action::ToggleBranch => node.set_open(client, frame, |is_open| !is_open),
-                Action::SetText(text) => node.set_text(&text).map(|()| true),
-                Action::InsertText(text) => node.insert_text(&text).map(|()| true),
-                Action::SetNumber(number) => node.set_number(number).map(|()| true),
-                Action::ScrollIntoView(Edge::Nearest) => node.scroll_into_view(),
-                Action::ScrollIntoView(_) => Ok(false),
-                Action::Focus => node.focus(),
-                Action::CloseMenu => node.set_open(client, frame, |_| false),
-            }
+            node.perform(reader.client()?, frame, action)
         });
         is_accepted.await.map(Answer::accepted_if)
     }

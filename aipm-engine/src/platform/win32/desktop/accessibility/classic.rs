@@ -169,7 +169,7 @@ impl Control {
     fn window_text(self) -> Result<String> {
         let size = self.text_units()? + 1;
         // SAFETY: the message is told the buffer's size.
-        let (_, buffer) = unsafe { self.window.send_buffer(WM_GETTEXT, size, vec![0_u16; size]) }?;
+        let buffer = unsafe { self.window.send_buffer(WM_GETTEXT, size, vec![0_u16; size]) }?;
         Ok(until_nul(&buffer))
     }
 
@@ -237,7 +237,7 @@ impl Control {
         let (message, buffer) =
             (self.either(LB_GETTEXT, CB_GETLBTEXT), vec![0; length + SPARE_UNITS]);
         // SAFETY: the buffer holds the item, and far more than any list shows of one.
-        let (_, text) = unsafe { self.window.send_buffer::<u16>(message, index, buffer) }?;
+        let text = unsafe { self.window.send_buffer::<u16>(message, index, buffer) }?;
         let mut item = Element::new(node, Role::ListItem, until_nul(&text));
         item.states.disabled = !self.is_enabled();
         item.states.selected = match self.kind {
@@ -270,7 +270,7 @@ impl Control {
     pub(super) fn item_rect(self, index: usize) -> Result<Option<Rect>> {
         let Some(list) = self.list_window()? else { return Ok(None) };
         // SAFETY: the message writes one rectangle.
-        let (_, edges) = unsafe { list.send_buffer(LB_GETITEMRECT, index, vec![RECT::default()]) }?;
+        let edges = unsafe { list.send_buffer(LB_GETITEMRECT, index, vec![RECT::default()]) }?;
         let (Some(item), Some(view)) = (rect(edges[0]), list.content()) else { return Ok(None) };
         // An app that Windows scales counts in larger units than pixels.
         let scale = list.pixels_per_unit();

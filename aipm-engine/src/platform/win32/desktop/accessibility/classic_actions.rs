@@ -10,10 +10,43 @@ use windows::Win32::UI::Input::KeyboardAndMouse::SetFocus;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::classic::{Control, Kind};
+use crate::platform::accessibility::{Action, Edge};
 
 impl Control {
+    /// Says whether it has such an action.
+    pub(super) fn perform(self, action: Action) -> Result<bool> {
+        match action {
+            Action::Click => return self.click(),
+            Action::Focus => return Ok(self.focus()),
+            Action::ToggleBranch if self.kind == Kind::ComboBox => {
+                self.set_open(!self.is_open()?)?
+            }
+            Action::CloseMenu if self.kind == Kind::ComboBox => self.set_open(false)?,
+            // `WM_SETTEXT` would leave a document looking saved, and the change could not be undone.
+            Action::SetText(text) => {
+                self.window.send(EM_SETSEL, 0, -1)?;
+                self.insert_text(&text)?;
+            }
+            Action::InsertText(text) => self.insert_text(&text)?,
+            Action::SetNumber(number) => self.set_number(number)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub(super) fn perform_on_item(self, index: usize, action: Action) -> Result<bool> {
+        match action {
+            Action::Click if self.kind == Kind::ComboBox => self.select(index, true),
+            Action::Select { alone } => self.select(index, alone),
+            Action::ScrollIntoView(Edge::Nearest) => {
+                Ok(self.ask(self.either(LB_SETTOPINDEX, CB_SETTOPINDEX), index)? >= 0)
+            }
+            _ => Ok(false),
+        }
+    }
+
     /// Says whether it has a click of its own.
-    pub(super) fn click(self) -> Result<bool> {
+    fn click(self) -> Result<bool> {
         match self.kind {
             Kind::Button | Kind::CheckBox(0) | Kind::RadioButton { is_automatic: false } => {}
             Kind::CheckBox(states) => {
@@ -40,7 +73,7 @@ impl Control {
     }
 
     /// `alone` lets go of all others.
-    pub(super) fn select(self, index: usize, alone: bool) -> Result<bool> {
+    fn select(self, index: usize, alone: bool) -> Result<bool> {
         if self.kind == Kind::ComboBox {
             self.set_open(false)?;
             self.ask(CB_SETCURSEL, index)?;
@@ -57,28 +90,18 @@ impl Control {
         Ok(!self.has(LBS_NOTIFY) || self.tell_app(LBN_SELCHANGE))
     }
 
-    pub(super) fn set_open(self, open: bool) -> Result<()> {
+    fn set_open(self, open: bool) -> Result<()> {
         self.ask(CB_SHOWDROPDOWN, open.into()).map(drop)
     }
 
-    pub(super) fn scroll_to(self, index: usize) -> Result<bool> {
-        Ok(self.ask(self.either(LB_SETTOPINDEX, CB_SETTOPINDEX), index)? >= 0)
-    }
-
-    /// `WM_SETTEXT` would leave a document looking saved, and the change could not be undone.
-    pub(super) fn set_text(self, text: &str) -> Result<()> {
-        self.window.send(EM_SETSEL, 0, -1)?;
-        self.insert_text(text)
-    }
-
-    pub(super) fn insert_text(self, text: &str) -> Result<()> {
+    fn insert_text(self, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n").replace('\n', "\r\n");
         let units: Vec<_> = text.encode_utf16().chain([0]).collect();
         // SAFETY: the message reads up to the NUL.
         unsafe { self.window.send_buffer(EM_REPLACESEL, 1, units) }.map(drop)
     }
 
-    pub(super) fn set_number(self, number: f64) -> Result<()> {
+    fn set_number(self, number: f64) -> Result<()> {
         let place = number.round() as isize;
         self.window.send(TBM_SETPOS, 1, place)?;
         let message = if self.has(TBS_VERT.cast_signed()) { WM_VSCROLL } else { WM_HSCROLL };
@@ -89,7 +112,7 @@ impl Control {
     }
 
     /// Only a thread that shares the app's input may move its focus.
-    pub(super) fn focus(self) -> bool {
+    fn focus(self) -> bool {
         // SAFETY: plain values, and the threads are parted again.
         unsafe {
             let (ours, apps) = (GetCurrentThreadId(), self.window.thread());

@@ -8,14 +8,13 @@ use windows::Win32::UI::WindowsAndMessaging::{GW_OWNER, WS_MINIMIZE, WS_SIZEBOX}
 
 use super::classic::{Control, Kind};
 use super::patterns;
-use super::properties::Verb;
 use super::uia::{self, Client};
 use crate::model::{Element, NodeId, Presence, Role};
-use crate::platform::accessibility::NumberRange;
+use crate::platform::accessibility::{Action, NumberRange};
 use crate::platform::terminals::Transcript;
 use crate::platform::win32::desktop::window_handle::Handle;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) enum Node {
     Frame(Handle),
     Control(Control),
@@ -143,69 +142,17 @@ impl Node {
         texts.find(|it| !it.as_ref().is_ok_and(|text| text.trim().is_empty())).transpose()
     }
 
-    pub(super) fn click(&self, client: &Client, frame: Handle) -> Result<bool> {
-        match self {
-            Self::Item(list, index) if list.kind == Kind::ComboBox => list.select(*index, true),
-            _ => self.ask(Control::click, |it| {
-                let verb = client.read(it)?.and_then(|it| it.properties.click());
-                verb.map_or(Ok(false), |verb| patterns::click(it, verb, frame))
-            }),
-        }
-    }
-
-    pub(super) fn select(&self, frame: Handle, alone: bool) -> Result<bool> {
-        match self {
-            Self::Item(list, index) => list.select(*index, alone),
-            Self::Automation(it) if !alone && patterns::add_to_selection(it)? => Ok(true),
-            Self::Automation(it) => patterns::click(it, Verb::Select, frame),
-            _ => Ok(false),
-        }
-    }
-
-    /// `wanted` takes whether it is open now.
-    pub(super) fn set_open(
-        &self,
-        client: &Client,
-        frame: Handle,
-        wanted: fn(bool) -> bool,
-    ) -> Result<bool> {
-        match self {
-            Self::Control(list) if list.kind == Kind::ComboBox => {
-                list.set_open(wanted(list.is_open()?)).map(|()| true)
-            }
-            Self::Automation(it) => {
-                match client.read(it)?.and_then(|it| it.properties.is_expanded()) {
-                    Some(false) if wanted(false) => patterns::click(it, Verb::Expand, frame),
-                    Some(true) if !wanted(true) => patterns::click(it, Verb::Collapse, frame),
-                    state => Ok(state.is_some()),
-                }
-            }
-            _ => Ok(false),
-        }
-    }
-
-    pub(super) fn set_text(&self, text: &str) -> Result<()> {
-        self.ask(|it| it.set_text(text), |it| patterns::set_text(it, text).map(drop))
-    }
-
-    /// UI Automation has no such call.
-    pub(super) fn insert_text(&self, text: &str) -> Result<()> {
-        self.ask(|it| it.insert_text(text), |_| Ok(()))
-    }
-
-    pub(super) fn set_number(&self, number: f64) -> Result<()> {
-        self.ask(|it| it.set_number(number), |it| patterns::set_number(it, number).map(drop))
-    }
-
-    pub(super) fn scroll_into_view(&self) -> Result<bool> {
-        match self {
-            Self::Item(list, index) => list.scroll_to(*index),
-            _ => self.ask(|_| Ok(false), patterns::scroll_into_view),
-        }
-    }
-
-    pub(super) fn focus(&self) -> Result<bool> {
-        self.ask(|it| Ok(it.focus()), patterns::focus)
+    /// Says whether it took the action. A new value counts as taken, until it is read back.
+    pub(super) fn perform(&self, client: &Client, frame: Handle, action: Action) -> Result<bool> {
+        let sets_value =
+            matches!(action, Action::SetText(_) | Action::InsertText(_) | Action::SetNumber(_));
+        let is_taken = match self {
+            Self::Control(control) => control.perform(action)?,
+            Self::Item(list, index) => list.perform_on_item(*index, action)?,
+            Self::Automation(element) => patterns::perform(element, client, frame, action)?,
+            Self::Frame(_) | Self::Options(_) => false,
+        };
+        Ok(is_taken || sets_value)
     }
 
     /// The other kinds give nothing.

@@ -10,7 +10,8 @@ use windows::Win32::UI::Accessibility::*;
 use windows::core::BSTR;
 
 use super::properties::{Value, Verb};
-use super::uia::{self, optional};
+use super::uia::{self, Client, optional};
+use crate::platform::accessibility::{Action, Edge};
 use crate::platform::terminals::Transcript;
 use crate::platform::win32::desktop::com_thread::with_com;
 use crate::platform::win32::desktop::window_handle::Handle;
@@ -19,6 +20,7 @@ use crate::platform::win32::desktop::window_handle::Handle;
 const CLICK_TIMEOUT: Duration = Duration::from_millis(300);
 
 type Node = IUIAutomationElement;
+type Item = IUIAutomationSelectionItemPattern;
 
 /// Asks for a pattern and makes one call on it.
 macro_rules! call {
@@ -28,8 +30,52 @@ macro_rules! call {
     };
 }
 
+/// Says whether the element took the action.
+pub(super) fn perform(
+    element: &Node,
+    client: &Client,
+    frame: Handle,
+    action: Action,
+) -> Result<bool> {
+    type Field = IUIAutomationValuePattern;
+    type Range = IUIAutomationRangeValuePattern;
+    type Scrolled = IUIAutomationScrollItemPattern;
+    let click = |verb| click(element, verb, frame);
+    match action {
+        Action::Click => {
+            client.read(element)?.and_then(|read| read.properties.click()).map_or(Ok(false), click)
+        }
+        Action::Select { alone: true } => click(Verb::Select),
+        Action::Select { alone: false } => {
+            // A list that takes only one choice refuses.
+            let added = call!(element, UIA_SelectionItemPatternId as Item, AddToSelection());
+            Ok(was_taken(added)? || click(Verb::Select)?)
+        }
+        Action::ToggleBranch | Action::CloseMenu => {
+            match client.read(element)?.and_then(|read| read.properties.is_expanded()) {
+                Some(true) => click(Verb::Collapse),
+                Some(false) if action == Action::ToggleBranch => click(Verb::Expand),
+                state => Ok(state.is_some()),
+            }
+        }
+        Action::SetText(text) => {
+            was_taken(call!(element, UIA_ValuePatternId as Field, SetValue(&BSTR::from(text))))
+        }
+        Action::SetNumber(number) => {
+            was_taken(call!(element, UIA_RangeValuePatternId as Range, SetValue(number)))
+        }
+        Action::ScrollIntoView(Edge::Nearest) => {
+            was_taken(call!(element, UIA_ScrollItemPatternId as Scrolled, ScrollIntoView()))
+        }
+        // SAFETY: it takes nothing.
+        Action::Focus => was_taken(unsafe { element.SetFocus() }),
+        // UI Automation has no such calls.
+        Action::InsertText(_) | Action::ScrollIntoView(_) => Ok(false),
+    }
+}
+
 /// Says whether the element took the click.
-pub(super) fn click(element: &Node, verb: Verb, window: Handle) -> Result<bool> {
+fn click(element: &Node, verb: Verb, window: Handle) -> Result<bool> {
     struct Shared(Node);
     // SAFETY: an element may be used from any thread of COM's multithreaded apartment.
     unsafe impl Send for Shared {}
@@ -37,7 +83,7 @@ pub(super) fn click(element: &Node, verb: Verb, window: Handle) -> Result<bool> 
     let (shared, (done, outcome)) = (Shared(element.clone()), mpsc::channel());
     let work = move || {
         let element = shared;
-        _ = done.send(perform(&element.0, verb).map_err(|error| error.code()));
+        _ = done.send(call_verb(&element.0, verb).map_err(|error| error.code()));
     };
     std::thread::spawn(|| with_com(work));
     let late = |error: Error| {
@@ -57,9 +103,8 @@ pub(super) fn click(element: &Node, verb: Verb, window: Handle) -> Result<bool> 
     }
 }
 
-fn perform(element: &Node, verb: Verb) -> windows::core::Result<()> {
+fn call_verb(element: &Node, verb: Verb) -> windows::core::Result<()> {
     type Branch = IUIAutomationExpandCollapsePattern;
-    type Item = IUIAutomationSelectionItemPattern;
     match verb {
         Verb::Invoke => call!(element, UIA_InvokePatternId as IUIAutomationInvokePattern, Invoke()),
         Verb::Toggle => call!(element, UIA_TogglePatternId as IUIAutomationTogglePattern, Toggle()),
@@ -67,32 +112,6 @@ fn perform(element: &Node, verb: Verb) -> windows::core::Result<()> {
         Verb::Expand => call!(element, UIA_ExpandCollapsePatternId as Branch, Expand()),
         Verb::Collapse => call!(element, UIA_ExpandCollapsePatternId as Branch, Collapse()),
     }
-}
-
-/// A list that takes only one choice refuses.
-pub(super) fn add_to_selection(element: &Node) -> Result<bool> {
-    type Item = IUIAutomationSelectionItemPattern;
-    was_taken(call!(element, UIA_SelectionItemPatternId as Item, AddToSelection()))
-}
-
-pub(super) fn set_text(element: &Node, text: &str) -> Result<bool> {
-    let text = BSTR::from(text);
-    was_taken(call!(element, UIA_ValuePatternId as IUIAutomationValuePattern, SetValue(&text)))
-}
-
-pub(super) fn set_number(element: &Node, number: f64) -> Result<bool> {
-    type Range = IUIAutomationRangeValuePattern;
-    was_taken(call!(element, UIA_RangeValuePatternId as Range, SetValue(number)))
-}
-
-pub(super) fn scroll_into_view(element: &Node) -> Result<bool> {
-    type Item = IUIAutomationScrollItemPattern;
-    was_taken(call!(element, UIA_ScrollItemPatternId as Item, ScrollIntoView()))
-}
-
-pub(super) fn focus(element: &Node) -> Result<bool> {
-    // SAFETY: it takes nothing.
-    was_taken(unsafe { element.SetFocus() })
 }
 
 fn was_taken(result: windows::core::Result<()>) -> Result<bool> {
@@ -120,8 +139,7 @@ pub(super) fn text(element: &Node) -> Result<Option<String>> {
 }
 
 fn document(element: &Node) -> Result<Option<String>> {
-    let whole = call!(element, UIA_TextPatternId as IUIAutomationTextPattern, DocumentRange());
-    text_of(whole)
+    text_of(call!(element, UIA_TextPatternId as IUIAutomationTextPattern, DocumentRange()))
 }
 
 fn text_of(range: windows::core::Result<IUIAutomationTextRange>) -> Result<Option<String>> {

@@ -15,7 +15,7 @@ use crate::platform::accessibility::{Scope, Snapshot};
 use crate::platform::win32::desktop::stack::{self, Surface};
 use crate::platform::win32::desktop::window_handle::Handle;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Reader {
     client: OnceCell<windows::core::Result<Client>>,
     nodes: HashMap<NodeId, Node>,

@@ -14,6 +14,7 @@ use crate::platform::win32::desktop::window_handle::Handle;
 const CALL_TIMEOUT_MS: u32 = 5000;
 
 /// It stays on the thread that made it, which has COM.
+#[derive(Debug)]
 pub(super) struct Client {
     automation: IUIAutomation2,
     anything: IUIAutomationCondition,
