@@ -6,7 +6,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use aipm_client::{Pid, Result};
+use aipm_client::{Error, ErrorKind, Pid, Result};
 use async_trait::async_trait;
 
 /// How often a process is looked for, where the system does not report its end.
@@ -81,4 +81,8 @@ pub(crate) trait Processes: Debug + Send + Sync {
     async fn exit_of(&self, _pid: Pid) {
         tokio::time::sleep(EXIT_POLL).await;
     }
+}
+
+pub(super) fn cannot_list(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Other, format!("cannot list processes: {cause}"))
 }

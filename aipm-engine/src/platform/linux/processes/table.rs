@@ -7,9 +7,8 @@ use std::time::{Duration, SystemTime};
 use aipm_client::{Pid, Result};
 use procfs::process::{Process as Folder, StatFlags};
 
-use crate::platform::processes::Process;
+use crate::platform::processes::{Process, cannot_list};
 use crate::platform::shared::process_names::{file_name, names};
-use crate::platform::shared::unix::usage::cannot_list;
 
 /// Linux cuts a process's name to this many bytes.
 const KERNEL_NAME_BYTES: usize = 15;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Pid, Result};
+use aipm_client::{Pid, Result};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::platform::processes::Usage;
+use crate::platform::processes::{Usage, cannot_list};
 
 pub(crate) fn usage(pids: &[Pid]) -> Result<HashMap<Pid, Usage>> {
     let system = snapshot(Some(pids), ProcessRefreshKind::nothing().with_cpu().with_memory())?;
@@ -31,8 +31,4 @@ pub(crate) fn snapshot(pids: Option<&[Pid]>, wanted: ProcessRefreshKind) -> Resu
 
 pub(crate) fn arguments(process: &sysinfo::Process) -> Vec<String> {
     process.cmd().iter().map(|word| word.to_string_lossy().into()).collect()
-}
-
-pub(crate) fn cannot_list(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Other, format!("cannot list processes: {cause}"))
 }

@@ -2,9 +2,11 @@
 
 use std::time::{Duration, SystemTime};
 
-use aipm_client::{Error, ErrorKind, Pid, Result};
+use aipm_client::{Pid, Result};
 use windows::Wdk::System::SystemInformation::{NtQuerySystemInformation, SystemProcessInformation};
 use windows::Win32::Foundation::{STATUS_INFO_LENGTH_MISMATCH, UNICODE_STRING};
+
+use crate::platform::processes::cannot_list;
 
 /// Windows counts time from 1601.
 const BEFORE_1970: Duration = Duration::from_secs(11_644_473_600);
@@ -100,13 +102,7 @@ fn read() -> Result<Vec<u64>> {
         } {
             STATUS_INFO_LENGTH_MISMATCH => size = size.max(room),
             status if status.is_ok() => return Ok(records),
-            status => {
-                let cause = status.to_hresult().message();
-                return Err(Error::new(
-                    ErrorKind::Other,
-                    format!("cannot list processes: {cause}"),
-                ));
-            }
+            status => return Err(cannot_list(status.to_hresult().message())),
         }
     }
 }
