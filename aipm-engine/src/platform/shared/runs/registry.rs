@@ -123,7 +123,7 @@ impl<H: Host> Runs<H> {
         pid: Pid,
         known: &mut H::Known,
     ) -> Result<Option<Terminal>> {
-        if !protocol::run_socket(&self.folder, pid).exists() {
+        if !self.socket_of(pid).exists() {
             return Ok(None);
         }
         match self.about(pid).await {
@@ -192,8 +192,7 @@ impl<H: Host> Runs<H> {
         let mut ended = lock(&self.ended);
         // A living process may have been given the pid of an ended run, and be a run too.
         let is_reused = |it: &Ended<H>| {
-            it.at.elapsed() > TIMEOUT
-                && protocol::run_socket(&self.folder, it.report.about.pid).exists()
+            it.at.elapsed() > TIMEOUT && self.socket_of(it.report.about.pid).exists()
         };
         ended.retain(|it| it.at.elapsed() < KEPT_FOR && !is_reused(it));
         ended.iter().cloned().collect()
@@ -202,7 +201,7 @@ impl<H: Host> Runs<H> {
     async fn about(&self, pid: Pid) -> Result<About> {
         // A run that was killed has left its socket behind.
         if H::state(pid) == RunState::Gone {
-            let _ = fs::remove_file(protocol::run_socket(&self.folder, pid));
+            let _ = fs::remove_file(self.socket_of(pid));
         }
         Ok(self.read(pid, Reach::Screen).await?.0.about)
     }
@@ -212,12 +211,21 @@ impl<H: Host> Runs<H> {
             return Err(stopped());
         }
         in_time(async {
-            let socket = protocol::run_socket(&self.folder, pid);
-            let mut connection = send::<H>(&socket, &Question::Read(reach)).await?;
+            let mut connection = self.send(pid, &Question::Read(reach)).await?;
             let (report, history) = read_report(&mut connection).await?;
             Ok((report, history, connection))
         })
         .await
+    }
+
+    async fn send(&self, run: Pid, question: &Question) -> io::Result<Connection<H>> {
+        let mut stream = H::connect(&self.socket_of(run)).await?;
+        stream.write_all((serde_json::to_string(question)? + "\n").as_bytes()).await?;
+        Ok(BufReader::new(stream.take(MAX_MESSAGE_BYTES)))
+    }
+
+    fn socket_of(&self, run: Pid) -> PathBuf {
+        protocol::run_socket(&self.folder, run)
     }
 
     fn terminal(
@@ -226,8 +234,7 @@ impl<H: Host> Runs<H> {
         viewers: Vec<Viewer>,
         ended: Option<Instant>,
     ) -> Terminal {
-        let socket = protocol::run_socket(&self.folder, about.pid);
-        let run = Run { runs: self.clone(), pid: about.pid, socket, last_read: Mutex::default() };
+        let run = Run { runs: self.clone(), pid: about.pid, last_read: Mutex::default() };
         Terminal {
             title: about.title.clone(),
             pid: Some(about.leader).filter(|_| ended.is_none()),
@@ -247,14 +254,13 @@ async fn viewers<H: Host>(about: &About, known: &mut H::Known) -> Vec<Viewer> {
 struct Run<H: Host> {
     runs: Arc<Runs<H>>,
     pid: Pid,
-    socket: PathBuf,
     /// Its version, and its connection, which keeps the lines after it in the history.
     last_read: Mutex<Option<(u64, Connection<H>)>>,
 }
 
 impl<H: Host> Run<H> {
-    fn ended(&self) -> Option<Arc<Ended<H>>> {
-        self.runs.kept().into_iter().find(|it| it.report.about.pid == self.pid)
+    async fn ask(&self, question: &Question) -> io::Result<bool> {
+        read_line(&mut self.runs.send(self.pid, question).await?).await
     }
 }
 
@@ -267,7 +273,8 @@ impl<H: Host> TerminalSource for Run<H> {
                 blocking(move || Ok(report.transcript(&history, reach))).await
             }
             Err(error) => {
-                let ended = self.ended().ok_or(error)?;
+                let is_this = |run: &Arc<Ended<H>>| run.report.about.pid == self.pid;
+                let ended = self.runs.kept().into_iter().find(is_this).ok_or(error)?;
                 *lock(&self.last_read) = None;
                 blocking(move || Ok(ended.report.transcript(&ended.history, reach))).await
             }
@@ -278,7 +285,7 @@ impl<H: Host> TerminalSource for Run<H> {
         let version = lock(&self.last_read).as_ref().map(|(version, _)| *version);
         let Some(version) = version else { return std::future::pending().await };
         // A run that has gone has changed too.
-        while matches!(ask::<H>(&self.socket, &Question::Changed { version }).await, Ok(false)) {}
+        while matches!(self.ask(&Question::Changed { version }).await, Ok(false)) {}
     }
 
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
@@ -288,25 +295,13 @@ impl<H: Host> TerminalSource for Run<H> {
                 .with_next_action("Its input is a file or a pipe, it runs elevated, or it was started before the person allowed aipm-run."));
         }
         let bytes = key_bytes::encode(keys, report.application_keys)?;
-        match in_time(ask::<H>(&self.socket, &Question::Press { bytes })).await? {
-            true => Ok(()),
-            false => Err(Error::new(
-                ErrorKind::WriteNotVerified,
-                "the command has not read all of the keys",
-            )
-            .with_next_action("Read the terminal before you type again.")),
+        if !in_time(self.ask(&Question::Press { bytes })).await? {
+            let message = "the command has not read all of the keys";
+            return Err(Error::new(ErrorKind::WriteNotVerified, message)
+                .with_next_action("Read the terminal before you type again."));
         }
+        Ok(())
     }
-}
-
-async fn ask<H: Host>(socket: &Path, question: &Question) -> io::Result<bool> {
-    read_line(&mut send::<H>(socket, question).await?).await
-}
-
-async fn send<H: Host>(socket: &Path, question: &Question) -> io::Result<Connection<H>> {
-    let mut stream = H::connect(socket).await?;
-    stream.write_all((serde_json::to_string(question)? + "\n").as_bytes()).await?;
-    Ok(BufReader::new(stream.take(MAX_MESSAGE_BYTES)))
 }
 
 async fn read_line<T: DeserializeOwned>(from: &mut (impl AsyncBufRead + Unpin)) -> io::Result<T> {

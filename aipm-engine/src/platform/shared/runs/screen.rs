@@ -171,11 +171,8 @@ impl Screen {
             (TermMode::FOCUS_IN_OUT, "\x1b[?1004l"),
             (TermMode::MOUSE_MODE, "\x1b[?1000;1002;1003;1006l"),
         ];
-        undoing
-            .iter()
-            .filter(|(mode, _)| changed.intersects(*mode))
-            .map(|(_, bytes)| *bytes)
-            .collect()
+        let needed = undoing.into_iter().filter(|(mode, _)| changed.intersects(*mode));
+        needed.map(|(_, bytes)| bytes).collect()
     }
 }
 
