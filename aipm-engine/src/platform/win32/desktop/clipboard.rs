@@ -80,24 +80,11 @@ struct Open(HWND);
 
 impl Open {
     fn new() -> Result<Self> {
+        let (style, extended) = Default::default();
+        let (class, parent) = (w!("Static"), Some(HWND_MESSAGE));
         // SAFETY: a window of a system class, which is never shown.
         let window = unsafe {
-            let (style, extended, parent) = (Default::default(), Default::default(), HWND_MESSAGE);
-            let class = w!("Static");
-            CreateWindowExW(
-                extended,
-                class,
-                None,
-                style,
-                0,
-                0,
-                0,
-                0,
-                Some(parent),
-                None,
-                None,
-                None,
-            )
+            CreateWindowExW(extended, class, None, style, 0, 0, 0, 0, parent, None, None, None)
         };
         let open = Self(window.map_err(|_| unavailable())?);
         // Programs that watch the clipboard hold it for a moment after each change.

@@ -29,12 +29,9 @@ pub(in crate::platform) fn strokes(
         }
         Key::Char(c) => {
             let c = if shift { c.to_ascii_uppercase() } else { c };
-            return c
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|&it| Stroke::Unit(it))
-                .flat_map(tap)
-                .collect();
+            let mut units = [0; 2];
+            let units = c.encode_utf16(&mut units).iter().copied();
+            return units.map(Stroke::Unit).flat_map(tap).collect();
         }
         Key::Function(number) => VIRTUAL_KEY(VK_F1.0 + u16::from(number) - 1),
         Key::Enter => VK_RETURN,

@@ -109,14 +109,11 @@ fn list() -> Vec<Window> {
         let owner = stack::app_pid(window)
             .and_then(|pid| owners.entry(pid).or_insert_with(|| processes::owner(pid)).clone());
         let minimized = window.has_style(WS_MINIMIZE);
+        // Without an owner, nothing tells whether its app is one that the person hides.
+        let may_be_hidden = owner.is_none() && stack::is_store_frame(window);
         let described = Window {
             hwnd: window.hwnd(),
-            // Its app may be hidden.
-            title: if owner.is_none() && stack::is_store_frame(window) {
-                String::new()
-            } else {
-                window.title()
-            },
+            title: if may_be_hidden { String::new() } else { window.title() },
             owner: owner.map(|owner| stack::as_prompt(window, owner)),
             rect: window.content().filter(|_| !minimized),
             focused: focused == Some(window),

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use aipm_client::Result;
 use tokio::process::Command;
 use windows::Win32::Foundation::{HWND, LPARAM, LRESULT, RECT, WPARAM};
 use windows::Win32::Graphics::Gdi::{
@@ -16,7 +15,7 @@ use windows::Win32::UI::HiDpi::{
 };
 use windows::Win32::UI::Input::KeyboardAndMouse::SetFocus;
 use windows::Win32::UI::WindowsAndMessaging::*;
-use windows::core::{HSTRING, PCWSTR, w};
+use windows::core::{HSTRING, PCWSTR, Result, w};
 
 use super::window::{self, cannot_show};
 use crate::platform::dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
@@ -49,7 +48,7 @@ struct ClassicDialog {
 }
 
 impl Dialogs for Os {
-    fn open_dialog(dialog: &Dialog) -> Result<impl OpenDialog> {
+    fn open_dialog(dialog: &Dialog) -> aipm_client::Result<impl OpenDialog> {
         ClassicDialog::open(dialog).map_err(cannot_show)
     }
 
@@ -61,7 +60,7 @@ impl Dialogs for Os {
 }
 
 impl ClassicDialog {
-    fn open(dialog: &Dialog) -> windows::core::Result<Self> {
+    fn open(dialog: &Dialog) -> Result<Self> {
         // SAFETY: it takes no pointer.
         unsafe { SetThreadDpiAwarenessContext(DPI_AWARENESS_CONTEXT_UNAWARE_GDISCALED) };
         let window = window::create(w!("aipm-dialog"), Some(procedure), &dialog.title, STYLES)?;
@@ -89,32 +88,26 @@ impl ClassicDialog {
         open.show(last_button).map(|()| open)
     }
 
-    fn add_label(&mut self, text: &str, least_height: i32) -> windows::core::Result<HWND> {
+    fn add_label(&mut self, text: &str, least_height: i32) -> Result<HWND> {
         let height = text_height(text).max(least_height);
         self.add_row(w!("STATIC"), text, SS_NOPREFIX.0 | SS_EDITCONTROL.0, height)
     }
 
     /// A field takes its name from the label before it.
-    fn add_field(&mut self, label: &str, text: &str, style: i32) -> windows::core::Result<HWND> {
+    fn add_field(&mut self, label: &str, text: &str, style: i32) -> Result<HWND> {
         self.add_label(label, 0)?;
         let style = WS_TABSTOP.0 | WS_BORDER.0 | (ES_AUTOHSCROLL | style) as u32;
         self.add_row(w!("EDIT"), text, style, ROW_HEIGHT)
     }
 
-    fn add_row(
-        &mut self,
-        class: PCWSTR,
-        text: &str,
-        style: u32,
-        height: i32,
-    ) -> windows::core::Result<HWND> {
+    fn add_row(&mut self, class: PCWSTR, text: &str, style: u32, height: i32) -> Result<HWND> {
         let top = self.top;
         self.top += height + GAP;
         self.add(class, text, style, 0, [GAP, top, WIDTH - 2 * GAP, height])
     }
 
     /// Gives the last one.
-    fn add_buttons(&mut self) -> windows::core::Result<HWND> {
+    fn add_buttons(&mut self) -> Result<HWND> {
         let mut left = WIDTH - self.buttons.len() as i32 * (BUTTON_WIDTH + GAP);
         let mut last = HWND::default();
         for (label, id) in self.buttons.iter().zip(FIRST_BUTTON..) {
@@ -133,7 +126,7 @@ impl ClassicDialog {
         style: u32,
         id: usize,
         [x, y, w, h]: [i32; 4],
-    ) -> windows::core::Result<HWND> {
+    ) -> Result<HWND> {
         let (text, style) = (HSTRING::from(text), WS_CHILD | WS_VISIBLE | WINDOW_STYLE(style));
         let (plain, parent, id) = (WINDOW_EX_STYLE(0), Some(self.window), Some(HMENU(id as _)));
         // SAFETY: the system copies the text, and a stock font is never freed.
@@ -146,7 +139,7 @@ impl ClassicDialog {
         }
     }
 
-    fn show(&self, focus: HWND) -> windows::core::Result<()> {
+    fn show(&self, focus: HWND) -> Result<()> {
         let mut frame = RECT { right: WIDTH, bottom: self.top, ..RECT::default() };
         // SAFETY: the rectangle outlives the call, and the windows are this thread's.
         unsafe {

@@ -26,11 +26,11 @@ pub(super) fn set(command: &[OsString], on: bool) -> Result<String> {
     };
     let place = format!(r"HKEY_CURRENT_USER\{KEY}");
     match status.ok() {
-        Err(error) if on || status != ERROR_FILE_NOT_FOUND => Err(Error::new(
-            ErrorKind::Storage,
-            format!("cannot change {place}: {}", error.message()),
-        )
-        .with_next_action("Put a shortcut to `aipm tray` in the Startup folder instead.")),
+        Err(error) if on || status != ERROR_FILE_NOT_FOUND => {
+            let message = format!("cannot change {place}: {}", error.message());
+            Err(Error::new(ErrorKind::Storage, message)
+                .with_next_action("Put a shortcut to `aipm tray` in the Startup folder instead."))
+        }
         _ => Ok(place),
     }
 }

@@ -29,21 +29,8 @@ pub(super) fn create(
             lpszClassName: class,
             ..WNDCLASSW::default()
         });
-        let title = HSTRING::from(title);
-        CreateWindowExW(
-            extended,
-            class,
-            &title,
-            style,
-            0,
-            0,
-            0,
-            0,
-            None,
-            None,
-            Some(instance),
-            None,
-        )
+        let (title, instance) = (HSTRING::from(title), Some(instance));
+        CreateWindowExW(extended, class, &title, style, 0, 0, 0, 0, None, None, instance, None)
     }
 }
 

@@ -57,19 +57,15 @@ impl Helper {
 impl Running {
     fn start() -> io::Result<Self> {
         let ours = env::current_exe()?;
-        let is_ours = ours
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .starts_with("aipm-mcp");
+        let name = ours.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_ours = name.starts_with("aipm-mcp");
         let mut command = Command::new(if is_ours { &*ours } else { "aipm.exe".as_ref() });
         command.args(["helper", "--", JOB]).creation_flags(DETACHED_PROCESS.0);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let pipes = process.stdin.take().zip(process.stdout.take());
-        let ((questions, output), (sender, answers)) =
-            (pipes.ok_or(io::ErrorKind::BrokenPipe)?, channel());
+        let questions = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let output = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (sender, answers) = channel();
         let mut lines = BufReader::new(output).lines().map_while(io::Result::ok);
         thread::Builder::new().spawn(move || lines.try_for_each(|line| sender.send(line)))?;
         Ok(Self { process, questions, answers })
@@ -93,9 +89,7 @@ impl Drop for Running {
 }
 
 fn cannot_start(error: io::Error) -> Error {
-    Error::new(
-        ErrorKind::Unsupported,
-        format!("cannot start aipm.exe, which reads consoles: {error}"),
-    )
-    .with_next_action("Ask the person to put aipm.exe beside this program, or on PATH.")
+    let message = format!("cannot start aipm.exe, which reads consoles: {error}");
+    Error::new(ErrorKind::Unsupported, message)
+        .with_next_action("Ask the person to put aipm.exe beside this program, or on PATH.")
 }

@@ -55,8 +55,7 @@ impl TerminalSource for Console {
     }
 
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
-        self.ask::<bool>(Question::Press(keys.iter().flat_map(|&it| keys::of(it)).collect()))
-            .await
-            .map(drop)
+        let presses = keys.iter().copied().flat_map(keys::of).collect();
+        self.ask::<bool>(Question::Press(presses)).await.map(drop)
     }
 }

@@ -18,11 +18,8 @@ pub(super) fn transcript(job: Job) -> io::Result<Transcript> {
     let layout = own_console::layout(&screen)?;
     let (size, view, cursor) = (layout.dwSize, layout.srWindow, layout.dwCursorPosition.Y);
     let height = view.Bottom - view.Top + 1;
-    let top = if (view.Top..=view.Bottom).contains(&cursor) {
-        view.Top
-    } else {
-        (cursor - height + 1).max(0)
-    };
+    let is_cursor_in_view = (view.Top..=view.Bottom).contains(&cursor);
+    let top = if is_cursor_in_view { view.Top } else { (cursor - height + 1).max(0) };
     let rows = rows(&screen, size.X, 0..=(top + height).min(size.Y) - 1)?;
     // A full-screen program's buffer has no history, and its rows are no lines.
     let has_history = size.Y > height;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::thread;
 
 use aipm_client::Hwnd;
-use windows::Win32::Foundation::HWND;
 use windows::Win32::Globalization::CP_UTF8;
 use windows::Win32::System::Console::{
     CONSOLE_MODE, DISABLE_NEWLINE_AUTO_RETURN, ENABLE_ECHO_INPUT, ENABLE_LINE_INPUT,
@@ -16,9 +15,9 @@ use windows::Win32::System::Console::{
 };
 use windows::Win32::System::Threading::{INFINITE, WaitForSingleObject};
 use windows::Win32::UI::Input::KeyboardAndMouse::VK_MENU;
-use windows::Win32::UI::WindowsAndMessaging::IsWindowVisible;
 
 use crate::platform::shared::runs::{Recorder, Size};
+use crate::platform::win32::desktop::Handle;
 use crate::platform::win32::handle::raw;
 use crate::platform::win32::terminals::own_console::{self, layout, mode};
 
@@ -45,11 +44,8 @@ impl OuterConsole {
         let console = Self { keyboard, screen, usual };
         let cooked = ENABLE_LINE_INPUT | ENABLE_ECHO_INPUT | ENABLE_PROCESSED_INPUT;
         let drawing = ENABLE_VIRTUAL_TERMINAL_PROCESSING | DISABLE_NEWLINE_AUTO_RETURN;
-        console.set((
-            usual.0 & !cooked | ENABLE_VIRTUAL_TERMINAL_INPUT,
-            usual.1 | drawing,
-            CP_UTF8,
-        ))?;
+        let keys = usual.0 & !cooked | ENABLE_VIRTUAL_TERMINAL_INPUT;
+        console.set((keys, usual.1 | drawing, CP_UTF8))?;
         own_console::ignore_interrupts();
         // A pseudo-console begins by erasing the screen, so move that into the history.
         let rows = console.size().map_or(0, |size| size.rows.into());
@@ -74,10 +70,7 @@ impl OuterConsole {
 
     /// `None` in an editor's terminal, whose console's window is never shown.
     pub(super) fn window(&self) -> Option<Hwnd> {
-        own_console::window().filter(|it| {
-            // SAFETY: any window may be asked about.
-            unsafe { IsWindowVisible(HWND(it.0 as _)) }.as_bool()
-        })
+        own_console::window().filter(|&window| Handle::of(window).is_visible())
     }
 
     /// Passes on the person's keys from now on, and gives the screen to draw on.

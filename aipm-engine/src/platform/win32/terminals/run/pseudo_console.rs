@@ -16,7 +16,7 @@ use windows::Win32::System::Threading::{
     PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, PROCESS_INFORMATION, STARTF_USESTDHANDLES, STARTUPINFOEXW,
     UpdateProcThreadAttribute, WaitForSingleObject,
 };
-use windows::core::{PCWSTR, PWSTR};
+use windows::core::PWSTR;
 
 use crate::platform::shared::runs::Size;
 use crate::platform::win32::command_line::command_line;
@@ -55,32 +55,21 @@ impl PseudoConsole {
             (size_of_val(&how) as u32, STARTF_USESTDHANDLES);
         let (name, console) =
             (PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE as usize, Some(self.0.0 as *const _));
-        let (line, mut started) = (Some(PWSTR(line.as_mut_ptr())), PROCESS_INFORMATION::default());
-        let (flags, none, how) =
-            (EXTENDED_STARTUPINFO_PRESENT, PCWSTR::null(), (&raw const how).cast());
+        let line = Some(PWSTR(line.as_mut_ptr()));
+        let (flags, how) = (EXTENDED_STARTUPINFO_PRESENT, (&raw const how).cast());
+        let mut new = PROCESS_INFORMATION::default();
         // SAFETY: all that is pointed to outlives the calls, and the two handles are new.
         unsafe {
             InitializeProcThreadAttributeList(Some(list), 1, None, &raw mut size)?;
+            let create =
+                |()| CreateProcessW(None, line, None, None, true, flags, None, None, how, &mut new);
             let outcome =
                 UpdateProcThreadAttribute(list, 0, name, console, size_of::<HPCON>(), None, None)
-                    .and_then(|()| {
-                        CreateProcessW(
-                            none,
-                            line,
-                            None,
-                            None,
-                            true,
-                            flags,
-                            None,
-                            none,
-                            how,
-                            &raw mut started,
-                        )
-                    });
+                    .and_then(create);
             DeleteProcThreadAttributeList(list);
             outcome?;
-            drop(own(started.hThread));
-            Ok(Started { pid: Pid(started.dwProcessId), process: own(started.hProcess) })
+            drop(own(new.hThread));
+            Ok(Started { pid: Pid(new.dwProcessId), process: own(new.hProcess) })
         }
     }
 }
