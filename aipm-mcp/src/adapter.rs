@@ -23,7 +23,7 @@ struct ServerHealth {
 
 impl Aipm {
     /// A tool whose arguments are the request `R`, and whose result is its reply.
-    pub(crate) fn request_tool<R: Request + DeserializeOwned + JsonSchema>(
+    pub(crate) fn send<R: Request + DeserializeOwned + JsonSchema>(
         self,
         tool: ToolBuilder,
     ) -> Tool {
@@ -32,7 +32,7 @@ impl Aipm {
         })
     }
 
-    pub(crate) fn wait_tool(self, tool: ToolBuilder) -> Tool {
+    pub(crate) fn wait(self, tool: ToolBuilder) -> Tool {
         tool.run(move |mut until: Until, call| async move {
             // Many hosts cut a call at 60 s.
             until.timeout.get_or_insert(Until::LONGEST_CALL);
@@ -40,7 +40,7 @@ impl Aipm {
         })
     }
 
-    pub(crate) fn health_tool(self, tool: ToolBuilder) -> Tool {
+    pub(crate) fn check_health(self, tool: ToolBuilder) -> Tool {
         tool.run(move |NoArguments {}, call| async move {
             let health = self.client(&call).health_check().await.map_err(failure)?;
             Ok(ServerHealth { health, mcp_version: env!("CARGO_PKG_VERSION") })
@@ -52,13 +52,24 @@ impl Aipm {
     }
 }
 
-pub(crate) fn read_only_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
-    Tool::new(name, title, description).read_only()
+/// Declares a function that gives a list of tools. Each has its name, its title, its effect and its
+/// handler, which is a method of [`Aipm`]; then its description and any calls of [`ToolBuilder`].
+macro_rules! tools {
+    (fn $list:ident; $(
+        $name:literal, $title:literal $([$effect:ident])? => $handler:ident $(::<$request:ty>)? {
+            $description:literal,
+            $($option:ident($($argument:expr),*),)*
+        }
+    )*) => {
+        fn $list(aipm: Aipm) -> Vec<mcp_stdio::Tool> {
+            vec![$({
+                let tool = mcp_stdio::Tool::new($name, $title, $description)$(.$effect())?;
+                aipm.$handler$(::<$request>)?(tool$(.$option($($argument),*))*)
+            }),*]
+        }
+    };
 }
-
-pub(crate) fn action_tool(name: &str, title: &str, description: &str) -> ToolBuilder {
-    Tool::new(name, title, description).destructive()
-}
+pub(crate) use tools;
 
 fn failure(error: Error) -> Failure {
     Failure::new(error.code(), error.message(), error.next_action_with(tool_name))

@@ -3,7 +3,7 @@
 use aipm_client::api::*;
 use mcp_stdio::Tool;
 
-use crate::adapter::{Aipm, action_tool, read_only_tool};
+use crate::adapter::{Aipm, tools};
 
 pub(crate) const INSTRUCTIONS: &str = "\
 The desktop as small JSON. Name a window by title_contains or hwnd. Look once, then do the whole \
@@ -17,7 +17,7 @@ const STEP_MEMBERS: &str = "title_contains name_contains element_index role with
     page_loaded command_ended timeout tail_lines since range grep";
 
 pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
-    let tool = action_tool(
+    let tool = Tool::new(
         "ui_steps",
         "Do several steps",
         "Runs steps in order, and stops at the first failure: `done` says how many happened. A \
@@ -26,8 +26,9 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
          ctrl+s). wait takes a condition, read returns the text, observe what changed. Keys and most typing need the \
          window in front: begin with {intent: focus} if it is not.",
     );
-    aipm.request_tool::<Steps>(
-        tool.unchecked("steps")
+    aipm.send::<Steps>(
+        tool.destructive()
+            .unchecked("steps")
             .listing_only(STEP_MEMBERS.split(' ').map(|member| format!("steps.{member}")))
             .hint("steps.title_contains", "Another window")
             .hint("steps.name_contains", "The element's name, or a path: Edit > Copy")
@@ -36,63 +37,53 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
     )
 }
 
-pub(crate) fn all(aipm: Aipm) -> [Tool; 8] {
-    let in_window =
-        |own: &'static str| ["hwnd", "title_contains"].into_iter().chain(own.split(' '));
-    [
-        aipm.request_tool::<ListWindows>(read_only_tool(
-            "list_windows",
-            "List windows",
-            "Open windows, topmost first.",
+pub(crate) fn all(aipm: Aipm) -> impl Iterator<Item = Tool> {
+    looking_tools(aipm).into_iter().chain([steps_tool(aipm)]).chain(other_tools(aipm))
+}
+
+fn in_window(own: &'static str) -> impl Iterator<Item = &'static str> {
+    ["hwnd", "title_contains"].into_iter().chain(own.split(' '))
+}
+
+tools! {
+    fn looking_tools;
+
+    "list_windows", "List windows" [read_only] => send::<ListWindows> {
+        "Open windows, topmost first.",
+    }
+    "read_window", "Read a window" [read_only] => send::<ReadWindow> {
+        "A window's text, with the names of its fields and buttons: the cheapest look.",
+        listing_only(in_window("tail_lines since range grep context")),
+        hint("grep", "A regex; searches a terminal's history too"),
+        hint("since", "An earlier cursor: only new text"),
+        hint("range", "Cells of a sheet: A1:C20"),
+    }
+    "get_ui_tree", "Get a window's elements" [read_only] => send::<GetTree> {
+        "A window's elements with values and states. Use format outline.",
+        listing_only(in_window("format depth max_nodes root")),
+    }
+    "ui_find", "Find elements" [read_only] => send::<Find> {
+        "Finds elements by name or role (Button, Edit, MenuItem, …), in closed menus too.",
+        listing_only(in_window("name_contains role within offset")),
+    }
+}
+
+tools! {
+    fn other_tools;
+
+    "wait_for", "Wait for something" [read_only] => wait {
+        "Blocks until any one condition holds. satisfied: false is a timeout.",
+        listing_only(in_window(
+            "text_contains text_matches since command_ended element_appears process_ended \
+             file_exists window_title_contains timeout",
         )),
-        aipm.request_tool::<ReadWindow>(
-            read_only_tool(
-                "read_window",
-                "Read a window",
-                "A window's text, with the names of its fields and buttons: the cheapest look.",
-            )
-            .listing_only(in_window("tail_lines since range grep context"))
-            .hint("grep", "A regex; searches a terminal's history too")
-            .hint("since", "An earlier cursor: only new text")
-            .hint("range", "Cells of a sheet: A1:C20"),
-        ),
-        aipm.request_tool::<GetTree>(
-            read_only_tool(
-                "get_ui_tree",
-                "Get a window's elements",
-                "A window's elements with values and states. Use format outline.",
-            )
-            .listing_only(in_window("format depth max_nodes root")),
-        ),
-        aipm.request_tool::<Find>(
-            read_only_tool(
-                "ui_find",
-                "Find elements",
-                "Finds elements by name or role (Button, Edit, MenuItem, …), in closed menus too.",
-            )
-            .listing_only(in_window("name_contains role within offset")),
-        ),
-        steps_tool(aipm),
-        aipm.wait_tool(
-            read_only_tool(
-                "wait_for",
-                "Wait for something",
-                "Blocks until any one condition holds. satisfied: false is a timeout.",
-            )
-            .listing_only(in_window(
-                "text_contains text_matches since command_ended element_appears process_ended \
-                 file_exists window_title_contains timeout",
-            )),
-        ),
-        aipm.request_tool::<LaunchApp>(
-            action_tool("launch_app", "Start an app", "Starts an installed app by name.")
-                .listing_only(["open"])
-                .hint("open", "A URL or an absolute path"),
-        ),
-        aipm.request_tool::<ManageWindow>(action_tool(
-            "manage_window",
-            "Close or move a window",
-            "closed: false means that the app asks a question.",
-        )),
-    ]
+    }
+    "launch_app", "Start an app" [destructive] => send::<LaunchApp> {
+        "Starts an installed app by name.",
+        listing_only(["open"]),
+        hint("open", "A URL or an absolute path"),
+    }
+    "manage_window", "Close or move a window" [destructive] => send::<ManageWindow> {
+        "closed: false means that the app asks a question.",
+    }
 }
