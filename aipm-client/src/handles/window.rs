@@ -149,7 +149,10 @@ impl WindowHandle {
     /// # Ok(()) }
     /// ```
     pub fn follow(&self) -> Subscription<String> {
-        subscribe(lines::Follower::new(self.client.clone(), self.found.clone()))
+        subscribe(
+            lines::Follower::new(self.client.clone(), self.found.clone()),
+            self.client.timeout,
+        )
     }
 
     /// Like [`follow`](Self::follow), without the lines that are there when this returns.
@@ -159,7 +162,7 @@ impl WindowHandle {
     /// When the window cannot be read.
     pub async fn follow_from_now(&self) -> Result<Subscription<String>> {
         let follower = lines::Follower::new(self.client.clone(), self.found.clone());
-        Ok(subscribe(follower.skip_what_is_there().await?))
+        Ok(subscribe(follower.skip_what_is_there().await?, self.client.timeout))
     }
 
     /// Brings it to the front, and confirms that it has the keyboard.

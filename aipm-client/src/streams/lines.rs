@@ -46,7 +46,8 @@ impl Follower {
     }
 
     pub(crate) async fn skip_what_is_there(mut self) -> Result<Self> {
-        next_despite_outages(&mut self).await?;
+        let patience = self.client.timeout;
+        next_despite_outages(&mut self, patience).await?;
         self.known.give(false);
         Ok(self)
     }
@@ -111,10 +112,6 @@ impl Follower {
 
 impl Source for Follower {
     type Item = String;
-
-    fn client(&self) -> &Client {
-        &self.client
-    }
 
     async fn next(&mut self) -> Result<Option<Vec<Received<String>>>> {
         match self.next {

@@ -31,7 +31,7 @@ impl Client {
     /// ```
     pub async fn events(&self) -> Result<Subscription<Event>> {
         let seen = place(self.recent_events().limit(1).await?.max_seq)?;
-        Ok(subscribe(Events { client: self.clone(), seen }))
+        Ok(subscribe(Events { client: self.clone(), seen }, self.timeout))
     }
 
     /// The notes that agents post after this returns. They are kept on disk, so a change of engine
@@ -42,7 +42,7 @@ impl Client {
     /// As [`send`](Self::send).
     pub async fn notes(&self) -> Result<Subscription<Note>> {
         let seen = place(self.wait(Until::note_after(NoteMark::Now)).await?.max_seq)?;
-        Ok(subscribe(Notes { client: self.clone(), seen }))
+        Ok(subscribe(Notes { client: self.clone(), seen }, self.timeout))
     }
 }
 
@@ -60,10 +60,6 @@ struct Events {
 
 impl Source for Events {
     type Item = Event;
-
-    fn client(&self) -> &Client {
-        &self.client
-    }
 
     async fn next(&mut self) -> Result<Option<Vec<Received<Event>>>> {
         let list = self.client.recent_events().after(self.seen).limit(1000).await?;
@@ -85,10 +81,6 @@ struct Notes {
 
 impl Source for Notes {
     type Item = Note;
-
-    fn client(&self) -> &Client {
-        &self.client
-    }
 
     async fn next(&mut self) -> Result<Option<Vec<Received<Note>>>> {
         let list = self.client.read_notes().after(self.seen).limit(ReadNotes::MAX_LIMIT).await?;

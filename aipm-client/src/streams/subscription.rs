@@ -91,15 +91,14 @@ impl<T> fmt::Debug for Subscription<T> {
 pub(crate) trait Source: Send + 'static {
     type Item: Send + 'static;
 
-    fn client(&self) -> &Client;
-
     /// What is new, which may be nothing. `None` is the end.
     fn next(&mut self) -> impl Future<Output = Result<Option<Vec<Received<Self::Item>>>>> + Send;
 }
 
-pub(crate) fn subscribe<S: Source>(source: S) -> Subscription<S::Item> {
-    let batches = stream::try_unfold(source, |mut source| async move {
-        let batch = next_despite_outages(&mut source).await?;
+/// The stream gives up once an outage has lasted for `patience`.
+pub(crate) fn subscribe<S: Source>(source: S, patience: Duration) -> Subscription<S::Item> {
+    let batches = stream::try_unfold(source, move |mut source| async move {
+        let batch = next_despite_outages(&mut source, patience).await?;
         Ok::<_, Error>(batch.map(|batch| (stream::iter(batch).map(Ok), source)))
     });
     Subscription(Box::pin(batches.try_flatten().fuse()))
@@ -107,6 +106,7 @@ pub(crate) fn subscribe<S: Source>(source: S) -> Subscription<S::Item> {
 
 pub(super) async fn next_despite_outages<S: Source>(
     source: &mut S,
+    patience: Duration,
 ) -> Result<Option<Vec<Received<S::Item>>>> {
     let mut outage = None;
     loop {
@@ -114,7 +114,7 @@ pub(super) async fn next_despite_outages<S: Source>(
             Err(error) if may_pass(&error) => error,
             batch => return batch,
         };
-        if !outage.get_or_insert_with(|| Deadline::after(source.client().timeout)).pause().await {
+        if !outage.get_or_insert_with(|| Deadline::after(patience)).pause().await {
             return Err(error);
         }
     }
