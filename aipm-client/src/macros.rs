@@ -3,16 +3,18 @@
 /// Declares a request: the struct, `new` over its required fields, a setter for each optional one
 /// (on the request and on its `Call`), and its query, `Deserialize` and `JsonSchema` forms.
 ///
+/// The heading gives the route: `Name: Get "/path" -> Reply`, and then any time limit of its own.
 /// The calls in brackets after a type are [`Param`](crate::param::Param) builder calls.
 macro_rules! request {
     (
         $(#[$doc:meta])*
-        $name:ident {
+        $name:ident: $method:ident $path:literal -> $reply:ty $(, $seconds:literal s)? {
             $( $(#[$rdoc:meta])* $required:ident: $rty:ident $([$($rrule:tt)*])?, )*
         }
         $(optional {
             $( $(#[$odoc:meta])* $optional:ident $(or $setter:ident)?: $oty:ident $([$($orule:tt)*])?, )*
         })?
+        $(impl Request { $($item:item)* })?
     ) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +33,18 @@ macro_rules! request {
         }
 
         $($( setter!($(#[$odoc])* $name.$optional: $oty, $($setter)? $optional); )*)?
+
+        impl $crate::Request for $name {
+            type Reply = $reply;
+            const METHOD: $crate::Method = $crate::Method::$method;
+            const PATH: &'static str = $path;
+
+            $(fn time_limit(&self) -> std::time::Duration {
+                std::time::Duration::from_secs($seconds)
+            })?
+
+            $($($item)*)?
+        }
 
         #[allow(unused_variables, unused_mut)]
         impl $crate::param::Fields for $name {
@@ -76,10 +90,17 @@ macro_rules! request {
 
 /// Declares a request that acts, and so can also report what it changed.
 macro_rules! action {
-    ($(#[$doc:meta])* $name:ident { $($required:tt)* } $(optional { $($optional:tt)* })?) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident: $method:ident $path:literal -> $reply:ty $(, $seconds:literal s)? {
+            $($required:tt)*
+        }
+        $(optional { $($optional:tt)* })?
+        $(impl Request { $($item:tt)* })?
+    ) => {
         request! {
             $(#[$doc])*
-            $name { $($required)* }
+            $name: $method $path -> $reply $(, $seconds s)? { $($required)* }
             optional {
                 $($($optional)*)?
                 /// Also reports what the action changed. *Extension.*
@@ -87,6 +108,7 @@ macro_rules! action {
                 /// How those changes are written. It implies `observe`. *Extension.*
                 observe_format: TreeFormat [extension()],
             }
+            $(impl Request { $($item)* })?
         }
     };
 }
@@ -112,7 +134,7 @@ macro_rules! setter {
         impl<C> $crate::Call<'_, $request, C> {
             $(#[$doc])*
             pub fn $setter(self, value: input!($ty)) -> Self {
-                self.map(|request| request.$setter(value))
+                Self { request: self.request.$setter(value), ..self }
             }
         }
     };
@@ -245,23 +267,6 @@ macro_rules! string_enum {
             const KIND: $crate::param::Kind = $crate::param::Kind::OneOf(&[
                 $(first!($($word,)? stringify!($variant)), $($($alias,)*)?)*
             ]);
-        }
-    };
-}
-
-/// Implements [`Request`](crate::Request): `route!(Type: Get "/path" -> Reply, seconds)`.
-macro_rules! route {
-    ($name:ident: $method:ident $path:literal -> $reply:ty $(, $seconds:literal s)? $({ $($item:item)* })?) => {
-        impl $crate::Request for $name {
-            type Reply = $reply;
-            const METHOD: $crate::Method = $crate::Method::$method;
-            const PATH: &'static str = $path;
-
-            $(fn time_limit(&self) -> std::time::Duration {
-                std::time::Duration::from_secs($seconds)
-            })?
-
-            $($($item)*)?
         }
     };
 }

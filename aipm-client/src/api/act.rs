@@ -1,7 +1,7 @@
 use super::{Done, TreeFormat};
 use crate::param::{Args, Field, Param, Source};
 use crate::request::capability;
-use crate::{Element, Error, ErrorKind, Point, Request, Result, Window};
+use crate::{Element, Error, ErrorKind, Point, Result, Window};
 
 /// What an engine lists to be sent the intents that the vendor's lacks.
 const MORE_INTENTS: &str = "/ui/act?intencao";
@@ -70,7 +70,7 @@ string_enum! {
 action! {
     /// Does what a person would with an element: through accessibility where the element allows
     /// it, else with real input. A name that fits several elements is refused, not guessed.
-    Act {
+    Act: Post "/ui/act" -> Done, 25 s {
         /// The window.
         window: Window,
         /// What to bring about.
@@ -98,48 +98,47 @@ action! {
         /// For [`Intent::Type`]: false does not read the text back. *Extension.*
         confirm: bool [extension(), on_by_default()],
     }
+    impl Request {
+        fn needs_capability(&self) -> Option<&'static str> {
+            let is_vendors = matches!(self.intent, Intent::Click | Intent::Type | Intent::Select);
+            (!is_vendors).then_some(MORE_INTENTS)
+        }
+
+        fn capabilities() -> Vec<String> {
+            let options = <Self as crate::param::Fields>::params();
+            let options = options.iter().filter_map(|param| capability(Self::PATH, param));
+            options.chain([MORE_INTENTS.to_owned()]).collect()
+        }
+
+        fn check(&self) -> Result<()> {
+            use Intent::*;
+            let is_click = matches!(self.intent, Click | DoubleClick | RightClick);
+            let is_named = self.element.is_some() || self.role.is_some();
+            let problem = if self.key.is_some() && self.intent != Type {
+                "`key` goes with the intent type"
+            } else if self.confirm == Some(false) && self.intent != Type {
+                "`confirm` goes with the intent type"
+            } else if self.modifiers.is_some() && !is_click {
+                "`modifiers` goes with click, double_click and right_click"
+            } else if self.direction.is_some() && self.intent != Scroll {
+                "`direction` goes with the intent scroll"
+            } else if self.within.is_some() && !is_named {
+                "`within` goes with `name_contains` or `role`"
+            } else if self.within.is_some() && matches!(self.element, Some(Element::Index(_))) {
+                "`within` does not go with `element_index`, which is exact by itself"
+            } else if self.point.is_some() && is_named {
+                "give an element or `x` and `y`, not both"
+            } else if self.point.is_some()
+                && !(is_click || matches!(self.intent, Hover | Type) || self.direction.is_some())
+            {
+                "`x` and `y` go with a click, hover, type, or a scroll in a direction"
+            } else {
+                return Ok(());
+            };
+            Err(Error::new(ErrorKind::InvalidParams, problem))
+        }
+    }
 }
-
-route!(Act: Post "/ui/act" -> Done, 25 s {
-    fn needs_capability(&self) -> Option<&'static str> {
-        let is_vendors = matches!(self.intent, Intent::Click | Intent::Type | Intent::Select);
-        (!is_vendors).then_some(MORE_INTENTS)
-    }
-
-    fn capabilities() -> Vec<String> {
-        let options = <Self as crate::param::Fields>::params();
-        let options = options.iter().filter_map(|param| capability(<Self as Request>::PATH, param));
-        options.chain([MORE_INTENTS.to_owned()]).collect()
-    }
-
-    fn check(&self) -> Result<()> {
-        use Intent::*;
-        let is_click = matches!(self.intent, Click | DoubleClick | RightClick);
-        let is_named = self.element.is_some() || self.role.is_some();
-        let problem = if self.key.is_some() && self.intent != Type {
-            "`key` goes with the intent type"
-        } else if self.confirm == Some(false) && self.intent != Type {
-            "`confirm` goes with the intent type"
-        } else if self.modifiers.is_some() && !is_click {
-            "`modifiers` goes with click, double_click and right_click"
-        } else if self.direction.is_some() && self.intent != Scroll {
-            "`direction` goes with the intent scroll"
-        } else if self.within.is_some() && !is_named {
-            "`within` goes with `name_contains` or `role`"
-        } else if self.within.is_some() && matches!(self.element, Some(Element::Index(_))) {
-            "`within` does not go with `element_index`, which is exact by itself"
-        } else if self.point.is_some() && is_named {
-            "give an element or `x` and `y`, not both"
-        } else if self.point.is_some()
-            && !(is_click || matches!(self.intent, Hover | Type) || self.direction.is_some())
-        {
-            "`x` and `y` go with a click, hover, type, or a scroll in a direction"
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(ErrorKind::InvalidParams, problem))
-    }
-});
 
 impl Act {
     /// Refuses a request that lacks what its intent needs. A client leaves this to the engine,

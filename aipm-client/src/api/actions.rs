@@ -8,7 +8,7 @@ const MAX_TYPED_CHARS: u32 = 4000;
 
 action! {
     /// Clicks an element as [`Act`](super::Act) does, but never with real input.
-    Invoke {
+    Invoke: Post "/ui/invoke" -> Done {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -16,11 +16,9 @@ action! {
     }
 }
 
-route!(Invoke: Post "/ui/invoke" -> Done);
-
 action! {
     /// Replaces a field's text as [`Act`](super::Act) does, but never with real input.
-    SetValue {
+    SetValue: Post "/ui/set_value" -> Done {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -30,11 +28,9 @@ action! {
     }
 }
 
-route!(SetValue: Post "/ui/set_value" -> Done);
-
 action! {
     /// Picks an option as [`Act`](super::Act) does, but never with real input.
-    SelectOption {
+    SelectOption: Post "/ui/select_option" -> Done, 20 s {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -44,11 +40,9 @@ action! {
     }
 }
 
-route!(SelectOption: Post "/ui/select_option" -> Done, 20 s);
-
 action! {
     /// Types text, presses a key, or both in that order, in the window that is in front.
-    SendKeys {
+    SendKeys: Post "/ui/send_keys" -> Done, 20 s {
         /// The window.
         window: Window,
     }
@@ -61,20 +55,19 @@ action! {
         /// *Extension.*
         confirm: bool [extension(), on_by_default()],
     }
-}
-
-route!(SendKeys: Post "/ui/send_keys" -> Done, 20 s {
-    fn check(&self) -> Result<()> {
-        if self.text.is_none() && self.key.is_none() {
-            return Err(Error::new(ErrorKind::InvalidParams, "`text` or `key` is required"));
+    impl Request {
+        fn check(&self) -> Result<()> {
+            if self.text.is_none() && self.key.is_none() {
+                return Err(Error::new(ErrorKind::InvalidParams, "`text` or `key` is required"));
+            }
+            Ok(())
         }
-        Ok(())
     }
-});
+}
 
 action! {
     /// Drags with the real pointer, starting in the window that is in front.
-    Drag {
+    Drag: Post "/ui/drag" -> Done {
         /// The window.
         window: Window,
         /// From where to where.
@@ -100,17 +93,13 @@ impl Drag {
     pub const DEFAULT_HOLD: Duration = Duration::from_millis(120);
 }
 
-route!(Drag: Post "/ui/drag" -> Done);
-
 action! {
     /// Brings a window to the front and confirms that it has the keyboard.
-    Focus {
+    Focus: Post "/ui/focus" -> Done {
         /// The window.
         window: Window,
     }
 }
-
-route!(Focus: Post "/ui/focus" -> Done);
 
 /// The start and the end of a [`Drag`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

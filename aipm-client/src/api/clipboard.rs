@@ -1,16 +1,15 @@
 request! {
     /// Reads the text on the clipboard, or replaces it. The person must have run
     /// `aipm clipboard on`. *Extension.*
-    Clipboard {}
+    Clipboard: Post "/clipboard" -> ClipboardText {}
     optional {
         /// Puts this text on the clipboard, where it stays while the engine runs.
         text: String [may_be_empty()],
     }
+    impl Request {
+        const IS_EXTENSION: bool = true;
+    }
 }
-
-route!(Clipboard: Post "/clipboard" -> ClipboardText {
-    const IS_EXTENSION: bool = true;
-});
 
 reply! {
     /// The answer to [`Clipboard`].

@@ -3,24 +3,20 @@ use crate::{Seconds, Timestamp};
 
 request! {
     /// Asks the engine what it is and which routes it has.
-    GetIndex {}
+    GetIndex: Get "/" -> Index, 3 s {}
 }
-
-route!(GetIndex: Get "/" -> Index, 3 s);
 
 request! {
     /// Asks which routes already do something.
-    FindRoutes {
+    FindRoutes: Get "/" -> RouteMatches, 3 s {
         /// What you want to do, in English or Portuguese words.
         intent: String [sent_as("q")],
     }
 }
 
-route!(FindRoutes: Get "/" -> RouteMatches, 3 s);
-
 request! {
     /// Lists the latest requests. It works while the engine is paused.
-    GetAudit {}
+    GetAudit: Get "/audit" -> Audit {}
     optional {
         /// The most requests, from 1 to 1,000.
         limit: u32 [range(1, 1000), clamps(), default(Self::DEFAULT_LIMIT)],
@@ -32,21 +28,15 @@ impl GetAudit {
     pub const DEFAULT_LIMIT: u32 = 50;
 }
 
-route!(GetAudit: Get "/audit" -> Audit);
-
 request! {
     /// Asks which agents have been calling.
-    GetActivity {}
+    GetActivity: Get "/activity" -> Activity {}
 }
-
-route!(GetActivity: Get "/activity" -> Activity);
 
 request! {
     /// Checks the hash chain of the ledger of actions.
-    VerifyLedger {}
+    VerifyLedger: Get "/ledger/verify" -> LedgerCheck {}
 }
-
-route!(VerifyLedger: Get "/ledger/verify" -> LedgerCheck);
 
 reply! {
     /// The answer to [`GetIndex`].

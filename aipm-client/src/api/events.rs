@@ -7,7 +7,7 @@ const NOTIFICATIONS: &str = "/events/history?type=notification";
 
 request! {
     /// Lists what happened in the last 24 hours.
-    RecentEvents {}
+    RecentEvents: Get "/events/history" -> EventList {}
     optional {
         /// Only events of this kind.
         kind: EventKind [named("type")],
@@ -16,27 +16,26 @@ request! {
         /// The first events after this one, in place of the latest. *Extension.*
         after: Seq [named("after_seq"), extension()],
     }
+    impl Request {
+        fn needs_capability(&self) -> Option<&'static str> {
+            use EventKind::*;
+            match self.kind? {
+                Notification => Some(NOTIFICATIONS),
+                WindowOpened | WindowClosed | WindowRetitled | NotePosted => Some(EXTENSIONS),
+                _ => None,
+            }
+        }
+
+        fn capabilities() -> Vec<String> {
+            vec![EXTENSIONS.to_owned(), NOTIFICATIONS.to_owned()]
+        }
+    }
 }
 
 impl RecentEvents {
     /// What `limit` is when left out.
     pub const DEFAULT_LIMIT: u32 = 50;
 }
-
-route!(RecentEvents: Get "/events/history" -> EventList {
-    fn needs_capability(&self) -> Option<&'static str> {
-        use EventKind::*;
-        if self.kind == Some(Notification) {
-            return Some(NOTIFICATIONS);
-        }
-        let ours = matches!(self.kind, Some(WindowOpened | WindowClosed | WindowRetitled | NotePosted));
-        ours.then_some(EXTENSIONS)
-    }
-
-    fn capabilities() -> Vec<String> {
-        vec![EXTENSIONS.to_owned(), NOTIFICATIONS.to_owned()]
-    }
-});
 
 string_enum! {
     /// What an [`Event`] tells.

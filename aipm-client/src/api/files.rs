@@ -5,13 +5,11 @@ use crate::{Pid, Timestamp};
 request! {
     /// Examines a file or folder, never its contents. From then on it yields
     /// [`FileChanged`](super::EventKind::FileChanged) events.
-    CheckFile {
+    CheckFile: Get "/filesystem/watch" -> FileStatus {
         /// An absolute path on the engine's machine.
         path: PathBuf,
     }
 }
-
-route!(CheckFile: Get "/filesystem/watch" -> FileStatus);
 
 reply! {
     /// The answer to [`CheckFile`].

@@ -1,9 +1,7 @@
 request! {
     /// Asks after ForgePilot, the program that gives the vendor's engine real input.
-    GetForgePilot {}
+    GetForgePilot: Get "/forgepilot/status" -> ForgePilot {}
 }
-
-route!(GetForgePilot: Get "/forgepilot/status" -> ForgePilot);
 
 reply! {
     /// What works here, as `Client::health_check` finds it.

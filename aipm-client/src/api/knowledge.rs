@@ -7,7 +7,7 @@ use crate::request::parse_reply;
 
 request! {
     /// Asks what has worked and what has failed in an app before.
-    GetKnowledge {
+    GetKnowledge: Get "/knowledge/app" -> Knowledge {
         /// The app, by its process name.
         name: String,
     }
@@ -21,41 +21,42 @@ request! {
         /// Also gives [`Knowledge::ui_shape`].
         include_shape: bool [not_sent()],
     }
+    impl Request {
+        fn reply(&self, body: Value) -> Result<Knowledge> {
+            let mut known: Knowledge = parse_reply(body)?;
+            let top = self.top.unwrap_or(Self::DEFAULT_TOP) as usize;
+            let fits = |wanted: &Option<String>, found: &Option<String>| match (wanted, found) {
+                (Some(wanted), Some(found)) => wanted.eq_ignore_ascii_case(found),
+                _ => true,
+            };
+
+            let total = known.recipes.len() as u64;
+            known.recipes.retain(|recipe| {
+                fits(&self.role, &recipe.element_role) && fits(&self.action, &recipe.action)
+            });
+            let matched = known.recipes.len() as u64;
+            known.recipes.truncate(top);
+            if (known.recipes.len() as u64) < total {
+                known.recipes_total = Some(total);
+                known.recipes_matched = Some(matched);
+                known.recipes_omitted = Some(matched - known.recipes.len() as u64);
+            }
+            if known.common_failures.len() > top {
+                known.common_failures_omitted = Some((known.common_failures.len() - top) as u64);
+                known.common_failures.truncate(top);
+            }
+            if self.include_shape != Some(true) {
+                let untyped = known.extra.remove("ui_shape").filter(|shape| !shape.is_null());
+                known.ui_shape_omitted = known.ui_shape.take().is_some() || untyped.is_some();
+            }
+            Ok(known)
+        }
+    }
 }
 
 impl GetKnowledge {
     const DEFAULT_TOP: u32 = 8;
 }
-
-route!(GetKnowledge: Get "/knowledge/app" -> Knowledge {
-    fn reply(&self, body: Value) -> Result<Knowledge> {
-        let mut known: Knowledge = parse_reply(body)?;
-        let top = self.top.unwrap_or(Self::DEFAULT_TOP) as usize;
-        let fits = |wanted: &Option<String>, found: &Option<String>| match (wanted, found) {
-            (Some(wanted), Some(found)) => wanted.eq_ignore_ascii_case(found),
-            _ => true,
-        };
-
-        let total = known.recipes.len() as u64;
-        known.recipes.retain(|r| fits(&self.role, &r.element_role) && fits(&self.action, &r.action));
-        let matched = known.recipes.len() as u64;
-        known.recipes.truncate(top);
-        if (known.recipes.len() as u64) < total {
-            known.recipes_total = Some(total);
-            known.recipes_matched = Some(matched);
-            known.recipes_omitted = Some(matched - known.recipes.len() as u64);
-        }
-        if known.common_failures.len() > top {
-            known.common_failures_omitted = Some((known.common_failures.len() - top) as u64);
-            known.common_failures.truncate(top);
-        }
-        if self.include_shape != Some(true) {
-            let untyped = known.extra.remove("ui_shape").filter(|shape| !shape.is_null());
-            known.ui_shape_omitted = known.ui_shape.take().is_some() || untyped.is_some();
-        }
-        Ok(known)
-    }
-});
 
 reply! {
     /// The answer to [`GetKnowledge`].

@@ -2,7 +2,7 @@ use super::WindowInfo;
 
 request! {
     /// Starts an installed app, and waits for its window. The app outlives the engine. *Extension.*
-    LaunchApp {
+    LaunchApp: Post "/apps/launch" -> Launched, 60 s {
         /// The id or the name of its desktop entry, or its program's name. Never a command line.
         app: String [range(1, 255)],
     }
@@ -10,11 +10,10 @@ request! {
         /// An http or https URL, or the absolute path of a file or folder that exists.
         open: String,
     }
+    impl Request {
+        const IS_EXTENSION: bool = true;
+    }
 }
-
-route!(LaunchApp: Post "/apps/launch" -> Launched, 60 s {
-    const IS_EXTENSION: bool = true;
-});
 
 reply! {
     /// The answer to [`LaunchApp`].

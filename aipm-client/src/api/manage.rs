@@ -22,7 +22,7 @@ string_enum! {
 
 request! {
     /// Closes, minimizes, maximizes, restores or moves a window, and reads it back. *Extension.*
-    ManageWindow {
+    ManageWindow: Post "/window/manage" -> Managed, 25 s {
         /// The window.
         window: Window,
         /// What to do.
@@ -38,23 +38,22 @@ request! {
         /// For a move: the height.
         h: u32 [range(1, MAX_COORDINATE)],
     }
-}
+    impl Request {
+        const IS_EXTENSION: bool = true;
 
-route!(ManageWindow: Post "/window/manage" -> Managed, 25 s {
-    const IS_EXTENSION: bool = true;
-
-    fn check(&self) -> Result<()> {
-        let has_sides = self.x.or(self.y).is_some() || self.w.or(self.h).is_some();
-        let is_far = self.x.into_iter().chain(self.y).any(|it| it.unsigned_abs() > MAX_COORDINATE);
-        let message = match (self.action == WindowAction::Move, has_sides) {
-            (true, false) => "a move needs `x`, `y`, `w` or `h`",
-            (false, true) => "`x`, `y`, `w` and `h` go only with the action `move`",
-            _ if is_far => "`x` and `y` must be from -32767 to 32767",
-            _ => return Ok(()),
-        };
-        Err(Error::new(ErrorKind::InvalidParams, message))
+        fn check(&self) -> Result<()> {
+            let has_sides = self.x.or(self.y).is_some() || self.w.or(self.h).is_some();
+            let is_far = self.x.iter().chain(&self.y).any(|n| n.unsigned_abs() > MAX_COORDINATE);
+            let message = match (self.action == WindowAction::Move, has_sides) {
+                (true, false) => "a move needs `x`, `y`, `w` or `h`",
+                (false, true) => "`x`, `y`, `w` and `h` go only with the action `move`",
+                _ if is_far => "`x` and `y` must be from -32767 to 32767",
+                _ => return Ok(()),
+            };
+            Err(Error::new(ErrorKind::InvalidParams, message))
+        }
     }
-});
+}
 
 reply! {
     /// The answer to [`ManageWindow`].

@@ -20,7 +20,7 @@ string_enum! {
 
 request! {
     /// Reads the noticeboard that the agents of this machine share.
-    ReadNotes {}
+    ReadNotes: Get "/notes" -> NoteList {}
     optional {
         /// Only notes on this subject.
         subject: String,
@@ -44,11 +44,9 @@ impl ReadNotes {
     pub const MAX_LIMIT: u32 = 500;
 }
 
-route!(ReadNotes: Get "/notes" -> NoteList);
-
 request! {
     /// Leaves a note for the other agents of this machine.
-    PostNote {
+    PostNote: Post "/notes" -> Posted {
         /// Up to 500 characters. `@name` addresses an agent.
         text: String [range(1, 500)],
     }
@@ -61,8 +59,6 @@ request! {
         agent: String [not_for_tools()],
     }
 }
-
-route!(PostNote: Post "/notes" -> Posted);
 
 reply! {
     /// The answer to [`ReadNotes`].

@@ -9,7 +9,7 @@ const MAX_MATCHES: usize = 10;
 
 request! {
     /// Asks whether a process is running.
-    CheckProcess {}
+    CheckProcess: Get "/processes" -> ProcessCheck {}
     optional {
         /// Only processes whose name contains this, in any letter case.
         name_contains: String,
@@ -18,57 +18,58 @@ request! {
         /// Keeps command lines whole, not cut at 120 characters.
         full_command_line: bool [not_sent()],
     }
-}
-
-route!(CheckProcess: Get "/processes" -> ProcessCheck {
-    fn reply(&self, body: Value) -> Result<ProcessCheck> {
-        let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
-        // Whatever the client allows, since `running` is made from the list.
-        check_complete(&list)?;
-        list.extra.remove("processes");
-        list.extra.remove("count");
-        let ProcessList { mut processes, note, extra, .. } = list;
-        let matches = processes.len();
-        processes.sort_by_key(|process| process.title.as_deref().is_none_or(str::is_empty));
-        processes.truncate(MAX_MATCHES);
-        let note = (matches > MAX_MATCHES)
-            .then(|| format!("Showing {MAX_MATCHES} of {matches}: narrow the filter for the rest."))
-            .or(note);
-        let extra = extra.without_missing();
-        Ok(ProcessCheck { running: matches > 0, matches: matches as u64, processes, note, extra })
+    impl Request {
+        fn reply(&self, body: Value) -> Result<ProcessCheck> {
+            let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
+            // Whatever the client allows, since `running` is made from the list.
+            check_complete(&list)?;
+            list.extra.remove("processes");
+            list.extra.remove("count");
+            let ProcessList { mut processes, note, extra, .. } = list;
+            let matches = processes.len();
+            processes.sort_by_key(|process| process.title.as_deref().is_none_or(str::is_empty));
+            processes.truncate(MAX_MATCHES);
+            let cut = (matches > MAX_MATCHES).then(|| {
+                format!("Showing {MAX_MATCHES} of {matches}: narrow the filter for the rest.")
+            });
+            let note = cut.or(note);
+            let running = matches > 0;
+            let extra = extra.without_missing();
+            Ok(ProcessCheck { running, matches: matches as u64, processes, note, extra })
+        }
     }
-});
+}
 
 request! {
     /// Lists the busiest processes.
-    ListProcesses {}
+    ListProcesses: Get "/processes" -> ProcessList {}
     optional {
         /// How many, from 1 to 200; 25 by default.
         top: u32 [not_sent(), range(1, 200), default(Self::DEFAULT_TOP)],
         /// Keeps command lines whole, not cut at 120 characters.
         full_command_line: bool [not_sent()],
     }
+    impl Request {
+        fn reply(&self, body: Value) -> Result<ProcessList> {
+            let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
+            let (top, all) = (self.top.unwrap_or(Self::DEFAULT_TOP) as usize, list.processes.len());
+            if list.extra.lacks("count") {
+                list.count = all as u64;
+            }
+            if all > top {
+                list.processes.truncate(top);
+                list.truncated = true;
+                list.next_action =
+                    Some("Raise `top`, or ask check_process for one by name.".to_owned());
+            }
+            Ok(list)
+        }
+    }
 }
 
 impl ListProcesses {
     const DEFAULT_TOP: u32 = 25;
 }
-
-route!(ListProcesses: Get "/processes" -> ProcessList {
-    fn reply(&self, body: Value) -> Result<ProcessList> {
-        let mut list = ProcessList::parse_and_trim(body, self.full_command_line)?;
-        let (top, all) = (self.top.unwrap_or(Self::DEFAULT_TOP) as usize, list.processes.len());
-        if list.extra.lacks("count") {
-            list.count = all as u64;
-        }
-        if all > top {
-            list.processes.truncate(top);
-            list.truncated = true;
-            list.next_action = Some("Raise `top`, or ask check_process for one by name.".to_owned());
-        }
-        Ok(list)
-    }
-});
 
 reply! {
     /// The answer to [`CheckProcess`].

@@ -33,7 +33,7 @@ request! {
     /// aipm.steps(Window::titled("Order"), order).await?;
     /// # Ok(()) }
     /// ```
-    Steps {
+    Steps: Post "/ui/steps" -> StepsDone {
         /// The window of the steps that name none.
         window: Window,
         /// Up to 50 steps, in at most [`MAX_BODY_BYTES`](crate::MAX_BODY_BYTES).
@@ -42,6 +42,23 @@ request! {
     optional {
         /// Also reports what the steps changed, as [`Observed::outline`].
         observe: bool,
+    }
+    impl Request {
+        const IS_EXTENSION: bool = true;
+
+        fn time_limit(&self) -> Duration {
+            let each = self.requests().unwrap_or_default().into_iter().map(|request| match request {
+                StepRequest::Act(act) => act.time_limit(),
+                StepRequest::Keys(keys) => keys.time_limit(),
+                StepRequest::Wait(until) => until.time_limit(),
+                StepRequest::Read(read) => read.time_limit(),
+            });
+            each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum::<Duration>() + Self::DEFAULT_WAIT
+        }
+
+        fn check(&self) -> Result<()> {
+            self.requests().map(drop)
+        }
     }
 }
 
@@ -69,24 +86,6 @@ impl Steps {
         error.clone().with_message(message)
     }
 }
-
-route!(Steps: Post "/ui/steps" -> StepsDone {
-    const IS_EXTENSION: bool = true;
-
-    fn time_limit(&self) -> Duration {
-        let each = self.requests().unwrap_or_default().into_iter().map(|request| match request {
-            StepRequest::Act(act) => act.time_limit(),
-            StepRequest::Keys(keys) => keys.time_limit(),
-            StepRequest::Wait(until) => until.time_limit(),
-            StepRequest::Read(read) => read.time_limit(),
-        });
-        each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum::<Duration>() + Self::DEFAULT_WAIT
-    }
-
-    fn check(&self) -> Result<()> {
-        self.requests().map(drop)
-    }
-});
 
 impl Field for StepList {
     fn write(&self, param: Param, args: &mut Args) -> Result<()> {

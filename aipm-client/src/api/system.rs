@@ -2,10 +2,8 @@ use crate::{Rect, Seconds};
 
 request! {
     /// Reads the machine's load and hardware.
-    GetSystem {}
+    GetSystem: Get "/system" -> System {}
 }
-
-route!(GetSystem: Get "/system" -> System);
 
 reply! {
     /// The answer to [`GetSystem`]. A list is `None` when the engine could name nothing for it.

@@ -4,7 +4,7 @@ use crate::param::Unit;
 
 request! {
     /// Records how a whole task went, on this machine only.
-    ReportTask {
+    ReportTask: Post "/telemetry/task" -> Recorded {
         /// The app, by its process name.
         app: String,
     }
@@ -28,11 +28,9 @@ request! {
     }
 }
 
-route!(ReportTask: Post "/telemetry/task" -> Recorded);
-
 request! {
     /// Records an action done by other means, so that later agents learn from it.
-    ReportAction {
+    ReportAction: Post "/telemetry/action" -> Recorded {
         /// The app, by its process name.
         app: String,
         /// The action, such as `invoke` or `set_value`.
@@ -54,21 +52,15 @@ request! {
     }
 }
 
-route!(ReportAction: Post "/telemetry/action" -> Recorded);
-
 request! {
     /// Asks how many tokens structured state has saved over screenshots.
-    GetEconomy {}
+    GetEconomy: Get "/analytics/summary" -> Economy {}
 }
-
-route!(GetEconomy: Get "/analytics/summary" -> Economy);
 
 request! {
     /// Asks how actions have fared, by app and action.
-    GetActionStats {}
+    GetActionStats: Get "/analytics/actions" -> ActionStats {}
 }
-
-route!(GetActionStats: Get "/analytics/actions" -> ActionStats);
 
 reply! {
     /// The answer to [`ReportTask`] and [`ReportAction`].

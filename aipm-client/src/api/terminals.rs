@@ -3,12 +3,11 @@ use crate::Hwnd;
 
 request! {
     /// Lists the terminals that have a history, in a window or not. *Extension.*
-    ListTerminals {}
+    ListTerminals: Get "/terminals" -> TerminalList, 15 s {}
+    impl Request {
+        const IS_EXTENSION: bool = true;
+    }
 }
-
-route!(ListTerminals: Get "/terminals" -> TerminalList, 15 s {
-    const IS_EXTENSION: bool = true;
-});
 
 reply! {
     /// The answer to [`ListTerminals`].

@@ -20,7 +20,7 @@ string_enum! {
 
 request! {
     /// Reads the text inside a window.
-    ReadWindow {
+    ReadWindow: Get "/window/text" -> WindowText, 15 s {
         /// The window.
         window: Window,
     }
@@ -40,21 +40,20 @@ request! {
         /// With `grep`: this many lines before and after each match. *Extension.*
         context: u32 [range(0, 100), extension()],
     }
+    impl Request {
+        fn check(&self) -> Result<()> {
+            match self.context.is_some() && self.grep.is_none() {
+                true => Err(Error::new(ErrorKind::InvalidParams, "`context` goes with `grep`")),
+                false => Ok(()),
+            }
+        }
+    }
 }
 
 impl ReadWindow {
     /// What `max_chars` is when left out.
     pub const DEFAULT_MAX_CHARS: u32 = 20_000;
 }
-
-route!(ReadWindow: Get "/window/text" -> WindowText, 15 s {
-    fn check(&self) -> Result<()> {
-        match self.context.is_some() && self.grep.is_none() {
-            true => Err(Error::new(ErrorKind::InvalidParams, "`context` goes with `grep`")),
-            false => Ok(()),
-        }
-    }
-});
 
 reply! {
     /// The answer to [`ReadWindow`].

@@ -2,7 +2,7 @@ use crate::{Cursor, ElementIndex, Hwnd, Rect, Role, State, StateSet, Window};
 
 request! {
     /// Reads a window's elements and how they are nested.
-    GetTree {
+    GetTree: Get "/ui/tree" -> Tree, 15 s {
         /// The window.
         window: Window,
     }
@@ -27,8 +27,6 @@ impl GetTree {
     pub const DEFAULT_MAX_NODES: u32 = 200;
 }
 
-route!(GetTree: Get "/ui/tree" -> Tree, 15 s);
-
 string_enum! {
     /// How [`GetTree`] writes a tree.
     TreeFormat {
@@ -41,7 +39,7 @@ string_enum! {
 
 request! {
     /// Finds a window's elements by name and role. With neither, it lists the controls.
-    Find {
+    Find: Get "/ui/find" -> Found, 15 s {
         /// The window.
         window: Window,
     }
@@ -70,11 +68,9 @@ impl Find {
     pub const DEFAULT_LIMIT: u32 = 30;
 }
 
-route!(Find: Get "/ui/find" -> Found, 15 s);
-
 request! {
     /// Finds the element at a point of the screen. It changes nothing, but is gated like an action.
-    FindAt {
+    FindAt: Post "/ui/find_at" -> FoundAt {
         /// The window.
         window: Window,
         /// The point's x on the screen.
@@ -83,8 +79,6 @@ request! {
         y: i32,
     }
 }
-
-route!(FindAt: Post "/ui/find_at" -> FoundAt);
 
 reply! {
     /// The answer to [`GetTree`]: `tree`, `outline` or, with `since`, `changes`.

@@ -21,7 +21,7 @@ request! {
     /// );
     /// # Ok::<(), aipm_client::Error>(())
     /// ```
-    Until {}
+    Until: Get "/wait" -> Waited {}
     optional {
         /// No process has a name that contains this: its executable's, or its script's.
         process_ended or or_process_ended: String,
@@ -73,6 +73,38 @@ request! {
         pid_ended or or_pid_ended: Pid [extension()],
         /// An event came after this one. *Extension.*
         event_after or or_event_after: Seq [named("event_after_seq"), extension()],
+    }
+    impl Request {
+        fn time_limit(&self) -> Duration {
+            self.timeout.unwrap_or(Self::LONGEST_CALL).saturating_add(Duration::from_secs(10))
+        }
+
+        fn check(&self) -> Result<()> {
+            let on_text = self.text_contains.is_some() || self.text_matches.is_some();
+            let on_element = self.element_appears.is_some() || self.element_gone.is_some();
+            let on_state =
+                [self.window_closed, self.page_loaded, self.command_ended].contains(&Some(true));
+            let on_window = on_text || on_element || on_state || self.output_idle.is_some();
+            let on_process = self.process_ended.is_some() || self.process_started.is_some();
+            let on_file = self.file_stable.is_some() || self.file_exists.is_some();
+            let on_other = self.window_titled.is_some()
+                || self.note_after.is_some()
+                || self.pid_ended.is_some()
+                || self.event_after.is_some();
+            let problem = if !(on_window || on_process || on_file || on_other) {
+                "a wait needs a condition, such as `process_ended`, `file_stable`, \
+                 `window_title_contains` or `text_contains`"
+            } else if on_window && self.window.is_none() {
+                "waiting on a window needs its `hwnd` or `title_contains`"
+            } else if self.since.is_some() && !on_text {
+                "`since` goes with `text_contains` or `text_matches`"
+            } else if self.role.is_some() && !on_element {
+                "`role` goes with `element_appears` or `element_gone`"
+            } else {
+                return Ok(());
+            };
+            Err(Error::new(ErrorKind::InvalidParams, problem))
+        }
     }
 }
 
@@ -129,38 +161,6 @@ constructors! {
     /// Until an event comes after this one. *Extension.*
     fn event_after(seq: Seq) => or_event_after(seq);
 }
-
-route!(Until: Get "/wait" -> Waited {
-    fn time_limit(&self) -> Duration {
-        self.timeout.unwrap_or(Self::LONGEST_CALL).saturating_add(Duration::from_secs(10))
-    }
-
-    fn check(&self) -> Result<()> {
-        let on_text = self.text_contains.is_some() || self.text_matches.is_some();
-        let on_element = self.element_appears.is_some() || self.element_gone.is_some();
-        let on_state = [self.window_closed, self.page_loaded, self.command_ended].contains(&Some(true));
-        let on_window = on_text || on_element || on_state || self.output_idle.is_some();
-        let on_process = self.process_ended.is_some() || self.process_started.is_some();
-        let on_file = self.file_stable.is_some() || self.file_exists.is_some();
-        let on_other = self.window_titled.is_some()
-            || self.note_after.is_some()
-            || self.pid_ended.is_some()
-            || self.event_after.is_some();
-        let problem = if !(on_window || on_process || on_file || on_other) {
-            "a wait needs a condition, such as `process_ended`, `file_stable`, \
-             `window_title_contains` or `text_contains`"
-        } else if on_window && self.window.is_none() {
-            "waiting on a window needs its `hwnd` or `title_contains`"
-        } else if self.since.is_some() && !on_text {
-            "`since` goes with `text_contains` or `text_matches`"
-        } else if self.role.is_some() && !on_element {
-            "`role` goes with `element_appears` or `element_gone`"
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(ErrorKind::InvalidParams, problem))
-    }
-});
 
 /// A place on the noticeboard to wait from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

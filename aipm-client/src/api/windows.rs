@@ -2,7 +2,7 @@ use crate::{Hwnd, Pid, Rect};
 
 request! {
     /// Lists the open windows.
-    ListWindows {}
+    ListWindows: Get "/windows" -> WindowList {}
     optional {
         /// Also the terminals that have no window of their own: tmux panes, and commands under
         /// `aipm run`. *Extension.*
@@ -10,14 +10,10 @@ request! {
     }
 }
 
-route!(ListWindows: Get "/windows" -> WindowList);
-
 request! {
     /// Lists pinned and running apps, as a taskbar shows them.
-    GetTaskbar {}
+    GetTaskbar: Get "/taskbar" -> Taskbar {}
 }
-
-route!(GetTaskbar: Get "/taskbar" -> Taskbar);
 
 reply! {
     /// The answer to [`ListWindows`].

@@ -12,12 +12,6 @@ pub struct Call<'a, R, C = Client> {
     pub(crate) request: R,
 }
 
-impl<R, C> Call<'_, R, C> {
-    pub(crate) fn map(self, change: impl FnOnce(R) -> R) -> Self {
-        Self { client: self.client, request: change(self.request) }
-    }
-}
-
 impl<'a, R: Request> IntoFuture for Call<'a, R> {
     type Output = Result<R::Reply>;
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + 'a>>;
