@@ -4,7 +4,7 @@ use std::env;
 use std::net::TcpStream;
 use std::path::Path;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -69,26 +69,20 @@ pub fn in_process() -> Result<Client> {
 /// let aipm = Client::builder().locator(Embedded::default()).build()?;
 /// # Ok::<(), aipm_client::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Embedded(Arc<Host>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Host {
     builder: EngineBuilder,
     engine: Mutex<Option<Engine>>,
-    standing_by: Once,
-}
-
-impl Default for Embedded {
-    fn default() -> Self {
-        Self::new(Engine::builder())
-    }
+    standing_by: OnceLock<()>,
 }
 
 impl Embedded {
     /// Embeds an engine with other settings than the defaults.
     pub fn new(builder: EngineBuilder) -> Self {
-        Self(Arc::new(Host { builder, engine: Mutex::default(), standing_by: Once::new() }))
+        Self(Arc::new(Host { builder, ..Host::default() }))
     }
 
     /// Stops the engine, if this process runs it, so that another program takes over.
@@ -112,7 +106,7 @@ impl Embedded {
         drop(engine);
         let listens = |url: &String| TcpStream::connect(url.trim_start_matches("http://")).is_ok();
         let url = local::published_endpoint(data_dir).filter(listens);
-        Ok(url.inspect(|_| self.0.standing_by.call_once(|| self.stand_by())))
+        Ok(url.inspect(|_| *self.0.standing_by.get_or_init(|| self.stand_by())))
     }
 
     fn stand_by(&self) {

@@ -13,7 +13,8 @@ use aipm_client::{Error, ErrorKind, Result};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::{direct, foreign, http};
+use super::direct::Direct;
+use super::{foreign, http};
 use crate::platform::{Os, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
@@ -31,10 +32,13 @@ use crate::store::{Counter, folder};
 pub struct Engine {
     url: String,
     data_dir: PathBuf,
-    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    running: Option<Running>,
     lock: Arc<File>,
-    pub(super) direct: direct::Sender,
+    pub(super) direct: Direct,
 }
+
+/// The engine's thread, which stops when the sender is dropped.
+type Running = (oneshot::Sender<()>, JoinHandle<()>);
 
 /// Starts an [`Engine`].
 #[derive(Clone, Debug, Default)]
@@ -132,18 +136,13 @@ impl EngineBuilder {
             listen(self.port.unwrap_or(usual)).or_else(|_| listen(0)).map_err(cannot_start)?;
         let url = format!("http://{}", listener.local_addr().map_err(cannot_start)?);
         let state = State::new(Os::platform(&data_dir), &data_dir, Counter::all_in(&lock));
-        let (direct, calls) = direct::channel();
-        let running = serve(listener, calls, state).map_err(cannot_start)?;
+        let (running, direct) = serve(listener, Arc::new(state)).map_err(cannot_start)?;
         publish(&data_dir, &url);
         Ok(Engine { url, data_dir, running: Some(running), lock, direct })
     }
 }
 
-fn serve(
-    listener: TcpListener,
-    calls: direct::Receiver,
-    state: State,
-) -> io::Result<(oneshot::Sender<()>, JoinHandle<()>)> {
+fn serve(listener: TcpListener, state: Arc<State>) -> io::Result<(Running, Direct)> {
     listener.set_nonblocking(true)?;
     let (stop, stopped) = oneshot::channel();
     let (report, started) = std::sync::mpsc::channel();
@@ -154,16 +153,15 @@ fn serve(
                 runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
             Ok((runtime, listener))
         };
-        let Ok((runtime, listener)) = prepare().map_err(|error: io::Error| report.send(error))
-        else {
-            return;
+        let (runtime, listener) = match prepare() {
+            Ok(prepared) => prepared,
+            Err(error) => return drop(report.send(Err::<_, io::Error>(error))),
         };
-        drop(report);
-        let state = Arc::new(state);
+        let direct = Direct { runtime: runtime.handle().clone(), state: Arc::downgrade(&state) };
+        let _ = report.send(Ok(direct));
         let observed = state.clone();
         runtime.spawn(async move { observed.run().await });
         runtime.spawn(http::serve(listener, state.clone()));
-        runtime.spawn(direct::serve(calls, state.clone()));
         runtime.block_on(async {
             let _ = stopped.await;
             // A job there shares the state, and would keep the store open after the engine.
@@ -172,7 +170,7 @@ fn serve(
         // Long enough for real input to let go of its keys and buttons.
         runtime.shutdown_timeout(Duration::from_millis(300));
     })?;
-    started.recv().map_or(Ok((stop, thread)), Err)
+    Ok(((stop, thread), started.recv().map_err(io::Error::other)??))
 }
 
 /// On a full disk the engine still serves whoever started it.
