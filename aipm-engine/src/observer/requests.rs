@@ -20,26 +20,21 @@ pub(crate) struct RequestLog {
 }
 
 #[derive(Debug)]
-struct Record {
+pub(crate) struct Record {
     at: SystemTime,
+    started: Instant,
     agent: String,
     request: String,
     answer: OnceLock<(u16, Duration)>,
 }
 
-/// A request that is being answered.
-#[derive(Debug)]
-pub(crate) struct OpenRequest {
-    record: Arc<Record>,
-    started: Instant,
-}
-
 impl RequestLog {
     /// The query must be masked already.
-    pub(crate) fn begin(&self, agent: &str, method: &str, path: &str, query: &str) -> OpenRequest {
+    pub(crate) fn begin(&self, agent: &str, method: &str, path: &str, query: &str) -> Arc<Record> {
         let separator = if query.is_empty() { "" } else { "?" };
         let record = Arc::new(Record {
             at: SystemTime::now(),
+            started: Instant::now(),
             agent: clip(agent, 100),
             request: clip(&format!("{method} {path}{separator}{query}"), MAX_REQUEST_CHARS),
             answer: OnceLock::new(),
@@ -49,7 +44,7 @@ impl RequestLog {
             ring.pop_front();
         }
         ring.push_back(Arc::clone(&record));
-        OpenRequest { record, started: Instant::now() }
+        record
     }
 
     pub(crate) fn entries(&self, request: GetAudit) -> api::Audit {
@@ -92,9 +87,9 @@ impl RequestLog {
     }
 }
 
-impl OpenRequest {
+impl Record {
     pub(crate) fn finish(&self, status: u16) {
-        self.record.answer.get_or_init(|| (status, self.started.elapsed()));
+        self.answer.get_or_init(|| (status, self.started.elapsed()));
     }
 }
 

@@ -90,9 +90,7 @@ pub(crate) async fn choose(
     }
     let Some(note) = unanswered_note(unanswered) else { return Err(missing) };
     match wanted {
-        api::Window::Hwnd(hwnd) if Terminal::is_own_hwnd(*hwnd) => {
-            Err(Error::new(ErrorKind::AppTimeout, note))
-        }
+        api::Window::Hwnd(_) => Err(Error::new(ErrorKind::AppTimeout, note)),
         _ => Err(Error::new(missing.kind(), format!("{} {note}", missing.message()))
             .with_advice_of(&missing)),
     }

@@ -33,42 +33,33 @@ impl<'a> Keys<'a> {
 
     pub(super) async fn send(self, call: &Call, context: &ActionContext) -> Result<()> {
         let Self { text, key, confirm } = self;
-        let typed = text.as_ref().map(|it| it.0);
-        while_typing(call, context, typed, confirm, send_keys(context, text, key, confirm)).await
-    }
-}
+        let typed = text.as_ref().map(|(text, _)| *text);
+        let action = send_keys(context, text, key, confirm);
+        let Some(text) = typed else { return action.await };
+        let read = async {
+            let window = context.accessible().await?;
+            Ok::<_, Error>(terminal_lines(window).await?.map(|lines| (window, lines)))
+        };
+        let (window, before) = match read.await {
+            Ok(Some(terminal)) => terminal,
+            Err(error) if error.kind() == ErrorKind::AppTimeout => return Err(error),
+            _ => return action.await,
+        };
+        // If the text starts a pager, a wait must know this screen when it comes back.
+        let (prompt, before) = (before.last(), Fingerprint::of(&before));
+        call.text_cursors.keep(window.hwnd(), before.clone());
 
-/// Runs an action that types `text`.
-async fn while_typing(
-    call: &Call,
-    context: &ActionContext,
-    text: Option<&str>,
-    confirm: bool,
-    action: impl Future<Output = Result<()>>,
-) -> Result<()> {
-    let Some(text) = text else { return action.await };
-    let read = async {
-        let window = context.accessible().await?;
-        Ok::<_, Error>(terminal_lines(window).await?.map(|lines| (window, lines)))
-    };
-    let (window, before) = match read.await {
-        Ok(Some(terminal)) => terminal,
-        Err(error) if error.kind() == ErrorKind::AppTimeout => return Err(error),
-        _ => return action.await,
-    };
-    // If the text starts a pager, a wait must know this screen when it comes back.
-    let (prompt, before) = (before.last(), Fingerprint::of(&before));
-    call.text_cursors.keep(window.hwnd(), before.clone());
-
-    let typing = call.echoes.begin_typing(window.hwnd());
-    let outcome = action.await;
-    if let Ok(Some(lines)) = terminal_lines(window).await {
-        let now = Arc::new(Fingerprint::of(&lines));
-        let fresh = NewLines::since(vec![Arc::new(before)]).advance(&now, &lines, Source::Window);
-        let shown_behind = prompt.filter(|_| confirm && outcome.is_ok());
-        typing.record(text, &lines, &fresh.lines, shown_behind.map(String::as_str));
+        let typing = call.echoes.begin_typing(window.hwnd());
+        let outcome = action.await;
+        if let Ok(Some(lines)) = terminal_lines(window).await {
+            let now = Arc::new(Fingerprint::of(&lines));
+            let fresh =
+                NewLines::since(vec![Arc::new(before)]).advance(&now, &lines, Source::Window);
+            let shown_behind = prompt.filter(|_| confirm && outcome.is_ok());
+            typing.record(text, &lines, &fresh.lines, shown_behind.map(String::as_str));
+        }
+        outcome
     }
-    outcome
 }
 
 /// `None` for a window that is no terminal.

@@ -1,6 +1,6 @@
 //! What is new in a text that grows, scrolls, and rewrites its last lines.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use super::cursors::Remembered;
@@ -120,9 +120,7 @@ fn overlaps(old: &[u64], new: &[u64]) -> Vec<usize> {
 }
 
 pub(super) fn hash(line: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    line.hash(&mut hasher);
-    hasher.finish()
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(line)
 }
 
 /// Joins lines so that `str::lines` gives them back, a last empty one included.

@@ -20,21 +20,16 @@ const ACTING_FILE: &str = "acting.lock";
 /// For the last input of a stopped action to arrive, which it does before the window is there.
 const DRAIN_TIME: Duration = Duration::from_millis(300);
 
-/// Proof that no action runs. Actions may again once it is dropped.
-#[derive(Debug)]
-pub(crate) struct ActionsStopped {
-    _locks: [File; 2],
-}
-
-/// Blocks until any other window has closed, and the actions under way have ended.
-pub(crate) fn stop_actions(dir: &Path) -> Result<ActionsStopped> {
+/// Blocks until any other window has closed, and the actions under way have ended. No action runs
+/// until the locks are dropped.
+pub(crate) fn stop_actions(dir: &Path) -> Result<[File; 2]> {
     let take = |name| {
         let taken = open(dir, name).and_then(|file| file.lock().map(|()| file));
         taken.map_err(|error| folder::failure(&dir.join(name), &error))
     };
-    let stopped = ActionsStopped { _locks: [take(ASKING_FILE)?, take(ACTING_FILE)?] };
+    let locks = [take(ASKING_FILE)?, take(ACTING_FILE)?];
     thread::sleep(DRAIN_TIME);
-    Ok(stopped)
+    Ok(locks)
 }
 
 /// Keeps the window from opening until the result is dropped. It blocks, but never for the window.
