@@ -2,9 +2,10 @@
 
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::gate::{Gate, attempt};
+use super::gate::Gate;
 use super::settings::{SettingsFiles, Shared, refusal};
 use crate::platform::{ClipboardOffer, Owner, Processes};
+use crate::store::Action;
 use crate::ui::Rules;
 
 /// How the names of programs begin that take over what another has copied.
@@ -21,7 +22,7 @@ impl Gate {
                 Box::new(move |offer: &ClipboardOffer| check_may_read(&files, &*processes, offer));
             self.desktop.platform.clipboard.read(&permit, check).await
         };
-        self.run(attempt(agent, None, "read_clipboard"), check, read).await
+        self.run(Action::new(agent, "read_clipboard"), check, read).await
     }
 
     pub(crate) async fn write_clipboard(&self, agent: &str, text: String) -> Result<()> {
@@ -36,7 +37,7 @@ impl Gate {
             let held = clipboard.read(&permit, Box::new(only_ours)).await?;
             (held == Some(text)).then_some(()).ok_or_else(replaced)
         };
-        self.run(attempt(agent, None, "write_clipboard"), check, write).await
+        self.run(Action::new(agent, "write_clipboard"), check, write).await
     }
 }
 

@@ -8,7 +8,7 @@ use aipm_client::{Error, Result, Window};
 use super::settings::{SettingsFiles, begin_acting, only_for_the_person};
 use super::window_choice::{self, Choice};
 use crate::platform::{Owner, Permit, PermitIssuer};
-use crate::store::{Attempt, Store};
+use crate::store::{Action, Store};
 use crate::ui::act::ActionContext;
 use crate::ui::{Desktop, Rules};
 use crate::util::sync::blocking;
@@ -20,23 +20,6 @@ pub(crate) struct Gate {
     pub(super) desktop: Arc<Desktop>,
     pub(super) settings: Arc<SettingsFiles>,
     store: Arc<Store>,
-}
-
-/// An action in the agent's own words, which are all that is stored of it.
-#[derive(Debug)]
-pub(crate) struct ActionRequest<'a> {
-    pub(crate) agent: &'a str,
-    pub(crate) window: &'a Window,
-    pub(crate) action: &'static str,
-    pub(crate) role: Option<&'a str>,
-    pub(crate) name: Option<&'a str>,
-}
-
-impl<'a> ActionRequest<'a> {
-    /// An action on a window as a whole.
-    pub(crate) fn new(agent: &'a str, window: &'a Window, action: &'static str) -> Self {
-        Self { agent, window, action, role: None, name: None }
-    }
 }
 
 impl Gate {
@@ -52,21 +35,16 @@ impl Gate {
     /// Runs an action if it is allowed and on record, and stops it if it ceases to be allowed.
     pub(crate) async fn perform<T, F>(
         &self,
-        request: ActionRequest<'_>,
+        record: Action,
+        window: &Window,
         action: impl FnOnce(ActionContext) -> F,
     ) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
         let settings = self.settings.latest();
-        let choice = window_choice::to_act_on(&self.desktop, &settings, request.window).await;
-        let attempt = Attempt {
-            agent: request.agent.to_owned(),
-            app: choice.as_ref().ok().and_then(|it| it.window.app()).map(str::to_owned),
-            action: request.action,
-            role: request.role.map(str::to_owned),
-            name: request.name.map(str::to_owned),
-        };
+        let choice = window_choice::to_act_on(&self.desktop, &settings, window).await;
+        let record = record.in_app(choice.as_ref().ok().and_then(|choice| choice.window.app()));
         let window = match &choice {
             Ok(choice) => Ok(choice.window.clone()),
             // With actions off, naming another window would only lead to the denial.
@@ -85,13 +63,13 @@ impl Gate {
             }
             action(context).await
         };
-        self.run(attempt, check, in_window).await
+        self.run(record, check, in_window).await
     }
 
     /// What every kind of action passes. `check` is made again whenever the settings change.
     pub(super) async fn run<T, F>(
         &self,
-        attempt: Attempt,
+        record: Action,
         check: impl Fn() -> Result<()>,
         action: impl FnOnce(Permit) -> F,
     ) -> Result<T>
@@ -102,14 +80,14 @@ impl Gate {
         let mut changes = self.settings.changes();
         let check = || self.settings.latest().check_not_asking().and_then(|()| check());
         let (allowed, store, files) = (check(), self.store.clone(), self.settings.clone());
-        let record = move || match allowed.and_then(|()| begin_acting(&files.dir)) {
-            Ok(acting) => Ok((store.begin(attempt)?, acting)),
+        let begin = move || match allowed.and_then(|()| begin_acting(&files.dir)) {
+            Ok(acting) => Ok((store.begin(record)?, acting)),
             Err(refusal) => {
-                store.deny(&attempt, &refusal);
+                store.deny(record, &refusal);
                 Err(refusal)
             }
         };
-        let (entry, _acting) = blocking(record).await?;
+        let (entry, _acting) = blocking(begin).await?;
 
         let revoked = async {
             loop {
@@ -131,9 +109,4 @@ impl Gate {
         blocking(finish).await?;
         outcome
     }
-}
-
-/// The record of an action that has no element.
-pub(super) fn attempt(agent: &str, app: Option<String>, action: &'static str) -> Attempt {
-    Attempt { agent: agent.to_owned(), app, action, role: None, name: None }
 }

@@ -5,10 +5,11 @@ use aipm_client::{Error, ErrorKind, Result};
 use sha2::{Digest, Sha256};
 
 use super::document;
-use super::gate::{Gate, attempt};
+use super::gate::Gate;
 use super::secrets::masked_words;
 use super::settings::{Settings, refusal, shell_word};
 use crate::platform::{Argument, InstalledApp};
+use crate::store::Action;
 use crate::ui::{Launch, MAX_CANDIDATES, launch};
 use crate::util::matching::{SearchText, fold};
 use crate::util::sync::blocking;
@@ -32,7 +33,7 @@ impl Gate {
         };
         let prepared = prepare.await;
         let prepared = || prepared.as_ref().map_err(Error::clone);
-        let app = prepared().ok().map(|(app, _)| app.program.as_ref().unwrap_or(&app.id).clone());
+        let app = prepared().ok().map(|(app, _)| app.program.as_ref().unwrap_or(&app.id).as_str());
         let check = || {
             let (app, document) = prepared()?;
             check_may_launch(&self.settings.latest(), app)?;
@@ -43,7 +44,7 @@ impl Gate {
             let launch = launch(&self.desktop, &permit, &app, document?.as_ref()).await?;
             Ok((app.id, launch))
         };
-        self.run(attempt(agent, app, "launch"), check, launch).await
+        self.run(Action::new(agent, "launch").in_app(app), check, launch).await
     }
 }
 

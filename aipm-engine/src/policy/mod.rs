@@ -12,7 +12,7 @@ pub(crate) mod terminal_choice;
 mod typing;
 pub(crate) mod window_choice;
 
-pub(crate) use gate::{ActionRequest, Gate};
+pub(crate) use gate::Gate;
 pub(crate) use launch::ENTRY_PREFIX;
 pub(crate) use notifications::{NotificationWatch, withholds_event};
 pub(crate) use secrets::{masked_command_line, masked_words};

@@ -2,9 +2,10 @@
 
 use aipm_client::{Error, Result};
 
-use super::gate::{Gate, attempt};
+use super::gate::Gate;
 use super::terminal_choice::{allowed_as, check_visible, showing_apps};
 use crate::platform::{Permit, Terminal, Window};
+use crate::store::Action;
 use crate::ui::{Rules, Windows};
 
 const ACTION: &str = "send_keys";
@@ -31,13 +32,13 @@ impl Gate {
     where
         F: Future<Output = Result<T>>,
     {
-        let attempt = attempt(agent, allowed_as(terminal, windows), ACTION);
-        self.run(attempt, || self.check_may_type(terminal, windows), action).await
+        let record = Action::new(agent, ACTION).in_app(allowed_as(terminal, windows).as_deref());
+        self.run(record, || self.check_may_type(terminal, windows), action).await
     }
 
     /// Writes a refusal to the ledger, and returns it.
     pub(crate) async fn refuse_typing<T>(&self, agent: &str, refusal: Error) -> Result<T> {
-        let attempt = attempt(agent, None, ACTION);
-        self.run(attempt, || Err(refusal.clone()), |_| std::future::pending()).await
+        let record = Action::new(agent, ACTION);
+        self.run(record, || Err(refusal.clone()), |_| std::future::pending()).await
     }
 }

@@ -32,14 +32,6 @@ pub(crate) struct Reading {
 }
 
 /// Of several that fit, a read takes the topmost and says so.
-pub(crate) async fn to_read(
-    desktop: &Desktop,
-    settings: &Settings,
-    wanted: &api::Window,
-) -> Result<Reading> {
-    open(desktop, wanted, choose(desktop, settings, wanted).await?).await
-}
-
 pub(crate) async fn open(
     desktop: &Desktop,
     wanted: &api::Window,

@@ -11,7 +11,7 @@ use super::state::Call;
 use super::terminal_input::TerminalInput;
 use crate::model::Chord;
 use crate::platform::{Button, HeldKeys, Press};
-use crate::policy::ActionRequest;
+use crate::store::Action;
 use crate::ui::ElementQuery;
 use crate::ui::act::{self, ActionContext, ElementAction, Means, Observation, Typing};
 
@@ -135,27 +135,23 @@ impl<'a> Task<'a> {
 
     /// The ledger has the action's outcome before its effect is observed.
     async fn run(self, call: &Call, window: &Window, observe: Option<TreeFormat>) -> Result<Done> {
-        let (action, query) = match self {
-            Self::OnElement(query, action, _) => (action.name(), query),
-            Self::AtPoint(_, action) => (action.name(), ElementQuery::default()),
-            Self::Scroll(_) => ("scroll", ElementQuery::default()),
-            Self::Focus => ("focus", ElementQuery::default()),
-            Self::Keys(_) => ("send_keys", ElementQuery::default()),
-            Self::Drag(_) => ("drag", ElementQuery::default()),
-        };
-        let request = ActionRequest {
-            agent: &call.agent,
-            window,
-            action,
-            role: query.role,
-            name: query.name(),
+        let named = |action| Action::new(&call.agent, action);
+        let record = match self {
+            Self::OnElement(query, action, _) => {
+                named(action.name()).on_element(query.role, query.name())
+            }
+            Self::AtPoint(_, action) => named(action.name()),
+            Self::Scroll(_) => named("scroll"),
+            Self::Focus => named("focus"),
+            Self::Keys(_) => named("send_keys"),
+            Self::Drag(_) => named("drag"),
         };
         let observed_action = |context| async move {
             let observation =
                 if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
             Ok((self.perform(call, &context).await?, observation))
         };
-        let (mut done, observation) = call.gate.perform(request, observed_action).await?;
+        let (mut done, observation) = call.gate.perform(record, window, observed_action).await?;
         done.ok = true;
         if let Some((observation, format)) = observation.zip(observe) {
             done.observed = Some(observation.finish(format).await);

@@ -6,8 +6,8 @@ use aipm_client::api::{Find, FindAt, Found, FoundAt, Node};
 use aipm_client::{Point, Remedy, Result, Role};
 
 use super::state::Call;
-use crate::policy::ActionRequest;
 use crate::policy::window_choice::Reading;
+use crate::store::Action;
 use crate::ui::act::ActionContext;
 use crate::ui::{
     CellRange, Filter, add_paths, element_at, empty_menus_note, find_elements, hand_over,
@@ -84,5 +84,5 @@ pub(crate) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {
             rect,
         }))
     };
-    call.gate.perform(ActionRequest::new(&call.agent, &request.window, "find_at"), find).await
+    call.gate.perform(Action::new(&call.agent, "find_at"), &request.window, find).await
 }

@@ -6,12 +6,12 @@ use aipm_client::{Error, ErrorKind, Rect, Result};
 use super::state::Call;
 use super::windows::info;
 use crate::platform::{Window, WindowChange};
-use crate::policy::ActionRequest;
+use crate::store::Action;
 use crate::ui::act::{ActionContext, Closing, change_window, close_window};
 
 pub(crate) async fn window(call: Call, request: ManageWindow) -> Result<Managed> {
-    let action = ActionRequest::new(&call.agent, &request.window, request.action.as_str());
-    call.gate.perform(action, |context| manage(context, &request)).await
+    let action = Action::new(&call.agent, request.action.as_str());
+    call.gate.perform(action, &request.window, |context| manage(context, &request)).await
 }
 
 async fn manage(context: ActionContext, request: &ManageWindow) -> Result<Managed> {

@@ -48,7 +48,7 @@ impl State {
         [element_ids, event_ids, cursor_ids]: [Counter; 3],
     ) -> Self {
         let settings_files = Arc::new(SettingsFiles::open(data_dir));
-        let store = Arc::new(Store::open(data_dir));
+        let store = Store::open(data_dir);
         let processes = Arc::new(ProcessReader::new(platform.processes.clone()));
         let notifications =
             NotificationWatch::new(platform.notifications.clone(), settings_files.clone());
@@ -109,7 +109,8 @@ impl Call {
     }
 
     pub(super) async fn window_to_read(&self, wanted: &Window) -> Result<Reading> {
-        window_choice::to_read(&self.desktop, &self.settings(), wanted).await
+        let choice = window_choice::choose(&self.desktop, &self.settings(), wanted).await?;
+        window_choice::open(&self.desktop, wanted, choice).await
     }
 
     /// A window with the terminals behind it, or a terminal that has no window.

@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use super::ledger::{Event, Ledger, verify};
 use super::notes::Notes;
 use super::part::Lazy;
-use super::record::{Action, Attempt, Reason, short};
+use super::record::{Action, Reason, short};
 use super::totals::{Record, Task};
 use super::writer::BackgroundWriter;
 use crate::util::text::clip;
@@ -24,50 +24,43 @@ const MAX_TEXT_CHARS: usize = 500;
 #[derive(Debug)]
 pub(crate) struct Store {
     dir: PathBuf,
-    actions: Arc<Actions>,
-    notes: Lazy<Notes>,
-    latest_note: watch::Sender<Seq>,
-}
-
-/// The parts that an action is written to.
-#[derive(Debug)]
-struct Actions {
     ledger: Lazy<Ledger>,
     writer: BackgroundWriter,
+    notes: Lazy<Notes>,
+    latest_note: watch::Sender<Seq>,
 }
 
 /// Proof that an action is in the ledger. Dropped unfinished, it is recorded as cancelled.
 #[derive(Debug)]
 #[must_use]
 pub(crate) struct Entry {
-    actions: Arc<Actions>,
+    store: Arc<Store>,
     seq: u64,
     unfinished: Option<Action>,
 }
 
 impl Store {
-    pub(crate) fn open(dir: &Path) -> Self {
-        let actions =
-            Arc::new(Actions { ledger: Lazy::new(dir), writer: BackgroundWriter::start(dir) });
-        Self { dir: dir.into(), actions, notes: Lazy::new(dir), latest_note: Default::default() }
+    pub(crate) fn open(dir: &Path) -> Arc<Self> {
+        Arc::new(Self {
+            dir: dir.into(),
+            ledger: Lazy::new(dir),
+            writer: BackgroundWriter::start(dir),
+            notes: Lazy::new(dir),
+            latest_note: Default::default(),
+        })
     }
 
     /// Records an action before it runs. If this fails, it must not run.
-    pub(crate) fn begin(&self, attempt: Attempt) -> Result<Entry> {
-        let action = Action::from(&attempt);
-        let started = self.actions.ledger.with(|ledger| ledger.append(&Event::Started(&action)))?;
+    pub(crate) fn begin(self: &Arc<Self>, action: Action) -> Result<Entry> {
+        let started = self.ledger.with(|ledger| ledger.append(&Event::Started(&action)))?;
         // Made first, so that the action is recorded as cancelled if the disk fails.
-        let actions = Arc::clone(&self.actions);
-        let entry = Entry { actions, seq: started.seq(), unfinished: Some(action) };
-        self.actions.ledger.commit(&started).map(|()| entry)
+        let entry = Entry { store: self.clone(), seq: started.link.seq, unfinished: Some(action) };
+        self.ledger.commit(&started).map(|()| entry)
     }
 
-    pub(crate) fn deny(&self, attempt: &Attempt, refusal: &Error) {
-        let action = Action::from(attempt);
-        self.actions
-            .record_outcome(&Event::Denied { action: &action, reason: &refusal.kind().into() });
-        let reason = Some(Reason::blocked());
-        self.actions.writer.learn(Record::Action { action, reason, ms: None });
+    pub(crate) fn deny(&self, action: Action, refusal: &Error) {
+        self.record_outcome(&Event::Denied { action: &action, reason: &refusal.kind().into() });
+        self.writer.learn(Record::Action { action, reason: Some(Reason::blocked()), ms: None });
     }
 
     pub(crate) fn verify_ledger(&self) -> Result<LedgerCheck> {
@@ -77,12 +70,12 @@ impl Store {
     /// Does not block.
     pub(crate) fn log_query(&self, agent: &str, path: &str, masked_query: &str, status: u16) {
         let (agent, path, query) = (short(agent), short(path), clip(masked_query, MAX_TEXT_CHARS));
-        self.actions.writer.learn(Record::Query { agent, path, query, status });
+        self.writer.learn(Record::Query { agent, path, query, status });
     }
 
     /// Does not block.
     pub(crate) fn learn_shape(&self, app: &str, shape: UiShape) {
-        self.actions.writer.learn(Record::Shape { app: short(app), shape });
+        self.writer.learn(Record::Shape { app: short(app), shape });
     }
 
     pub(crate) fn report_task(&self, report: ReportTask) -> Result<Recorded> {
@@ -97,29 +90,25 @@ impl Store {
             screenshots_avoided: report.screenshots_avoided,
             notes: report.notes.map(|notes| clip(&notes, MAX_TEXT_CHARS)),
         };
-        if let Some(written) = self.actions.writer.with(|db| db.add(Record::Task(task)))? {
+        if let Some(written) = self.writer.with(|db| db.add(Record::Task(task)))? {
             written.flush()?;
         }
         Ok(make!(Recorded { ok: true }))
     }
 
     pub(crate) fn report_action(&self, report: ReportAction) -> Result<Recorded> {
-        let action = Action::new(
-            report.agent.as_deref().unwrap_or_default(),
-            Some(&report.app),
-            &report.action,
-            report.element_role.as_deref(),
-            report.element_name.as_deref(),
-        );
+        let action = Action::new(report.agent.as_deref().unwrap_or_default(), &report.action)
+            .in_app(Some(&report.app))
+            .on_element(report.element_role.as_deref(), report.element_name.as_deref());
         let failed = report.ok.map_or(report.reason.is_some(), |ok| !ok);
         let listed = report.reason.as_deref().and_then(Reason::parse);
         let coerced = failed && report.reason.is_some() && listed.is_none();
         let reason = failed.then(|| listed.unwrap_or_else(Reason::other));
 
         let event = Event::Reported { action: &action, reason: reason.as_ref() };
-        self.actions.ledger.record(&event)?;
+        self.ledger.record(&event)?;
         let ms = report.duration.map(millis);
-        self.actions.writer.with(|db| db.add(Record::Action { action, reason, ms }))?;
+        self.writer.with(|db| db.add(Record::Action { action, reason, ms }))?;
         Ok(make!(Recorded {
             ok: true,
             reason_normalized: coerced.then(|| Reason::other().code().to_owned()),
@@ -128,15 +117,15 @@ impl Store {
     }
 
     pub(crate) fn knowledge(&self, request: GetKnowledge) -> Result<Knowledge> {
-        self.actions.writer.with(|db| Ok(db.totals.knowledge(&request.name)))
+        self.writer.with(|db| Ok(db.totals.knowledge(&request.name)))
     }
 
     pub(crate) fn action_stats(&self) -> Result<ActionStats> {
-        self.actions.writer.with(|db| Ok(db.totals.action_stats()))
+        self.writer.with(|db| Ok(db.totals.action_stats()))
     }
 
     pub(crate) fn economy(&self) -> Result<Economy> {
-        self.actions.writer.with(|db| Ok(db.totals.economy(db.info())))
+        self.writer.with(|db| Ok(db.totals.economy(db.info())))
     }
 
     pub(crate) fn post_note(&self, post: PostNote) -> Result<Posted> {
@@ -164,9 +153,7 @@ impl Store {
         });
         self.latest_note.subscribe()
     }
-}
 
-impl Actions {
     /// Records what has happened already, so that a failure has nothing left to stop.
     fn record_outcome(&self, event: &Event<'_>) {
         let _ = self.ledger.record(event).inspect_err(warn_of_missing_outcome);
@@ -180,12 +167,12 @@ fn warn_of_missing_outcome(error: &Error) {
 impl Entry {
     pub(crate) fn finish(mut self, outcome: Result<(), ErrorKind>, took: Duration) {
         let (of, ms, reason) = (self.seq, millis(took), outcome.err().map(Reason::from));
-        self.actions.record_outcome(&match &reason {
+        self.store.record_outcome(&match &reason {
             Some(reason) => Event::Failed { of, ms, reason },
             None => Event::Succeeded { of, ms },
         });
         if let Some(action) = self.unfinished.take() {
-            self.actions.writer.learn(Record::Action { action, reason, ms: Some(ms) });
+            self.store.writer.learn(Record::Action { action, reason, ms: Some(ms) });
         }
     }
 }
@@ -195,7 +182,7 @@ impl Drop for Entry {
         if self.unfinished.is_some() {
             // This may be the engine's own thread, and nobody gets a reply, so it is not flushed.
             let cancelled = Event::Cancelled { of: self.seq };
-            let appended = self.actions.ledger.with(|ledger| ledger.append(&cancelled));
+            let appended = self.store.ledger.with(|ledger| ledger.append(&cancelled));
             let _ = appended.inspect_err(warn_of_missing_outcome);
         }
     }

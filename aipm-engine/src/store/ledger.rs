@@ -60,8 +60,8 @@ pub(super) enum Event<'a> {
 
 /// The end of a chain.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Link {
-    seq: u64,
+pub(super) struct Link {
+    pub(super) seq: u64,
     hash: String,
 }
 
@@ -77,14 +77,8 @@ pub(super) struct Ledger {
 /// An entry that has yet to be [committed](Lazy::commit).
 #[derive(Debug)]
 pub(super) struct Appended {
-    link: Link,
+    pub(super) link: Link,
     written: Written,
-}
-
-impl Appended {
-    pub(super) fn seq(&self) -> u64 {
-        self.link.seq
-    }
 }
 
 impl Part for Ledger {

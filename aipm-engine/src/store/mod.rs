@@ -24,4 +24,4 @@ pub(crate) use db::logged_queries;
 pub(crate) use handle::Store;
 pub(crate) use ids::Counter;
 pub(crate) use ledger::verify;
-pub(crate) use record::{Attempt, Reason};
+pub(crate) use record::{Action, Reason};

@@ -8,19 +8,10 @@ use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 100;
 
-/// An action as the agent asked for it, never as it was found on screen.
-#[derive(Clone, Debug)]
-pub(crate) struct Attempt {
-    pub(crate) agent: String,
-    pub(crate) app: Option<String>,
-    pub(crate) action: &'static str,
-    pub(crate) role: Option<String>,
-    pub(crate) name: Option<String>,
-}
-
-/// An [`Attempt`] or a reported action, cut to a bounded size.
+/// An action as the agent asked for it or reported it, never as it was found on screen. Its names
+/// are cut to a bounded size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Action {
+pub(crate) struct Action {
     pub(super) agent: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) app: Option<String>,
@@ -38,22 +29,19 @@ pub(super) struct Target {
     pub(super) name: Option<String>,
 }
 
-impl From<&Attempt> for Action {
-    fn from(Attempt { agent, app, action, role, name }: &Attempt) -> Self {
-        Self::new(agent, app.as_deref(), action, role.as_deref(), name.as_deref())
-    }
-}
-
 impl Action {
-    pub(super) fn new(
-        agent: &str,
-        app: Option<&str>,
-        action: &str,
-        role: Option<&str>,
-        name: Option<&str>,
-    ) -> Self {
-        let target = Target { action: short(action), role: role.map(short), name: name.map(short) };
-        Self { agent: short(agent), app: app.map(short), target }
+    pub(crate) fn new(agent: &str, action: &str) -> Self {
+        let target = Target { action: short(action), role: None, name: None };
+        Self { agent: short(agent), app: None, target }
+    }
+
+    pub(crate) fn in_app(self, app: Option<&str>) -> Self {
+        Self { app: app.map(short), ..self }
+    }
+
+    pub(crate) fn on_element(self, role: Option<&str>, name: Option<&str>) -> Self {
+        let target = Target { role: role.map(short), name: name.map(short), ..self.target };
+        Self { target, ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::api::{GetKnowledge, PostNote, ReadNotes, ReportAction};
@@ -8,12 +9,11 @@ use tempfile::{TempDir, tempdir};
 
 use super::*;
 
-fn click(name: &str) -> Attempt {
-    let (app, role) = (Some("Mousepad".into()), Some("Button".into()));
-    Attempt { agent: "a".into(), app, action: "invoke", role, name: Some(name.into()) }
+fn click(name: &str) -> Action {
+    Action::new("a", "invoke").in_app(Some("Mousepad")).on_element(Some("Button"), Some(name))
 }
 
-fn succeed(store: &Store, name: &str) {
+fn succeed(store: &Arc<Store>, name: &str) {
     store.begin(click(name)).unwrap().finish(Ok(()), Duration::ZERO);
 }
 
@@ -22,7 +22,7 @@ fn with_ledger() -> TempDir {
     let dir = tempdir().unwrap();
     let store = Store::open(dir.path());
     succeed(&store, "Save");
-    store.deny(&click("Quit"), &Error::new(ErrorKind::ActionDenied, "no"));
+    store.deny(click("Quit"), &Error::new(ErrorKind::ActionDenied, "no"));
     drop(store.begin(click("Open")));
     store.report_action(ReportAction::new("mousepad", "invoke").reason("ui_timeout")).unwrap();
     dir
