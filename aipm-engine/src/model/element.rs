@@ -3,8 +3,9 @@
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-use aipm_client::Rect;
-use aipm_client::{Role, State, StateSet};
+use aipm_client::{Rect, Role, State, StateSet};
+
+use super::cells::CellPlace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Presence {
@@ -92,7 +93,7 @@ pub(crate) struct Element {
     /// What an unnamed block or a sheet's cell says. `ui` fills it in where it is needed.
     pub(crate) text: String,
     /// Its row and column, in a table whose cells are its direct children.
-    pub(crate) cell: Option<(u32, u32)>,
+    pub(crate) cell: Option<CellPlace>,
     /// The row of a tree that this row lies under. `ui` fills it in where it is needed.
     pub(crate) branch: Option<usize>,
     pub(crate) presence: Presence,
@@ -107,7 +108,7 @@ impl Element {
     pub(crate) const CHILD_PLACEHOLDER: char = '\u{fffc}';
 
     /// One that is shown, and of which nothing else is notable.
-    #[cfg(windows)]
+    #[cfg(any(windows, target_os = "linux"))]
     pub(crate) fn new(node: NodeId, role: Role, label: String) -> Self {
         let (text, cell, branch, states, traits, parent, children) = Default::default();
         let presence = Presence::Shown;
@@ -116,6 +117,14 @@ impl Element {
 
     pub(crate) fn name(&self) -> &str {
         self.label.trim()
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        self.presence == Presence::Shown
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.presence == Presence::Closed
     }
 
     /// What a person reads in it: its text where that is known, or else its name.
@@ -158,7 +167,7 @@ impl Element {
             (self.states.read_only, State::ReadOnly),
             (self.states.password, State::Password),
             (self.presence == Presence::Offscreen, State::Offscreen),
-            (self.presence == Presence::Closed, State::Closed),
+            (self.is_closed(), State::Closed),
         ];
         states.into_iter().filter_map(|(holds, state)| holds.then_some(state)).collect()
     }
@@ -184,6 +193,11 @@ impl Tree {
         0..self.0.len()
     }
 
+    /// In the order of [`ids`](Self::ids).
+    pub(crate) fn elements(&self) -> std::slice::Iter<'_, Element> {
+        self.0.iter()
+    }
+
     /// All that an element holds, in reading order.
     pub(crate) fn below(&self, id: usize) -> impl Iterator<Item = usize> {
         let mut pending: Vec<_> = self[id].children.iter().rev().copied().collect();
@@ -194,12 +208,32 @@ impl Tree {
         })
     }
 
+    /// An element, and then all that it holds.
+    pub(crate) fn subtree(&self, id: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(id).chain(self.below(id))
+    }
+
     pub(crate) fn position(&self, node: &NodeId) -> Option<usize> {
         self.0.iter().position(|element| element.node == *node)
     }
 
+    /// Its parent's children, and its own place among them.
+    pub(crate) fn siblings(&self, id: usize) -> (&[usize], usize) {
+        let all = self[id].parent.map_or(&[][..], |parent| &self[parent].children);
+        (all, all.iter().position(|&sibling| sibling == id).unwrap_or(0))
+    }
+
+    pub(crate) fn first_page(&self) -> Option<usize> {
+        self.0.iter().position(|element| element.traits.web_page)
+    }
+
     pub(crate) fn has_web_page(&self) -> bool {
-        self.0.iter().any(|element| element.traits.web_page)
+        self.first_page().is_some()
+    }
+
+    /// Whether an element is one of `holders`, or lies in one.
+    pub(crate) fn is_within(&self, id: usize, holders: &[usize]) -> bool {
+        self.path(id).any(|holder| holders.contains(&holder))
     }
 
     /// An element, and then all that holds it.

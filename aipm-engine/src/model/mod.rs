@@ -5,10 +5,8 @@ mod element;
 mod keys;
 
 pub(crate) use aipm_client::{Key, Role};
-pub(crate) use cells::cell_address;
-pub(crate) use cells::{CellPlace, cell_place};
-pub(crate) use element::union;
-pub(crate) use element::{Element, NodeId, Presence, States, Traits, Tree};
+pub(crate) use cells::{CellPlace, cell_address, cell_place};
+pub(crate) use element::{Element, NodeId, Presence, States, Traits, Tree, union};
 pub(crate) use keys::Chord;
 #[cfg(windows)]
 pub(crate) use keys::reserved_by_desktop;

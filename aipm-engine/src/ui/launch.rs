@@ -100,7 +100,7 @@ async fn may_be_splash(window: &AccessibleWindow) -> bool {
         return false;
     }
     let Ok(snapshot) = window.snapshot(Scope::Window).await else { return true };
-    let roles = || snapshot.tree.ids().map(|id| snapshot.tree[id].role);
+    let roles = || snapshot.tree.elements().map(|element| element.role);
     roles().any(|role| role == Role::ProgressBar) && !roles().any(Role::is_control)
 }
 

@@ -10,7 +10,7 @@ use super::element::{LiveElement, Located};
 use super::means::Attempt;
 use super::scroll_bar::centre_with_bar;
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
-use crate::model::{Presence, Role};
+use crate::model::Role;
 use crate::platform::{Action, Edge};
 use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
 use crate::ui::select::target_at;
@@ -75,7 +75,7 @@ async fn aim_revealing(element: &Located<'_>, ways: &[Reveal]) -> Result<Aim> {
     let mut aim = aim_at(element).await?;
     let (started, mut has_moved) = (Instant::now(), false);
     for &way in ways {
-        let is_closed = element.tree()[element.id].presence == Presence::Closed;
+        let is_closed = element.tree()[element.id].is_closed();
         if is_closed
             || started.elapsed() > REVEAL_TIMEOUT
             || matches!(aim, Ok(_) | Err(Obstacle::OtherWindow))
@@ -180,21 +180,16 @@ fn points_in(rect: Rect) -> [Point; 5] {
 /// While a menu is open, a press anywhere else only closes it.
 fn check_no_other_menu(element: &Located<'_>) -> Result<()> {
     let tree = element.tree();
-    let is_open_item = |id: usize| {
-        tree[id].role.is_option()
-            && tree[id].presence == Presence::Shown
-            && tree.popup_of(id).is_some()
-    };
+    let is_open_item =
+        |id: usize| tree[id].role.is_option() && tree[id].is_shown() && tree.popup_of(id).is_some();
     let is_part_of_menus =
         tree.popup_of(element.id).is_some() || tree[element.id].role == Role::MenuItem;
     if is_part_of_menus || !tree.ids().any(is_open_item) {
         return Ok(());
     }
-    Err(Error::new(
-        ErrorKind::TargetCovered,
-        "a menu or a list is open, and a click would only close it",
-    )
-    .with_remedy(Remedy::SendKeys, "Close it first with the key escape."))
+    let message = "a menu or a list is open, and a click would only close it";
+    Err(Error::new(ErrorKind::TargetCovered, message)
+        .with_remedy(Remedy::SendKeys, "Close it first with the key escape."))
 }
 
 pub(super) fn covered_by_window(message: &str) -> Error {
@@ -211,7 +206,7 @@ fn refusal(element: &Located<'_>, obstacle: Obstacle) -> Error {
         Obstacle::OtherWindow => {
             covered_by_window(&format!("another window lies over element {index}"))
         }
-        Obstacle::OutOfView if tree[element.id].presence == Presence::Closed => {
+        Obstacle::OutOfView if tree[element.id].is_closed() => {
             because("is in a closed menu or list, or on another tab")
                 .with_next_action("Open what holds it first.")
         }
@@ -225,7 +220,7 @@ fn refusal(element: &Located<'_>, obstacle: Obstacle) -> Error {
         }
         Obstacle::OtherElement(cover) => {
             let named = cover.and_then(|id| tree.path(id).find(|&id| !tree[id].name().is_empty()));
-            let named = named.filter(|&id| !tree.path(element.id).any(|holder| holder == id));
+            let named = named.filter(|&id| !tree.is_within(element.id, &[id]));
             let name = named.map(|id| format!("{:?}", clip(tree[id].name(), MAX_NAME_CHARS)));
             let name = name.as_deref().unwrap_or("something else in the window");
             because(&format!("lies under {name}"))

@@ -6,7 +6,7 @@ use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::element::LiveElement;
 use super::timeouts::APPLY_TIMEOUT;
-use crate::model::{Element, Presence, Role};
+use crate::model::{Element, Role};
 use crate::platform::{Button, Press};
 use crate::ui::window::AccessibleWindow;
 use crate::util::deadline::Deadline;
@@ -82,7 +82,7 @@ impl Effect {
     fn shows(self, before: &Element, now: &Element) -> bool {
         let (was, is) = (before.states, now.states);
         // The click may also have closed its list, opened a branch or renamed it.
-        let has_left = before.presence == Presence::Shown && now.presence != Presence::Shown;
+        let has_left = before.is_shown() && !now.is_shown();
         let is_other = has_left || was.expanded != is.expanded || before.name() != now.name();
         is_other
             || match self {

@@ -42,9 +42,8 @@ pub(super) async fn highlight(
             // another. A move joins them.
             Some(at) if at == wanted && attempt == 0 && options.len() > 1 => {
                 device.press(vec![if at == 0 { Chord::DOWN } else { Chord::UP }]).await?;
-                Deadline::after(APPLY_TIMEOUT)
-                    .until(|| async { Ok(highlighted().await? != start) })
-                    .await?;
+                let has_moved = || async { Ok(highlighted().await? != start) };
+                Deadline::after(APPLY_TIMEOUT).until(has_moved).await?;
                 continue;
             }
             Some(at) if at == wanted => return Ok(true),
@@ -56,9 +55,8 @@ pub(super) async fn highlight(
         let has_arrived =
             || async { Ok(highlighted().await?.is_some_and(|at| at == wanted || start.is_none())) };
         let is_unseen = start.is_none() && attempt > 0;
-        Deadline::after(if is_unseen { UNSEEN_STEP_TIMEOUT } else { APPLY_TIMEOUT })
-            .until(has_arrived)
-            .await?;
+        let limit = if is_unseen { UNSEEN_STEP_TIMEOUT } else { APPLY_TIMEOUT };
+        Deadline::after(limit).until(has_arrived).await?;
     }
     Ok(false)
 }

@@ -48,18 +48,14 @@ pub(super) async fn type_keys(input: &RealInput<'_>, keys: Vec<Chord>) -> Result
 async fn way_in(input: &RealInput<'_>) -> Result<Way> {
     const LEAVE_OUT: &str =
         "Nothing was typed. Leave those characters out, or ask the person to type them.";
-    let window = input
-        .context
-        .accessible_if_any()
-        .await?
-        .ok_or_else(|| no_key().with_next_action(LEAVE_OUT))?;
+    let window = input.context.accessible_if_any().await?;
+    let window = window.ok_or_else(|| no_key().with_next_action(LEAVE_OUT))?;
     let tree = &window.snapshot(Scope::Window).await?.tree;
-    let elements = || tree.ids().map(|id| &tree[id]);
     let takes_keys =
         |it: &&Element| it.traits.editable || it.traits.terminal || it.traits.sheet_cell;
-    let focused = elements().filter(|it| it.states.focused).rfind(takes_keys);
+    let focused = tree.elements().filter(|it| it.states.focused).rfind(takes_keys);
     // GTK 4's terminal does not say that it has the focus.
-    match focused.or_else(|| elements().find(|it| it.traits.terminal)) {
+    match focused.or_else(|| tree.elements().find(|it| it.traits.terminal)) {
         Some(field)
             if field.traits.takes_text
                 && !field.traits.prefers_real_input

@@ -69,14 +69,11 @@ pub(super) async fn pick_from_open_menu(item: &LiveElement<'_>) -> Result<Attemp
         let items = tree[menu].children.iter().copied().filter(is_item);
         let at = items.clone().take_while(|&other| other != id).count();
         if !highlight(item.window, &*input, &Vec::from_iter(items.map(|id| &tree[id])), at).await? {
-            return Err(Error::new(
-                ErrorKind::CannotInvoke,
-                "the open menu would not move to the item",
-            )
-            .with_remedy(
-                Remedy::SendKeys,
-                "Close the menu with the key escape. Then open it again.",
-            ));
+            let message = "the open menu would not move to the item";
+            let advice = "Close the menu with the key escape. Then open it again.";
+            return Err(
+                Error::new(ErrorKind::CannotInvoke, message).with_remedy(Remedy::SendKeys, advice)
+            );
         }
         input.press(vec![Chord::ENTER]).await.map(|()| Attempt::done())
     };
@@ -88,9 +85,9 @@ async fn once_menu_is_open(opener: &LiveElement<'_>, item: &Element) -> Result<E
     let find = || async {
         let tree = &opener.window.subtree(opener).await?.tree;
         let own = tree.position(&item.node).filter(|&id| tree[id].name() == item.name());
-        let mut namesakes = tree
-            .below(0)
-            .filter(|&id| tree[id].role == item.role && tree[id].name() == item.name());
+        let is_namesake =
+            |&id: &usize| tree[id].role == item.role && tree[id].name() == item.name();
+        let mut namesakes = tree.below(0).filter(is_namesake);
         let only = namesakes.next().filter(|_| namesakes.next().is_none());
         Ok(own.or(only).map(|id| tree[id].clone()))
     };

@@ -142,10 +142,8 @@ impl Observation {
         }
         observed.title = current.map(|it| it.title.clone()).filter(|title| *title != window.title);
         observed.focused = current.is_some_and(|it| it.focused && !window.focused);
-        observed.windows_opened = opened
-            .into_iter()
-            .map(|it| make!(OpenedWindow { hwnd: it.hwnd, title: it.title.clone() }))
-            .collect();
+        let titled = |it: &Window| make!(OpenedWindow { hwnd: it.hwnd, title: it.title.clone() });
+        observed.windows_opened = opened.into_iter().map(titled).collect();
         let named = |it: &Window| make!(WindowInfo { hwnd: it.hwnd, title: it.title.clone() });
         observed.windows_closed = closed.into_iter().map(named).collect();
         // A dialog's effect often shows only in the title of the window behind it.
@@ -161,9 +159,8 @@ impl Observation {
         observed.changed =
             Some(changed).filter(|_| changed || self.contents.is_some() && !observed.truncated);
         if self.contents.is_none() {
-            observed.next_action = Some(
-                "Only titles and windows were watched: this window cannot be read.".to_owned(),
-            );
+            let note = "Only titles and windows were watched: this window cannot be read.";
+            observed.next_action = Some(note.to_owned());
         }
         Ok((observed, more_to_come))
     }

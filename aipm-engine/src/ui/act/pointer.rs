@@ -22,8 +22,7 @@ pub(super) async fn press_on(
     press: Press,
 ) -> Result<()> {
     let mut point = reach(element).await?;
-    if let Some(end) = double_click_ends(input, point) {
-        sleep_until(end).await;
+    if wait_out_double_click(input, point).await {
         target_at(element.live.window, element.live.index).await?;
         point = reach(element).await?;
     }
@@ -45,16 +44,13 @@ pub(super) async fn hover_at(input: &RealInput<'_>, point: Point) -> Result<()> 
     input.hover(point).await
 }
 
-pub(super) async fn wait_out_double_click(input: &RealInput<'_>, point: Point) {
-    if let Some(end) = double_click_ends(input, point) {
-        sleep_until(end).await;
-    }
-}
-
-/// Until when a press here would join the last one, if it would now.
-fn double_click_ends(input: &RealInput<'_>, point: Point) -> Option<Instant> {
-    let (last, at) = (*lock(&input.context.desktop.last_press))?;
+/// Waits until a press here would not join the last one, and says whether it had to.
+pub(super) async fn wait_out_double_click(input: &RealInput<'_>, point: Point) -> bool {
+    let Some((last, at)) = *lock(&input.context.desktop.last_press) else { return false };
     let distance = last.x.abs_diff(point.x).max(last.y.abs_diff(point.y));
     let would_join = distance <= DOUBLE_CLICK_DISTANCE && at.elapsed() < DOUBLE_CLICK_TIME;
-    would_join.then_some(at + DOUBLE_CLICK_TIME)
+    if would_join {
+        sleep_until(at + DOUBLE_CLICK_TIME).await;
+    }
+    would_join
 }

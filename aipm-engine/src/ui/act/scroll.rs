@@ -49,8 +49,7 @@ pub(super) async fn scroll(
     let window = context.accessible().await?;
     let tree = &window.current_snapshot().await?.tree;
     let id = element.and_then(|element| tree.position(&element.node));
-    let is_shown_page =
-        |&id: &usize| tree[id].traits.web_page && tree[id].presence == Presence::Shown;
+    let is_shown_page = |&id: &usize| tree[id].traits.web_page && tree[id].is_shown();
     if let Some(page) = id.map_or_else(|| tree.ids().find(is_shown_page), |id| tree.page_of(id)) {
         return scroll_page(context, tree, view_of(tree, id.unwrap_or(page), page), page, to).await;
     }
@@ -149,7 +148,7 @@ pub(super) async fn turn_wheel(
 fn view_of(tree: &Tree, id: usize, outermost: usize) -> usize {
     let is_cut = |&it: &usize| {
         it == outermost
-            || tree[it].presence == Presence::Shown
+            || tree[it].is_shown()
                 && !matches!(tree[it].role, Role::Text | Role::Row | Role::ListItem)
                 && tree.below(it).any(|part| tree[part].presence == Presence::Offscreen)
     };

@@ -49,7 +49,7 @@ impl<'a> ScrollBar<'a> {
             bars.sort_by_key(|(_, it)| std::cmp::Reverse((it.h.max(it.w), it.x)));
         }
         for (bar, track) in bars {
-            let mut parts = std::iter::once(bar).chain(tree.below(bar)).map(|it| &tree[it]);
+            let mut parts = tree.subtree(bar).map(|it| &tree[it]);
             let Some(handle) = parts.find(|it| it.traits.has_number) else { continue };
             if let Some((now, range)) = position(window, handle).await? {
                 return Ok(Some(Self { context, handle: handle.clone(), track, now, range }));

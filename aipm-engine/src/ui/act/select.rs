@@ -14,7 +14,7 @@ use super::means::{Attempt, Outcome};
 use super::pointer::press_on;
 use super::real_input::RealInput;
 use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
-use crate::model::{Chord, NodeId, Presence, Role, Tree};
+use crate::model::{Chord, NodeId, Role, Tree};
 use crate::platform::{Action, Press, Scope};
 use crate::ui::read::read_value;
 use crate::ui::select::{Choice, Options, check_enabled};
@@ -107,8 +107,7 @@ async fn pick_from_drop_down(list: &LiveElement<'_>, wanted: &str) -> Result<Att
 async fn open_list(input: &RealInput<'_>, list: &LiveElement<'_>, wanted: &str) -> Result<Options> {
     let located = list.locate_now().await?;
     let (before, was_open) = (located.tree(), list.element.states.expanded);
-    let is_its_own =
-        |id| before.path(id).any(|holder| holder == located.id) || before.popup_of(id).is_some();
+    let is_its_own = |id| before.is_within(id, &[located.id]) || before.popup_of(id).is_some();
     let others = open_options(before).filter(|&id| !(was_open && is_its_own(id)));
     let others: HashSet<&NodeId> = others.map(|id| &before[id].node).collect();
     // A click on one that can also be typed in would reach its field.
@@ -159,8 +158,7 @@ async fn shown_options(list: &LiveElement<'_>, others: &HashSet<&NodeId>) -> Res
 
 fn open_options(tree: &Tree) -> impl Iterator<Item = usize> {
     tree.below(0).filter(|&id| {
-        matches!(tree[id].role, Role::ListItem | Role::MenuItem)
-            && tree[id].presence != Presence::Closed
+        matches!(tree[id].role, Role::ListItem | Role::MenuItem) && !tree[id].is_closed()
     })
 }
 

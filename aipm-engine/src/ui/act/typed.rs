@@ -75,8 +75,7 @@ async fn successor(window: &AccessibleWindow, field: &Target) -> Result<Option<T
         return Ok(None);
     }
     let tree = &window.current_snapshot().await?.tree;
-    let fields =
-        || tree.ids().map(|id| &tree[id]).filter(|it| it.role.holds_text() || it.traits.editable);
+    let fields = || tree.elements().filter(|it| it.role.holds_text() || it.traits.editable);
     let mut namesakes = fields().filter(|it| it.name() == field.element.name());
     let only = namesakes.next().filter(|_| namesakes.next().is_none());
     let new = only.or_else(|| fields().find(|it| it.states.focused));
@@ -86,15 +85,12 @@ async fn successor(window: &AccessibleWindow, field: &Target) -> Result<Option<T
 async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Result<Reading> {
     let (element, length) = (&field.element, text.chars().count());
     let is_date_part = element.role == Role::Spinner && !element.traits.editable;
-    let held = match read_content(window, element, 2 * length + MAX_VALUE_CHARS, Keep::Start)
-        .await?
-    {
-        Some(Content::Secret { chars })
-            if chars == length || chars == text.encode_utf16().count() =>
-        {
-            return Ok(Ok(Landing::Exact));
+    let content = read_content(window, element, 2 * length + MAX_VALUE_CHARS, Keep::Start).await?;
+    let held = match content {
+        Some(Content::Secret { chars }) => {
+            let fits = chars == length || chars == text.encode_utf16().count();
+            return Ok(if fits { Ok(Landing::Exact) } else { Err(Held(None)) });
         }
-        Some(Content::Secret { .. }) => return Ok(Err(Held(None))),
         _ if is_date_part => return read_date_part(window, element, text).await,
         // Its lines are elements of their own.
         Some(Content::Text { text: held, .. }) if held.contains(Element::CHILD_PLACEHOLDER) => {
@@ -128,28 +124,15 @@ async fn read_date_part(window: &AccessibleWindow, part: &Element, text: &str) -
     let typed = if text.is_empty() { Some(0.0) } else { text.trim().parse().ok() };
     let has_landed = typed.is_some() && typed == number
         || word.as_ref().is_some_and(|it| fold(it) == fold(text));
-    Ok(if has_landed {
-        Ok(Landing::Exact)
-    } else {
-        Err(Held(word.or(number.map(|it| it.to_string()))))
-    })
+    let held = Held(word.or(number.map(|number| number.to_string())));
+    Ok(if has_landed { Ok(Landing::Exact) } else { Err(held) })
 }
 
 /// Without what browsers add: no-break spaces, invisible marks, and a line break in an emptied field.
 fn plain(text: &str) -> String {
-    let is_invisible = |c| {
-        matches!(
-            c,
-            '\r' | '\u{200b}'
-                | '\u{200e}'
-                | '\u{200f}'
-                | '\u{2060}'
-                | '\u{fe0e}'
-                | '\u{fe0f}'
-                | '\u{feff}'
-        )
-    };
-    text.replace(is_invisible, "").replace('\u{a0}', " ").trim_end_matches('\n').to_owned()
+    const INVISIBLE: [char; 8] =
+        ['\r', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{fe0e}', '\u{fe0f}', '\u{feff}'];
+    text.replace(INVISIBLE, "").replace('\u{a0}', " ").trim_end_matches('\n').to_owned()
 }
 
 /// Whether a field only changed the case or the grouping of a text, or added signs to it. A lost
@@ -182,7 +165,7 @@ impl ShownText {
         let mut text = read_text(window, &snapshot, Keep::End).await?.lines.concat();
         let mut password_length = None;
         // The focused field may be in a tool bar, which the window's text leaves out.
-        let mut elements = snapshot.tree.ids().map(|id| &snapshot.tree[id]);
+        let mut elements = snapshot.tree.elements();
         if let Some(field) = elements.find(|it| it.states.focused && it.role.holds_text()) {
             match read_content(window, field, 100_000, Keep::End).await? {
                 Some(Content::Secret { chars }) => password_length = Some(chars),

@@ -50,7 +50,7 @@ pub(super) fn branches_above(tree: &Tree, id: usize) -> impl Iterator<Item = usi
 
 /// Whether an element's row lies under the row of `branch`, at any depth.
 pub(super) fn is_under(tree: &Tree, id: usize, branch: &[usize]) -> bool {
-    branches_above(tree, id).any(|head| tree.path(head).any(|it| branch.contains(&it)))
+    branches_above(tree, id).any(|head| tree.is_within(head, branch))
 }
 
 /// `None` unless `list` has rows, and one of them is open.
@@ -75,9 +75,9 @@ fn rows(tree: &Tree, list: usize) -> Option<Vec<Row>> {
     // Every row has its head where the open one has.
     let sample = marked_row(tree, open)?;
     let part = tree.path(open).find(|it| sample.contains(it))?;
-    let position = |id: usize| tree[tree[id].parent?].children.iter().position(|&it| it == id);
-    let way: Option<Vec<_>> = tree.path(open).take_while(|&it| it != part).map(position).collect();
-    let (way, column) = (way?, sample.iter().position(|&it| it == part)?);
+    let way = tree.path(open).take_while(|&it| it != part).map(|id| tree.siblings(id).1);
+    let way: Vec<_> = way.collect();
+    let column = sample.iter().position(|&it| it == part)?;
     let row = |parts: &[usize]| {
         let step = |id: usize, &at: &usize| tree[id].children.get(at).copied();
         let head = way.iter().rev().try_fold(*parts.get(column)?, step)?;

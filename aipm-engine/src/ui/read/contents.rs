@@ -66,11 +66,8 @@ pub(crate) fn compare_contents(
     observed.added = changes.added;
     observed.added.iter_mut().for_each(|node| (node.parent, node.after) = (None, None));
     // The root's name is the title, which is reported by itself.
-    observed.updated = changes
-        .changed
-        .into_iter()
-        .filter(|it| it.element_index != now.root.element_index)
-        .collect();
+    observed.updated = changes.changed;
+    observed.updated.retain(|node| node.element_index != now.root.element_index);
     if !with_browser {
         drop_browsers_own(before, now, observed);
     }

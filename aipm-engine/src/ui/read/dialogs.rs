@@ -11,7 +11,7 @@ use super::nodes::nested_nodes;
 use super::outline::outline;
 use super::text::read_text;
 use super::view::{Limits, View};
-use crate::model::Tree;
+use crate::model::{Element, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, Desktop, Dialog, window_closed};
 use crate::util::text::Keep;
@@ -27,7 +27,7 @@ pub(crate) async fn dialog_says(
 ) -> Result<bool> {
     let (snapshot, words) = (contents_of(window, dialog).await?, Name::new(words));
     let lines = read_text(window, &snapshot, Keep::Start).await?.lines;
-    let captions = snapshot.tree.ids().map(|id| snapshot.tree[id].caption());
+    let captions = snapshot.tree.elements().map(Element::caption);
     let mut texts = captions.chain(lines.iter().map(String::as_str));
     Ok(texts.any(|text| words.fit(text) >= Some(Fit::Words)))
 }
@@ -59,8 +59,8 @@ pub(crate) async fn hand_over(
     tree: &Tree,
 ) -> Result<Option<String>> {
     desktop.known_dialogs.add(Dialog::window(window.hwnd()));
-    Dialog::inside(window.hwnd(), tree)
-        .into_iter()
-        .for_each(|dialog| desktop.known_dialogs.add(dialog));
+    if let Some(dialog) = Dialog::inside(window.hwnd(), tree) {
+        desktop.known_dialogs.add(dialog);
+    }
     window_notes(window, tree).await
 }

@@ -8,7 +8,7 @@ use aipm_client::{Error, ErrorKind, Result};
 use super::paths::NameOrPath;
 use super::view::is_informative;
 use super::within::within;
-use crate::model::{Element, Presence, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::ui::window::InnerDialog;
 
 #[derive(Debug)]
@@ -82,7 +82,7 @@ impl Filter {
             match (&self.name, self.role) {
                 (None, None) => {
                     (element.role.is_control() || element.traits.interactive)
-                        && element.presence != Presence::Closed
+                        && !element.is_closed()
                 }
                 (None, _) => self.fits_role(element.role),
                 _ => self.fits_role(element.role) && self.fit(tree, id).is_some(),
@@ -101,16 +101,11 @@ impl Filter {
         }
         let dialog = InnerDialog::of(tree);
         found.sort_by_cached_key(|&id| {
-            let Element { role, presence, .. } = &tree[id];
+            let Element { role, presence, .. } = tree[id];
+            let is_cell = matches!(role, Role::DataItem | Role::Row);
             let is_blocked = dialog.is_some_and(|it| it.blocks(id));
             let is_inexact = !self.fit(tree, id).is_some_and(Fit::is_exact);
-            (
-                matches!(role, Role::DataItem | Role::Row),
-                !role.is_control(),
-                is_blocked,
-                *presence,
-                is_inexact,
-            )
+            (is_cell, !role.is_control(), is_blocked, presence, is_inexact)
         });
         found
     }

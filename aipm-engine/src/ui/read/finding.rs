@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::text::read_text;
 use super::values::{Content, read_content};
 use super::view::is_informative;
-use crate::model::{Element, Presence, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, dialog_note};
 use crate::util::sync::pipelined;
@@ -72,7 +72,7 @@ pub(crate) async fn with_texts(
     let tree = &snapshot.tree;
     let has_unnamed_text = |it: &Element| {
         let is_block = matches!(it.role, Role::Group | Role::Text) && it.name().is_empty();
-        it.traits.has_text && it.presence != Presence::Closed && (is_block || it.traits.sheet_cell)
+        it.traits.has_text && !it.is_closed() && (is_block || it.traits.sheet_cell)
     };
     let ids: Vec<_> = tree.ids().filter(|&id| has_unnamed_text(&tree[id])).collect();
     let read =
@@ -122,11 +122,9 @@ pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Resu
 
 /// What goes with "there is none" in an app that fills its menus only as they open.
 pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
-    let titles =
-        tree.ids().filter(|&id| tree[id].role == Role::MenuBar).flat_map(|id| &tree[id].children);
-    let mut named = titles
-        .map(|&id| &tree[id])
-        .filter(|it| !it.name().is_empty() && it.presence == Presence::Shown);
+    let bars = tree.elements().filter(|element| element.role == Role::MenuBar);
+    let titles = bars.flat_map(|bar| &bar.children).map(|&id| &tree[id]);
+    let mut named = titles.filter(|title| !title.name().is_empty() && title.is_shown());
     let note = "This app fills its menus only when they open: click a menu to see its items.";
     named.any(|it| it.children.is_empty()).then(|| note.to_owned())
 }
@@ -134,7 +132,7 @@ pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
 fn needs_hint(element: &Element) -> bool {
     let is_worked =
         element.role.is_clicked() || element.role.holds_text() || element.traits.interactive;
-    is_worked && element.caption().is_empty() && element.presence != Presence::Closed
+    is_worked && element.caption().is_empty() && !element.is_closed()
 }
 
 /// A blank thing that scrolls, as a file manager's icons do.
@@ -142,7 +140,7 @@ fn is_opaque_view(tree: &Tree, id: usize) -> bool {
     let element = &tree[id];
     let is_blank = matches!(element.role, Role::Group | Role::Custom)
         && element.children.is_empty()
-        && element.presence == Presence::Shown
+        && element.is_shown()
         && !element.traits.has_text;
     // Qt puts each bar in a box.
     let is_scroll_bar = |&it: &usize| match tree[it].children[..] {

@@ -143,23 +143,19 @@ impl<'a> Layout<'a> {
     /// Whether a page shows a box's name as text next to it, so that its mark is enough.
     fn is_labelled_beside(&self, id: usize) -> bool {
         let (tree, element) = (self.tree, &self.tree[id]);
-        let Some(parent) = element.parent else { return false };
         let is_box =
             self.has_web_page && matches!(element.role, Role::CheckBox | Role::RadioButton);
-        is_box && {
-            let siblings = &tree[parent].children;
-            let at = siblings.iter().position(|&it| it == id).unwrap_or(0);
-            let near = siblings.iter().skip(at.saturating_sub(2)).take(5).chain([&parent]);
-            let mut shown =
-                near.flat_map(|&it| std::iter::once(it).chain(tree[it].children.first().copied()));
-            shown.any(|it| tree[it].role == Role::Text && tree[it].name() == element.name())
-        }
+        let Some(parent) = element.parent.filter(|_| is_box) else { return false };
+        let (siblings, at) = tree.siblings(id);
+        let near = siblings.iter().skip(at.saturating_sub(2)).take(5).chain([&parent]);
+        let mut shown = near.flat_map(|id| std::iter::once(id).chain(tree[*id].children.first()));
+        shown.any(|&it| tree[it].role == Role::Text && tree[it].name() == element.name())
     }
 
     /// The items that are open below a menu bar or an item, each on a line.
     fn write_open_menus(&mut self, id: usize) {
         let tree = self.tree;
-        for &child in tree[id].children.iter().filter(|&&it| tree[it].presence == Presence::Shown) {
+        for &child in tree[id].children.iter().filter(|&&it| tree[it].is_shown()) {
             match tree[id].role {
                 Role::MenuBar | Role::ToolBar => self.write_open_menus(child),
                 Role::MenuItem if matches!(tree[child].role, Role::Menu | Role::MenuItem) => {

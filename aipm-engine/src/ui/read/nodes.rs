@@ -103,16 +103,14 @@ async fn describe_nodes(
         read_hints(window, tree, ids)
     )?;
     let mut hints: HashMap<_, _> = hints.into_iter().collect();
-    let described =
-        ids.iter().zip(window.indexes(tree, ids)).zip(values).map(|((id, index), value)| {
-            let element = &tree[*id];
-            let mut node = node(element, index, value);
-            node.hint = hints.remove(id);
-            if element.role.holds_text() && !element.states.password && is_password(window, element)
-            {
-                node.states.insert(State::Password);
-            }
-            node
-        });
-    Ok(described.collect())
+    let describe = |((&id, index), value): ((&usize, _), _)| {
+        let element = &tree[id];
+        let mut node = node(element, index, value);
+        node.hint = hints.remove(&id);
+        if element.role.holds_text() && !element.states.password && is_password(window, element) {
+            node.states.insert(State::Password);
+        }
+        node
+    };
+    Ok(ids.iter().zip(window.indexes(tree, ids)).zip(values).map(describe).collect())
 }

@@ -80,7 +80,7 @@ fn menus_above(tree: &Tree, item: usize) -> impl Iterator<Item = &str> {
 
 /// The first words in a row.
 fn title<'a>(tree: &'a Tree, row: &[usize]) -> Option<&'a str> {
-    let parts = row.iter().flat_map(|&part| std::iter::once(part).chain(tree.below(part)));
+    let parts = row.iter().flat_map(|&part| tree.subtree(part));
     // A browser names a row after all its cells.
     let mut captions = parts.filter(|&id| tree[id].role != Role::Row).map(|id| own_words(tree, id));
     captions.find(|caption| caption.contains(char::is_alphanumeric))

@@ -5,7 +5,7 @@ use aipm_client::{Point, Rect, Result};
 
 use super::finding::with_texts;
 use super::view::{Limits, View, node};
-use crate::model::{Presence, Role, Tree};
+use crate::model::{Role, Tree};
 use crate::platform::Scope;
 use crate::ui::window::AccessibleWindow;
 
@@ -24,7 +24,7 @@ pub(crate) async fn screen_rects(
     tree: &Tree,
     ids: &[usize],
 ) -> Result<Vec<Option<Rect>>> {
-    let is_open = |id: usize| tree[id].presence != Presence::Closed;
+    let is_open = |id: usize| !tree[id].is_closed();
     let open: Vec<_> = ids.iter().copied().filter(|&id| is_open(id)).collect();
     let mut rects = match window.window.rect {
         Some(area) if !open.is_empty() => window.app.rects(area, tree, &open).await?,
@@ -45,7 +45,7 @@ pub(crate) async fn hit_test(
     let root = tree.popup_of(id).or_else(|| tree.page_of(id)).unwrap_or(0);
     if let Some(node) = window.app.node_at(area, tree, root, point).await? {
         let hit = tree.position(&node);
-        let is_reached = hit.is_some_and(|hit| tree.path(hit).any(|it| it == id))
+        let is_reached = hit.is_some_and(|hit| tree.is_within(hit, &[id]))
             || hit == tree[id].parent && is_reached_through_holder(window, tree, id, point).await?;
         return Ok(if is_reached { Hit::Element } else { Hit::Other(hit) });
     }
@@ -108,7 +108,7 @@ pub(crate) async fn element_at(
     let mut ids = View::of(tree, Limits::NONE, false).ids();
     ids.retain(|&id| {
         let is_in_reach = is_in_window || tree.popup_of(id).is_some();
-        id != 0 && tree[id].presence == Presence::Shown && is_in_reach
+        id != 0 && tree[id].is_shown() && is_in_reach
     });
     let placed = ids.iter().copied().zip(screen_rects(window, tree, &ids).await?);
     let mut around: Vec<_> =
@@ -119,7 +119,7 @@ pub(crate) async fn element_at(
         .sort_by_key(|&(id, it)| (tree.popup_of(id).is_none(), u64::from(it.w) * u64::from(it.h)));
 
     for &(id, rect) in around.iter().take(MAX_HIT_TESTS) {
-        let is_alone = around.iter().all(|&(other, _)| tree.path(id).any(|it| it == other));
+        let is_alone = around.iter().all(|&(other, _)| tree.is_within(id, &[other]));
         let is_visible = visible_part(window, tree, id).await?.is_some_and(|it| it.contains(point));
         if is_visible && (is_alone || hit_test(window, tree, id, point).await? == Hit::Element) {
             return Ok(Some((node(&tree[id], window.indexes(tree, &[id])[0], None), rect)));

@@ -47,8 +47,7 @@ impl CellRange {
 
     /// A line for each row up to the last that has anything, with tabs between its cells.
     pub(crate) fn lines(&self, tree: &Tree) -> Vec<String> {
-        let mut cells: Vec<_> =
-            tree.ids().map(|id| &tree[id]).filter(|it| self.holds(it)).collect();
+        let mut cells: Vec<_> = tree.elements().filter(|it| self.holds(it)).collect();
         cells.sort_by_key(|it| it.cell);
         let line = |row: &[&Element]| {
             let texts: Vec<_> = row.iter().map(|it| it.text.as_str()).collect();
@@ -70,8 +69,8 @@ pub(crate) async fn snapshot_of_range(
             .with_next_action("Call again without `range`.")
     };
     let shown = &window.snapshot(Scope::Window).await?.tree;
-    let cell = shown.ids().find(|&id| shown[id].traits.sheet_cell);
-    let sheet = cell.and_then(|id| shown[id].parent).ok_or_else(no_sheet)?;
+    let cell = shown.elements().find(|element| element.traits.sheet_cell);
+    let sheet = cell.and_then(|cell| cell.parent).ok_or_else(no_sheet)?;
 
     let (mut tree, mut parent) = (Tree::default(), None);
     let mut holders: Vec<_> = shown.path(sheet).collect();

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use tokio::sync::{Mutex, watch};
 
 use super::values::{Content, read_content};
-use crate::model::{Chord, Element, Presence};
+use crate::model::{Chord, Element};
 use crate::platform::{Panes, Permit, Reach, Scope, Terminal, TerminalSource, Transcript, Window};
 use crate::ui::window::{AccessibleWindow, Desktop, Windows, window_closed};
 use crate::util::text::Keep;
@@ -48,8 +48,8 @@ pub(crate) async fn terminal_panes(
 
 async fn accessible_panes(window: &AccessibleWindow, kind: TextSource) -> Result<Vec<Terminal>> {
     let tree = &window.snapshot(Scope::Text).await?.tree;
-    let is_pane = |it: &&Element| it.traits.terminal && it.presence == Presence::Shown;
-    let mut elements: Vec<_> = tree.ids().map(|id| &tree[id]).filter(is_pane).collect();
+    let is_pane = |it: &&Element| it.traits.terminal && it.is_shown();
+    let mut elements: Vec<_> = tree.elements().filter(is_pane).collect();
     elements.sort_by_key(|it| !it.states.focused);
     let pane = |element: &Element| {
         let (window, element) = (window.clone(), element.clone());

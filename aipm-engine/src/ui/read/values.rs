@@ -126,11 +126,10 @@ async fn chosen_option(
     if let Some(option) = window.app.chosen_option(&tree[id]).await? {
         return Ok(Some(option));
     }
-    let parts = || std::iter::once(id).chain(tree.below(id)).map(|it| &tree[it]);
+    let parts = || tree.subtree(id).map(|it| &tree[it]);
     if let Some(field) = parts().find(|it| it.traits.editable && it.traits.has_text) {
-        return Ok(read_content(window, field, 1000, Keep::Start)
-            .await?
-            .and_then(Content::into_text));
+        let content = read_content(window, field, 1000, Keep::Start).await?;
+        return Ok(content.and_then(Content::into_text));
     }
     let shown = parts().skip(1).find(|it| it.states.selected);
     let shown = shown.or_else(|| parts().find(|it| it.role == Role::Text));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
-use crate::model::{Element, Presence, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::util::text::clip;
 
 const MAX_NAME_CHARS: usize = 200;
@@ -64,7 +64,7 @@ impl View {
         let (mut ids, mut pending) = (Vec::new(), vec![0]);
         while let Some(id) = pending.pop() {
             ids.push(id);
-            pending.extend(self.children.get(&id).into_iter().flatten().rev());
+            pending.extend(self.children_of(id).iter().rev());
         }
         ids
     }
@@ -73,23 +73,19 @@ impl View {
     pub(crate) fn nest(&self, nodes: Vec<Node>) -> Node {
         fn take(view: &View, id: usize, nodes: &mut impl Iterator<Item = Node>) -> Node {
             let mut node = nodes.next().unwrap_or_default();
-            node.children = view
-                .children
-                .get(&id)
-                .into_iter()
-                .flatten()
-                .map(|&child| take(view, child, nodes))
-                .collect();
+            node.children = view.children_of(id).iter().map(|&id| take(view, id, nodes)).collect();
             node
         }
         take(self, 0, &mut nodes.into_iter())
     }
+
+    fn children_of(&self, id: usize) -> &[usize] {
+        self.children.get(&id).map_or(&[], Vec::as_slice)
+    }
 }
 
 fn gather(tree: &Tree, parent: usize, open: bool, kept: &mut Vec<usize>) {
-    for &id in
-        tree[parent].children.iter().filter(|&&id| open || tree[id].presence != Presence::Closed)
-    {
+    for &id in tree[parent].children.iter().filter(|&&id| open || !tree[id].is_closed()) {
         if is_informative(tree, id) {
             kept.push(id);
         } else {
@@ -106,10 +102,8 @@ pub(super) fn is_informative(tree: &Tree, id: usize) -> bool {
         _ if element.traits.sheet_cell => !element.text.is_empty(),
         _ if element.caption().is_empty() => matters_unnamed(element),
         Role::Text | Role::Image | Role::Group | Role::Pane => {
-            let holder = tree
-                .above(id)
-                .map(|it| &tree[it])
-                .find(|it| !it.caption().is_empty() || it.role == Role::Edit);
+            let mut above = tree.above(id).map(|it| &tree[it]);
+            let holder = above.find(|it| !it.caption().is_empty() || it.role == Role::Edit);
             !holder.is_some_and(|it| {
                 matches!(it.role, Role::Edit | Role::ComboBox)
                     || it.role == Role::Group && it.name() == element.caption()
@@ -150,20 +144,17 @@ pub(crate) fn shape(tree: &Tree) -> UiShape {
     let view = View::of(tree, Limits::NONE, false);
     let ids = view.ids();
     let elements = || ids.iter().map(|&id| &tree[id]);
-    let mut roles = BTreeMap::new();
-    elements().for_each(|it| *roles.entry(it.role.as_str()).or_insert(0) += 1);
+    let mut roles = BTreeMap::<_, u64>::new();
+    elements().for_each(|it| *roles.entry(it.role.as_str().to_owned()).or_default() += 1);
+    let is_text =
+        |element: &Element| matches!(element.role, Role::Text | Role::Edit | Role::Document);
+    let named_controls = elements().filter(|it| it.role.is_control() && !it.name().is_empty());
     make!(UiShape {
         nodes: ids.len() as u64,
         depth: view.depth,
-        roles: roles
-            .into_iter()
-            .map(|(role, count)| (role.to_owned(), count))
-            .collect::<BTreeMap<_, u64>>(),
-        exposes_text: elements()
-            .any(|it| matches!(it.role, Role::Text | Role::Edit | Role::Document)),
-        named_controls: elements()
-            .filter(|it| it.role.is_control() && !it.name().is_empty())
-            .count() as u64,
+        roles,
+        exposes_text: elements().any(is_text),
+        named_controls: named_controls.count() as u64,
     })
 }
 

@@ -6,7 +6,7 @@ use aipm_client::naming::Fit;
 
 use super::branches::is_under;
 use super::paths::NameOrPath;
-use crate::model::{Presence, Role, Tree};
+use crate::model::{Role, Tree};
 use crate::ui::window::marked_row;
 
 /// Those of `candidates` that are in the row, branch, group or dialog that has `text`.
@@ -14,8 +14,7 @@ pub(super) fn within(tree: &Tree, text: &NameOrPath, candidates: &[usize]) -> Ha
     let fit = |id: usize| text.fit(tree, id);
     let is_title = |id: usize| id == 0 || tree[id].traits.web_page;
     let has_text = |&id: &usize| {
-        (tree[id].presence != Presence::Closed || !tree[id].children.is_empty())
-            && fit(id) >= Some(Fit::Words)
+        (!tree[id].is_closed() || !tree[id].children.is_empty()) && fit(id) >= Some(Fit::Words)
     };
     let (titles, anchors): (Vec<_>, Vec<_>) =
         tree.ids().filter(has_text).partition(|&id| is_title(id));
@@ -37,7 +36,7 @@ pub(super) fn within(tree: &Tree, text: &NameOrPath, candidates: &[usize]) -> Ha
 /// Those that go with the text itself, or else those in the rows of a tree that lie under its row.
 fn near(tree: &Tree, anchor: usize, candidates: &[usize]) -> Vec<usize> {
     let mut found = beside(tree, anchor, candidates);
-    let is_the_text = |&id: &usize| tree.path(anchor).any(|it| it == id);
+    let is_the_text = |&id: &usize| tree.is_within(anchor, &[id]);
     if let Some(row) = marked_row(tree, anchor).filter(|_| found.iter().all(is_the_text)) {
         found.extend(candidates.iter().filter(|&&id| is_under(tree, id, &row)));
     }
@@ -46,8 +45,7 @@ fn near(tree: &Tree, anchor: usize, candidates: &[usize]) -> Vec<usize> {
 
 fn beside(tree: &Tree, anchor: usize, candidates: &[usize]) -> Vec<usize> {
     let held_by = |holders: &[usize]| -> Vec<usize> {
-        let is_held = |id: &usize| tree.path(*id).any(|it| holders.contains(&it));
-        candidates.iter().copied().filter(is_held).collect()
+        candidates.iter().copied().filter(|&id| tree.is_within(id, holders)).collect()
     };
     let row = marked_row(tree, anchor);
     let Some((holder, held)) =

@@ -2,7 +2,6 @@
 
 use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 
-use crate::model::Presence;
 use crate::ui::read::with_texts;
 use crate::ui::window::{AccessibleWindow, Identity, Target, element_gone, row_digest};
 use crate::util::sync::lock;
@@ -15,7 +14,7 @@ pub(crate) async fn target_at(window: &AccessibleWindow, index: ElementIndex) ->
     let mut element = window.app.element(&identity.node).await?.ok_or_else(gone)?;
     let mut row = None;
     // Only the whole window tells a closed menu's item from one that was taken out.
-    if element.presence != Presence::Shown || element.traits.sheet_cell || identity.row.is_some() {
+    if !element.is_shown() || element.traits.sheet_cell || identity.row.is_some() {
         let mut snapshot = window.current_snapshot().await?;
         if identity.row.is_some() {
             snapshot = with_texts(window, snapshot).await?;

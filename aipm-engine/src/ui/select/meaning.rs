@@ -145,10 +145,9 @@ fn drop_repeats(tree: &Tree, meant: &mut Vec<(usize, Control)>) {
 /// web page the unnamed field that follows it.
 fn labelled_control(tree: &Tree, text: usize) -> Option<usize> {
     let label = Some(&tree[text]).filter(|it| it.role == Role::Text)?;
-    let siblings = &tree[label.parent?].children;
-    let at = siblings.iter().position(|&it| it == text)?;
-    let (previous, next) =
-        (at.checked_sub(1).map(|at| siblings[at]), siblings.get(at + 1).copied());
+    let (siblings, at) = tree.siblings(text);
+    let previous = at.checked_sub(1).map(|at| siblings[at]);
+    let next = siblings.get(at + 1).copied();
     let words = Name::new(label.caption().trim_end_matches([':', '*', ' ']));
     let is_label = |it: &Element| it.role == Role::Text && it.traits.inline && !it.traits.text_run;
     let is_marked = is_label(label) || is_label(&tree[label.parent?]);
@@ -163,14 +162,8 @@ fn labelled_control(tree: &Tree, text: usize) -> Option<usize> {
             && (field.role.holds_text() || field.role == Role::ComboBox)
             && tree.above(id).any(|it| tree[it].traits.web_page)
     };
-    label
-        .children
-        .iter()
-        .copied()
-        .chain(next)
-        .chain(previous)
-        .find(is_its)
-        .or(next.filter(is_unnamed_field))
+    let mut around = label.children.iter().copied().chain(next).chain(previous);
+    around.find(is_its).or(next.filter(is_unnamed_field))
 }
 
 #[cfg(test)]

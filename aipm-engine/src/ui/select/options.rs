@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aipm_client::naming::{Control, Fit, Kind, Usage, choose};
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use crate::model::{Element, Presence, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::platform::Snapshot;
 use crate::ui::read::{NameOrPath, list_candidates, with_branches, with_texts};
 use crate::ui::window::{AccessibleWindow, Target, marked_row};
@@ -50,7 +50,7 @@ impl Options {
         let tree = &snapshot.tree;
         let mut counts = HashMap::new();
         let choice = |id: usize| {
-            let mut texts = std::iter::once(id).chain(tree.below(id)).map(|it| tree[it].caption());
+            let mut texts = tree.subtree(id).map(|it| tree[it].caption());
             let text = texts.find(|text| !text.is_empty()).unwrap_or_default().to_owned();
             let namesakes_before = *counts.entry(text.clone()).and_modify(|n| *n += 1).or_insert(0);
             Choice { id, element: tree[id].clone(), text, namesakes_before }
@@ -68,15 +68,13 @@ impl Options {
     /// The position of the one option that is meant.
     pub(crate) async fn find(&self, window: &AccessibleWindow, wanted: &str) -> Result<usize> {
         if self.all.is_empty() {
-            let error = Error::new(ErrorKind::CannotSelect, "the element has no options");
-            return Err(error.with_remedy(
-                Remedy::Find,
-                "Search for the role ComboBox or List to see the lists.",
-            ));
+            let advice = "Search for the role ComboBox or List to see the lists.";
+            return Err(Error::new(ErrorKind::CannotSelect, "the element has no options")
+                .with_remedy(Remedy::Find, advice));
         }
         let controls = self.fits(wanted).map(|(at, fit)| {
             let mut control = Control::new(Kind::Field, fit);
-            control.is_out_of_reach = self.all[at].element.presence == Presence::Closed;
+            control.is_out_of_reach = self.all[at].element.is_closed();
             (at, control)
         });
         let choice = choose(controls, Usage::Press);
@@ -122,10 +120,9 @@ impl Options {
 
 /// Whether two options are one to a person, as a row and its cell are, or two cells of one row.
 fn is_part_of(tree: &Tree, later: usize, first: usize) -> bool {
-    let is_inside = |outer: &usize| tree.path(later).any(|it| it == *outer);
     match tree[later].role {
         Role::TreeItem => false,
-        Role::DataItem => marked_row(tree, first).is_some_and(|row| row.iter().any(is_inside)),
-        _ => is_inside(&first),
+        Role::DataItem => marked_row(tree, first).is_some_and(|row| tree.is_within(later, &row)),
+        _ => tree.is_within(later, &[first]),
     }
 }

@@ -9,7 +9,7 @@ use super::by_index::target_at;
 use super::matches::Matches;
 use super::meaning::Purpose;
 use super::query::ElementQuery;
-use crate::model::{Element, Presence, Role};
+use crate::model::{Element, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{
     AccessibleWindow, InnerDialog, Target, outer_refusal, snapshot_for_dialogs,
@@ -126,9 +126,8 @@ impl Sighting {
         let (readiness, verdict) = match meaning.meant[..] {
             [] => (Readiness::Absent, Verdict::Unclear(matches)),
             [id] if keeps_name(window, &tree[id]).await? => {
-                let is_clear = meaning.is_plain()
-                    && query.name().is_some()
-                    && tree[id].presence != Presence::Closed;
+                let is_clear =
+                    meaning.is_plain() && query.name().is_some() && !tree[id].is_closed();
                 let index = window.indexes(tree, &[id])[0];
                 let other_name = matches.other_name(id).map(|name| clip(name, MAX_NAME_CHARS));
                 let readiness = if is_clear { Readiness::Ready } else { Readiness::Doubtful };
@@ -162,7 +161,7 @@ impl Sighting {
 
 /// Some apps bring an item up to date only when its menu opens.
 pub(crate) fn needs_its_menu_open(item: &Element) -> bool {
-    item.role == Role::MenuItem && item.presence == Presence::Closed && item.states.disabled
+    item.role == Role::MenuItem && item.is_closed() && item.states.disabled
 }
 
 pub(crate) fn check_enabled(element: &Element) -> Result<()> {
@@ -176,7 +175,7 @@ pub(crate) fn check_enabled(element: &Element) -> Result<()> {
 async fn keeps_name(window: &AccessibleWindow, element: &Element) -> Result<bool> {
     let is_same =
         |now: Element| now.name() == element.name() || !element.role.is_identified_by_name();
-    Ok(element.presence == Presence::Closed
+    Ok(element.is_closed()
         || window.app.surely_keeps_name(element).await?
         || window.app.element(&element.node).await?.is_some_and(is_same))
 }

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use super::app::App;
 use super::indexes::Identity;
 use super::rows::row_digests;
-use crate::model::{Element, NodeId, Presence, Tree};
+use crate::model::{Element, NodeId, Tree};
 use crate::platform::{Scope, Snapshot, Window};
 use crate::util::sync::{lock, pipelined};
 
@@ -89,8 +89,7 @@ impl AccessibleWindow {
     pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
         let snapshot = self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?;
         let snapshot = snapshot.ok_or_else(window_closed)?;
-        let fields =
-            snapshot.tree.ids().map(|id| &snapshot.tree[id]).filter(|it| it.states.password);
+        let fields = snapshot.tree.elements().filter(|it| it.states.password);
         fields.for_each(|field| lock(&self.app.passwords).add(&self.frame, field));
         Ok(snapshot)
     }
@@ -115,7 +114,7 @@ impl AccessibleWindow {
             let is_same = |(then, now): (&&Element, Option<Element>)| {
                 now.is_some_and(|now| {
                     (now.role, &now.label, now.states) == (then.role, &then.label, then.states)
-                        && (now.presence == Presence::Shown) == (then.presence == Presence::Shown)
+                        && now.is_shown() == then.is_shown()
                 })
             };
             if !then.is_empty() && then.iter().zip(now).all(is_same) {

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use aipm_client::{Hwnd, Result};
 use futures_util::future::try_join_all;
+use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::frames::FrameListing;
 use super::indexes::Indexes;
 use super::last_action::LastAction;
 use super::passwords::Passwords;
@@ -23,14 +23,23 @@ pub(crate) struct App {
     platform: Arc<dyn AccessibleApp>,
     pub(crate) indexes: Mutex<Indexes>,
     /// The frame of each window that has been matched to one.
-    pub(super) paired: Arc<Mutex<HashMap<Hwnd, NodeId>>>,
+    pub(super) paired: Mutex<HashMap<Hwnd, NodeId>>,
     pub(crate) passwords: Mutex<Passwords>,
     /// Locked for the length of an action, so that the next one knows of it.
     pub(crate) last_action: tokio::sync::Mutex<Option<LastAction>>,
     /// When an action was last aimed at what a browser has around its pages.
     pub(crate) aimed_outside_page: Mutex<Option<Instant>>,
     pub(crate) shifts: Mutex<Shifts>,
-    listing: Arc<FrameListing>,
+    pub(super) listing: Mutex<Listing>,
+}
+
+/// How it has answered when asked for its windows.
+#[derive(Debug, Default)]
+pub(super) struct Listing {
+    pub(super) last_listed: Option<Vec<Window>>,
+    /// Until when to wait for the listing under way, and a channel that closes when it is done.
+    pub(super) under_way: Option<(Instant, watch::Receiver<()>)>,
+    pub(super) failing: bool,
 }
 
 impl Deref for App {
@@ -46,17 +55,12 @@ impl App {
     pub(super) fn belongs_to(&self, owner: &Owner) -> bool {
         self.owner().pid == owner.pid || owner.is_sandboxed && self.owner().app == owner.app
     }
-
-    /// Its windows by its own account, and whether it answered in time.
-    pub(crate) async fn windows(&self) -> (Vec<Window>, bool) {
-        self.listing.windows().await
-    }
 }
 
 #[derive(Debug)]
 pub(super) struct Apps {
     platform: Platform,
-    ids: Arc<Counter>,
+    pub(super) ids: Arc<Counter>,
     by_root: Mutex<HashMap<NodeId, Arc<App>>>,
 }
 
@@ -91,15 +95,14 @@ impl Apps {
             return Ok(Some(known.clone()));
         }
         let Some(platform) = self.platform.accessibility.app(&root).await? else { return Ok(None) };
-        let paired = Arc::<Mutex<_>>::default();
         let app = App {
-            listing: FrameListing::new(platform.clone(), paired.clone(), self.ids.clone()),
+            listing: Mutex::default(),
             indexes: Mutex::new(Indexes::new(self.ids.clone())),
             passwords: Mutex::default(),
             last_action: tokio::sync::Mutex::default(),
             aimed_outside_page: Mutex::default(),
             shifts: Mutex::default(),
-            paired,
+            paired: Mutex::default(),
             platform,
         };
         Ok(Some(lock(&self.by_root).entry(root).or_insert(Arc::new(app)).clone()))

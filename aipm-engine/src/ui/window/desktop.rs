@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::accessible::AccessibleWindow;
 use super::app::{App, Apps};
+use super::frames::own_windows;
 use super::known_dialogs::KnownDialogs;
 use super::pairing::find_frame;
 use crate::platform::{Platform, Window};
@@ -95,14 +96,11 @@ impl Desktop {
         let mut silent: Vec<_> = windows.open.into_iter().filter_map(|it| it.owner).collect();
         silent.retain(|owner| !apps.iter().any(|app| app.belongs_to(owner)));
         let accessibility = self.platform.accessibility.clone();
-        let check = move || {
-            Ok(silent
-                .into_iter()
-                .filter(|it| accessibility.needs_restart(it))
-                .map(|it| it.app)
-                .collect())
-        };
-        blocking(check).await
+        blocking(move || {
+            silent.retain(|owner| accessibility.needs_restart(owner));
+            Ok(silent.into_iter().map(|owner| owner.app).collect())
+        })
+        .await
     }
 
     /// Notes whose a window is as an agent learns of it.
@@ -139,7 +137,8 @@ impl Desktop {
             windows.hidden.extend(lock(&app.paired).keys().map(|&hwnd| (hwnd, name.to_owned())));
             false
         });
-        for (of_app, is_fresh) in join_all(apps.iter().map(|app| App::windows(app))).await {
+        let listings = apps.iter().map(|app| own_windows(app, &self.apps.ids));
+        for (of_app, is_fresh) in join_all(listings).await {
             windows.open.extend(of_app);
             windows.unanswered += usize::from(!is_fresh);
         }
@@ -166,11 +165,8 @@ impl Windows {
     }
 
     pub(crate) fn unanswered_note(&self) -> Option<String> {
-        let count = self.unanswered;
-        (count > 0).then(|| {
-            format!(
-                "{count} app(s) did not answer, so their windows may be missing or out of date."
-            )
-        })
+        let caveat = "so their windows may be missing or out of date";
+        (self.unanswered > 0)
+            .then(|| format!("{} app(s) did not answer, {caveat}.", self.unanswered))
     }
 }

@@ -26,7 +26,7 @@ impl Dialog {
     }
 
     pub(crate) fn inside(hwnd: Hwnd, tree: &Tree) -> Option<Self> {
-        let element = &tree[InnerDialog::of(tree)?.id()];
+        let element = &tree[InnerDialog::of(tree)?.id];
         Some(Self { hwnd, inner: Some((element.node.clone(), element.name().to_owned())) })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::model::{Element, Presence, States, Tree};
+use crate::model::{Element, States, Tree};
 
 /// After a click in a list, where a stale tree means the wrong row, a busy app gets this long.
 const LIST_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -49,20 +49,20 @@ fn is_in_list(tree: &Tree, target: &Element) -> bool {
     let is_alike = |it: &&Element| {
         it.role == target.role
             && it.node != target.node
-            && it.presence != Presence::Closed
+            && !it.is_closed()
             && it.name().split(' ').next() == first_word
     };
-    tree.ids().map(|id| &tree[id]).filter(is_alike).nth(1).is_some()
+    tree.elements().filter(is_alike).nth(1).is_some()
 }
 
 /// A digest of the controls. Text, the focus and a browser's own tabs change by themselves, or
 /// before the page has, so they prove nothing.
 fn controls(tree: &Tree) -> u64 {
-    let page = tree.ids().find(|&id| tree[id].traits.web_page).unwrap_or(0);
+    let page = tree.first_page().unwrap_or(0);
     let mut digest = DefaultHasher::new();
     for element in tree.below(page).map(|id| &tree[id]).filter(|it| it.role.is_control()) {
         let States { checked, expanded, disabled, .. } = element.states;
-        let is_closed = element.presence == Presence::Closed;
+        let is_closed = element.is_closed();
         (element.role, element.name(), checked, expanded, disabled, is_closed).hash(&mut digest);
     }
     digest.finish()

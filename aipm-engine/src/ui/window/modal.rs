@@ -16,7 +16,7 @@ const ANSWER_IT: &str = "Answer the dialog first: its controls are in this windo
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct InnerDialog<'a> {
     tree: &'a Tree,
-    id: usize,
+    pub(super) id: usize,
 }
 
 impl<'a> InnerDialog<'a> {
@@ -42,7 +42,6 @@ impl<'a> InnerDialog<'a> {
         // Firefox draws its own question in a frame beside the page that it is about.
         let frame = tree[self.id].parent.filter(|&it| tree[it].role == Role::Window);
         let page = page.or_else(|| tree[frame?].parent).unwrap_or(0);
-        let is_within = |outer: usize| id == outer || tree.above(id).any(|it| it == outer);
         // A menu or a list of options that the dialog opened is often put after it, not in it.
         let floats = || {
             let Element { role, traits, .. } = tree[id];
@@ -52,11 +51,7 @@ impl<'a> InnerDialog<'a> {
                     && page != 0
                     && tree.below(page).skip_while(|&it| it != self.id).any(|it| it == id)
         };
-        is_within(page) && !is_within(self.id) && !floats()
-    }
-
-    pub(crate) fn id(self) -> usize {
-        self.id
+        tree.is_within(id, &[page]) && !tree.is_within(id, &[self.id]) && !floats()
     }
 
     /// Whether one of its buttons has the keyboard, and a typed space would press that.

@@ -23,14 +23,9 @@ pub(crate) struct Listener {
 impl Listener {
     pub(crate) async fn new(desktop: &Desktop, window: Option<&AccessibleWindow>) -> Result<Self> {
         let windows = desktop.platform.windows.changes();
-        Ok(match window {
-            Some(it) => Self {
-                windows,
-                app: Some(it.changes().await?),
-                quiet: QUIET + it.reporting_delay(),
-            },
-            None => Self { windows, app: None, quiet: QUIET },
-        })
+        let Some(window) = window else { return Ok(Self { windows, app: None, quiet: QUIET }) };
+        let app = Some(window.changes().await?);
+        Ok(Self { windows, app, quiet: QUIET + window.reporting_delay() })
     }
 
     /// Whether silence came before the deadline.

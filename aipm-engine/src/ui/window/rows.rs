@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::model::{Element, Presence, Role, Tree};
+use crate::model::{Element, Role, Tree};
 
 /// For each of `ids` that shares its name with another control, a digest of its row.
 pub(super) fn row_digests(tree: &Tree, ids: &[usize]) -> Vec<Option<u64>> {
     let mut counts: HashMap<_, usize> =
         ids.iter().filter_map(|&id| Some((key(&tree[id])?, 0))).collect();
-    for key in tree.ids().filter_map(|id| key(&tree[id])) {
+    for key in tree.elements().filter_map(key) {
         counts.entry(key).and_modify(|count| *count += 1);
     }
     let is_tied = |id: usize| {
@@ -25,8 +25,8 @@ pub(super) fn row_digests(tree: &Tree, ids: &[usize]) -> Vec<Option<u64>> {
 
 pub(crate) fn row_digest(tree: &Tree, id: usize) -> u64 {
     let mut digest = DefaultHasher::new();
-    let parts = row(tree, id).into_iter().flat_map(|it| std::iter::once(it).chain(tree.below(it)));
-    let is_read = |it: &&Element| it.presence != Presence::Closed && it.role != Role::ComboBox;
+    let parts = row(tree, id).into_iter().flat_map(|it| tree.subtree(it));
+    let is_read = |it: &&Element| !it.is_closed() && it.role != Role::ComboBox;
     let captions = parts.map(|it| &tree[it]).filter(is_read).map(Element::caption);
     captions.filter(|it| !it.is_empty()).for_each(|it| it.hash(&mut digest));
     digest.finish()
@@ -35,7 +35,7 @@ pub(crate) fn row_digest(tree: &Tree, id: usize) -> u64 {
 fn key(element: &Element) -> Option<(Role, &str)> {
     let is_listed = element.role.is_identified_by_name()
         && !matches!(element.role, Role::MenuItem | Role::TabItem | Role::HeaderItem)
-        && element.presence != Presence::Closed;
+        && !element.is_closed();
     is_listed.then(|| (element.role, element.name()))
 }
 
@@ -43,16 +43,12 @@ pub(crate) fn is_row(element: &Element) -> bool {
     element.cell.is_some() || matches!(element.role, Role::Row | Role::ListItem | Role::TreeItem)
 }
 
-fn siblings(tree: &Tree, id: usize) -> &[usize] {
-    tree[id].parent.map_or(&[], |parent| &tree[parent].children)
-}
-
 /// The elements that make up the row of `id`, where the app says what its rows are.
 pub(crate) fn marked_row(tree: &Tree, id: usize) -> Option<Vec<usize>> {
     let row = tree.path(id).find(|&it| is_row(&tree[it]))?;
     let Some((number, _)) = tree[row].cell else { return Some(vec![row]) };
     let is_beside = |it: &usize| tree[*it].cell.is_some_and(|(other, _)| other == number);
-    Some(siblings(tree, row).iter().copied().filter(is_beside).collect())
+    Some(tree.siblings(row).0.iter().copied().filter(is_beside).collect())
 }
 
 /// The elements that make up the row of `id`.
@@ -62,7 +58,7 @@ pub(crate) fn row(tree: &Tree, id: usize) -> Vec<usize> {
     }
     // Without marked rows, it is the nearest text that lies between this control and its twins.
     let holds = |outer: usize, test: &dyn Fn(&Element) -> bool| {
-        std::iter::once(outer).chain(tree.below(outer)).any(|it| test(&tree[it]))
+        tree.subtree(outer).any(|it| test(&tree[it]))
     };
     let has_twin = |outer: &usize| holds(*outer, &|it| key(it) == key(&tree[id]));
     let has_text = |&outer: &usize| {
@@ -71,8 +67,7 @@ pub(crate) fn row(tree: &Tree, id: usize) -> Vec<usize> {
             || tree[outer].role == Role::Hyperlink
     };
     for branch in tree.path(id) {
-        let all = siblings(tree, branch);
-        let at = all.iter().position(|&it| it == branch).unwrap_or(0);
+        let (all, at) = tree.siblings(branch);
         let text_comes_first = all.iter().take_while(|it| !has_twin(it)).any(has_text);
         let beside: Vec<usize> = match text_comes_first {
             true => all[..at].iter().rev().copied().take_while(|it| !has_twin(it)).collect(),

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::model::{Element, NodeId, Presence, Tree};
+use crate::model::{Element, NodeId, Tree};
 
 /// An action may cause one shift this much later, as a search does.
 const LATE_EFFECT: Duration = Duration::from_secs(5);
@@ -71,7 +71,7 @@ struct Action {
 impl Shifts {
     /// Takes in a look at a whole window.
     pub(super) fn see(&mut self, tree: &Tree) {
-        if tree.ids().any(|id| tree[id].traits.loading) {
+        if tree.elements().any(|element| element.traits.loading) {
             return;
         }
         let (frame, at, controls) = (tree[0].node.clone(), Instant::now(), controls(tree));
@@ -190,8 +190,7 @@ fn controls(tree: &Tree) -> HashMap<Place, Control> {
             places[child] = digest((places[id], at));
         }
     }
-    let is_there =
-        |&id: &usize| tree[id].presence != Presence::Closed && !tree[id].traits.sheet_cell;
+    let is_there = |&id: &usize| !tree[id].is_closed() && !tree[id].traits.sheet_cell;
     let shown: Vec<_> = tree.below(0).filter(is_there).collect();
     let name = |element: &Element| digest((element.role, element.caption()));
     let mut counts: HashMap<u64, usize> = HashMap::new();

@@ -99,7 +99,7 @@ fn click_among(names: &[String], element: &Element, quirks: &Quirks) -> Option<u
 /// In lower case, without spaces. `GetActions` would give translated names, and in Chromium none.
 async fn action_names(peer: &Peer, object: &NodeId) -> Result<Vec<String>> {
     const MAX_ACTIONS: i32 = 32;
-    let count = optional(peer.property::<i32>(object, ACTION, "NActions").await)?;
+    let count = peer.property::<i32>(object, ACTION, "NActions").await?;
     let all: Vec<i32> = (0..count.unwrap_or(0).min(MAX_ACTIONS)).collect();
     let name = async |at: &i32| optional(peer.call::<String>(object, ACTION, "GetName", at).await);
     let names = pipelined(&all, name).await?.into_iter();
@@ -143,15 +143,14 @@ async fn insert_text(peer: &Peer, field: &NodeId, text: &str) -> Result<()> {
             optional(peer.call::<bool>(field, EDITABLE_TEXT, "DeleteText", &selected).await)?;
             selected.0
         }
-        None => optional(peer.property(field, TEXT, "CaretOffset").await)?.unwrap_or(0),
+        None => peer.property(field, TEXT, "CaretOffset").await?.unwrap_or(0),
     };
     let (length, width) = match peer.quirks().counts_utf16 {
         true => (text.encode_utf16().count(), text.encode_utf16().count()),
         false => (text.len(), text.chars().count()),
     };
-    optional(
-        peer.call::<bool>(field, EDITABLE_TEXT, "InsertText", &(at, text, length as i32)).await,
-    )?;
+    let insertion = (at, text, length as i32);
+    optional(peer.call::<bool>(field, EDITABLE_TEXT, "InsertText", &insertion).await)?;
     let end = at.saturating_add(width as i32);
     optional(peer.call::<bool>(field, TEXT, "SetCaretOffset", &end).await).map(drop)
 }
@@ -198,7 +197,7 @@ async fn clear_if_several(peer: &Peer, list: &NodeId) -> Result<bool> {
     let rows: Option<Vec<i32>> = optional(peer.call(list, TABLE, "GetSelectedRows", &()).await)?;
     let count = match &rows {
         Some(rows) => rows.len() as i32,
-        None => optional(peer.property(list, SELECTION, "NSelectedChildren").await)?.unwrap_or(0),
+        None => peer.property(list, SELECTION, "NSelectedChildren").await?.unwrap_or(0),
     };
     if count > 1 && optional(peer.call(list, SELECTION, "ClearSelection", &()).await)? != Some(true)
     {

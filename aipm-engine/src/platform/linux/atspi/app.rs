@@ -14,7 +14,7 @@ use super::browser::Browser;
 use super::events::{EventCounter, Registration};
 use super::peer::{Peer, optional};
 use super::protocol::{
-    ACCESSIBLE, Reference, SELECTION, States, TEXT, VALUE, object_at, sheet_cell, sheet_place,
+    ACCESSIBLE, SELECTION, States, TEXT, VALUE, referred_to, sheet_cell, sheet_place,
 };
 use super::quirks::ChosenOption;
 use super::toolkit::Toolkit;
@@ -42,10 +42,6 @@ impl AtspiApp {
 
     fn toolkit(&self) -> &'static dyn Toolkit {
         self.toolkit.get().copied().unwrap_or(&toolkits::Unknown)
-    }
-
-    async fn read_number(&self, node: &NodeId, property: &str) -> Result<Option<f64>> {
-        optional(self.peer.property(node, VALUE, property).await)
     }
 }
 
@@ -90,7 +86,7 @@ impl AccessibleApp for AtspiApp {
 
     #[instrument(level = "debug", skip_all)]
     async fn frames(&self) -> Result<Vec<Element>> {
-        let (children, _) = self.peer.children(&self.peer.root).await?;
+        let children = self.peer.children(&self.peer.root).await?;
         let frames = pipelined(&children, |child| self.peer.read(child)).await?;
         let open = frames.iter().flatten().filter(|it| is_open(it.states) && !popups::is_popup(it));
         Ok(open.map(|it| roles::element(it, Presence::Shown, self.toolkit())).collect())
@@ -217,7 +213,7 @@ impl AccessibleApp for AtspiApp {
     }
 
     async fn number(&self, node: &NodeId) -> Result<Option<f64>> {
-        self.read_number(node, "CurrentValue").await
+        self.peer.property(node, VALUE, "CurrentValue").await
     }
 
     async fn number_text(&self, node: &NodeId) -> Result<Option<String>> {
@@ -232,14 +228,15 @@ impl AccessibleApp for AtspiApp {
 
     async fn number_range(&self, node: &NodeId) -> Result<Option<NumberRange>> {
         let (low, high) = tokio::try_join!(
-            self.read_number(node, "MinimumValue"),
-            self.read_number(node, "MaximumValue")
+            self.peer.property::<f64>(node, VALUE, "MinimumValue"),
+            self.peer.property(node, VALUE, "MaximumValue")
         )?;
         Ok(low.zip(high).filter(|(low, high)| low < high).map(|(low, high)| low..=high))
     }
 
     async fn number_step(&self, node: &NodeId) -> Result<Option<f64>> {
-        Ok(self.read_number(node, "MinimumIncrement").await?.filter(|&step| step > 0.0))
+        let step = self.peer.property::<f64>(node, VALUE, "MinimumIncrement").await?;
+        Ok(step.filter(|&step| step > 0.0))
     }
 
     fn sheet_cell(&self, sheet: &NodeId, place: CellPlace) -> Option<Element> {
@@ -250,17 +247,14 @@ impl AccessibleApp for AtspiApp {
 
     async fn chosen_option(&self, Element { node, role, .. }: &Element) -> Result<Option<String>> {
         debug_assert_eq!(*role, Role::ComboBox);
-        let named = match self.peer.quirks().chosen_option {
-            ChosenOption::OwnName => Some(node.clone()),
-            ChosenOption::Untold => None,
+        match self.peer.quirks().chosen_option {
+            ChosenOption::OwnName => self.peer.name(node).await,
+            ChosenOption::Untold => Ok(None),
             ChosenOption::SelectedChild => {
-                optional(self.peer.call(node, SELECTION, "GetSelectedChild", &0).await)?
-                    .and_then(|(bus, path): Reference| object_at(&bus, &path))
+                let child = self.peer.call(node, SELECTION, "GetSelectedChild", &0).await;
+                let Some(child) = optional(child)?.and_then(referred_to) else { return Ok(None) };
+                self.peer.name(&child).await
             }
-        };
-        match named {
-            Some(named) => self.peer.name(&named).await,
-            None => Ok(None),
         }
     }
 
@@ -282,7 +276,7 @@ impl AccessibleApp for AtspiApp {
 
     async fn is_file_chooser(&self, frame: &NodeId) -> Result<bool> {
         let role = optional(self.peer.role(frame).await)?;
-        let id = optional(self.peer.property::<String>(frame, ACCESSIBLE, "AccessibleId").await)?;
+        let id = self.peer.property::<String>(frame, ACCESSIBLE, "AccessibleId").await?;
         // Qt has no such role, but makes its ids of class names.
         Ok(role == Some(atspi::Role::FileChooser as u32)
             || id.is_some_and(|id| id.ends_with("FileDialog")))

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use aipm_client::Result;
 use atspi::Role;
+use tokio::task::JoinSet;
 
 use super::bus::CALL_TIMEOUT;
-use super::events::{EventCounter, EventMark, Task};
+use super::events::{EventCounter, EventMark};
 use super::peer::{Peer, optional};
 use super::protocol::ACCESSIBLE;
 use super::toolkit::{FirstPage, Toolkit};
 use super::walk::{Walked, walk};
-use crate::model::{self, NodeId, Presence, Tree};
+use crate::model::{self, NodeId, Tree};
 use crate::platform::accessibility::{Scope, Snapshot};
 use crate::util::deadline::Deadline;
 use crate::util::sync::{lock, pipelined};
@@ -49,7 +50,7 @@ struct Memory {
 struct Recent {
     mark: Arc<EventMark>,
     snapshot: Arc<Snapshot>,
-    _forget_when_expired: Task,
+    _forget_when_expired: JoinSet<()>,
 }
 
 /// Chromium takes this question as the sign of a screen reader, and may drop its tree without one.
@@ -59,7 +60,7 @@ pub(super) async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
 
 /// The elements of some kind that the browser itself shows, around its pages.
 pub(super) fn own_parts(tree: &Tree, is_of_kind: impl Fn(usize) -> bool) -> Vec<usize> {
-    let shown = tree.ids().filter(|&id| is_of_kind(id) && tree[id].presence == Presence::Shown);
+    let shown = tree.ids().filter(|&id| is_of_kind(id) && tree[id].is_shown());
     shown.filter(|&id| tree.page_of(id).is_none()).collect()
 }
 
@@ -89,12 +90,9 @@ impl Browser {
         let mut is_awake = was_awake;
         loop {
             let mark = subscription.mark(peer).await?.filter(|_| peer.quirks().reports_all_changes);
-            let Some(mut walked) =
-                walk(peer, toolkit, frame, Scope::Window, with_popups.then_some(&[]), started)
-                    .await?
-            else {
-                return Ok(None);
-            };
+            let walked =
+                walk(peer, toolkit, frame, Scope::Window, with_popups.then_some(&[]), started);
+            let Some(mut walked) = walked.await? else { return Ok(None) };
             let tree = &mut walked.snapshot.tree;
             toolkit.mark_own_questions(peer, tree).await?;
             self.note_own_dialog(tree);
@@ -167,10 +165,10 @@ impl Browser {
         let snapshot = Arc::new(snapshot);
         memory.recent = mark.filter(|_| snapshot.incomplete.is_none()).map(Arc::new).map(|mark| {
             let (memory, watched) = (self.0.clone(), mark.clone());
-            let _forget_when_expired = Task::spawn(async move {
+            let _forget_when_expired = JoinSet::from_iter([async move {
                 watched.expired().await;
                 lock(&memory).recent = None;
-            });
+            }]);
             Recent { mark, snapshot: snapshot.clone(), _forget_when_expired }
         });
         snapshot

@@ -101,13 +101,8 @@ impl Bulk {
             } else {
                 Children::Counted(*count)
             };
-            let raw = Accessible::new(
-                object?,
-                *role,
-                (*name).to_owned(),
-                States::of(state_bits(states)),
-                interfaces,
-            );
+            let states = States::of(state_bits(states));
+            let raw = Accessible::new(object?, *role, (*name).to_owned(), states, interfaces);
             Some((raw.object.clone(), Listed { raw: Some(raw), children }))
         });
         Self(listed.collect())

@@ -27,9 +27,8 @@ pub(super) async fn tell_service(
     method: &str,
     body: &(impl Serialize + DynamicType),
 ) -> Result<()> {
-    in_time(connection.call_method(Some(service), path, Some(interface), method, body))
-        .await
-        .map(drop)
+    let call = connection.call_method(Some(service), path, Some(interface), method, body);
+    in_time(call).await.map(drop)
 }
 
 pub(super) fn bus_unreachable(cause: impl std::fmt::Display) -> Error {

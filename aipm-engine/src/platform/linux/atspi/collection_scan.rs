@@ -16,7 +16,7 @@ use zbus::zvariant::{Type, as_value};
 
 use super::bulk::{Children, Listed};
 use super::peer::{Peer, decode, optional};
-use super::protocol::{ACTION, Accessible, Reference, States, TEXT, object_at};
+use super::protocol::{ACTION, Accessible, Reference, States, TEXT, object_at, referred_to};
 use crate::model::NodeId;
 
 /// The whole scan, of which any one call may take most.
@@ -153,7 +153,7 @@ impl Scan<'_> {
     {
         let reply = self.ask("GetTree", &(Rule::any(), properties)).await?;
         let tree: Vec<(Reference, P)> = decode("GetTree", &reply)?;
-        let named = |((bus, path), found): (Reference, P)| Some((object_at(&bus, &path)?, found));
+        let named = |(object, found)| Some((referred_to(object)?, found));
         Ok(tree.into_iter().filter_map(named).collect())
     }
 
@@ -162,7 +162,7 @@ impl Scan<'_> {
         let (no_limit, all_levels) = (0, true);
         let reply = self.ask("GetMatches", &(rule, IN_READING_ORDER, no_limit, all_levels)).await?;
         let found: Vec<Reference> = decode("GetMatches", &reply)?;
-        Ok(found.iter().filter_map(|(bus, path)| object_at(bus, path)).collect())
+        Ok(found.into_iter().filter_map(referred_to).collect())
     }
 
     async fn ask(&self, method: &str, body: &(impl Serialize + Type)) -> Result<Message> {

@@ -9,7 +9,7 @@ use desktop_session::atspi::REGISTRY;
 use futures_util::StreamExt;
 use futures_util::future::{join_all, try_join_all};
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
-use tokio::task::AbortHandle;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at};
 use zbus::message::Type;
 use zbus::zvariant::{Structure, Value};
@@ -42,36 +42,20 @@ const CONTENT_EVENTS: [&str; 10] = [
 /// An agent's calls come in runs, so listening outlasts the last of them by up to this long.
 const LINGER: Duration = Duration::from_secs(30);
 
-/// A task that ends when this is dropped.
-#[derive(Debug)]
-pub(super) struct Task(AbortHandle);
-
-impl Task {
-    pub(super) fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self(tokio::spawn(work).abort_handle())
-    }
-}
-
-impl Drop for Task {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
-}
-
-/// Signals `changed` on every window event that apps send.
+/// Signals `changed` on every window event that apps send, until the result is dropped.
 pub(super) async fn forward_window_events(
     bus: &Connection,
     changed: watch::Sender<()>,
-) -> Result<Task> {
+) -> Result<JoinSet<()>> {
     let rule = MatchRule::builder().msg_type(Type::Signal).interface("org.a11y.atspi.Event.Window");
     let rule = rule.map_err(bus_unreachable)?.build();
     let mut events =
         MessageStream::for_match_rule(rule, bus, None).await.map_err(bus_unreachable)?;
-    Ok(Task::spawn(async move {
+    Ok(JoinSet::from_iter([async move {
         while events.next().await.is_some() {
             changed.send_replace(());
         }
-    }))
+    }]))
 }
 
 /// Makes apps send them. Only where nothing else lists windows: Chromium fills its bulk list when

@@ -4,9 +4,7 @@ use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, optional};
-use super::protocol::{
-    ACCESSIBLE, Accessible, COMPONENT, Reference, TABLE, TEXT, object_at, sheet_cell,
-};
+use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, referred_to, sheet_cell};
 use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
 use crate::util::sync::pipelined;
 
@@ -23,7 +21,7 @@ pub(super) struct Cells {
 
 pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
     let size = async |name| {
-        let size = optional(peer.property::<i32>(table, TABLE, name).await)?;
+        let size = peer.property::<i32>(table, TABLE, name).await?;
         Ok::<_, aipm_client::Error>(size.unwrap_or(0).max(0).unsigned_abs())
     };
     let (count, rows, columns) =
@@ -33,7 +31,7 @@ pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
         let cells = cells_in_view(peer, table, (rows, columns), is_sheet).await?;
         return Ok(Cells { cells, is_whole: false });
     }
-    let (children, _) = peer.counted_children(table, count).await?;
+    let children = peer.counted_children(table, count).await?;
     // Qt adds a column of row headers, which it does not count.
     let has_row_headers = children.len() as u64 == (u64::from(rows) + 1) * (u64::from(columns) + 1);
     let width = (columns + u32::from(has_row_headers)).max(1);
@@ -55,7 +53,7 @@ pub(super) async fn same_cell(
         peer.call::<i32>(cell, ACCESSIBLE, "GetIndexInParent", &()),
         peer.property::<i32>(table, TABLE, "NColumns"),
     );
-    let place = optional(at)?.zip(optional(columns)?).and_then(|(at, columns)| {
+    let place = optional(at)?.zip(columns?).and_then(|(at, columns)| {
         let (at, columns) = (u32::try_from(at).ok()?, u32::try_from(columns).ok()?);
         Some((at.checked_div(columns)?, at % columns))
     });
@@ -83,18 +81,14 @@ async fn cells_in_view(
     let places: Vec<_> = headers.chain(places.map(|(row, column)| (row + 1, column))).collect();
     let objects = pipelined(&places, async |&(row, column)| {
         let (row, column) = (row as i32, column as i32);
-        let found: Option<Reference> = optional(match row {
+        let found = match row {
             0 => peer.call(table, TABLE, "GetColumnHeader", &column).await,
             _ => peer.call(table, TABLE, "GetAccessibleAt", &(row - 1, column)).await,
-        })?;
-        Ok(found.and_then(|(bus, path)| object_at(&bus, &path)))
+        };
+        Ok(optional(found)?.and_then(referred_to))
     });
-    Ok(objects
-        .await?
-        .into_iter()
-        .zip(places)
-        .filter_map(|(it, place)| Some((it?, place)))
-        .collect())
+    let placed = objects.await?.into_iter().zip(places);
+    Ok(placed.filter_map(|(cell, place)| Some((cell?, place))).collect())
 }
 
 /// The first and the last cell in view. Headers and scroll bars may lie at the very corners.
@@ -125,13 +119,13 @@ async fn place_at(
     (x, y): (i32, i32),
     is_sheet: bool,
 ) -> Result<Option<CellPlace>> {
-    let (bus, path): Reference =
+    let found =
         peer.call(table, COMPONENT, "GetAccessibleAtPoint", &(x, y, WINDOW_COORDINATES)).await?;
-    let Some(cell) = object_at(&bus, &path) else { return Ok(None) };
+    let Some(cell) = referred_to(found) else { return Ok(None) };
     // Far down a sheet, a cell's index no longer fits the protocol's numbers.
     if is_sheet {
         // Older versions say `Cell B3`.
-        let name: String = peer.property(&cell, ACCESSIBLE, "Name").await?;
+        let name: String = peer.property(&cell, ACCESSIBLE, "Name").await?.unwrap_or_default();
         return Ok(name.split_whitespace().find_map(cell_place));
     }
     let index: i32 = peer.call(&cell, ACCESSIBLE, "GetIndexInParent", &()).await?;

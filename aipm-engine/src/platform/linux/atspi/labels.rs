@@ -5,7 +5,7 @@ use aipm_client::Result;
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION};
 use super::toolkit::Toolkit;
-use crate::model::{Element, NodeId, Presence, Role, Tree};
+use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::accessibility::Scope;
 use crate::util::sync::pipelined;
 
@@ -30,7 +30,7 @@ pub(super) async fn name_controls(
 
 fn needs_label(peer: &Peer, element: &Element) -> bool {
     !peer.quirks().is_browser
-        && element.presence != Presence::Closed
+        && !element.is_closed()
         && match element.role {
             // GTK and Qt name one after its value.
             Role::ComboBox => true,
@@ -63,7 +63,7 @@ pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>>
     let is_told = |text: &String| !text.trim().is_empty();
     // The others have a tool tip for a name already. Qt's id is a path of class and object names.
     if !peer.quirks().is_browser {
-        let id = optional(peer.property::<String>(object, ACCESSIBLE, "AccessibleId").await)?;
+        let id = peer.property::<String>(object, ACCESSIBLE, "AccessibleId").await?;
         return Ok(id.and_then(|id| id.rsplit('.').next().map(str::to_owned)).filter(is_told));
     }
     let attributes = async |object: &NodeId| {
@@ -73,7 +73,7 @@ pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>>
         let told: Vec<_> = told.into_iter().flatten().filter(is_told).collect();
         Ok::<_, aipm_client::Error>(Some(told.join(" ")).filter(is_told))
     };
-    let (tip, own, (children, _)) = tokio::try_join!(
+    let (tip, own, children) = tokio::try_join!(
         peer.description(object),
         attributes(object),
         peer.counted_children(object, 1)
@@ -98,10 +98,9 @@ pub(super) async fn mark_clickable(peer: &Peer, tree: &mut Tree) -> Result<()> {
         }
     }
     let is_bare = |id: usize| {
-        let mut above = tree.above(id).map(|it| &tree[it]);
-        above
-            .find(|it| it.traits.web_page || it.role.is_clicked())
-            .is_some_and(|it| it.traits.web_page)
+        let holder =
+            tree.above(id).find(|&it| tree[it].traits.web_page || tree[it].role.is_clicked());
+        holder.is_some_and(|holder| tree[holder].traits.web_page)
     };
     let blank = tree.ids().filter(|&id| is_blank[id] && tree[id].traits.has_action && is_bare(id));
     let blank: Vec<usize> = blank.take(MAX_ASKED).collect();

@@ -9,7 +9,7 @@ use desktop_session::atspi::{CHILDREN, NAME, ROLE, STATES, extents};
 
 use super::peer::{Peer, optional};
 use super::protocol::{
-    ACCESSIBLE, Accessible, COMPONENT, Reference, States, TABLE, TEXT, object_at,
+    ACCESSIBLE, Accessible, COMPONENT, Reference, States, TABLE, TEXT, referred_to,
 };
 use crate::model::NodeId;
 use crate::platform::linux::desktop::rect;
@@ -17,6 +17,8 @@ use crate::util::sync::pipelined;
 
 /// How many levels a search for what is at a point goes down, or back up.
 pub(super) const MAX_POINT_DEPTH: usize = 64;
+/// An app may claim billions, and would try to make them all.
+pub(super) const MAX_CHILDREN: i32 = 50_000;
 
 impl Peer {
     pub(super) async fn role(&self, object: &NodeId) -> Result<u32> {
@@ -29,7 +31,7 @@ impl Peer {
 
     /// Its tooltip's text, unless that is blank.
     pub(super) async fn description(&self, object: &NodeId) -> Result<Option<String>> {
-        let text = optional(self.property::<String>(object, ACCESSIBLE, "Description").await)?;
+        let text = self.property::<String>(object, ACCESSIBLE, "Description").await?;
         Ok(text.filter(|text| !text.trim().is_empty()))
     }
 
@@ -63,7 +65,7 @@ impl Peer {
 
     /// The app's windows and popups, but for one.
     pub(super) async fn top_levels(&self, except: &NodeId) -> Result<Vec<NodeId>> {
-        let (mut all, _) = self.counted_children(&self.root, 1).await?;
+        let mut all = self.counted_children(&self.root, 1).await?;
         all.retain(|it| it != except);
         Ok(all)
     }
@@ -88,7 +90,7 @@ impl Peer {
     }
 
     pub(super) async fn text_length(&self, object: &NodeId) -> Result<Option<usize>> {
-        let count = optional(self.property::<i32>(object, TEXT, "CharacterCount").await)?;
+        let count = self.property::<i32>(object, TEXT, "CharacterCount").await?;
         Ok(count.map(|count| count.try_into().unwrap_or(0)))
     }
 
@@ -114,9 +116,8 @@ impl Peer {
 
     pub(super) async fn child_at(&self, object: &NodeId, point: Point) -> Result<Option<NodeId>> {
         let question = (point.x, point.y, u32::from(self.quirks().has_only_window_places));
-        let child =
-            optional(self.call(object, COMPONENT, "GetAccessibleAtPoint", &question).await)?;
-        Ok(child.and_then(|(bus, path): Reference| object_at(&bus, &path)))
+        let child = self.call(object, COMPONENT, "GetAccessibleAtPoint", &question).await;
+        Ok(optional(child)?.and_then(referred_to))
     }
 
     pub(super) async fn deepest_at(&self, root: &NodeId, point: Point) -> Result<NodeId> {
@@ -136,8 +137,7 @@ impl Peer {
     }
 
     pub(super) async fn parent(&self, object: &NodeId) -> Result<Option<NodeId>> {
-        let parent = optional(self.property::<Reference>(object, ACCESSIBLE, "Parent").await)?;
-        Ok(parent.and_then(|(bus, path)| object_at(&bus, &path)))
+        Ok(self.property(object, ACCESSIBLE, "Parent").await?.and_then(referred_to))
     }
 
     /// The first object to which this one has that relation.
@@ -149,29 +149,27 @@ impl Peer {
         let relations: Option<Vec<(u32, Vec<Reference>)>> =
             optional(self.call(object, ACCESSIBLE, "GetRelationSet", &()).await)?;
         let wanted = relations.into_iter().flatten().filter(|(kind, _)| *kind == by as u32);
-        Ok(wanted.flat_map(|(_, to)| to).find_map(|(bus, path)| object_at(&bus, &path)))
+        Ok(wanted.flat_map(|(_, to)| to).find_map(referred_to))
     }
 
     pub(super) async fn child_count(&self, object: &NodeId) -> Result<i32> {
-        Ok(optional(self.property(object, ACCESSIBLE, "ChildCount").await)?.unwrap_or(0))
+        Ok(self.property(object, ACCESSIBLE, "ChildCount").await?.unwrap_or(0))
     }
 
-    /// An object's children, and whether there were too many to ask for.
-    pub(super) async fn children(&self, object: &NodeId) -> Result<(Vec<NodeId>, bool)> {
+    pub(super) async fn children(&self, object: &NodeId) -> Result<Vec<NodeId>> {
         self.counted_children(object, self.child_count(object).await?).await
     }
 
+    /// Of more than [`MAX_CHILDREN`], only the first few.
     pub(super) async fn counted_children(
         &self,
         object: &NodeId,
         count: i32,
-    ) -> Result<(Vec<NodeId>, bool)> {
-        // An app may claim billions, and would try to make them all.
-        const MAX_AT_ONCE: i32 = 50_000;
+    ) -> Result<Vec<NodeId>> {
         const SAMPLE: i32 = 1000;
         let listed: Vec<Reference> = match count {
             ..=0 => Vec::new(),
-            1..=MAX_AT_ONCE => optional(self.ask(object, CHILDREN).await)?.unwrap_or_default(),
+            1..=MAX_CHILDREN => optional(self.ask(object, CHILDREN).await)?.unwrap_or_default(),
             _ => {
                 let first: Vec<_> = (0..SAMPLE).collect();
                 let one = async |at: &i32| {
@@ -180,9 +178,6 @@ impl Peer {
                 pipelined(&first, one).await?.into_iter().flatten().collect()
             }
         };
-        Ok((
-            listed.iter().filter_map(|(bus, path)| object_at(bus, path)).collect(),
-            count > MAX_AT_ONCE,
-        ))
+        Ok(listed.into_iter().filter_map(referred_to).collect())
     }
 }

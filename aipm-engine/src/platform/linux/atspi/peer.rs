@@ -17,7 +17,7 @@ use zbus::{Connection, Message, connection::Builder};
 use super::bus::CALL_TIMEOUT;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Reference, TABLE, sheet_place};
 use super::quirks::Quirks;
-use crate::model::NodeId;
+use crate::model::{CellPlace, NodeId};
 use crate::platform::processes::Owner;
 use crate::util::sync::lock;
 
@@ -123,15 +123,15 @@ impl Peer {
         read(&reply).map_err(|_| failed(method, WRONG_TYPE))
     }
 
-    /// One property at a time: `GetAll` crashes Qt 5 apps.
+    /// One property at a time: `GetAll` crashes Qt 5 apps. `None` as for [`optional`].
     pub(super) async fn property<T: TryFrom<OwnedValue>>(
         &self,
         object: &NodeId,
         interface: &str,
         name: &str,
-    ) -> Result<T> {
-        let value: OwnedValue = self.call(object, PROPERTIES, "Get", &(interface, name)).await?;
-        value.try_into().map_err(|_| failed(name, "it has the wrong type"))
+    ) -> Result<Option<T>> {
+        let value = self.call::<OwnedValue>(object, PROPERTIES, "Get", &(interface, name)).await;
+        Ok(optional(value)?.and_then(|value| value.try_into().ok()))
     }
 
     pub(super) async fn send(
@@ -143,15 +143,8 @@ impl Peer {
         time_limit: Duration,
     ) -> Result<Message> {
         let direct = lock(&self.direct).clone().filter(|_| object.provider == self.root.provider);
-        self.send_on(
-            direct.as_ref().unwrap_or(&self.bus),
-            object,
-            interface,
-            method,
-            body,
-            time_limit,
-        )
-        .await
+        let connection = direct.as_ref().unwrap_or(&self.bus);
+        self.send_on(connection, object, interface, method, body, time_limit).await
     }
 
     pub(super) async fn send_on(
@@ -167,13 +160,9 @@ impl Peer {
             Some((table, place)) => Some(self.cell_path(table, place).await?),
             None => None,
         };
-        let call = connection.call_method(
-            Some(&*object.provider),
-            cell.as_ref().map_or(&*object.path, |path| path.as_str()),
-            Some(interface),
-            method,
-            body,
-        );
+        let path = cell.as_ref().map_or(&*object.path, |path| path.as_str());
+        let call =
+            connection.call_method(Some(&*object.provider), path, Some(interface), method, body);
         let error = match timeout(time_limit, call).await {
             Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(zbus::Error::MethodError(name, ..))) => {
@@ -195,13 +184,9 @@ impl Peer {
     }
 
     /// Boxed, since the call comes back to [`send_on`](Self::send_on).
-    fn cell_path(
-        &self,
-        table: NodeId,
-        (row, column): (u32, u32),
-    ) -> BoxFuture<'_, Result<OwnedObjectPath>> {
+    fn cell_path(&self, table: NodeId, place: CellPlace) -> BoxFuture<'_, Result<OwnedObjectPath>> {
         Box::pin(async move {
-            let place = (row as i32, column as i32);
+            let place = (place.0 as i32, place.1 as i32);
             Ok(self.call::<Reference>(&table, TABLE, "GetAccessibleAt", &place).await?.1)
         })
     }
@@ -233,11 +218,8 @@ fn failed(call: &str, cause: &str) -> Error {
 }
 
 fn socket_path(address: &str) -> Option<PathBuf> {
-    match address.parse::<Address>().ok()?.transport() {
-        Transport::Unix(unix) => match unix.path() {
-            UnixSocket::File(path) => Some(path.clone()),
-            _ => None,
-        },
-        _ => None,
-    }
+    let address = address.parse::<Address>().ok()?;
+    let Transport::Unix(unix) = address.transport() else { return None };
+    let UnixSocket::File(path) = unix.path() else { return None };
+    Some(path.clone())
 }

@@ -33,7 +33,7 @@ pub(super) async fn open_popups(
         {
             return Ok(is_popup(&top_level).then_some(top_level.object));
         }
-        let Some(child) = peer.counted_children(object, 1).await?.0.pop() else { return Ok(None) };
+        let Some(child) = peer.counted_children(object, 1).await?.pop() else { return Ok(None) };
         let is_menu = optional(peer.role(&child).await)? == Some(Role::MenuBar as u32);
         Ok(is_menu.then_some(child))
     });
@@ -45,7 +45,7 @@ pub(super) async fn has_lost_items(peer: &Peer, popup: &NodeId) -> Result<bool> 
         return Ok(false);
     }
     let count = peer.child_count(popup).await?;
-    Ok(count > peer.counted_children(popup, count).await?.0.len() as i32)
+    Ok(count > peer.counted_children(popup, count).await?.len() as i32)
 }
 
 /// A menu bar's open menu is below the bar, which selects it.
@@ -53,6 +53,6 @@ pub(super) async fn may_have_open_menu(peer: &Peer, menu_bar: &NodeId) -> Result
     if peer.quirks().leaves_open_menu_unselected {
         return Ok(true);
     }
-    let selected = peer.property::<i32>(menu_bar, SELECTION, "NSelectedChildren").await;
-    Ok(optional(selected)?.is_some_and(|count| count > 0))
+    let selected = peer.property::<i32>(menu_bar, SELECTION, "NSelectedChildren").await?;
+    Ok(selected.is_some_and(|count| count > 0))
 }

@@ -3,7 +3,7 @@
 use atspi::{Role, State};
 pub(super) use desktop_session::atspi::{ACCESSIBLE, COMPONENT, PROPERTIES, Reference};
 
-use crate::model::NodeId;
+use crate::model::{CellPlace, NodeId};
 
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";
 pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
@@ -21,16 +21,18 @@ pub(super) fn object_at(bus: &str, path: &str) -> Option<NodeId> {
     (!is_null).then(|| NodeId { provider: bus.into(), path: path.into() })
 }
 
+pub(super) fn referred_to((bus, path): Reference) -> Option<NodeId> {
+    object_at(&bus, &path)
+}
+
 /// A spreadsheet makes a new object for a cell each time it is asked, so a cell goes by its place.
-pub(super) fn sheet_cell(table: &NodeId, (row, column): (u32, u32)) -> NodeId {
-    NodeId {
-        provider: table.provider.clone(),
-        path: format!("{}#{row},{column}", table.path).into(),
-    }
+pub(super) fn sheet_cell(table: &NodeId, (row, column): CellPlace) -> NodeId {
+    let path = format!("{}#{row},{column}", table.path).into();
+    NodeId { provider: table.provider.clone(), path }
 }
 
 /// The table and the place that [`sheet_cell`] was given.
-pub(super) fn sheet_place(cell: &NodeId) -> Option<(NodeId, (u32, u32))> {
+pub(super) fn sheet_place(cell: &NodeId) -> Option<(NodeId, CellPlace)> {
     let (table, place) = cell.path.split_once('#')?;
     let (row, column) = place.split_once(',')?;
     let table = NodeId { provider: cell.provider.clone(), path: table.into() };
@@ -58,13 +60,9 @@ impl Accessible {
     ) -> Self {
         const SWITCH: u32 = 130;
         let unlisted = if role == SWITCH { Role::ToggleButton } else { Role::Unknown };
-        Self {
-            object,
-            role: Role::try_from(role).unwrap_or(unlisted),
-            name,
-            states,
-            interfaces: interfaces.iter().fold(0, |all, name| all | bit(name.as_ref())),
-        }
+        let role = Role::try_from(role).unwrap_or(unlisted);
+        let interfaces = interfaces.iter().fold(0, |all, name| all | bit(name.as_ref()));
+        Self { object, role, name, states, interfaces }
     }
 
     pub(super) fn is(&self, state: State) -> bool {

@@ -6,6 +6,7 @@ use aipm_client::{Error, ErrorKind, Pid, Remedy, Result};
 use async_trait::async_trait;
 use desktop_session::atspi::{LAUNCHER, address, pid_of, roots};
 use tokio::sync::{Mutex, OnceCell};
+use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::instrument;
 use zbus::Connection;
@@ -13,7 +14,7 @@ use zbus::zvariant::Value;
 
 use super::app::AtspiApp;
 use super::bus::{self, CALL_TIMEOUT, bus_unreachable, in_time, tell_service};
-use super::events::{self, Registration, Task};
+use super::events::{self, Registration};
 use super::peer::Peer;
 use super::protocol::{PROPERTIES, object_at};
 use super::toolkits;
@@ -38,7 +39,7 @@ struct Bus {
     registration: Arc<Registration>,
     enabled: OnceCell<()>,
     follows_windows: OnceCell<()>,
-    _window_events: Task,
+    _window_events: JoinSet<()>,
 }
 
 impl Atspi {

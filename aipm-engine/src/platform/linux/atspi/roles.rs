@@ -20,12 +20,6 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
     let takes_typing = raw.is(State::Editable) || is_date_part || raw.role == At::DateEditor;
     let read_only = role.holds_text() && (raw.is(State::ReadOnly) || !takes_typing);
     let mut element = Element {
-        node: raw.object.clone(),
-        role,
-        label: raw.name.clone(),
-        text: String::new(),
-        cell: None,
-        branch: None,
         presence,
         states: States {
             disabled,
@@ -54,11 +48,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
             expandable: raw.is(State::Expandable) || raw.is(State::Expanded),
             has_parts: raw.role == At::DateEditor,
             prefers_real_input: is_date_part,
-            leaves_menu_open: false,
             interactive: is_browser
                 && raw.is(State::Focusable)
                 && matches!(raw.role, At::Section | At::Image | At::Static | At::Paragraph),
-            in_popup: false,
             sheet_cell: raw.role == At::TableCell && sheet_place(&raw.object).is_some(),
             inline: match raw.role {
                 At::Static | At::Link | At::Subscript | At::Superscript | At::Mark => true,
@@ -72,9 +64,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
             active: raw.is(State::Active),
             minimized: raw.is(State::Iconified),
             resizable: raw.is(State::Resizable),
+            ..Traits::default()
         },
-        parent: None,
-        children: Vec::new(),
+        ..Element::new(raw.object.clone(), role, raw.name.clone())
     };
     toolkit.correct(raw, &mut element);
     element
@@ -83,10 +75,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
 /// Whether an object is on the screen, or `None` when the app has taken it out of the interface.
 pub(super) fn presence(
     raw: &Accessible,
-    parent: (&Accessible, Presence),
+    (parent, parent_presence): (&Accessible, Presence),
     quirks: &Quirks,
 ) -> Option<Presence> {
-    let (parent, parent_presence) = parent;
     let showing = raw.is(State::Showing) || quirks.visible_means_showing && raw.is(State::Visible);
     let closed = parent_presence == Presence::Closed
         || match parent.role {

@@ -174,7 +174,7 @@ impl Child<'_> {
     /// showing is on another page.
     pub(super) fn is_on_another_page(&self, scrolling: &[atspi::Role]) -> bool {
         self.presence == Presence::Offscreen
-            && self.tree[self.parent].presence == Presence::Shown
+            && self.tree[self.parent].is_shown()
             && !self.tree.path(self.parent).any(|id| scrolling.contains(&self.objects[id].role))
     }
 }

@@ -8,6 +8,7 @@ use atspi::{Role as At, State};
 use futures_util::future::try_join_all;
 
 use super::bulk::{Bulk, Children, Listed};
+use super::objects::MAX_CHILDREN;
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, TABLE, sheet_place};
 use super::quirks::BulkList;
@@ -58,7 +59,9 @@ pub(super) async fn walk(
     unlisted_popups: Option<&[NodeId]>,
     started: Instant,
 ) -> Result<Option<Walked>> {
-    let mut walk = Walk::new(peer, toolkit, scope, started);
+    let unlisted = (peer.quirks().bulk_list == BulkList::LacksLaterPages).then_some(0);
+    let (walked, seen) = Default::default();
+    let mut walk = Walk { peer, toolkit, scope, started, walked, seen, bulk: None, unlisted };
     let popups = async {
         match unlisted_popups {
             Some(unlisted) => popups::open_popups(peer, root, unlisted).await,
@@ -109,13 +112,7 @@ struct Walk<'a> {
     unlisted: Option<usize>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(peer: &'a Peer, toolkit: &'a dyn Toolkit, scope: Scope, started: Instant) -> Self {
-        let unlisted = (peer.quirks().bulk_list == BulkList::LacksLaterPages).then_some(0);
-        let (walked, seen) = Default::default();
-        Self { peer, toolkit, scope, started, walked, seen, bulk: None, unlisted }
-    }
-
+impl Walk<'_> {
     async fn read(&mut self, root: NodeId, parent: Option<usize>) -> Result<()> {
         let first = Pending { object: root.clone(), parent, depth: 0, cell: None };
         let mut pending = Vec::from_iter(self.seen.insert(root.clone()).then_some(first));
@@ -190,9 +187,8 @@ impl<'a> Walk<'a> {
             return Vec::new();
         }
         let unseen = children.into_iter().filter(|(child, _)| self.seen.insert(child.clone()));
-        unseen
-            .map(|(object, cell)| Pending { object, parent, depth: item.depth + 1, cell })
-            .collect()
+        let depth = item.depth + 1;
+        unseen.map(|(object, cell)| Pending { object, parent, depth, cell }).collect()
     }
 
     /// `None` for what is left out of the tree.
@@ -275,19 +271,19 @@ async fn children_of(
     role: At,
     known: Children,
 ) -> Result<(Vec<(NodeId, Option<CellPlace>)>, Option<&'static str>)> {
-    let (children, is_cut) = match (role, known) {
+    let without_places = |all: Vec<NodeId>| all.into_iter().map(|child| (child, None)).collect();
+    let count = match (role, known) {
         (At::Table | At::TreeTable | At::Tree, _) if !peer.quirks().has_table_rows => {
             let grid::Cells { cells, is_whole } = grid::cells(peer, object).await?;
             let cells = cells.into_iter().map(|(cell, place)| (cell, Some(place)));
             return Ok((cells.collect(), (!is_whole).then_some(ONLY_IN_VIEW)));
         }
-        (_, Children::All(children)) => (children, false),
-        (_, Children::Counted(count)) => peer.counted_children(object, count).await?,
+        (_, Children::All(children)) => return Ok((without_places(children), None)),
+        (_, Children::Counted(count)) => count,
         // These are there to hold others, and never billions, so they need no counting.
-        (At::Frame | At::Filler | At::Panel | At::PageTabList | At::PageTab, _) => {
-            peer.counted_children(object, 1).await?
-        }
-        _ => peer.children(object).await?,
+        (At::Frame | At::Filler | At::Panel | At::PageTabList | At::PageTab, _) => 1,
+        _ => peer.child_count(object).await?,
     };
-    Ok((children.into_iter().map(|child| (child, None)).collect(), is_cut.then_some(TOO_LARGE)))
+    let children = peer.counted_children(object, count).await?;
+    Ok((without_places(children), (count > MAX_CHILDREN).then_some(TOO_LARGE)))
 }

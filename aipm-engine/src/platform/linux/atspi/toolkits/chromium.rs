@@ -59,7 +59,7 @@ impl Toolkit for Chromium {
         if peer.knows_socket() {
             return Ok(());
         }
-        let (frames, _) = peer.children(&peer.root).await?;
+        let frames = peer.children(&peer.root).await?;
         let embeds_page = async |frame: &NodeId| {
             keep_awake(peer, frame).await?;
             Ok(peer.related(frame, RelationType::Embeds).await?.is_some())
@@ -100,9 +100,8 @@ impl Toolkit for Chromium {
     ) -> Result<Vec<Option<Placement>>> {
         let pages = ids.iter().map(|&id| tree.page_of(id));
         if peer.on_x11 {
-            return Ok(pages
-                .map(|page| Some(page.map_or(frame, |_| Placement::IDENTITY)))
-                .collect());
+            let place = |page: Option<usize>| page.map_or(frame, |_| Placement::IDENTITY);
+            return Ok(pages.map(place).map(Some).collect());
         }
         embedded(peer, frame, tree, &Vec::from_iter(pages)).await
     }

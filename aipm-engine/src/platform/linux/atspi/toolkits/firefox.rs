@@ -51,14 +51,14 @@ impl Toolkit for Firefox {
     /// Asks for every kind of fact, and waits until the page has its text and its places.
     async fn wake_page(&self, peer: &Peer, tree: &Tree) -> Result<FirstPage> {
         const SAMPLE: usize = 32;
-        let page = tree.ids().find(|&id| tree[id].traits.web_page).unwrap_or(0);
+        let page = tree.first_page().unwrap_or(0);
         let leaves = tree.below(page).filter(|&id| tree[id].children.is_empty());
         let sample: Vec<_> = leaves.chain([page]).take(SAMPLE).map(|id| &tree[id].node).collect();
         let facts = async |&node: &&NodeId| {
             for method in ["GetAttributes", "GetRelationSet"] {
                 optional(peer.send(node, ACCESSIBLE, method, &(), CALL_TIMEOUT).await)?;
             }
-            optional(peer.property::<i32>(node, ACTION, "NActions").await)?;
+            peer.property::<i32>(node, ACTION, "NActions").await?;
             let length = peer.text_length(node).await?;
             let is_named = peer.read(node).await?.is_some_and(|it| !it.name.is_empty());
             Ok((peer.extents(node).await?.is_some(), length > Some(0) || is_named))

@@ -57,7 +57,7 @@ impl Toolkit for Gtk3 {
             let parent = tree[id].parent.filter(|_| tree[id].presence == Presence::Offscreen)?;
             let siblings = &tree[parent].children;
             // GTK says that a viewport is off the screen once it is scrolled.
-            let may_be_stack = tree[parent].presence == Presence::Shown
+            let may_be_stack = tree[parent].is_shown()
                 && siblings.len() <= MAX_PAGES
                 && siblings.iter().all(|&it| tree[it].role != Role::ScrollBar);
             (may_be_stack && tree[id].cell.is_none() && !tree[id].role.is_chrome())
@@ -72,7 +72,7 @@ impl Toolkit for Gtk3 {
             Ok((own == Some((1, 1)) || own.is_some() && own == whole).then_some(page))
         });
         for page in hidden.await?.into_iter().flatten() {
-            let inside: Vec<_> = tree.below(page).chain([page]).collect();
+            let inside: Vec<_> = tree.subtree(page).collect();
             inside.into_iter().for_each(|id| tree[id].presence = Presence::Closed);
         }
         Ok(())
@@ -110,7 +110,7 @@ impl Toolkit for Gtk3 {
 /// A frame includes its shadow, which is deeper below than above, and under Xwayland its title
 /// bar. Its children fill the rest.
 async fn without_shadow(peer: &Peer, frame: &NodeId) -> Result<Option<Rect>> {
-    let (children, _) = peer.children(frame).await?;
+    let children = peer.children(frame).await?;
     let shown = pipelined(&children, async |child| {
         let (read, rect) = tokio::try_join!(peer.read(child), peer.extents(child))?;
         Ok(rect.filter(|_| read.is_some_and(|it| it.is(State::Showing) && !it.is(State::Modal))))

@@ -14,9 +14,9 @@ use aipm_client::{Rect, Result};
 use async_trait::async_trait;
 use atspi::Role as At;
 
-use crate::model::{Element, NodeId, Presence, Role, Tree, union};
+use crate::model::{Element, NodeId, Role, Tree, union};
 use crate::platform::linux::atspi::geometry::extents_by_id;
-use crate::platform::linux::atspi::peer::{Peer, optional};
+use crate::platform::linux::atspi::peer::Peer;
 use crate::platform::linux::atspi::placement::{Placement, padding};
 use crate::platform::linux::atspi::protocol::{APPLICATION, Accessible};
 use crate::platform::linux::atspi::quirks::{BulkList, Quirks};
@@ -51,7 +51,7 @@ impl Toolkit for Gtk4 {
 
     async fn recognises(&self, peer: &Peer) -> Result<bool> {
         let Self::Before4_10 = self else { return Ok(true) };
-        let version = optional(peer.property::<String>(&peer.root, APPLICATION, "Version").await)?;
+        let version = peer.property::<String>(&peer.root, APPLICATION, "Version").await?;
         let minor = version.and_then(|version| version.split('.').nth(1)?.parse::<u32>().ok());
         Ok(minor.is_some_and(|minor| minor < 10))
     }
@@ -73,7 +73,7 @@ impl Toolkit for Gtk4 {
             if wraps_its_namesake(tree, id) || repeats_its_cell(tree, id) {
                 make_wrapper(&mut tree[id]);
             } else if shows_choice(tree, id) {
-                for part in Vec::from_iter(tree.below(id).chain([id])) {
+                for part in Vec::from_iter(tree.subtree(id)) {
                     match tree[part].role {
                         Role::Text => tree[part].states.selected = true,
                         _ => make_wrapper(&mut tree[part]),
@@ -130,7 +130,7 @@ impl Toolkit for Gtk4 {
         let holders_of = |id| tree.above(id).filter(may_be_padded);
         let ends_of = |holder: usize| {
             let children = tree[holder].children.iter().copied();
-            let mut shown = children.filter(|&it| tree[it].presence != Presence::Closed);
+            let mut shown = children.filter(|&it| !tree[it].is_closed());
             // A grid's last child need not be in its last column.
             let first: Vec<_> = shown.by_ref().take(8).collect();
             first.into_iter().chain(shown.next_back())

@@ -51,7 +51,7 @@ impl Toolkit for LibreOffice {
         let Some(parent) = peer.parent(&control.node).await? else { return Ok(None) };
         let is_hidden_box =
             |part: Accessible| part.role == At::ComboBox && !part.is(State::Visible);
-        if let [field, middle, _] = &peer.counted_children(&parent, 3).await?.0[..]
+        if let [field, middle, _] = &peer.counted_children(&parent, 3).await?[..]
             && *field == control.node
             && peer.read(middle).await?.is_some_and(is_hidden_box)
         {

@@ -12,7 +12,7 @@ mod qt;
 use aipm_client::Result;
 use tokio::process::Command;
 
-use super::peer::{Peer, optional};
+use super::peer::Peer;
 use super::protocol::APPLICATION;
 use super::quirks::Quirks;
 use super::toolkit::Toolkit;
@@ -44,8 +44,8 @@ impl Toolkit for Unknown {
 }
 
 pub(super) async fn recognise(peer: &Peer) -> Result<&'static dyn Toolkit> {
-    let name = peer.property::<String>(&peer.root, APPLICATION, "ToolkitName").await;
-    let name = optional(name)?.unwrap_or_default();
+    let name = peer.property::<String>(&peer.root, APPLICATION, "ToolkitName").await?;
+    let name = name.unwrap_or_default();
     for &toolkit in ALL {
         if toolkit.quirks().names.contains(&name.as_str()) && toolkit.recognises(peer).await? {
             return Ok(toolkit);

@@ -126,7 +126,7 @@ impl Toolkit for Qt {
 
     /// The action that opens a menu also closes it.
     async fn close_menu(&self, peer: &Peer, opener: &NodeId) -> Result<()> {
-        if let Some(menu) = peer.children(opener).await?.0.first()
+        if let Some(menu) = peer.children(opener).await?.first()
             && peer.states(menu).await?.has(State::Showing)
         {
             do_action(peer, opener, 0, None).await?;
