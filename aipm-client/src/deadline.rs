@@ -4,45 +4,29 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
+use crate::readiness::MIN_PAUSE;
 use crate::{Error, ErrorKind};
 
-const MIN_PAUSE: Duration = Duration::from_millis(10);
-const MAX_PAUSE: Duration = Duration::from_millis(200);
-
+/// When something was first tried, and for how long it may be tried again.
+#[derive(Clone, Copy)]
 pub(crate) struct Deadline {
-    limit: Duration,
     began: Instant,
-    look_began: Instant,
+    limit: Duration,
 }
 
 impl Deadline {
     pub(crate) fn after(limit: Duration) -> Self {
-        Self { limit, began: Instant::now(), look_began: Instant::now() }
+        Self { began: Instant::now(), limit }
     }
 
-    /// Sleeps until the next look is due. False means that the time is up.
-    pub(crate) async fn pause(&mut self) -> bool {
-        // A slow app spends at most half of its time answering.
-        let pause = (self.began.elapsed() / 4).clamp(MIN_PAUSE, MAX_PAUSE);
-        self.pause_for(pause.max(self.look_began.elapsed())).await
-    }
-
-    /// As [`pause`](Self::pause), after an attempt that the ledger records, of which there should
-    /// be few.
-    pub(crate) async fn long_pause(&mut self) -> bool {
-        self.pause_for(self.began.elapsed().max(MIN_PAUSE)).await
-    }
-
-    pub(crate) fn left(&self) -> Duration {
+    pub(crate) fn left(self) -> Duration {
         self.limit.saturating_sub(self.began.elapsed())
     }
 
-    async fn pause_for(&mut self, pause: Duration) -> bool {
+    /// Sleeps for as long as it has taken so far, up to `longest`. False means that the time is up.
+    pub(crate) async fn pause(self, longest: Duration) -> bool {
         let left = self.left();
-        if !left.is_zero() {
-            sleep(pause.min(left)).await;
-            self.look_began = Instant::now();
-        }
+        sleep(self.began.elapsed().max(MIN_PAUSE).min(longest).min(left)).await;
         !left.is_zero()
     }
 }

@@ -7,8 +7,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::Result;
 
-const MIN_PAUSE: Duration = Duration::from_millis(10);
-const MAX_PAUSE: Duration = Duration::from_millis(200);
+pub(crate) const MIN_PAUSE: Duration = Duration::from_millis(10);
+pub(crate) const MAX_PAUSE: Duration = Duration::from_millis(200);
 
 /// Why an element cannot be acted on now, worst first, or that it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -315,7 +315,7 @@ impl ElementLocator {
             Intent::Type | Intent::Select | Intent::Hover | Intent::Scroll | Intent::Focus
         );
         let usage = if presses_nothing { Usage::Reach } else { Usage::Press };
-        let mut deadline = Deadline::after(self.window.client.timeout);
+        let deadline = Deadline::after(self.window.client.timeout);
         loop {
             let node = self.with_timeout(deadline.left()).one(Values::Cut, usage, obstacle).await?;
             let error = match self.window.client.send(act.clone().element(node.element_index)).await
@@ -329,7 +329,8 @@ impl ElementLocator {
                 error.kind(),
                 ErrorKind::ElementNotFound | ErrorKind::ElementDisabled | ErrorKind::TargetCovered
             );
-            if !(was_not_done && deadline.long_pause().await) {
+            // The ledger records each try, so there should be few.
+            if !(was_not_done && deadline.pause(Duration::MAX).await) {
                 let message = format!("{self}: {}", error.message());
                 return Err(error.with_message(message));
             }

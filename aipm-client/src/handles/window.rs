@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::window_search;
 use crate::api::{Focus, ManageWindow, Managed, SendKeys, Waited, WindowAction, WindowInfo};
 use crate::deadline::{Deadline, may_pass};
+use crate::readiness::MAX_PAUSE;
 use crate::streams::{lines, subscribe};
 use crate::{
     Client, Error, ErrorKind, Hwnd, Rect, Remedy, Request, Result, Subscription, Until, Window,
@@ -50,14 +51,14 @@ impl Client {
             return Err(Error::new(ErrorKind::InvalidParams, "the title is blank")
                 .with_next_action("For a window without a title, pass its `hwnd`."));
         }
-        let mut deadline = Deadline::after(self.timeout);
+        let deadline = Deadline::after(self.timeout);
         loop {
             let error = match window_search::find(self, &wanted).await {
                 Ok(found) => return Ok(WindowHandle { client: self.clone(), found }),
                 Err(error) => error,
             };
             let may_come = matches!(error.kind(), ErrorKind::WindowNotFound | ErrorKind::NoDesktop);
-            if !((may_come || may_pass(&error)) && deadline.pause().await) {
+            if !((may_come || may_pass(&error)) && deadline.pause(MAX_PAUSE).await) {
                 return Err(error);
             }
         }

@@ -9,6 +9,7 @@ use futures_util::stream::{self, Stream, StreamExt, TryStreamExt};
 
 use crate::api::Waited;
 use crate::deadline::{Deadline, may_pass};
+use crate::readiness::MAX_PAUSE;
 use crate::{Client, Error, Result, Until};
 
 /// How long one request waits for news, before the stream looks by itself.
@@ -114,7 +115,7 @@ pub(super) async fn next_despite_outages<S: Source>(
             Err(error) if may_pass(&error) => error,
             batch => return batch,
         };
-        if !outage.get_or_insert_with(|| Deadline::after(patience)).pause().await {
+        if !outage.get_or_insert_with(|| Deadline::after(patience)).pause(MAX_PAUSE).await {
             return Err(error);
         }
     }

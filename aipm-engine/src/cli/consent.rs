@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::{Os, System};
+use crate::platform::{Os, Services};
 use crate::policy::ENTRY_PREFIX;
 use crate::policy::settings::{Change, Shared, password_manager, shell_word};
 

@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 
 use super::output::{Report, tabulate};
 use super::reports;
-use crate::platform::{Os, Platform, System};
+use crate::platform::{Os, Platform, Services, System};
 use crate::policy::SettingsFiles;
 use crate::store::{self, folder};
 use crate::ui::{Check, diagnose};

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::{Os, RunOptions, System, Terminal};
+use crate::platform::{Os, RunOptions, Services, System, Terminal};
 use crate::policy::{SettingsFiles, masked_command_line};
 use crate::util::text::clip;
 

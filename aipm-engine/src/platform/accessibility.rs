@@ -113,7 +113,9 @@ pub(crate) trait Accessibility: Debug + Send + Sync {
     async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>>;
 
     /// Whether a running app that exposes nothing would do so after a restart. It blocks.
-    fn needs_restart(&self, owner: &Owner) -> bool;
+    fn needs_restart(&self, _owner: &Owner) -> bool {
+        false
+    }
 
     /// The error for a window whose app exposes nothing of it, with this platform's remedy.
     fn inaccessible(&self, window: &Window) -> Error;
@@ -189,7 +191,9 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     ) -> Result<Option<Arc<Snapshot>>>;
 
     /// The frame's last snapshot, if the app reports all its changes and has reported none since.
-    async fn unchanged_snapshot(&self, frame: &NodeId) -> Result<Option<Arc<Snapshot>>>;
+    async fn unchanged_snapshot(&self, _frame: &NodeId) -> Result<Option<Arc<Snapshot>>> {
+        Ok(None)
+    }
 
     /// One element as it is now, without its children.
     async fn element(&self, node: &NodeId) -> Result<Option<Element>>;
@@ -216,12 +220,16 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     }
 
     /// What a field draws, in an app that does not mark its password fields.
-    async fn drawn_text(&self, field: &Element) -> Result<Option<String>>;
+    async fn drawn_text(&self, _field: &Element) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     async fn number(&self, node: &NodeId) -> Result<Option<f64>>;
 
     /// The word that stands for its number, such as PM.
-    async fn number_text(&self, node: &NodeId) -> Result<Option<String>>;
+    async fn number_text(&self, _node: &NodeId) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     async fn selected_text(&self, node: &NodeId) -> Result<Option<Range<usize>>>;
 
@@ -231,7 +239,9 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
     async fn number_step(&self, node: &NodeId) -> Result<Option<f64>>;
 
     /// A spreadsheet's cell, in view or not, without its text. The app is not called.
-    fn sheet_cell(&self, sheet: &NodeId, place: CellPlace) -> Option<Element>;
+    fn sheet_cell(&self, _sheet: &NodeId, _place: CellPlace) -> Option<Element> {
+        None
+    }
 
     /// The option that a combo box shows, where the app says so directly.
     async fn chosen_option(&self, combo_box: &Element) -> Result<Option<String>>;

@@ -15,7 +15,7 @@ mod terminals;
 mod tray;
 mod windows;
 
-// A platform is a folder that implements `System`, `Dialogs` and `Trays` for `Os`.
+// A platform is a folder that implements `Services`, `System`, `Dialogs` and `Trays` for `Os`.
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(all(unix, not(target_os = "linux")))]
@@ -35,7 +35,7 @@ pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use notifications::{Notification, Notifications};
 pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
-pub(crate) use system::{FileVersion, Os, Platform, System};
+pub(crate) use system::{FileVersion, Os, Platform, Services, System};
 pub(crate) use terminals::{Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Transcript};
 pub(crate) use tray::{ICON_SIZE, ItemId, ItemKind, MenuItem, Notice, Tray, TrayView, Trays};
 pub(crate) use windows::{Existence, Window, WindowChange};

@@ -26,11 +26,26 @@ use super::windows::WindowSystem;
 #[derive(Debug)]
 pub(crate) struct Os;
 
-/// What a platform implements. These functions need no connection to anything.
-pub(crate) trait System {
+/// What a platform offers the engine, and how it runs programs.
+pub(crate) trait Services {
     /// Nothing is connected to before it is first used.
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer);
 
+    /// Whether opening this file could run it, or a command that it holds. It blocks.
+    fn is_runnable(path: &Path, file: &Metadata) -> bool;
+
+    /// Runs a command where the engine can follow it, and ends as it does.
+    fn run(options: RunOptions<'_>) -> io::Result<ExitCode>;
+
+    /// A process that the platform starts for itself, as `aipm helper -- ARGUMENTS`.
+    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode>;
+
+    /// Whether this process is under a run that has no terminal itself. It blocks.
+    fn is_unattended() -> bool;
+}
+
+/// Files, users, signals and the shell, which are alike on every Unix.
+pub(crate) trait System {
     /// Creates a folder, and any above it, for this user alone.
     fn create_private_folder(path: &Path) -> io::Result<()>;
 
@@ -54,17 +69,11 @@ pub(crate) trait System {
     /// Of the file at `path`, which `file` describes. It blocks.
     fn file_version(path: &Path, file: &Metadata) -> FileVersion;
 
-    /// Whether opening this file could run it, or a command that it holds. It blocks.
-    fn is_runnable(path: &Path, file: &Metadata) -> bool;
-
     /// Whether the other end of a connection is known to belong to this user. It blocks.
     fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool;
 
     /// Starts listening for a request to stop this process. The future names what asked.
     fn stop_request() -> io::Result<impl Future<Output = &'static str>>;
-
-    /// Runs a command where the engine can follow it, and ends as it does.
-    fn run(options: RunOptions<'_>) -> io::Result<ExitCode>;
 
     /// The person's shell.
     fn shell() -> OsString;
@@ -76,12 +85,6 @@ pub(crate) trait System {
     fn check_may_serve() -> aipm_client::Result<()> {
         Ok(())
     }
-
-    /// A process that the platform starts for itself, as `aipm helper -- ARGUMENTS`.
-    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode>;
-
-    /// Whether this process is under a run that has no terminal itself. It blocks.
-    fn is_unattended() -> bool;
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::settings::refusal;
-use crate::platform::{Argument, Document, InstalledApp, Os, System};
+use crate::platform::{Argument, Document, InstalledApp, Os, Services, System};
 use crate::util::paths::absolute;
 
 /// Either kind begins with something other than `-`, so that it cannot be an option. It blocks.

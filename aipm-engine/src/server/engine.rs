@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::direct::Direct;
 use super::{foreign, http};
-use crate::platform::{Os, System};
+use crate::platform::{Os, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
 

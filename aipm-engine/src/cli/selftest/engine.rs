@@ -7,7 +7,7 @@ use aipm_client::{Pid, Request, Result};
 use tempfile::TempDir;
 
 use crate::cli::output::system_refused;
-use crate::platform::{Os, System};
+use crate::platform::{Os, Services};
 use crate::policy::settings::Change;
 use crate::routes::TABLE;
 use crate::services::{Call, State};

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::cli::consent::confirm;
 use crate::cli::output::{Report, tabulate};
-use crate::platform::{Os, Platform, System};
+use crate::platform::{Os, Platform, Services};
 use crate::ui::diagnose;
 
 const OFFER: &str = "This desktop shows every window, and lets windows be raised and moved, only to a small \

@@ -15,19 +15,21 @@ mod processes;
 mod terminals;
 
 use std::ffi::OsString;
+use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::shared::unix::Unix;
-use super::system::{Os, Platform};
+use super::permit::PermitIssuer;
+use super::shared::unix::is_executable;
+use super::system::{Os, Platform, Services};
 use super::terminals::RunOptions;
 
-impl Unix for Os {
-    fn services(data_dir: &Path) -> Platform {
+impl Services for Os {
+    fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
         let desktop = Arc::new(desktop::Desktop::default());
-        Platform {
+        let platform = Platform {
             machine: Arc::new(machine::ThisMachine),
             processes: Arc::new(processes::ProcessTable),
             accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
@@ -37,22 +39,23 @@ impl Unix for Os {
             notifications: Arc::new(notifications::BusMonitor(desktop.clone())),
             terminals: terminals::of(data_dir),
             windows: desktop,
-        }
+        };
+        (platform, PermitIssuer::new())
     }
 
-    fn is_shortcut(path: &Path) -> bool {
-        desktop_entries::looks_like_one(path)
+    fn is_runnable(path: &Path, file: &Metadata) -> bool {
+        is_executable(file) || file.is_file() && desktop_entries::looks_like_one(path)
     }
 
-    fn run_command(options: RunOptions<'_>) -> io::Result<ExitCode> {
+    fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
         terminals::run(options)
     }
 
-    fn run_helper(arguments: &[OsString]) -> io::Result<ExitCode> {
-        terminals::helper(arguments)
+    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
+        terminals::helper(&arguments)
     }
 
-    fn is_under_unattended_run() -> bool {
+    fn is_unattended() -> bool {
         terminals::is_unattended()
     }
 }

@@ -5,6 +5,7 @@ mod no_desktop;
 mod processes;
 
 use std::ffi::OsString;
+use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
@@ -14,16 +15,17 @@ use aipm_client::api;
 use async_trait::async_trait;
 
 use self::no_desktop::NoDesktop;
+use super::permit::PermitIssuer;
 use super::shared::load;
 use super::shared::no_terminals::NoTerminals;
-use super::shared::unix::{Unix, cpu_load};
-use super::system::{Machine, Os, Platform};
+use super::shared::unix::{cpu_load, is_executable};
+use super::system::{Machine, Os, Platform, Services};
 use super::terminals::RunOptions;
 
-impl Unix for Os {
-    fn services(_: &Path) -> Platform {
+impl Services for Os {
+    fn platform(_: &Path) -> (Platform, PermitIssuer) {
         let desktop = Arc::new(NoDesktop::default());
-        Platform {
+        let platform = Platform {
             machine: Arc::new(ThisMachine),
             processes: Arc::new(processes::ProcessTable),
             accessibility: desktop.clone(),
@@ -33,22 +35,23 @@ impl Unix for Os {
             notifications: desktop.clone(),
             terminals: Arc::new(NoTerminals::default()),
             windows: desktop,
-        }
+        };
+        (platform, PermitIssuer::new())
     }
 
-    fn is_shortcut(_: &Path) -> bool {
-        false
+    fn is_runnable(_: &Path, file: &Metadata) -> bool {
+        is_executable(file)
     }
 
-    fn run_command(_: RunOptions<'_>) -> io::Result<ExitCode> {
+    fn run(_: RunOptions<'_>) -> io::Result<ExitCode> {
         Err(io::Error::other("`aipm run` works only on Linux and Windows"))
     }
 
-    fn run_helper(_: &[OsString]) -> io::Result<ExitCode> {
+    fn helper(_: Vec<OsString>) -> io::Result<ExitCode> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    fn is_under_unattended_run() -> bool {
+    fn is_unattended() -> bool {
         false
     }
 }

@@ -18,7 +18,6 @@ use crate::platform::input::{Input, InputDevice};
 use crate::platform::launcher::{Document, InstalledApp, Launcher, StartedApp};
 use crate::platform::notifications::{Notification, Notifications};
 use crate::platform::permit::Permit;
-use crate::platform::processes::Owner;
 use crate::platform::system::Os;
 use crate::platform::tray::{ItemId, Notice, Tray, TrayView, Trays};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
@@ -39,42 +38,28 @@ fn unsupported() -> Error {
     refusal(ErrorKind::Unsupported)
 }
 
-#[async_trait]
-impl WindowSystem for NoDesktop {
-    async fn name(&self) -> Result<&'static str> {
-        Err(no_desktop())
-    }
+/// Implements a trait with async methods that all give one error, and any others as they are written.
+macro_rules! refuse {
+    ($name:ident with $error:ident { $($method:ident($($arg:tt)*) -> $output:ty;)* } $($other:tt)*) => {
+        #[async_trait]
+        impl $name for NoDesktop {
+            $(async fn $method(&self, $($arg)*) -> Result<$output> { Err($error()) })*
+            $($other)*
+        }
+    };
+}
 
-    async fn list(&self) -> Result<Option<Vec<Window>>> {
-        Err(no_desktop())
-    }
-
-    async fn existence(&self, _: Hwnd) -> Result<Existence> {
-        Err(no_desktop())
-    }
-
-    async fn displays(&self) -> Result<Vec<Display>> {
-        Err(no_desktop())
-    }
-
-    async fn window_at(&self, _: Point) -> Result<Option<Hwnd>> {
-        Err(no_desktop())
-    }
-
-    async fn popup_owner_at(&self, _: Point) -> Result<Option<Pid>> {
-        Err(no_desktop())
-    }
-
-    async fn has_keyboard(&self, _: Hwnd) -> Result<bool> {
-        Err(no_desktop())
-    }
-
-    async fn activate(&self, _: &Permit, _: Hwnd) -> Result<()> {
-        Err(no_desktop())
-    }
-
-    async fn change(&self, _: &Permit, _: Hwnd, _: WindowChange) -> Result<()> {
-        Err(no_desktop())
+refuse! {
+    WindowSystem with no_desktop {
+        name() -> &'static str;
+        list() -> Option<Vec<Window>>;
+        existence(_: Hwnd) -> Existence;
+        displays() -> Vec<Display>;
+        window_at(_: Point) -> Option<Hwnd>;
+        popup_owner_at(_: Point) -> Option<Pid>;
+        has_keyboard(_: Hwnd) -> bool;
+        activate(_: &Permit, _: Hwnd) -> ();
+        change(_: &Permit, _: Hwnd, _: WindowChange) -> ();
     }
 
     fn changes(&self) -> watch::Receiver<()> {
@@ -82,30 +67,13 @@ impl WindowSystem for NoDesktop {
     }
 }
 
-#[async_trait]
-impl Accessibility for NoDesktop {
-    async fn name(&self) -> Result<&'static str> {
-        Err(no_desktop())
-    }
-
-    async fn enable(&self) -> Result<()> {
-        Err(no_desktop())
-    }
-
-    async fn follow_windows(&self) -> Result<()> {
-        Err(no_desktop())
-    }
-
-    async fn roots(&self) -> Result<Vec<NodeId>> {
-        Err(no_desktop())
-    }
-
-    async fn app(&self, _: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
-        Err(no_desktop())
-    }
-
-    fn needs_restart(&self, _: &Owner) -> bool {
-        false
+refuse! {
+    Accessibility with no_desktop {
+        name() -> &'static str;
+        enable() -> ();
+        follow_windows() -> ();
+        roots() -> Vec<NodeId>;
+        app(_: &NodeId) -> Option<Arc<dyn AccessibleApp>>;
     }
 
     fn inaccessible(&self, _: &Window) -> Error {
@@ -113,54 +81,23 @@ impl Accessibility for NoDesktop {
     }
 }
 
-#[async_trait]
-impl Input for NoDesktop {
-    async fn name(&self) -> Result<&'static str> {
-        Err(unsupported())
-    }
+refuse!(Input with unsupported {
+    name() -> &'static str;
+    acquire(_: &Permit, _: Hwnd) -> Box<dyn InputDevice>;
+});
 
-    async fn acquire(&self, _: &Permit, _: Hwnd) -> Result<Box<dyn InputDevice>> {
-        Err(unsupported())
-    }
-}
+refuse!(Clipboard with unsupported {
+    read(_: &Permit, _: OfferCheck) -> Option<String>;
+    write(_: &Permit, _: String) -> ();
+    lend(_: &Permit, _: String) -> Box<dyn Send + Sync>;
+});
 
-#[async_trait]
-impl Clipboard for NoDesktop {
-    async fn read(&self, _: &Permit, _: OfferCheck) -> Result<Option<String>> {
-        Err(unsupported())
-    }
+refuse!(Launcher with no_desktop {
+    installed() -> Vec<InstalledApp>;
+    start(_: &Permit, _: &InstalledApp, _: Option<&Document>) -> Box<dyn StartedApp>;
+});
 
-    async fn write(&self, _: &Permit, _: String) -> Result<()> {
-        Err(unsupported())
-    }
-
-    async fn lend(&self, _: &Permit, _: String) -> Result<Box<dyn Send + Sync>> {
-        Err(unsupported())
-    }
-}
-
-#[async_trait]
-impl Launcher for NoDesktop {
-    async fn installed(&self) -> Result<Vec<InstalledApp>> {
-        Err(no_desktop())
-    }
-
-    async fn start(
-        &self,
-        _: &Permit,
-        _: &InstalledApp,
-        _: Option<&Document>,
-    ) -> Result<Box<dyn StartedApp>> {
-        Err(no_desktop())
-    }
-}
-
-#[async_trait]
-impl Notifications for NoDesktop {
-    async fn listen(&self) -> Result<BoxStream<'static, Notification>> {
-        Err(no_desktop())
-    }
-}
+refuse!(Notifications with no_desktop { listen() -> BoxStream<'static, Notification>; });
 
 impl Dialogs for Os {
     fn open_dialog(_: &Dialog) -> Result<impl OpenDialog> {

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::desktop::Memory;
 use super::world::World;
-use crate::model::{CellPlace, Element, NodeId, Role, Tree};
+use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::accessibility::{
     Accessibility, AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot,
 };
@@ -39,10 +39,6 @@ impl Accessibility for Memory {
 
     async fn app(&self, _: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
         Ok(Some(Arc::new(self.clone())))
-    }
-
-    fn needs_restart(&self, _: &Owner) -> bool {
-        false
     }
 
     fn inaccessible(&self, _: &Window) -> Error {
@@ -167,10 +163,6 @@ impl AccessibleApp for Memory {
         Ok(self.world().texts.get(node).and_then(|text| text.parse().ok()))
     }
 
-    async fn number_text(&self, _: &NodeId) -> Result<Option<String>> {
-        Ok(None)
-    }
-
     async fn selected_text(&self, _: &NodeId) -> Result<Option<Range<usize>>> {
         Ok(self.world().selected_text.clone())
     }
@@ -181,10 +173,6 @@ impl AccessibleApp for Memory {
 
     async fn number_step(&self, _: &NodeId) -> Result<Option<f64>> {
         Ok(Some(5.0))
-    }
-
-    fn sheet_cell(&self, _: &NodeId, _: CellPlace) -> Option<Element> {
-        None
     }
 
     async fn chosen_option(&self, _: &Element) -> Result<Option<String>> {

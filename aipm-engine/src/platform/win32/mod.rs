@@ -25,10 +25,10 @@ use aipm_client::{Error, ErrorKind};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
 use super::permit::PermitIssuer;
-use super::system::{FileVersion, Os, Platform, System};
+use super::system::{FileVersion, Os, Platform, Services, System};
 use super::terminals::RunOptions;
 
-impl System for Os {
+impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
         let platform = Platform {
             machine: Arc::new(machine::ThisMachine),
@@ -44,6 +44,24 @@ impl System for Os {
         (platform, PermitIssuer::new())
     }
 
+    fn is_runnable(path: &Path, file: &Metadata) -> bool {
+        file.is_file() && files::is_runnable(path)
+    }
+
+    fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
+        terminals::run(options)
+    }
+
+    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
+        terminals::helper(&arguments)
+    }
+
+    fn is_unattended() -> bool {
+        terminals::is_unattended()
+    }
+}
+
+impl System for Os {
     fn create_private_folder(path: &Path) -> io::Result<()> {
         user::create_private_folder(path)
     }
@@ -65,10 +83,6 @@ impl System for Os {
         files::version(path, file)
     }
 
-    fn is_runnable(path: &Path, file: &Metadata) -> bool {
-        file.is_file() && files::is_runnable(path)
-    }
-
     fn is_this_user(local: SocketAddr, peer: SocketAddr) -> bool {
         user::owns_socket(peer, Some(local))
     }
@@ -82,10 +96,6 @@ impl System for Os {
                 _ = close.recv() => "the closing of its console",
             }
         })
-    }
-
-    fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
-        terminals::run(options)
     }
 
     fn shell() -> OsString {
@@ -105,13 +115,5 @@ impl System for Os {
         Err(Error::new(ErrorKind::Unsupported, cause).with_next_action(
             "Ask the person to run `aipm serve` in a terminal that is not elevated.",
         ))
-    }
-
-    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
-        terminals::helper(&arguments)
-    }
-
-    fn is_unattended() -> bool {
-        terminals::is_unattended()
     }
 }

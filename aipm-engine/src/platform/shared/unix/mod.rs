@@ -9,35 +9,14 @@ use std::io;
 use std::net::SocketAddr;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::{LazyLock, Mutex};
 
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::platform::permit::PermitIssuer;
-use crate::platform::system::{FileVersion, Platform, System};
-use crate::platform::terminals::RunOptions;
+use crate::platform::system::{FileVersion, Os, System};
 use crate::util::sync::lock;
 
-/// The part of [`System`] in which they differ. The functions mean what they do there.
-pub(crate) trait Unix {
-    fn services(data_dir: &Path) -> Platform;
-
-    /// Whether the desktop runs a command that this file holds, when it is opened.
-    fn is_shortcut(path: &Path) -> bool;
-
-    fn run_command(options: RunOptions<'_>) -> io::Result<ExitCode>;
-
-    fn run_helper(arguments: &[OsString]) -> io::Result<ExitCode>;
-
-    fn is_under_unattended_run() -> bool;
-}
-
-impl<Os: Unix> System for Os {
-    fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
-        (Self::services(data_dir), PermitIssuer::new())
-    }
-
+impl System for Os {
     fn create_private_folder(path: &Path) -> io::Result<()> {
         ownership::create_folder(path, 0o700)
     }
@@ -66,10 +45,6 @@ impl<Os: Unix> System for Os {
         FileVersion { id: file.ino(), len: file.len(), changed_ns }
     }
 
-    fn is_runnable(path: &Path, file: &Metadata) -> bool {
-        file.is_file() && (file.mode() & 0o111 != 0 || Self::is_shortcut(path))
-    }
-
     #[cfg(not(any(target_os = "linux", target_os = "macos")))]
     fn is_this_user(_: SocketAddr, _: SocketAddr) -> bool {
         false
@@ -93,10 +68,6 @@ impl<Os: Unix> System for Os {
         })
     }
 
-    fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
-        Self::run_command(options)
-    }
-
     fn shell() -> OsString {
         std::env::var_os("SHELL").filter(|it| !it.is_empty()).unwrap_or("sh".into())
     }
@@ -104,14 +75,10 @@ impl<Os: Unix> System for Os {
     fn quote(word: &str) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
+}
 
-    fn helper(arguments: Vec<OsString>) -> io::Result<ExitCode> {
-        Self::run_helper(&arguments)
-    }
-
-    fn is_unattended() -> bool {
-        Self::is_under_unattended_run()
-    }
+pub(crate) fn is_executable(file: &Metadata) -> bool {
+    file.is_file() && file.mode() & 0o111 != 0
 }
 
 pub(crate) fn cpu_load() -> Option<(f64, u32)> {
@@ -127,7 +94,6 @@ mod tests {
     use std::net::{TcpListener, TcpStream};
 
     use super::*;
-    use crate::platform::system::Os;
 
     #[test]
     fn a_peer_whose_user_cannot_be_found_is_a_stranger() {

@@ -17,7 +17,7 @@ use windows::Win32::UI::WindowsAndMessaging::GW_OWNER;
 
 use super::node::{Node, frame_element, frame_of, id_in};
 use super::reader::Reader;
-use crate::model::{CellPlace, Element, NodeId, Role, Tree};
+use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
 use crate::platform::permit::Permit;
 use crate::platform::processes::Owner;
@@ -178,11 +178,6 @@ impl AccessibleApp for App {
         }
     }
 
-    /// No app promises to report all its changes.
-    async fn unchanged_snapshot(&self, _frame: &NodeId) -> Result<Option<Arc<Snapshot>>> {
-        Ok(None)
-    }
-
     #[instrument(level = "trace", skip_all)]
     async fn element(&self, node: &NodeId) -> Result<Option<Element>> {
         let id = node.clone();
@@ -207,18 +202,8 @@ impl AccessibleApp for App {
         self.ask(&terminal.node, Node::history).await
     }
 
-    /// Every toolkit here marks its password fields.
-    async fn drawn_text(&self, _field: &Element) -> Result<Option<String>> {
-        Ok(None)
-    }
-
     async fn number(&self, node: &NodeId) -> Result<Option<f64>> {
         self.ask(node, Node::number).await
-    }
-
-    /// Only the parts of a date are asked, and no element is taken for one.
-    async fn number_text(&self, _node: &NodeId) -> Result<Option<String>> {
-        Ok(None)
     }
 
     async fn selected_text(&self, node: &NodeId) -> Result<Option<Range<usize>>> {
@@ -231,11 +216,6 @@ impl AccessibleApp for App {
 
     async fn number_step(&self, node: &NodeId) -> Result<Option<f64>> {
         self.ask(node, Node::number_step).await
-    }
-
-    /// A spreadsheet is read as any other table.
-    fn sheet_cell(&self, _sheet: &NodeId, _place: CellPlace) -> Option<Element> {
-        None
     }
 
     async fn chosen_option(&self, combo_box: &Element) -> Result<Option<String>> {

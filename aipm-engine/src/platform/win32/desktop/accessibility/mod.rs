@@ -22,7 +22,6 @@ use super::com_thread::once;
 use super::stack::{self, Surface};
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
-use crate::platform::processes::Owner;
 use crate::platform::win32::processes;
 use crate::platform::windows::Window;
 use crate::util::sync::blocking;
@@ -59,10 +58,6 @@ impl Accessibility for Automation {
         let pid = root.provider.parse().ok().map(Pid);
         let owner = blocking(move || Ok(pid.and_then(processes::owner))).await?;
         Ok(owner.map(|owner| Arc::new(App::new(owner)) as _))
-    }
-
-    fn needs_restart(&self, _owner: &Owner) -> bool {
-        false
     }
 
     fn inaccessible(&self, _window: &Window) -> Error {
