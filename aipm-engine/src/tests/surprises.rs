@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use aipm_client::api::{Find, Step, Steps, StepsDone};
+use aipm_client::api::{Find, Invoke, Step, Steps, StepsDone};
 use aipm_client::{Element, ErrorKind, Result, Until, Window};
 use tokio::time::sleep;
 
@@ -145,4 +145,20 @@ async fn a_dialog_that_opens_between_a_steps_look_and_its_click_is_not_answered(
         }
     }
     assert!(stopped >= 2, "{stopped}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_button_that_is_enabled_only_behind_a_new_dialog_is_not_clicked() {
+    for (engine, ask) in forms() {
+        engine.world().named("Apply").states.disabled = true;
+        let app = async {
+            sleep(Duration::from_millis(300)).await;
+            engine.change(|world| world.named("Apply").states.disabled = false);
+            engine.change(ask);
+        };
+        let click = Invoke::new(engine.window(), Element::named("Apply"));
+        let (outcome, ()) = tokio::join!(engine.send(click), app);
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::TargetCovered);
+        assert!(engine.actions().is_empty());
+    }
 }
