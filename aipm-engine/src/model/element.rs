@@ -108,7 +108,6 @@ impl Element {
     pub(crate) const CHILD_PLACEHOLDER: char = '\u{fffc}';
 
     /// One that is shown, and of which nothing else is notable.
-    #[cfg(any(windows, target_os = "linux"))]
     pub(crate) fn new(node: NodeId, role: Role, label: String) -> Self {
         let (text, cell, branch, states, traits, parent, children) = Default::default();
         let presence = Presence::Shown;
