@@ -104,7 +104,7 @@ fn a_password_is_never_told_and_nothing_shown_or_typed_is_kept() {
     let audit = scene.aipm.call("get_audit_log", json!({"limit": 1000})).to_string();
     scene.aipm.close();
     let (log, stored) = (scene.aipm.stderr(), contents(&scene.data_dir()));
-    assert!(log.contains(":set_text:") && stored.contains("set_value"));
+    assert!(log.contains(":perform:") && stored.contains("set_value"));
     for kept in [audit, log, stored].map(|text| text.to_uppercase()) {
         assert!(!kept.contains("CANARY") && !kept.contains("SECRET"), "{kept}");
     }
