@@ -22,6 +22,7 @@ use windows::{
             },
             Threading::{OpenProcess, PROCESS_SYNCHRONIZE, WaitForSingleObject},
         },
+        UI::WindowsAndMessaging::GetDesktopWindow,
     },
     core::Owned,
 };
@@ -46,6 +47,10 @@ pub(crate) fn send(child: &mut Child, _: Signal) {
 
 /// Makes a sandbox's folders, and returns its programs' environment. They need much of ours.
 pub(crate) fn furnish(sandbox: &Path) -> Vec<(String, String)> {
+    // Wine starts the desktop's own process for whoever needs it first. As a child of a sandbox's
+    // program it would end with that job, and later apps would crash on its stale X window.
+    // SAFETY: it takes nothing.
+    unsafe { GetDesktopWindow() };
     let ours = env::vars().map(|(name, value)| (name.to_uppercase(), value));
     let mut vars: Vec<_> = ours.filter(|(name, _)| !name.starts_with("AIPM_")).collect();
     for (name, folder) in [
