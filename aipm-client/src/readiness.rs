@@ -53,11 +53,13 @@ pub async fn wait_until_ready<S: Search>(mut search: S) -> Result<S::Found> {
         // A busy app can make one look outlast the patience, so it counts from the look's start.
         let waited = began.elapsed();
         let (readiness, found) = search.look().await?;
-        if readiness == Readiness::Ready || waited >= search.patience(readiness) {
+        let patience = search.patience(readiness);
+        if readiness == Readiness::Ready || waited >= patience {
             return Ok(found);
         }
         let cost = began.elapsed() - waited;
         // A slow app gets time for its own work between two looks.
-        sleep((waited / 16).clamp(MIN_PAUSE, MAX_PAUSE).max(cost / 2)).await;
+        let pause = (waited / 16).clamp(MIN_PAUSE, MAX_PAUSE).max(cost / 2);
+        sleep(pause.min(patience.saturating_sub(began.elapsed()))).await;
     }
 }

@@ -71,6 +71,13 @@ struct Look {
 /// Why a wait is not over, with the error to give if the time is up.
 type NotYet = (Readiness, Error);
 
+/// What a look has shown.
+enum Verdict<T> {
+    Found(T),
+    Wait(NotYet),
+    Fail(Error),
+}
+
 /// Looks until `judge` is content.
 struct Looking<'a, J> {
     locator: &'a ElementLocator,
@@ -169,12 +176,10 @@ impl ElementLocator {
     ///
     /// [`ErrorKind::WaitTimedOut`] while one is there, or might be in a part that cannot be read.
     pub async fn wait_gone(&self) -> Result<()> {
-        let judge = |look: Look| {
-            Ok(match (look.matches.iter().all(|it| it.is(State::Closed)), look.is_complete) {
-                (true, true) => Ok(()),
-                (true, false) => Err(self.unlike("may be there", &look.notes)),
-                (false, _) => Err(self.unlike("is still there", "")),
-            })
+        let judge = |look: Look| match look.matches.iter().all(|it| it.is(State::Closed)) {
+            true if look.is_complete => Verdict::Found(()),
+            true => Verdict::Wait(self.unlike("may be there", &look.notes)),
+            false => Verdict::Wait(self.unlike("is still there", "")),
         };
         match self.poll(Values::Cut, judge).await {
             Err(error) if error.is_window_gone() => Ok(()),
@@ -211,8 +216,9 @@ impl ElementLocator {
     ///
     /// [`ErrorKind::LimitReached`] when not all of the window could be searched.
     pub async fn all(&self) -> Result<Vec<Node>> {
-        let judge = |look: Look| {
-            Ok(if look.is_complete { Ok(look.matches) } else { Err(self.incomplete(&look)) })
+        let judge = |look: Look| match look.is_complete {
+            true => Verdict::Found(look.matches),
+            false => Verdict::Wait(self.incomplete(&look)),
         };
         self.poll(Values::Cut, judge).await
     }
@@ -373,7 +379,7 @@ impl ElementLocator {
     async fn poll<T>(
         &self,
         values: Values,
-        judge: impl Fn(Look) -> Result<Result<T, NotYet>> + Send + Sync,
+        judge: impl Fn(Look) -> Verdict<T> + Send + Sync,
     ) -> Result<T> {
         wait_until_ready(Looking { locator: self, values, judge }).await?
     }
@@ -388,11 +394,13 @@ impl ElementLocator {
         let judge = |look: Look| match &self.query.meant(&look.found, usage)[..] {
             // What was not searched may hold it, or come before it.
             found if (found.is_empty() || self.query.nth.is_some()) && !look.is_complete => {
-                Ok(Err(self.incomplete(&look)))
+                Verdict::Wait(self.incomplete(&look))
             }
-            [] => Ok(Err((Readiness::Absent, self.query.not_found(&look.found, &look.notes)))),
-            [node] => Ok(obstacle(node).map_or_else(|| Ok(node.clone()), Err)),
-            several => Err(self.query.ambiguous(several)),
+            [] => {
+                Verdict::Wait((Readiness::Absent, self.query.not_found(&look.found, &look.notes)))
+            }
+            [node] => obstacle(node).map_or_else(|| Verdict::Found(node.clone()), Verdict::Wait),
+            several => Verdict::Fail(self.query.ambiguous(several)),
         };
         self.poll(values, judge).await
     }
@@ -458,15 +466,15 @@ impl ElementLocator {
     }
 }
 
-impl<T, J: Fn(Look) -> Result<Result<T, NotYet>> + Send + Sync> Search for Looking<'_, J> {
+impl<T, J: Fn(Look) -> Verdict<T> + Send + Sync> Search for Looking<'_, J> {
     type Found = Result<T>;
 
     async fn look(&mut self) -> Result<(Readiness, Result<T>)> {
-        match self.locator.look(self.values).await.and_then(&self.judge) {
-            Ok(Ok(found)) => Ok((Readiness::Ready, Ok(found))),
-            Ok(Err((readiness, error))) => Ok((readiness, Err(error))),
-            Err(error) if may_pass(&error) => Ok((Readiness::Absent, Err(error))),
-            Err(error) => Err(error),
+        match self.locator.look(self.values).await.map_or_else(Verdict::Fail, &self.judge) {
+            Verdict::Found(found) => Ok((Readiness::Ready, Ok(found))),
+            Verdict::Wait((readiness, error)) => Ok((readiness, Err(error))),
+            Verdict::Fail(error) if may_pass(&error) => Ok((Readiness::Absent, Err(error))),
+            Verdict::Fail(error) => Err(error),
         }
     }
 

@@ -10,7 +10,7 @@ use super::consent;
 use crate::platform::{Control, Dialog, Dialogs, OpenDialog, Os};
 use crate::policy::Settings;
 use crate::policy::settings::{Change, SettingsFiles, check_app_name, stop_actions};
-use crate::util::text::printable;
+use crate::util::printable;
 
 const TITLE: &str = "aipm: permission";
 const FOR_A_WHILE: &str = "Allow for 10 minutes";

@@ -8,7 +8,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use crate::platform::{Os, RunOptions, Services, System, Terminal};
 use crate::policy::{SettingsFiles, masked_command_line};
-use crate::util::text::clip;
+use crate::util::clip;
 
 const MAX_TITLE_CHARS: usize = 80;
 

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 
 use crate::platform::Owner;
 use crate::store::Counter;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const CAPACITY: usize = 5000;
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);

@@ -16,8 +16,7 @@ use super::events::Events;
 use super::folders::FolderVersion;
 use crate::platform::{FileVersion, Os, System};
 use crate::ui::Rules;
-use crate::util::deadline::Deadline;
-use crate::util::sync::{blocking, lock};
+use crate::util::{Deadline, blocking, lock};
 
 const CAPACITY: usize = 1024;
 /// At the limit, a path that nobody has asked about for this long makes room.

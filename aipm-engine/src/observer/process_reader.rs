@@ -8,7 +8,7 @@ use aipm_client::{Pid, Result};
 
 use super::cpu::{CpuMeter, MIN_SPAN};
 use crate::platform::{Processes, Usage};
-use crate::util::sync::lock;
+use crate::util::lock;
 use crate::util::worker::Worker;
 
 #[derive(Debug)]

@@ -11,8 +11,7 @@ use super::events::Events;
 use super::process_reader::ProcessReader;
 use crate::platform::{Owner, Process, Processes};
 use crate::ui::Rules;
-use crate::util::deadline::Deadline;
-use crate::util::sync::lock;
+use crate::util::{Deadline, lock};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 

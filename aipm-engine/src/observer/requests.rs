@@ -7,8 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use aipm_client::api::{self, Activity, AgentActivity, AuditEntry, GetAudit};
 use aipm_client::{Seconds, Timestamp};
 
-use crate::util::sync::lock;
-use crate::util::text::clip;
+use crate::util::{clip, lock};
 
 const CAPACITY: usize = 1000;
 const MAX_REQUEST_CHARS: usize = 1000;

@@ -8,8 +8,7 @@ use aipm_client::api::{Event, EventKind};
 use super::events::Events;
 use crate::platform::Window;
 use crate::ui::{Desktop, Windows};
-use crate::util::deadline::Deadline;
-use crate::util::sync::blocking;
+use crate::util::{Deadline, blocking};
 
 /// For a desktop that has yet to appear, and for titles that only accessibility knows.
 const INTERVAL: Duration = Duration::from_secs(5);

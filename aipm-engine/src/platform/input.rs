@@ -24,7 +24,7 @@ pub(crate) trait Input: Debug + Send + Sync {
         Ok(())
     }
 
-    /// Real input is serialised: a second action waits here until the first drops its device.
+    /// The caller lets one action at a time have them.
     async fn acquire(&self, permit: &Permit, window: Hwnd) -> Result<Box<dyn InputDevice>>;
 }
 

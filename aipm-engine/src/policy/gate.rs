@@ -11,7 +11,7 @@ use crate::platform::{Owner, Permit, PermitIssuer};
 use crate::store::{Action, Store};
 use crate::ui::act::ActionContext;
 use crate::ui::{Desktop, Rules};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(crate) struct Gate {

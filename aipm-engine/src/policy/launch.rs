@@ -11,8 +11,7 @@ use super::settings::{Settings, refusal, shell_word};
 use crate::platform::{Argument, InstalledApp};
 use crate::store::Action;
 use crate::ui::{Launch, MAX_CANDIDATES, launch};
-use crate::util::matching::{SearchText, fold};
-use crate::util::sync::blocking;
+use crate::util::{SearchText, blocking, fold};
 
 /// Begins the name under which the person allows one entry. A Flatpak id has no colon.
 pub(crate) const ENTRY_PREFIX: &str = "launch:";

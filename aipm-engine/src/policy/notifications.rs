@@ -12,8 +12,7 @@ use super::settings::{Settings, SettingsFiles, Shared};
 use crate::observer::Events;
 use crate::platform::{Notification, Notifications, Owner};
 use crate::ui::Rules;
-use crate::util::sync::internal_error;
-use crate::util::text::clip;
+use crate::util::{clip, internal_error};
 
 const MAX_CHARS: usize = 500;
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);

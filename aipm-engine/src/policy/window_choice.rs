@@ -7,7 +7,7 @@ use aipm_client::{self as api, Error, ErrorKind, Hwnd, Result};
 use super::settings::Settings;
 use crate::platform::{Terminal, Window};
 use crate::ui::{AccessibleWindow, Desktop, MAX_CANDIDATES, Windows};
-use crate::util::text::joined;
+use crate::util::joined;
 
 const REUSED: &str = "The window with that hwnd has closed, and another has been given its hwnd";
 const TWIN: &str = "This window has a twin, and was told from it only by the order they opened in.";

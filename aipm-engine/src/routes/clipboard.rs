@@ -4,7 +4,7 @@ use aipm_client::Result;
 use aipm_client::api::{Clipboard, ClipboardText};
 
 use crate::services::Call;
-use crate::util::text::{Keep, cut};
+use crate::util::{Keep, cut};
 
 const MAX_CHARS: usize = 20_000;
 

@@ -4,8 +4,8 @@ use aipm_client::api::*;
 use aipm_client::{Result, Timestamp};
 
 use crate::services::{Call, windows};
+use crate::util::joined;
 use crate::util::paths::absolute;
-use crate::util::text::joined;
 
 pub(super) async fn taskbar(call: Call, _: GetTaskbar) -> Result<Taskbar> {
     let mut pinned = call.platform().machine.pinned_apps().await;

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 
 use crate::services::Call;
-use crate::util::sync::internal_error;
+use crate::util::internal_error;
 
 /// Takes a request's query and its body.
 type Handler = Box<dyn Fn(Call, &str, &[u8]) -> BoxFuture<'static, Result<Vec<u8>>> + Send + Sync>;

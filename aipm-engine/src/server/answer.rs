@@ -16,7 +16,7 @@ use tracing::Instrument;
 use crate::policy::query_mask;
 use crate::routes::{self, Route};
 use crate::services::{Call, State};
-use crate::util::sync::internal_error;
+use crate::util::internal_error;
 
 /// How soon a change of the settings reaches the calls that are open.
 const SETTINGS_INTERVAL: Duration = Duration::from_millis(200);

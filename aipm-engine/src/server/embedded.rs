@@ -12,8 +12,7 @@ use aipm_client::{Client, DirectCall, DirectReply, Error, ErrorKind, Locator, Re
 
 use super::engine::{Engine, EngineBuilder};
 use super::foreign;
-use crate::util::deadline::Deadline;
-use crate::util::sync::{blocking, lock};
+use crate::util::{Deadline, blocking, lock};
 
 /// How long an engine that holds the lock is given to start listening.
 const START_TIMEOUT: Duration = Duration::from_secs(4);

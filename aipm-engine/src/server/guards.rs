@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 
 use crate::platform::{Os, System};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 /// The other end of a connection.
 #[derive(Clone, Debug)]

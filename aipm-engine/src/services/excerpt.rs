@@ -5,7 +5,7 @@ use aipm_client::api::{ReadWindow, WindowText};
 
 use super::grep::Grep;
 use crate::terminal::join_lines;
-use crate::util::text::{Keep, cut};
+use crate::util::{Keep, cut};
 
 pub(super) struct Excerpt<'a> {
     request: &'a ReadWindow,

@@ -13,7 +13,7 @@ use crate::ui::{
     CellRange, Filter, add_paths, element_at, empty_menus_note, find_elements, hand_over,
     lengthen_values, placed_nodes, snapshot_of_range,
 };
-use crate::util::text::joined;
+use crate::util::joined;
 
 pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
     let filter = Filter::new(request.name_contains.as_deref(), request.role.as_deref())?;

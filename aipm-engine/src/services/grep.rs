@@ -6,8 +6,7 @@ use aipm_client::api::ReadWindow;
 use aipm_client::{Error, ErrorKind, Result};
 use regex::{Regex, RegexBuilder};
 
-use crate::util::matching::composed;
-use crate::util::sync::blocking;
+use crate::util::{blocking, composed};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Of a longer line, only the part around the match is given.

@@ -11,7 +11,7 @@ use crate::platform::Scope;
 use crate::terminal::{Fingerprint, NewLines, Source};
 use crate::ui::act::{ActionContext, send_keys};
 use crate::ui::{AccessibleWindow, read_text};
-use crate::util::text::Keep;
+use crate::util::Keep;
 
 /// Text and a key that are known to be typeable.
 pub(super) struct Keys<'a> {

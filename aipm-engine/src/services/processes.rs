@@ -8,7 +8,7 @@ use aipm_client::{Pid, Result, Timestamp};
 use super::state::Call;
 use crate::platform::{Process, Usage};
 use crate::policy::masked_command_line;
-use crate::util::matching::SearchText;
+use crate::util::SearchText;
 
 pub(crate) async fn list(call: Call, request: CheckProcess) -> Result<ProcessList> {
     let name = request.name_contains.as_deref().unwrap_or_default();

@@ -17,7 +17,7 @@ use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
 use crate::ui::{Desktop, Rules, SeenTree};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 pub(super) const MAX_WAITS: usize = 256;
 

@@ -15,8 +15,7 @@ use crate::policy::window_choice;
 use crate::terminal::{Place, line_at, lines_from};
 use crate::ui::Windows;
 use crate::ui::act::unconfirmed_text;
-use crate::util::deadline::Deadline;
-use crate::util::text::{Keep, cut};
+use crate::util::{Deadline, Keep, cut};
 
 const ECHO_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long the text must stay the same to count as settled, and how long that is waited for.

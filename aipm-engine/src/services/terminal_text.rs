@@ -11,7 +11,7 @@ use super::state::Call;
 use crate::platform::{Job, Panes, Reach, Terminal, Transcript};
 use crate::policy::terminal_choice::Target;
 use crate::terminal::{Place, Places};
-use crate::util::text::joined;
+use crate::util::joined;
 
 const DROPPED: &str = "Earlier lines may have left the history.";
 const MISSED: &str = "The text does not line up with `since`: lines may have passed unseen.";

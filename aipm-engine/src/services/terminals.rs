@@ -7,7 +7,7 @@ use super::state::Call;
 use crate::platform::Terminal;
 use crate::policy::terminal_choice::{check_visible, unanswered_note};
 use crate::ui::{Windows, terminal_panes};
-use crate::util::text::joined;
+use crate::util::joined;
 
 /// The terminals that agents may know of.
 #[derive(Default)]

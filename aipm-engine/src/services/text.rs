@@ -12,7 +12,7 @@ use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice::{self, Reading};
 use crate::terminal::{Fingerprint, TextChange};
 use crate::ui::{self, CellRange, hand_over, read_text, snapshot_of_range};
-use crate::util::text::{Keep, joined};
+use crate::util::{Keep, joined};
 
 const ONLY_SCREEN: &str = "Only this terminal's screen can be read. For its history, the person must use `aipm run` or tmux.";
 

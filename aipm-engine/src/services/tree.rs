@@ -8,7 +8,7 @@ use crate::model::Role;
 use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
 use crate::ui::{self, Limits, SeenTree, View, hand_over, nested_nodes, target_at, with_texts};
-use crate::util::text::joined;
+use crate::util::joined;
 
 pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
     let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;

@@ -8,7 +8,7 @@ use super::terminals::{Listed, Survey, survey};
 use crate::platform::{Terminal, Window};
 use crate::policy::terminal_choice::allowed_as;
 use crate::ui::Windows;
-use crate::util::text::joined;
+use crate::util::joined;
 
 const PARTIAL: &str =
     "This desktop shows only windows that have accessibility, and not always their places.";

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use aipm_client::Result;
 
 use super::folder;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// Numbers the records that are written to one file, and knows which are on the disk.
 #[derive(Debug)]

@@ -17,7 +17,7 @@ use super::part::Lazy;
 use super::record::{Action, Reason, short};
 use super::totals::{Record, Task};
 use super::writer::BackgroundWriter;
-use crate::util::text::clip;
+use crate::util::clip;
 
 const MAX_TEXT_CHARS: usize = 500;
 

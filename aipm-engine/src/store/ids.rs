@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// Numbers are reserved this many at a time. Small ones cost a model fewer tokens.
 const BLOCK: u64 = 512;

@@ -14,7 +14,7 @@ use super::flush::Written;
 use super::journal::Journal;
 use super::part::{Part, for_reply, now};
 use super::record::{key, short};
-use crate::util::matching::fold;
+use crate::util::fold;
 
 const NOTES_SERVED: usize = 20_000;
 const BYTES_LOADED: u64 = 16 << 20;

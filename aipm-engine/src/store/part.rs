@@ -9,7 +9,7 @@ use aipm_client::Result;
 use jiff::{Timestamp, Unit};
 
 use super::folder;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// A part of the store, as held in memory.
 pub(super) trait Part: Sized {

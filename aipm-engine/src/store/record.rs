@@ -3,8 +3,7 @@
 use aipm_client::ErrorKind;
 use serde::{Deserialize, Serialize};
 
-use crate::util::matching::fold;
-use crate::util::text::clip;
+use crate::util::{clip, fold};
 
 const MAX_NAME_CHARS: usize = 100;
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::folder;
 use crate::platform::{Os, System};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const LOCK_FILE: &str = "waiting.lock";
 

@@ -11,7 +11,7 @@ use aipm_client::Result;
 use super::db::Db;
 use super::part::Lazy;
 use super::totals::Record;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// Records are dropped past this backlog, which only a stalled disk builds up.
 const MAX_QUEUED: usize = 10_000;

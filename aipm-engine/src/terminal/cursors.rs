@@ -9,7 +9,7 @@ use std::time::Instant;
 use aipm_client::{Cursor, Hwnd};
 
 use crate::store::Counter;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const CAPACITY: usize = 1024;
 const MAX_BYTES: usize = 8 << 20;

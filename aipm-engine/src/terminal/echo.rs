@@ -9,7 +9,7 @@ use std::time::Instant;
 use aipm_client::{Hwnd, Result};
 use tokio::sync::watch;
 
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const CAPACITY: usize = 256;
 /// How most shells' prompts end. Text that is typed ahead is shown again behind the next prompt.

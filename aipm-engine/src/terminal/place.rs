@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::cursors::Remembered;
 use super::lines::hash;
 use crate::platform::{Reach, Transcript};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const MAX_ANCHOR_LINES: usize = 2048;
 /// Fewer lines than these may be the same by chance.

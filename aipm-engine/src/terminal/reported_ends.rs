@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use crate::platform::Terminal;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const CAPACITY: usize = 256;
 

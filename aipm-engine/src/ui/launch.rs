@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use crate::model::Role;
 use crate::platform::{Document, InstalledApp, Permit, Scope, Window};
 use crate::ui::window::{AccessibleWindow, Desktop};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(30);
 /// An app that is running already takes over the request, and the new process ends.

@@ -3,13 +3,18 @@
 #[macro_use]
 mod make;
 
-pub(crate) mod deadline;
-pub(crate) mod matching;
+mod deadline;
+mod matching;
 pub(crate) mod paths;
-pub(crate) mod sync;
-pub(crate) mod text;
+mod sync;
+mod text;
 pub(crate) mod words;
 pub(crate) mod worker;
+
+pub(crate) use deadline::Deadline;
+pub(crate) use matching::{SearchText, composed, fold};
+pub(crate) use sync::{IN_FLIGHT, blocking, internal_error, lock, pipelined};
+pub(crate) use text::{Keep, clip, cut, joined, printable};
 
 /// What this engine calls itself.
 pub(crate) const ENGINE_NAME: &str = "aipm-engine";

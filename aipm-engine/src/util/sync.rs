@@ -9,7 +9,7 @@ use futures_util::future::try_join_all;
 pub(crate) const IN_FLIGHT: usize = 64;
 
 /// Locks a mutex even if a holder panicked: one failed request must not fail all later ones.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -9,6 +9,7 @@ use std::{io, time::Duration};
 use x11rb::{
     connection::Connection as _,
     errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError},
+    protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
     protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, Window},
     reexports::x11rb_protocol::parse_display::parse_display,
     rust_connection::{DefaultStream, RustConnection},
@@ -110,6 +111,14 @@ impl Server {
     pub fn has_keyboard(&self, window: Window) -> Result<bool> {
         let focus = self.connection.get_input_focus()?.reply()?.focus;
         Ok(focus == window || self.ancestors(focus).is_ok_and(|all| all.contains(&window)))
+    }
+
+    /// Asks which process made a window. The closure waits for the answer, so that many such
+    /// questions can share one round trip.
+    pub fn request_owner(&self, window: Window) -> impl FnOnce() -> Option<u32> {
+        let client = ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        let ids = self.connection.res_query_client_ids(&[client]).ok();
+        move || ids?.reply().ok()?.ids.first()?.value.first().copied()
     }
 
     pub(crate) fn request_property(

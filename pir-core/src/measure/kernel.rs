@@ -1,7 +1,7 @@
 //! The one loop that touches every byte of a frame.
 //!
 //! It adds rows together byte by byte, so it knows nothing of channels or cells, and the compiler
-//! vectorises it for any instruction set: SSE2 or NEON as it stands, AVX2 where the CPU has it.
+//! vectorises it for any instruction set: SSE2 or NEON as it stands, AVX where the CPU has it.
 
 use super::{Frame, checksum::row_weight};
 
@@ -23,15 +23,21 @@ pub(super) struct Sums {
 /// Sets `sums` to those of a `strip` whose first row is the frame's row `top`.
 #[allow(unsafe_code)]
 pub(super) fn sum_rows(strip: &Frame<'_>, top: u32, sums: &mut Sums) {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn avx2(strip: &Frame<'_>, top: u32, sums: &mut Sums) {
-            portable(strip, top, sums);
-        }
-        // SAFETY: the CPU has AVX2, as was just checked.
-        return unsafe { avx2(strip, top, sums) };
+    macro_rules! use_if_present {
+        ($feature:tt) => {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            if is_x86_feature_detected!($feature) {
+                #[target_feature(enable = $feature)]
+                fn wide(strip: &Frame<'_>, top: u32, sums: &mut Sums) {
+                    portable(strip, top, sums);
+                }
+                // SAFETY: the CPU has the feature, as was just checked.
+                return unsafe { wide(strip, top, sums) };
+            }
+        };
     }
+    use_if_present!("avx512bw");
+    use_if_present!("avx2");
     portable(strip, top, sums);
 }
 

@@ -13,7 +13,7 @@ use super::window::{
     TITLE, TestWindow, fault,
 };
 use crate::ui::Check;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 struct Claim {
     name: &'static str,

@@ -12,7 +12,7 @@ use crate::policy::settings::Change;
 use crate::routes::TABLE;
 use crate::services::{Call, State};
 use crate::store::Counter;
-use crate::util::sync::internal_error;
+use crate::util::internal_error;
 
 /// The real routes, gate and platform, with settings and records in a folder that is thrown away.
 /// It listens on nothing, so no agent can use it to get around the person's settings.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::cli::ask::Question;
 use crate::policy::settings::{Settings, can_be_allowed};
 use crate::store::latest::{Outcome, PastAction};
-use crate::util::text::{clip, printable};
+use crate::util::{clip, printable};
 
 const QUIET_FOR_AN_APP: Duration = Duration::from_secs(10 * 60);
 const QUIET_FOR_ALL: Duration = Duration::from_secs(30);

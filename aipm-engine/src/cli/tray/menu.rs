@@ -9,7 +9,7 @@ use crate::cli::ask::Question;
 use crate::platform::{ItemId, ItemKind, MenuItem};
 use crate::policy::Settings;
 use crate::store::latest::{Outcome, PastAction};
-use crate::util::text::{clip, printable};
+use crate::util::{clip, printable};
 
 const MAX_ACTIONS: usize = 10;
 const MAX_NAME_CHARS: usize = 30;

@@ -14,13 +14,12 @@ use desktop_session::atspi::pid_of;
 use rustix::process::geteuid;
 use tokio::net::UnixStream;
 use tokio::time::timeout;
-use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use zbus::Connection;
 use zbus::connection::Builder;
 use zbus::zvariant::OwnedValue;
 
 use super::errors::{DISPLAY_TIMEOUT, with_display_timeout};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 /// How the names begin that are meant for one process, and would mislead the next.
 const PER_PROCESS: &str = "DESKTOP_AUTOSTART_ID DESKTOP_STARTUP_ID GIO_LAUNCHED_ INVOCATION_ID \
@@ -79,10 +78,7 @@ async fn of_window_manager(session: &Arc<Session>) -> Environment {
 fn x11_window_manager(session: &Session) -> Option<u32> {
     let server = desktop_session::x11::Server::connect(session, DISPLAY_TIMEOUT).ok()?;
     let check = server.atom("_NET_SUPPORTING_WM_CHECK").ok()?;
-    let client = *server.property(server.root, check).ok()??.first()?;
-    let wanted = ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID };
-    let reply = server.connection.res_query_client_ids(&[wanted]).ok()?.reply().ok()?;
-    reply.ids.first()?.value.first().copied()
+    server.request_owner(*server.property(server.root, check).ok()??.first()?)()
 }
 
 /// What the user's systemd manager gives its services, and the pid of the bus itself.

@@ -13,7 +13,7 @@ use tracing::instrument;
 
 use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
 use super::processes::owner;
-use crate::platform::permit::Permit;
+use crate::platform::Permit;
 use crate::platform::windows::{Existence, IsHidden, Window, WindowChange, WindowSystem};
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ use rustix::fs::{Access, access};
 use rustix::process::geteuid;
 
 use super::app_environment::Environment;
-use crate::platform::launcher::{Argument, InstalledApp};
+use crate::platform::{Argument, InstalledApp};
 
 const SECTION: &str = "Desktop Entry";
 const MAX_ENTRY_BYTES: u64 = 1 << 20;

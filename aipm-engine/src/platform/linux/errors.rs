@@ -5,7 +5,7 @@ use std::time::Duration;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 use tokio::time::timeout;
 
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 pub(super) const DISPLAY_TIMEOUT: Duration = Duration::from_millis(2500);
 

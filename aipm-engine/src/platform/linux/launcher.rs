@@ -12,9 +12,9 @@ use tracing::instrument;
 
 use super::desktop::Desktop;
 use super::{app_environment, atspi, desktop_entries};
+use crate::platform::Permit;
 use crate::platform::launcher::{Argument, Document, InstalledApp, Launcher, StartedApp};
-use crate::platform::permit::Permit;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(super) struct EntryLauncher(pub(super) Arc<Desktop>);

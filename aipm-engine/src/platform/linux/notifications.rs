@@ -15,9 +15,8 @@ use zbus::{MatchRule, Message, MessageStream};
 use super::desktop::Desktop;
 use super::errors::{DISPLAY_TIMEOUT, no_desktop};
 use super::processes::owner;
-use crate::platform::notifications::{Notification, Notifications};
-use crate::platform::processes::Owner;
-use crate::util::sync::blocking;
+use crate::platform::{Notification, Notifications, Owner};
+use crate::util::blocking;
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 /// GTK apps use this one wherever it exists, which is on GNOME.

@@ -13,14 +13,13 @@ use tokio::sync::{mpsc::UnboundedSender, watch};
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::clipboard::{Clipboard, OfferCheck};
-use crate::platform::dialog::{Dialog, Dialogs, OpenDialog, Pressed};
 use crate::platform::input::{Input, InputDevice};
 use crate::platform::launcher::{Document, InstalledApp, Launcher, StartedApp};
-use crate::platform::notifications::{Notification, Notifications};
-use crate::platform::permit::Permit;
-use crate::platform::system::Os;
-use crate::platform::tray::{ItemId, Notice, Tray, TrayView, Trays};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
+use crate::platform::{
+    Dialog, Dialogs, ItemId, Notice, Notification, Notifications, OpenDialog, Os, Permit, Pressed,
+    Tray, TrayView, Trays,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct NoDesktop(watch::Sender<()>);

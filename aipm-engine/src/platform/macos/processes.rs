@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 use aipm_client::{Pid, Result};
 use sysinfo::{ProcessRefreshKind, ProcessStatus, UpdateKind};
 
-use crate::platform::processes::{Owner, Process, Processes, Usage};
 use crate::platform::shared::process_names::names;
 use crate::platform::shared::unix::usage::{arguments, snapshot, usage};
+use crate::platform::{Owner, Process, Processes, Usage};
 
 #[derive(Debug)]
 pub(super) struct ProcessTable;

@@ -15,9 +15,7 @@ use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::accessibility::{
     Accessibility, AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot,
 };
-use crate::platform::permit::Permit;
-use crate::platform::processes::Owner;
-use crate::platform::windows::Window;
+use crate::platform::{Owner, Permit, Window};
 
 #[async_trait]
 impl Accessibility for Memory {

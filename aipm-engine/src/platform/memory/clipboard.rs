@@ -4,8 +4,8 @@ use aipm_client::Result;
 use async_trait::async_trait;
 
 use super::desktop::Memory;
+use crate::platform::Permit;
 use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
-use crate::platform::permit::Permit;
 
 #[async_trait]
 impl Clipboard for Memory {

@@ -12,12 +12,11 @@ use tokio::sync::watch;
 use super::world::World;
 use crate::model::{Chord, Key, Role};
 use crate::platform::input::{Input, InputDevice, Press, Wheel};
-use crate::platform::permit::{Permit, PermitIssuer};
-use crate::platform::processes::{Owner, Process, Processes, Usage};
 use crate::platform::shared::no_terminals::NoTerminals;
 use crate::platform::system::{Machine, Platform};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
-use crate::util::sync::lock;
+use crate::platform::{Owner, Permit, PermitIssuer, Process, Processes, Usage};
+use crate::util::lock;
 
 type Change = Box<dyn FnOnce(&mut World) + Send>;
 

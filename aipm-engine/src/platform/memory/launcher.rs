@@ -4,8 +4,8 @@ use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 
 use super::desktop::Memory;
+use crate::platform::Permit;
 use crate::platform::launcher::{Document, InstalledApp, Launcher, StartedApp};
-use crate::platform::permit::Permit;
 
 #[async_trait]
 impl Launcher for Memory {

@@ -6,7 +6,7 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc;
 
 use super::desktop::Memory;
-use crate::platform::notifications::{Notification, Notifications};
+use crate::platform::{Notification, Notifications};
 
 #[async_trait]
 impl Notifications for Memory {

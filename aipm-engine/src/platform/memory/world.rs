@@ -9,11 +9,9 @@ use aipm_client::{Hwnd, Pid, Point, Rect};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::model::{Element, NodeId, Presence, Role, States, Traits, Tree};
-use crate::platform::clipboard::ClipboardOffer;
-use crate::platform::launcher::InstalledApp;
-use crate::platform::notifications::Notification;
-use crate::platform::processes::{Owner, Process};
-use crate::platform::windows::{Existence, Window};
+use crate::platform::{
+    ClipboardOffer, Existence, InstalledApp, Notification, Owner, Process, Window,
+};
 
 /// The name of the app that owns every window.
 pub(crate) const APP: &str = "editor";

@@ -10,7 +10,7 @@ use sysinfo::{DiskRefreshKind, Disks, MINIMUM_CPU_UPDATE_INTERVAL, Networks};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// A dead network mount or a wedged driver must not cost the rest of the answer.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);

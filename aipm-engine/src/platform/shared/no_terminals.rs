@@ -4,8 +4,8 @@ use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
+use crate::platform::Window;
 use crate::platform::terminals::{Job, Panes, Terminal, Terminals};
-use crate::platform::windows::Window;
 
 #[derive(Debug, Default)]
 pub(crate) struct NoTerminals(watch::Sender<()>);

@@ -23,7 +23,7 @@ use windows::Win32::UI::Shell::AssocIsDangerous;
 use windows::core::HSTRING;
 
 use super::handle::raw;
-use crate::platform::system::FileVersion;
+use crate::platform::FileVersion;
 
 /// Of a folder's files, only so many of the latest are tried for a writer.
 const LATEST_FILES: usize = 100;

@@ -12,10 +12,10 @@ use tracing::instrument;
 use windows::Win32::Foundation::FILETIME;
 use windows::Win32::System::Threading::GetSystemTimes;
 
-use crate::platform::notifications::{Notification, Notifications};
 use crate::platform::shared::load;
 use crate::platform::system::Machine;
-use crate::util::sync::lock;
+use crate::platform::{Notification, Notifications};
+use crate::util::lock;
 
 const PINNED_SHORTCUTS: &str = r"Microsoft\Internet Explorer\Quick Launch\User Pinned\TaskBar";
 

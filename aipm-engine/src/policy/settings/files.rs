@@ -15,7 +15,7 @@ use super::{asking, syntax};
 use crate::platform::{Owner, Window};
 use crate::store::folder;
 use crate::ui::Rules;
-use crate::util::sync::{blocking, lock};
+use crate::util::{blocking, lock};
 
 /// Empty, so that it can be created on a full disk.
 pub(super) const PAUSE_FILE: &str = "paused";

@@ -1,6 +1,6 @@
 //! The `key = value` lines of the settings files, as people and their editors save them.
 
-use crate::util::matching::fold;
+use crate::util::fold;
 
 pub(super) const VERSION: &str = "1";
 

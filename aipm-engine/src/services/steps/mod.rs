@@ -17,8 +17,7 @@ use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
 use crate::ui::{CellRange, is_new_dialog};
-use crate::util::sync::internal_error;
-use crate::util::text::joined;
+use crate::util::{internal_error, joined};
 
 const MAX_LOOKS: u32 = 3;
 

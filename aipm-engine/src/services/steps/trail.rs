@@ -12,7 +12,7 @@ use crate::policy::window_choice::{Choice, to_act_on};
 use crate::services::state::Call;
 use crate::ui::act::Observation;
 use crate::ui::{Dialog, Listener, Windows};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 const QUIET_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long the window system is given to catch up with the app.

@@ -11,7 +11,7 @@ use super::doorway::{Entered, Expectation};
 use super::trail::Trail;
 use crate::platform::Scope;
 use crate::ui::{ElementQuery, Purpose, Sighting};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// For how long after a click or a key a doubtful match waits for a better one.
 const GRACE: Duration = Duration::from_millis(800);

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::progress::{Subject, Wait, met};
 use crate::platform::Process;
 use crate::services::processes::find;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// A process can also take a name by running another program, which nothing signals.
 const FULL_SCAN_INTERVAL: Duration = Duration::from_secs(2);

@@ -12,9 +12,7 @@ use tokio::sync::watch;
 use crate::platform::Window;
 use crate::services::state::Call;
 use crate::terminal::{Fingerprint, Places};
-use crate::util::deadline::Deadline;
-use crate::util::sync::lock;
-use crate::util::text::joined;
+use crate::util::{Deadline, joined, lock};
 
 /// For the changes that nothing signals: on some file systems, and in some toolkits.
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(500);

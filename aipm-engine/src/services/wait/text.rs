@@ -14,9 +14,7 @@ use crate::platform::Snapshot;
 use crate::services::grep::pattern;
 use crate::terminal::{Echo, Fingerprint, NewLines, Source, echoed_bytes, has_scrolled_past};
 use crate::ui::{AccessibleWindow, WindowText, read_text};
-use crate::util::matching::{SearchText, composed};
-use crate::util::sync::{blocking, lock};
-use crate::util::text::{Keep, cut};
+use crate::util::{Keep, SearchText, blocking, composed, cut, lock};
 
 const MAX_LINE_CHARS: usize = 1000;
 /// A search that takes longer than this is named as the reason for a timeout.

@@ -11,8 +11,7 @@ use crate::platform::Existence;
 use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice::{Choice, choose};
 use crate::ui::window_closed;
-use crate::util::deadline::Deadline;
-use crate::util::matching::SearchText;
+use crate::util::{Deadline, SearchText};
 
 /// Apps take a window off the screen to change it, and also to close a dialog that they keep.
 const WITHDRAWN_FOR: Duration = Duration::from_secs(2);

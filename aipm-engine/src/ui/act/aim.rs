@@ -5,17 +5,14 @@ use std::time::Duration;
 use aipm_client::{Error, ErrorKind, Point, Rect, Remedy, Result};
 use tokio::time::Instant;
 
-use super::context::ActionContext;
-use super::element::{LiveElement, Located};
-use super::means::Attempt;
 use super::scroll_bar::centre_with_bar;
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
+use super::{ActionContext, Attempt, LiveElement, Located};
 use crate::model::Role;
 use crate::platform::{Action, Edge};
 use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
 use crate::ui::select::target_at;
-use crate::util::deadline::Deadline;
-use crate::util::text::clip;
+use crate::util::{Deadline, clip};
 
 /// After these, no further point and no further way to reveal is tried, so that a slow app gets a
 /// refusal within the client's time.

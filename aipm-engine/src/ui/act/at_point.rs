@@ -2,13 +2,11 @@
 
 use aipm_client::{Point, Result};
 
-use super::action::ElementAction;
 use super::aim::{OUTSIDE_OR_COVERED, covered_by_window, is_uncovered};
-use super::context::ActionContext;
 use super::pointer::{hover_at, press_at, wait_out_double_click};
-use super::real_input::RealInput;
 use super::scroll::turn_wheel;
-use super::settle::{note_input, settle_before_input};
+use super::settle::settle_before_input;
+use super::{ActionContext, ElementAction, RealInput};
 use crate::platform::Press;
 use crate::ui::window::check_not_blocked;
 
@@ -38,7 +36,6 @@ pub(crate) async fn act_at(
         ElementAction::Press(press) => press_at(&input, point, press).await?,
         _ => press_at(&input, point, Press::default()).await?,
     }
-    drop(input);
-    note_input(context).await;
+    input.finish().await;
     Ok(())
 }

@@ -4,8 +4,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::click::click;
 use super::effect::{confirm_state, lacks_state};
-use super::element::LiveElement;
-use super::means::Outcome;
+use super::{LiveElement, Outcome};
 use crate::model::{Element, Role};
 use crate::ui::select::{check_enabled, needs_its_menu_open};
 

@@ -5,12 +5,10 @@ use std::sync::OnceLock;
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::effect::Effect;
-use super::element::LiveElement;
-use super::means::{Attempt, Outcome, Plan};
 use super::menus::{click_through_menus, pick_from_open_menu};
 use super::pointer::press_on;
-use super::real_input::{RealInput, decline_if_unsent};
 use super::timeouts::SHORT_TIMEOUT;
+use super::{Attempt, LiveElement, Outcome, Plan, RealInput, decline_if_unsent};
 use crate::model::{Element, Role};
 use crate::platform::{Action, Answer, Press};
 use crate::ui::select::needs_its_menu_open;

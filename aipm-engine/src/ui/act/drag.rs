@@ -6,12 +6,10 @@ use aipm_client::Result;
 use aipm_client::api::DragEnds;
 
 use super::aim::{OUTSIDE_OR_COVERED, covered_by_window, is_uncovered, reach, reach_in_place};
-use super::context::ActionContext;
-use super::element::LiveElement;
 use super::pointer::{note_press, wait_out_double_click};
-use super::real_input::RealInput;
-use super::settle::{note_input, settle_before_input};
-use crate::util::sync::internal_error;
+use super::settle::settle_before_input;
+use super::{ActionContext, LiveElement, RealInput};
+use crate::util::internal_error;
 
 pub(crate) async fn drag(
     context: &ActionContext,
@@ -53,7 +51,6 @@ pub(crate) async fn drag(
     }
     note_press(&input, from);
     input.drag(from, to, steps, hold).await?;
-    drop(input);
-    note_input(context).await;
+    input.finish().await;
     Ok(())
 }

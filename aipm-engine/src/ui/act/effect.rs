@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::element::LiveElement;
+use super::LiveElement;
 use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Element, Role};
 use crate::platform::{Button, Press};
 use crate::ui::window::AccessibleWindow;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Effect {

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use aipm_client::{ElementIndex, Result};
 
-use super::context::ActionContext;
-use super::means::{Means, Plan};
+use super::{ActionContext, Means, Plan};
 use crate::model::{Element, Tree};
 use crate::platform::{Action, Answer, Snapshot};
 use crate::ui::select::target_at;
 use crate::ui::window::{AccessibleWindow, Target, element_gone};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// An element that can be asked to act, and read as it is now.
 #[derive(Clone)]

@@ -4,10 +4,8 @@ use aipm_client::Result;
 
 use super::click::{click, click_with_pointer};
 use super::effect::{Effect, confirm_state, lacks_state, obeys};
-use super::element::LiveElement;
-use super::means::{Attempt, Outcome};
-use super::real_input::RealInput;
 use super::timeouts::SHORT_TIMEOUT;
+use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, Element};
 use crate::platform::{Action, Press};
 use crate::ui::select::check_enabled;

@@ -5,24 +5,19 @@ use std::time::Duration;
 use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::action::Typing;
 use super::dates::{date_pieces, highest_by_name};
 use super::effect::obeys;
-use super::element::LiveElement;
 use super::focus::{ask_for_focus, click_into, focus_element};
 use super::keyboard::type_keys;
-use super::means::{Attempt, Outcome};
-use super::real_input::RealInput;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
+use super::{Attempt, LiveElement, Outcome, RealInput, Typing};
 use crate::model::{Chord, Element, Role};
 use crate::platform::Action;
 use crate::ui::read::{Content, read_content};
 use crate::ui::select::check_enabled;
 use crate::ui::window::AccessibleWindow;
-use crate::util::deadline::Deadline;
-use crate::util::sync::pipelined;
-use crate::util::text::Keep;
+use crate::util::{Deadline, Keep, pipelined};
 
 const MAX_TYPED: usize = 4000;
 

@@ -2,15 +2,12 @@
 
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::context::ActionContext;
-use super::element::LiveElement;
-use super::means::{Attempt, Outcome};
 use super::pointer::press_on;
-use super::real_input::RealInput;
 use super::timeouts::{APPLY_TIMEOUT, FOCUS_TIMEOUT, SHOW_TIMEOUT};
+use super::{ActionContext, Attempt, LiveElement, Outcome, RealInput};
 use crate::model::Element;
 use crate::platform::{Action, Press};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 pub(crate) async fn focus_window(context: &ActionContext) -> Result<()> {
     context.desktop.platform.windows.activate(&context.permit, context.window.hwnd).await?;

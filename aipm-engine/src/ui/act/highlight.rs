@@ -9,8 +9,7 @@ use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Chord, Element};
 use crate::platform::InputDevice;
 use crate::ui::window::AccessibleWindow;
-use crate::util::deadline::Deadline;
-use crate::util::sync::pipelined;
+use crate::util::{Deadline, pipelined};
 
 /// For how long the highlight is moved again, when the list has other items than were counted.
 const CORRECTION_TIMEOUT: Duration = Duration::from_secs(6);

@@ -3,11 +3,9 @@
 use aipm_client::Result;
 
 use super::aim::reach;
-use super::element::LiveElement;
-use super::means::{Attempt, Outcome};
 use super::pointer::hover_at;
-use super::real_input::RealInput;
-use crate::util::text::clip;
+use super::{Attempt, LiveElement, Outcome, RealInput};
+use crate::util::clip;
 
 const MAX_TOOLTIP_CHARS: usize = 500;
 

@@ -3,7 +3,7 @@
 
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::real_input::RealInput;
+use super::RealInput;
 use super::typed::ShownText;
 use crate::model::{Chord, Element};
 use crate::platform::{Action, Scope};

@@ -2,11 +2,10 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::context::ActionContext;
 use super::keyboard::type_keys;
-use super::real_input::RealInput;
-use super::settle::{note_input, settle_before_input};
+use super::settle::settle_before_input;
 use super::typed::ShownText;
+use super::{ActionContext, RealInput};
 use crate::model::Chord;
 use crate::ui::window::check_takes_text;
 
@@ -34,8 +33,7 @@ pub(crate) async fn send_keys(
         if keys.is_empty() { Ok(()) } else { type_keys(&input, keys).await }
     };
     let sent = send.await;
-    drop(input);
-    note_input(context).await;
+    input.finish().await;
     sent
 }
 

@@ -3,12 +3,12 @@
 use aipm_client::api::{Observed, TreeFormat};
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::context::ActionContext;
+use super::ActionContext;
 use super::observe::Observation;
 use super::timeouts::SHOW_TIMEOUT;
 use crate::platform::{Existence, Window, WindowChange};
 use crate::ui::window::{Windows, window_closed};
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// What came of asking a window to close.
 pub(crate) enum Closing {

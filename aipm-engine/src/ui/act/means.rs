@@ -5,7 +5,7 @@ use aipm_client::{Error, Result};
 use futures_util::future::BoxFuture;
 
 use crate::platform::Answer;
-use crate::util::sync::internal_error;
+use crate::util::internal_error;
 
 /// The means that a request allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,15 +2,13 @@
 
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::element::LiveElement;
 use super::highlight::highlight;
-use super::means::Attempt;
-use super::real_input::{RealInput, decline_if_unsent};
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
+use super::{Attempt, LiveElement, RealInput, decline_if_unsent};
 use crate::model::{Chord, Element, Presence, Role};
 use crate::platform::Action;
 use crate::ui::select::check_enabled;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// Opens the menus above an item, clicks it, and leaves them closed.
 pub(super) async fn click_through_menus(item: &LiveElement<'_>) -> Result<()> {

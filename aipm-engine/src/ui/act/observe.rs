@@ -7,14 +7,14 @@ use aipm_client::Result;
 use aipm_client::api::{Observed, OpenedWindow, TreeFormat, WindowInfo};
 use tokio::time::Instant;
 
-use super::context::ActionContext;
+use super::ActionContext;
 use super::timeouts::SHOW_TIMEOUT;
 use crate::platform::{Scope, Snapshot, Window};
 use crate::ui::read::{
     Contents, OUTLINED, View, compare_contents, nested_nodes, outline, outline_changes, with_texts,
 };
 use crate::ui::window::{AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// "Nothing changed" is said only after this long: browsers report a change late.
 const MIN_WAIT_FOR_NO_CHANGE: Duration = Duration::from_millis(800);

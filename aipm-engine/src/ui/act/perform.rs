@@ -4,24 +4,21 @@ use aipm_client::Result;
 use aipm_client::api::{Done, Mechanism};
 use tokio::time::Instant;
 
-use super::action::{ElementAction, Typing};
 use super::aim::bring_into_view;
 use super::check::set_mark;
 use super::click::{click, special_click};
-use super::context::ActionContext;
-use super::element::LiveElement;
 use super::expand::set_open;
 use super::fill::fill_and_press;
 use super::focus::{focus_element, focus_window};
 use super::hover::hover;
-use super::means::{Means, Outcome};
 use super::scroll::scroll;
 use super::select::select_option;
 use super::settle::settle;
+use super::{ActionContext, ElementAction, LiveElement, Means, Outcome, Typing};
 use crate::model::{Element, Role, Tree};
 use crate::ui::select::{Choosing, Chosen, ElementQuery, place_of};
 use crate::ui::window::LastAction;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 pub(crate) async fn perform(
     context: &ActionContext,

@@ -6,11 +6,10 @@ use aipm_client::{Point, Result};
 use tokio::time::{Instant, sleep_until};
 
 use super::aim::reach;
-use super::element::Located;
-use super::real_input::RealInput;
+use super::{Located, RealInput};
 use crate::platform::Press;
 use crate::ui::select::target_at;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// Two presses this close make a double click, by the widest defaults of any toolkit and scale.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(550);

@@ -4,16 +4,17 @@ use std::ops::Deref;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::context::ActionContext;
-use super::means::Attempt;
 use super::timeouts::FOCUS_TIMEOUT;
+use super::{ActionContext, Attempt};
 use crate::platform::InputDevice;
-use crate::util::deadline::Deadline;
+use crate::ui::window::LastAction;
+use crate::util::{Deadline, lock};
 
 /// The devices, held for an action's window. All real input begins with [`acquire`](Self::acquire).
 pub(super) struct RealInput<'a> {
     pub(super) context: &'a ActionContext,
     device: Box<dyn InputDevice>,
+    _turn: tokio::sync::MutexGuard<'a, ()>,
 }
 
 impl<'a> RealInput<'a> {
@@ -24,6 +25,7 @@ impl<'a> RealInput<'a> {
             // What is in front may be the dialog that an earlier action raised.
             return Err(input.name().await.err().filter(Error::is_denied).unwrap_or(behind));
         }
+        let _turn = context.desktop.input_turn.lock().await;
         let device = input.acquire(&context.permit, context.window.hwnd).await?;
         if device.is_new() {
             // A consent dialog gives the keyboard back as it closes.
@@ -35,7 +37,19 @@ impl<'a> RealInput<'a> {
             }
         }
         // Another action may have had the devices meanwhile.
-        context.check_in_front().await.map(|()| Self { context, device })
+        context.check_in_front().await.map(|()| Self { context, device, _turn })
+    }
+
+    /// Ends an action that has no element, such as a key or a drag, and notes it for the next.
+    pub(super) async fn finish(self) {
+        let context = self.context;
+        drop(self);
+        if let Some(app) = context.desktop.known_app(&context.window) {
+            let mut input = LastAction::new(app.reporting_delay(), None);
+            input.is_real_input = true;
+            lock(&app.shifts).note_action(None, true);
+            *app.last_action.lock().await = Some(input);
+        }
     }
 }
 

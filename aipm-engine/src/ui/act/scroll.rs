@@ -7,11 +7,9 @@ use aipm_client::{Error, ErrorKind, Point, Rect, Result};
 use tokio::time::Instant;
 
 use super::aim::{covered_by_window, is_uncovered};
-use super::context::ActionContext;
-use super::means::{Attempt, Outcome, Plan};
-use super::real_input::RealInput;
 use super::scroll_bar::ScrollBar;
 use super::settle::settle_before_input;
+use super::{ActionContext, Attempt, Outcome, Plan, RealInput};
 use crate::model::{Element, Presence, Role, Tree};
 use crate::platform::{Action, Edge, Scope, Wheel};
 use crate::ui::read::{screen_rects, visible_part};

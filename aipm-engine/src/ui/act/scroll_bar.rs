@@ -3,15 +3,13 @@
 use aipm_client::api::Direction;
 use aipm_client::{Error, Rect, Result};
 
-use super::context::ActionContext;
-use super::element::Located;
-use super::means::{Attempt, Outcome};
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT};
+use super::{ActionContext, Attempt, Located, Outcome};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, NumberRange};
 use crate::ui::read::screen_rects;
 use crate::ui::window::AccessibleWindow;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// How many presses of a bar's arrow one scroll stands for. In GTK ten make a screenful.
 const ARROW_PRESSES: f64 = 9.0;

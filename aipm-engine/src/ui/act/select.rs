@@ -7,19 +7,16 @@ use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::click::{click_with_pointer, select_item};
 use super::effect::Effect;
-use super::element::LiveElement;
 use super::focus::ask_for_focus;
 use super::highlight::highlight;
-use super::means::{Attempt, Outcome};
 use super::pointer::press_on;
-use super::real_input::RealInput;
 use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
+use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, NodeId, Role, Tree};
 use crate::platform::{Action, Press, Scope};
 use crate::ui::read::read_value;
 use crate::ui::select::{Choice, Options, check_enabled};
-use crate::util::deadline::Deadline;
-use crate::util::matching::SearchText;
+use crate::util::{Deadline, SearchText};
 
 const NOT_SELECTED: &str = "the option was picked but is not selected";
 const FILL_PAUSE: Duration = Duration::from_millis(100);

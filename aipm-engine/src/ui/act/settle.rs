@@ -5,10 +5,9 @@ use std::sync::Arc;
 use aipm_client::Result;
 use tokio::time::{Instant, timeout_at};
 
-use super::context::ActionContext;
+use super::ActionContext;
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::LastAction;
-use crate::util::sync::lock;
 
 /// The window as it is after the last action, if finding that out took a snapshot.
 pub(super) async fn settle(
@@ -44,14 +43,4 @@ pub(super) async fn settle_before_input(context: &ActionContext, needs_tree: boo
         settle(context, last.as_ref().filter(is_pending)).await?;
     }
     Ok(())
-}
-
-/// Notes an action that has no element, such as a key or a drag.
-pub(super) async fn note_input(context: &ActionContext) {
-    if let Some(app) = context.desktop.known_app(&context.window) {
-        let mut input = LastAction::new(app.reporting_delay(), None);
-        input.is_real_input = true;
-        lock(&app.shifts).note_action(None, true);
-        *app.last_action.lock().await = Some(input);
-    }
 }

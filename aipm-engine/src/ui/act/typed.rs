@@ -4,16 +4,13 @@ use std::time::Duration;
 
 use aipm_client::{Error, Result};
 
-use super::element::LiveElement;
-use super::means::Attempt;
 use super::timeouts::SHOW_TIMEOUT;
+use super::{Attempt, LiveElement};
 use crate::model::{Element, Role};
 use crate::platform::Scope;
 use crate::ui::read::{Content, read_content, read_text};
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::deadline::Deadline;
-use crate::util::matching::fold;
-use crate::util::text::{Keep, clip};
+use crate::util::{Deadline, Keep, clip, fold};
 
 const MAX_VALUE_CHARS: usize = 200;
 

@@ -7,7 +7,7 @@ use aipm_client::Result;
 use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
 use crate::ui::window::{AccessibleWindow, is_row, marked_row};
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 /// One row of a tree.
 struct Row {

@@ -14,7 +14,7 @@ use super::view::{Limits, View};
 use crate::platform::Snapshot;
 use crate::terminal::Fingerprint;
 use crate::ui::window::AccessibleWindow;
-use crate::util::text::{Keep, cut};
+use crate::util::{Keep, cut};
 
 const COMPARED: Limits = Limits { depth: 30, nodes: 5000 };
 const MAX_REPORTED: usize = 40;

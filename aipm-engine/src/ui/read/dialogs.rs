@@ -14,7 +14,7 @@ use super::view::{Limits, View};
 use crate::model::{Element, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, Desktop, Dialog, window_closed};
-use crate::util::text::Keep;
+use crate::util::Keep;
 
 /// How much of a dialog is shown unasked.
 pub(crate) const OUTLINED: Limits = Limits { depth: 30, nodes: 40 };

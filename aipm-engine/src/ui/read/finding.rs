@@ -12,8 +12,7 @@ use super::view::is_informative;
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, dialog_note};
-use crate::util::sync::pipelined;
-use crate::util::text::{Keep, clip, joined};
+use crate::util::{Keep, clip, joined, pipelined};
 
 /// Of a block's text, this much names it. A search goes through the rest when no name fits.
 const MAX_TEXT_CHARS: usize = 1000;
@@ -88,7 +87,7 @@ pub(crate) async fn with_texts(
             }
         }
     }
-    window.note_seen(&snapshot.tree);
+    window.note_seen(&snapshot);
     Ok(snapshot)
 }
 

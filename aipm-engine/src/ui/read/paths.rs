@@ -5,7 +5,7 @@ use aipm_client::naming::{Fit, LEVEL_SEPARATOR, Name};
 use super::branches::branches_above;
 use crate::model::{Role, Tree};
 use crate::ui::window::{marked_row, row};
-use crate::util::text::clip;
+use crate::util::clip;
 
 const MAX_LEVEL_CHARS: usize = 200;
 

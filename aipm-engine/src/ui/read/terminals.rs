@@ -11,7 +11,7 @@ use super::values::{Content, read_content};
 use crate::model::{Chord, Element};
 use crate::platform::{Panes, Permit, Reach, Scope, Terminal, TerminalSource, Transcript, Window};
 use crate::ui::window::{AccessibleWindow, Desktop, Windows, window_closed};
-use crate::util::text::Keep;
+use crate::util::Keep;
 
 const MAX_SCREEN_CHARS: usize = 200_000;
 

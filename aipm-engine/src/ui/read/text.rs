@@ -7,8 +7,7 @@ use super::values::{Content, read_content, read_value};
 use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
 use crate::ui::window::AccessibleWindow;
-use crate::util::sync::{IN_FLIGHT, pipelined};
-use crate::util::text::Keep;
+use crate::util::{IN_FLIGHT, Keep, pipelined};
 
 /// The most that one element, and one window, contribute.
 const MAX_CHARS: usize = 2_000_000;

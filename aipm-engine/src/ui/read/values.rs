@@ -6,8 +6,7 @@ use aipm_client::Result;
 
 use crate::model::{Element, Role, Tree};
 use crate::ui::window::AccessibleWindow;
-use crate::util::sync::{lock, pipelined};
-use crate::util::text::{Keep, cut};
+use crate::util::{Keep, cut, lock, pipelined};
 
 /// An element's text, as far as it may be read.
 #[derive(Debug, PartialEq)]

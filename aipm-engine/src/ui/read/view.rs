@@ -6,7 +6,7 @@ use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
 use crate::model::{Element, Role, Tree};
-use crate::util::text::clip;
+use crate::util::clip;
 
 const MAX_NAME_CHARS: usize = 200;
 

@@ -4,7 +4,7 @@ use aipm_client::{ElementIndex, Error, ErrorKind, Result};
 
 use crate::ui::read::with_texts;
 use crate::ui::window::{AccessibleWindow, Identity, Target, element_gone, row_digest};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// The element that an index was given to, if it is still that and still in this window.
 pub(crate) async fn target_at(window: &AccessibleWindow, index: ElementIndex) -> Result<Target> {

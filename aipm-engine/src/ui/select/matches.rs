@@ -10,7 +10,7 @@ use crate::ui::read::{
     Filter, all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
 };
 use crate::ui::window::AccessibleWindow;
-use crate::util::text::joined;
+use crate::util::joined;
 
 const MAX_NEAR_MISSES: usize = 5;
 
@@ -31,7 +31,7 @@ impl Matches {
         if !filter.is_scoped() {
             let meaning = Meaning::of(filter, &snapshot.tree, &[], purpose);
             if meaning.is_plain() {
-                window.note_seen(&snapshot.tree);
+                window.note_seen(&snapshot);
                 return Ok(Self { snapshot, meaning, hints: Vec::new() });
             }
         }

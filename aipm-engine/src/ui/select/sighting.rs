@@ -14,8 +14,7 @@ use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{
     AccessibleWindow, InnerDialog, Target, outer_refusal, snapshot_for_dialogs,
 };
-use crate::util::sync::internal_error;
-use crate::util::text::clip;
+use crate::util::{clip, internal_error};
 
 const MAX_NAME_CHARS: usize = 100;
 

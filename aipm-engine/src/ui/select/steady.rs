@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use crate::platform::Snapshot;
 use crate::ui::read::with_texts;
 use crate::ui::window::{AccessibleWindow, Place, Target, Unsteady};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// How long an action may watch in all.
 pub(super) const WATCH_TIMEOUT: Duration = Duration::from_secs(7);

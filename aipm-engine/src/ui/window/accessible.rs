@@ -11,7 +11,7 @@ use super::indexes::Identity;
 use super::rows::row_digests;
 use crate::model::{Element, NodeId, Tree};
 use crate::platform::{Scope, Snapshot, Window};
-use crate::util::sync::{lock, pipelined};
+use crate::util::{lock, pipelined};
 
 #[derive(Clone, Debug)]
 pub(crate) struct AccessibleWindow {
@@ -130,10 +130,10 @@ impl AccessibleWindow {
         snapshot.ok_or_else(|| element_gone(target.index))
     }
 
-    /// Compares the rows of a tree that is of the whole window with how they were last seen.
-    pub(crate) fn note_seen(&self, tree: &Tree) {
-        if tree[0].node == self.frame {
-            lock(&self.app.shifts).see(tree);
+    /// Compares the rows of a snapshot that is of the whole window with how they were last seen.
+    pub(crate) fn note_seen(&self, snapshot: &Arc<Snapshot>) {
+        if snapshot.tree[0].node == self.frame {
+            lock(&self.app.shifts).see(snapshot);
         }
     }
 

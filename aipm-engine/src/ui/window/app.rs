@@ -16,7 +16,7 @@ use super::shifts::Shifts;
 use crate::model::NodeId;
 use crate::platform::{AccessibleApp, Owner, Platform, Window};
 use crate::store::Counter;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 #[derive(Debug)]
 pub(crate) struct App {

@@ -16,7 +16,7 @@ use super::pairing::find_frame;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
 use crate::ui::rules::Rules;
-use crate::util::sync::{blocking, lock};
+use crate::util::{blocking, lock};
 
 const MAX_SHOWN: usize = 4096;
 
@@ -26,6 +26,8 @@ pub(crate) struct Desktop {
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) known_dialogs: KnownDialogs,
     apps: Apps,
+    /// Locked by the action that has the keyboard and the pointer.
+    pub(crate) input_turn: tokio::sync::Mutex<()>,
     /// Where and when the real pointer was last pressed.
     pub(crate) last_press: Mutex<Option<(Point, Instant)>>,
     /// When it was last moved to rest on something.
@@ -58,6 +60,7 @@ impl Desktop {
             rules,
             known_dialogs: KnownDialogs::default(),
             shown: Mutex::default(),
+            input_turn: Default::default(),
             last_press: Mutex::default(),
             last_hover: Mutex::default(),
         }

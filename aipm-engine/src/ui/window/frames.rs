@@ -11,7 +11,7 @@ use super::app::App;
 use crate::model::Element;
 use crate::platform::Window;
 use crate::store::Counter;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// How long a listing waits for an app that has never answered, and for one that has.
 const FIRST_TIMEOUT: Duration = Duration::from_secs(2);

@@ -7,7 +7,7 @@ use aipm_client::{Error, ErrorKind, Hwnd, Result};
 
 use super::modal::InnerDialog;
 use crate::model::{NodeId, Tree};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const KEPT: usize = 64;
 const JUST_OPENED: &str = "a dialog opened just before the action, so nothing was done";

@@ -7,7 +7,7 @@ use aipm_client::{Error, ErrorKind, Remedy, Result};
 use super::accessible::AccessibleWindow;
 use crate::model::{Element, Role, Tree};
 use crate::platform::Snapshot;
-use crate::util::text::clip;
+use crate::util::clip;
 
 const MAX_NAME_CHARS: usize = 80;
 const ANSWER_IT: &str = "Answer the dialog first: its controls are in this window.";

@@ -10,7 +10,7 @@ use super::accessible::{AccessibleWindow, window_closed};
 use super::app::{App, Apps};
 use crate::model::{Element, NodeId};
 use crate::platform::{Platform, Window};
-use crate::util::sync::{lock, pipelined};
+use crate::util::{lock, pipelined};
 
 /// A window can be on the screen before its app exposes it.
 const JOIN_TIMEOUT: Duration = Duration::from_millis(1500);

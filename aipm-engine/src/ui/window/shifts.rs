@@ -6,11 +6,13 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use crate::model::{Element, NodeId, Tree};
+use crate::platform::Snapshot;
 
 /// An action may cause one shift this much later, as a search does.
 const LATE_EFFECT: Duration = Duration::from_secs(5);
@@ -46,6 +48,7 @@ pub(crate) struct Unsteady {
 #[derive(Debug)]
 struct Seen {
     frame: NodeId,
+    snapshot: Weak<Snapshot>,
     at: Instant,
     controls: HashMap<Place, Control>,
     unsteady: HashMap<Place, Unsteady>,
@@ -70,11 +73,14 @@ struct Action {
 
 impl Shifts {
     /// Takes in a look at a whole window.
-    pub(super) fn see(&mut self, tree: &Tree) {
-        if tree.elements().any(|element| element.traits.loading) {
+    pub(super) fn see(&mut self, snapshot: &Arc<Snapshot>) {
+        let (tree, snapshot, at) = (&snapshot.tree, Arc::downgrade(snapshot), Instant::now());
+        if let Some(same) = self.windows.back_mut().filter(|seen| seen.snapshot.ptr_eq(&snapshot)) {
+            return same.at = at;
+        } else if tree.elements().any(|element| element.traits.loading) {
             return;
         }
-        let (frame, at, controls) = (tree[0].node.clone(), Instant::now(), controls(tree));
+        let (frame, controls) = (tree[0].node.clone(), controls(tree));
         let known = self.windows.iter().position(|seen| seen.frame == frame);
         let (unsteady, steady) = match known.and_then(|at| self.windows.remove(at)) {
             Some(mut before) => {
@@ -83,7 +89,7 @@ impl Shifts {
             }
             None => Default::default(),
         };
-        self.windows.push_back(Seen { frame, at, controls, unsteady, steady });
+        self.windows.push_back(Seen { frame, snapshot, at, controls, unsteady, steady });
         if self.windows.len() > WINDOWS_KEPT {
             self.windows.pop_front();
         }

@@ -115,7 +115,7 @@ impl Backend for X11 {
         }
         let attributes = connection.get_window_attributes(top)?.reply().map_err(Error::from);
         let is_popup = unless_closed(attributes)?.is_some_and(|it| it.override_redirect);
-        Ok(is_popup.then(self.screen.request_owner(top)).flatten())
+        Ok(is_popup.then(self.screen.server.request_owner(top)).flatten())
     }
 
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {

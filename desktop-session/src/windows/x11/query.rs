@@ -5,10 +5,7 @@
 
 use std::time::Duration;
 
-use x11rb::protocol::{
-    res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
-    xproto::{AtomEnum, ConnectionExt as _, GetPropertyReply, MapState},
-};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, GetPropertyReply, MapState};
 
 use crate::{
     ErrorKind, Rect, Result, Session, Window, WindowId,
@@ -94,7 +91,7 @@ impl Screen {
         let name = server.request_property(id, atoms._NET_WM_NAME)?;
         let legacy_name = server.request_property(id, AtomEnum::WM_NAME.into())?;
         let parent = server.request_property(id, AtomEnum::WM_TRANSIENT_FOR.into())?;
-        let owner = self.request_owner(id);
+        let owner = server.request_owner(id);
 
         Ok(move || {
             let unlisted = [atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP];
@@ -125,13 +122,6 @@ impl Screen {
                 ..Window::default()
             }))
         })
-    }
-
-    /// The process that made a window, as the server knows it.
-    pub(super) fn request_owner(&self, id: u32) -> impl FnOnce() -> Option<u32> {
-        let client = ClientIdSpec { client: id, mask: ClientIdMask::LOCAL_CLIENT_PID };
-        let ids = self.server.connection.res_query_client_ids(&[client]).ok();
-        move || ids?.reply().ok()?.ids.first()?.value.first().copied()
     }
 
     /// A window's rectangle and state, without its title and owner.

@@ -14,8 +14,8 @@ use super::protocol::{
 use super::quirks::Quirks;
 use super::toolkit::Toolkit;
 use crate::model::{Element, NodeId, Role};
-use crate::platform::accessibility::{Action, Answer, Edge};
-use crate::util::sync::{lock, pipelined};
+use crate::platform::{Action, Answer, Edge};
+use crate::util::{lock, pipelined};
 
 /// The actions that amount to a click, best first, in lower case.
 const CLICKS: &str =

@@ -20,11 +20,10 @@ use super::quirks::ChosenOption;
 use super::toolkit::Toolkit;
 use super::{actions, geometry, grid, labels, popups, roles, toolkits, walk};
 use crate::model::{CellPlace, Element, NodeId, Presence, Role, Tree, cell_address};
-use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
-use crate::platform::permit::Permit;
-use crate::platform::processes::Owner;
-use crate::platform::terminals::Transcript;
-use crate::util::sync::pipelined;
+use crate::platform::{
+    AccessibleApp, Action, Answer, NumberRange, Owner, Permit, Scope, Snapshot, Transcript,
+};
+use crate::util::pipelined;
 
 #[derive(Debug)]
 pub(super) struct AtspiApp {

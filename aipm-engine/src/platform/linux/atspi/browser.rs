@@ -15,9 +15,8 @@ use super::protocol::ACCESSIBLE;
 use super::toolkit::{FirstPage, Toolkit};
 use super::walk::{Walked, walk};
 use crate::model::{self, NodeId, Tree};
-use crate::platform::accessibility::{Scope, Snapshot};
-use crate::util::deadline::Deadline;
-use crate::util::sync::{lock, pipelined};
+use crate::platform::{Scope, Snapshot};
+use crate::util::{Deadline, lock, pipelined};
 
 /// How long a browser is given to build its tree, before it is first read.
 pub(super) const WAKE_TIMEOUT: Duration = Duration::from_secs(2);

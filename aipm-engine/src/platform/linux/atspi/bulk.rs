@@ -15,7 +15,7 @@ use super::peer::{Peer, optional};
 use super::protocol::{Accessible, States, object_at};
 use super::quirks::BulkList;
 use crate::model::NodeId;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 /// The app has just answered a short call, and a page of 50,000 nodes takes it seconds.
 const BULK_TIMEOUT: Duration = Duration::from_secs(8);

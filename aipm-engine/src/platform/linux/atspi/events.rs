@@ -20,7 +20,7 @@ use super::peer::Peer;
 use super::popups;
 use super::protocol::object_at;
 use crate::model::NodeId;
-use crate::util::sync::{lock, pipelined};
+use crate::util::{lock, pipelined};
 
 const SERVICE: (&str, &str) = (REGISTRY, "/org/a11y/atspi/registry");
 

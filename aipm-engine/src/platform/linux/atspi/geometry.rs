@@ -8,9 +8,9 @@ use super::grid;
 use super::objects::MAX_POINT_DEPTH;
 use super::peer::Peer;
 use super::placement::Placement;
-use super::toolkit::{Frame, Toolkit};
+use super::toolkit::{Frame, Placing, Toolkit};
 use crate::model::{NodeId, Tree};
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 pub(super) async fn rects(
     peer: &Peer,
@@ -69,7 +69,7 @@ async fn placements(
         None => None,
     };
     let Some(frame) = frame else { return Ok(vec![None; ids.len()]) };
-    let placements = toolkit.place_elements(peer, frame, tree, ids).await?;
+    let placements = toolkit.place_elements(Placing { peer, frame, tree, ids }).await?;
     let is_known = |id| peer.knows_screen_places() || tree.popup_of(id).is_none();
     Ok(ids.iter().zip(placements).map(|(&id, to)| to.filter(|_| is_known(id))).collect())
 }
@@ -86,9 +86,7 @@ pub(super) async fn extents_by_id(
 
 /// For elements below a root that has coordinates of its own, and fills its parent.
 pub(super) async fn embedded(
-    peer: &Peer,
-    frame: Placement,
-    tree: &Tree,
+    Placing { peer, frame, tree, .. }: Placing<'_>,
     roots: &[Option<usize>],
 ) -> Result<Vec<Option<Placement>>> {
     let pairs = roots.iter().flatten().flat_map(|&root| tree.path(root).take(2));

@@ -6,7 +6,7 @@ use atspi::{Role, State};
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, referred_to, sheet_cell};
 use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 /// Of a table with more cells than this, only the rows in view are read.
 const MAX_CELLS: i32 = 5000;

@@ -6,8 +6,8 @@ use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, ACTION};
 use super::toolkit::Toolkit;
 use crate::model::{Element, NodeId, Role, Tree};
-use crate::platform::accessibility::Scope;
-use crate::util::sync::pipelined;
+use crate::platform::Scope;
+use crate::util::pipelined;
 
 pub(super) async fn name_controls(
     peer: &Peer,

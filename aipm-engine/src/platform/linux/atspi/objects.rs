@@ -13,7 +13,7 @@ use super::protocol::{
 };
 use crate::model::NodeId;
 use crate::platform::linux::desktop::rect;
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 /// How many levels a search for what is at a point goes down, or back up.
 pub(super) const MAX_POINT_DEPTH: usize = 64;

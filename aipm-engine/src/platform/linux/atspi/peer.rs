@@ -18,8 +18,8 @@ use super::bus::CALL_TIMEOUT;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Reference, TABLE, sheet_place};
 use super::quirks::Quirks;
 use crate::model::{CellPlace, NodeId};
-use crate::platform::processes::Owner;
-use crate::util::sync::lock;
+use crate::platform::Owner;
+use crate::util::lock;
 
 const WRONG_TYPE: &str = "its reply has the wrong type";
 

@@ -6,7 +6,7 @@ use atspi::{Role, State};
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, SELECTION};
 use crate::model::NodeId;
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 pub(super) fn is_popup(top_level: &Accessible) -> bool {
     desktop_session::atspi::is_popup(top_level.role as u32, &top_level.name)

@@ -22,8 +22,7 @@ use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::linux::desktop::Desktop;
 use crate::platform::linux::processes::{mapped_files, owner};
-use crate::platform::processes::Owner;
-use crate::platform::windows::Window;
+use crate::platform::{Owner, Window};
 
 #[derive(Debug)]
 pub(in crate::platform) struct Atspi {

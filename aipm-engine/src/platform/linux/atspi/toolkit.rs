@@ -11,7 +11,7 @@ use super::placement::Placement;
 use super::protocol::{Accessible, SELECTION};
 use super::quirks::Quirks;
 use crate::model::{Element, NodeId, Presence, Tree};
-use crate::platform::terminals::Transcript;
+use crate::platform::Transcript;
 
 #[async_trait]
 pub(super) trait Toolkit: Debug + Sync {
@@ -91,26 +91,14 @@ pub(super) trait Toolkit: Debug + Sync {
         Ok(Placement::of_frame(frame.own, frame.window, peer.on_x11))
     }
 
-    /// The same for each of some elements, given it for their frame.
-    async fn place_elements(
-        &self,
-        _peer: &Peer,
-        frame: Placement,
-        _tree: &Tree,
-        ids: &[usize],
-    ) -> Result<Vec<Option<Placement>>> {
-        Ok(vec![Some(frame); ids.len()])
+    /// The same for each of some elements.
+    async fn place_elements(&self, placing: Placing<'_>) -> Result<Vec<Option<Placement>>> {
+        Ok(vec![Some(placing.frame); placing.ids.len()])
     }
 
     /// The deepest object from `root` down at a point, which is in the app's own terms.
-    async fn object_at(
-        &self,
-        peer: &Peer,
-        tree: &Tree,
-        root: usize,
-        point: Point,
-    ) -> Result<NodeId> {
-        peer.deepest_at(&tree[root].node, point).await
+    async fn object_at(&self, peer: &Peer, tree: &Tree, root: usize, at: Point) -> Result<NodeId> {
+        peer.deepest_at(&tree[root].node, at).await
     }
 
     /// Whether it would accept `toggle` for an element without the app acting on it.
@@ -151,6 +139,15 @@ pub(super) struct Frame<'a> {
     pub(super) own: Rect,
     /// Where its window is on the screen.
     pub(super) window: Rect,
+}
+
+/// Some elements of a tree, and how the places in their frame become the screen's.
+#[derive(Clone, Copy)]
+pub(super) struct Placing<'a> {
+    pub(super) peer: &'a Peer,
+    pub(super) frame: Placement,
+    pub(super) tree: &'a Tree,
+    pub(super) ids: &'a [usize],
 }
 
 /// An object that is about to be added to a tree.

@@ -16,7 +16,7 @@ use super::toolkit::{Child, Toolkit};
 use super::{collection_scan, grid, labels, popups, roles};
 use crate::model::{CellPlace, Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
-use crate::util::sync::IN_FLIGHT;
+use crate::util::IN_FLIGHT;
 
 /// A collection scan costs about as much as asking this many objects one by one, on a small page.
 const SCAN_AFTER: usize = 16;

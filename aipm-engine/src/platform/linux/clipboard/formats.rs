@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use aipm_client::Result;
 
-use crate::platform::clipboard::ClipboardOffer;
-use crate::platform::processes::Owner;
+use crate::platform::{ClipboardOffer, Owner};
 
 /// Far more than a reply holds.
 pub(super) const MAX_BYTES: usize = 1 << 20;

@@ -18,9 +18,9 @@ use tracing::instrument;
 use self::formats::{Choose, Contents, MAX_BYTES};
 use super::desktop::{Connection, Desktop};
 use super::errors::{DISPLAY_TIMEOUT, unsupported};
+use crate::platform::Permit;
 use crate::platform::clipboard::{Clipboard, OfferCheck};
-use crate::platform::permit::Permit;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 /// How long Mutter is given to fetch a new clipboard's contents, once it has asked for the formats.
 const FETCH_TIMEOUT: Duration = Duration::from_millis(200);

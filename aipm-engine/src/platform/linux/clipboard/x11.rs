@@ -8,7 +8,6 @@ use desktop_session::x11::Server;
 use desktop_session::{Result as X11Result, Session};
 use x11rb::connection::Connection as _;
 use x11rb::protocol::Event;
-use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, ConnectionExt as _, CreateWindowAux, EventMask, GetPropertyReply, PropMode,
     Property, SELECTION_NOTIFY_EVENT, SelectionNotifyEvent, SelectionRequestEvent, WindowClass,
@@ -95,9 +94,7 @@ impl Selection {
         if client == NONE {
             return Ok(Holder::default());
         }
-        let wanted = ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID };
-        let ids = connection.res_query_client_ids(&[wanted]).ok().and_then(|it| it.reply().ok());
-        let pid = ids.and_then(|it| it.ids.first()?.value.first().copied()).map(Pid);
+        let pid = self.server.request_owner(client)().map(Pid);
         let targets = self.convert("TARGETS")?;
         let atoms = targets.iter().filter_map(GetPropertyReply::value32).flatten();
         let names: Vec<_> = atoms.map(|atom| connection.get_atom_name(atom)).collect();

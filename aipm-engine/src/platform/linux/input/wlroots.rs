@@ -6,11 +6,12 @@ use std::fs::File;
 use std::io::Write as _;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Instant;
 
-use aipm_client::{Error, Point, Result};
-use desktop_session::{Session, WindowId};
+use aipm_client::{Error, Hwnd, Point, Result};
+use desktop_session::{Session, WindowId, WindowSystem as DisplayServer};
 use rustix::fs::{MemfdFlags, memfd_create};
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::{
@@ -29,12 +30,12 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
     zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1 as Pointer,
 };
 
-use super::device::{Device, InputAction, NEW_DEVICE_DELAY, PRINTING_KEYS, evdev_button, lacking};
+use super::device::{KeptDevice, NEW_DEVICE_DELAY, PRINTING_KEYS, evdev_button, lacking};
 use crate::model::{Chord, Key, union};
-use crate::platform::input::{Button, HeldKeys, Wheel};
 use crate::platform::linux::desktop::rect;
 use crate::platform::linux::errors::{desktop_error, no_desktop};
-use crate::platform::shared::real_input::{KEY_INTERVAL, focus_lost};
+use crate::platform::shared::real_input::{Device, focus_lost};
+use crate::platform::{Button, HeldKeys, Press, Wheel};
 
 /// What libinput reports for one notch of a wheel.
 const NOTCH: f64 = 15.0;
@@ -44,6 +45,9 @@ pub(super) struct Seat {
     queue: EventQueue<NoEvents>,
     keyboard: Keyboard,
     pointer: Pointer,
+    server: Arc<DisplayServer>,
+    /// The key of each keysym on the layout that was loaded last.
+    codes: BTreeMap<u32, u32>,
     opened: Instant,
 }
 
@@ -85,18 +89,19 @@ fn bind(session: &Session) -> Result<(EventQueue<NoEvents>, WlSeat, Keyboards, P
 }
 
 impl Seat {
-    pub(super) fn open(session: &Session) -> Result<Self> {
+    pub(super) fn open(session: &Session, server: Arc<DisplayServer>) -> Result<Self> {
         let (queue, seat, keyboards, pointers) = bind(session)?;
         let keyboard = keyboards.create_virtual_keyboard(&seat, &queue.handle(), ());
         let pointer = pointers.create_virtual_pointer(Some(&seat), &queue.handle(), ());
-        let mut seat = Self { queue, keyboard, pointer, opened: Instant::now() };
+        let (codes, opened) = (BTreeMap::new(), Instant::now());
+        let mut seat = Self { queue, keyboard, pointer, server, codes, opened };
         seat.load_keymap(&[Chord::BACKSPACE])?;
         sleep(NEW_DEVICE_DELAY);
         Ok(seat)
     }
 
-    /// Gives the keyboard a layout with as many of the coming keys as fit, and returns their codes.
-    fn load_keymap(&mut self, ahead: &[Chord]) -> Result<BTreeMap<u32, u32>> {
+    /// Gives the keyboard a layout with as many of the coming keys as fit.
+    fn load_keymap(&mut self, ahead: &[Chord]) -> Result<()> {
         let mut free = PRINTING_KEYS.into_iter().flatten();
         let mut codes = BTreeMap::new();
         for chord in ahead {
@@ -120,7 +125,8 @@ impl Seat {
         let mut file = File::from(memfd_create("keymap", MemfdFlags::CLOEXEC).map_err(lost)?);
         file.write_all(keymap.as_bytes()).map_err(lost)?;
         self.keyboard.keymap(KeymapFormat::XkbV1.into(), file.as_fd(), keymap.len() as u32);
-        self.sync().map(|()| codes)
+        self.codes = codes;
+        self.sync()
     }
 
     fn now(&self) -> u32 {
@@ -132,40 +138,46 @@ impl Seat {
     }
 }
 
+impl KeptDevice for Seat {
+    fn is_spent(&mut self) -> bool {
+        self.queue.flush().is_err()
+    }
+
+    fn hold(&mut self, keys: HeldKeys) -> Result<()> {
+        self.keyboard.modifiers(modifier_mask(keys.shift, keys.ctrl, false), 0, 0, 0);
+        self.sync()
+    }
+}
+
 impl Device for Seat {
     /// An app goes by the modifiers of the keyboard that changed last, so this makes that ours.
     /// The person's own come back with their next key.
-    fn exclude_modifiers(&mut self) -> Result<()> {
+    fn check_ready(&mut self) -> Result<()> {
         const UNUSED_MODIFIER: u32 = 1 << 5;
         self.keyboard.modifiers(UNUSED_MODIFIER, 0, 0, 0);
         self.keyboard.modifiers(0, 0, 0, 0);
         Ok(())
     }
 
-    fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
-        let mut codes = BTreeMap::new();
-        for (done, chord) in chords.iter().enumerate() {
-            action.check_not_cancelled()?;
-            if !codes.contains_key(&chord.keysym()) {
-                codes = self.load_keymap(&chords[done..])?;
-            }
-            if !action.server.has_keyboard(WindowId(action.window.0)).map_err(desktop_error)? {
-                return Err(focus_lost(done, chords.len()));
-            }
-            self.keyboard.modifiers(modifier_mask(chord.shift, chord.ctrl, chord.alt), 0, 0, 0);
-            for pressed in [1, 0] {
-                self.keyboard.key(self.now(), codes[&chord.keysym()], pressed);
-            }
-            self.keyboard.modifiers(0, 0, 0, 0);
-            self.sync()?;
-            sleep(KEY_INTERVAL);
+    fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
+        let chord = chords[at];
+        if at == 0 || !self.codes.contains_key(&chord.keysym()) {
+            self.load_keymap(&chords[at..])?;
         }
-        Ok(())
+        if !self.server.has_keyboard(WindowId(window.0)).map_err(desktop_error)? {
+            return Err(focus_lost(at, chords.len()));
+        }
+        self.keyboard.modifiers(modifier_mask(chord.shift, chord.ctrl, chord.alt), 0, 0, 0);
+        for pressed in [1, 0] {
+            self.keyboard.key(self.now(), self.codes[&chord.keysym()], pressed);
+        }
+        self.keyboard.modifiers(0, 0, 0, 0);
+        self.sync()
     }
 
     /// The pointer is placed within the box around all outputs.
-    fn move_to(&mut self, point: Point, action: &InputAction) -> Result<()> {
-        let outputs = action.server.outputs().map_err(desktop_error)?;
+    fn move_to(&mut self, point: Point) -> Result<()> {
+        let outputs = self.server.outputs().map_err(desktop_error)?;
         let all = outputs.iter().map(|it| rect(it.rect)).reduce(union);
         let all = all.ok_or_else(|| lost("it has no output"))?;
         let (x, y) = (point.x.abs_diff(all.x), point.y.abs_diff(all.y));
@@ -181,9 +193,8 @@ impl Device for Seat {
         self.sync()
     }
 
-    fn hold(&mut self, keys: HeldKeys) -> Result<()> {
-        self.keyboard.modifiers(modifier_mask(keys.shift, keys.ctrl, false), 0, 0, 0);
-        self.sync()
+    fn click(&mut self, press: Press) -> Result<()> {
+        self.click_in_steps(press)
     }
 
     fn turn_wheel(&mut self, wheel: Wheel) -> Result<()> {

@@ -20,13 +20,12 @@ use super::x11_keymap;
 use crate::model::Chord;
 use crate::platform::linux::errors::desktop_error;
 use crate::platform::shared::real_input::KEY_INTERVAL;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 /// The person's keyboard, with unused keys lent to the characters that it lacks.
-pub(super) struct Keyboard<'a> {
-    server: &'a Server,
+#[derive(Debug)]
+pub(super) struct Keyboard {
     window: u32,
-    record: &'a mut ChangeRecord,
     /// The key of each keysym on the layout, and whether it takes shift.
     layout: HashMap<u32, (u8, bool)>,
     /// The same for the keys that are lent.
@@ -35,12 +34,8 @@ pub(super) struct Keyboard<'a> {
     unused: Vec<u8>,
 }
 
-impl<'a> Keyboard<'a> {
-    pub(super) fn new(
-        server: &'a Server,
-        record: &'a mut ChangeRecord,
-        window: u32,
-    ) -> desktop_session::Result<Self> {
+impl Keyboard {
+    pub(super) fn new(server: &Server, window: u32) -> desktop_session::Result<Self> {
         let connection = &server.connection;
         let (first, last) = (connection.setup().min_keycode, connection.setup().max_keycode);
         let mapping = connection.get_keyboard_mapping(first, last - first + 1)?.reply()?;
@@ -58,13 +53,19 @@ impl<'a> Keyboard<'a> {
         let unused = keys().skip(1).filter(|(_, keysyms)| keysyms.iter().all(|&it| it == 0));
         let mut unused: Vec<_> = unused.map(|(key, _)| key).collect();
         unused.reverse();
-        Ok(Self { server, window, record, layout, lent: HashMap::new(), unused })
+        Ok(Self { window, layout, lent: HashMap::new(), unused })
     }
 
-    /// The keys to hold down for a chord, in order. `ahead` begins with that chord.
-    pub(super) fn keys_for(&mut self, chord: Chord, ahead: &[Chord]) -> Result<Vec<u8>> {
+    /// The keys to hold down for the first of these chords, in order.
+    pub(super) fn keys_for(
+        &mut self,
+        server: &Server,
+        record: &mut ChangeRecord,
+        ahead: &[Chord],
+    ) -> Result<Vec<u8>> {
+        let chord = ahead[0];
         if !self.layout.contains_key(&chord.keysym()) && !self.lent.contains_key(&chord.keysym()) {
-            self.lend(ahead).map_err(desktop_error)?;
+            self.lend(server, record, ahead).map_err(desktop_error)?;
         }
         let find = |keysym| {
             let found = self.layout.get(&keysym).or(self.lent.get(&keysym)).copied();
@@ -82,12 +83,15 @@ impl<'a> Keyboard<'a> {
     }
 
     /// Changes the key map once, for as many of the coming characters as fit.
-    fn lend(&mut self, ahead: &[Chord]) -> desktop_session::Result<()> {
-        if !self.lent.is_empty() {
-            self.let_app_catch_up()?;
-        }
+    fn lend(
+        &mut self,
+        server: &Server,
+        record: &mut ChangeRecord,
+        ahead: &[Chord],
+    ) -> desktop_session::Result<()> {
+        self.finish(server);
         self.lent.clear();
-        let keys = &mut self.record.changes.lent;
+        let keys = &mut record.changes.lent;
         let levels = [false, true].into_iter();
         let mut free =
             levels.flat_map(|shifted| self.unused.iter().map(move |&key| (key, shifted)));
@@ -99,16 +103,23 @@ impl<'a> Keyboard<'a> {
             self.lent.insert(keysym, (key, shifted));
             keys.entry(key).or_default()[usize::from(shifted)..].fill(keysym);
         }
-        self.record.save(self.server)?;
-        x11_keymap::lend(self.server, &self.record.changes.lent)?;
-        self.let_app_catch_up()
+        record.save(server)?;
+        x11_keymap::lend(server, &record.changes.lent)?;
+        self.let_app_catch_up(server)
+    }
+
+    /// Call it before the lent keys are changed or taken back.
+    pub(super) fn finish(&self, server: &Server) {
+        if !self.lent.is_empty() {
+            _ = self.let_app_catch_up(server);
+        }
     }
 
     /// An app looks a key up when it gets round to it, so the mapping must stay until then. Its
     /// answer to a ping comes after all the keys before.
-    fn let_app_catch_up(&self) -> desktop_session::Result<()> {
+    fn let_app_catch_up(&self, server: &Server) -> desktop_session::Result<()> {
         const INPUT_METHOD_DELAY: Duration = Duration::from_millis(30);
-        let server @ Server { connection, root, .. } = self.server;
+        let Server { connection, root, .. } = server;
         let (wm_protocols, wm_ping) = (server.atom("WM_PROTOCOLS")?, server.atom("_NET_WM_PING")?);
         let protocols = server.property(self.window, wm_protocols).ok().flatten();
         let answers = protocols.is_some_and(|all| all.contains(&wm_ping));
@@ -141,14 +152,5 @@ impl<'a> Keyboard<'a> {
         // An input method reads the mapping on a connection of its own, which no ping reaches.
         sleep(INPUT_METHOD_DELAY);
         Ok(())
-    }
-}
-
-impl Drop for Keyboard<'_> {
-    /// The keys are taken back next.
-    fn drop(&mut self) {
-        if !self.lent.is_empty() {
-            let _ = self.let_app_catch_up();
-        }
     }
 }

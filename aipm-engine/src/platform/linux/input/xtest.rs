@@ -1,10 +1,9 @@
 //! Real input on X11.
 
-use std::thread::sleep;
-
-use aipm_client::{Point, Result};
+use aipm_client::{Hwnd, Point, Result};
 use desktop_session::Session;
 use desktop_session::x11::Server;
+use x11rb::connection::Connection as _;
 use x11rb::protocol::xkb::{ConnectionExt as _, ID};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
@@ -13,18 +12,20 @@ use x11rb::protocol::xproto::{
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
-use super::device::{Device, InputAction, lacking};
+use super::device::{KeptDevice, lacking};
 use super::x11_changes::ChangeRecord;
 use super::xkb::Keyboard;
 use crate::model::Chord;
-use crate::platform::input::{Button, HeldKeys, Wheel};
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
-use crate::platform::shared::real_input::{KEY_INTERVAL, MODIFIER_HELD, focus_lost, in_use};
+use crate::platform::shared::real_input::{Device, MODIFIER_HELD, focus_lost, in_use};
+use crate::platform::{Button, HeldKeys, Press, Wheel};
 
 #[derive(Debug)]
 pub(super) struct Xtest {
     server: Server,
     record: ChangeRecord,
+    /// From a gesture's first key to its end.
+    keyboard: Option<Keyboard>,
     /// Where the pointer was last put.
     place: (i16, i16),
 }
@@ -37,7 +38,7 @@ impl Xtest {
         let xkb = server.connection.xkb_use_extension(1, 0).map_err(|_| lacking("XKEYBOARD"))?;
         xkb.reply().map_err(desktop_error)?;
         let record = ChangeRecord::new(&server).map_err(desktop_error)?;
-        Ok(Self { server, record, place: (0, 0) })
+        Ok(Self { server, record, keyboard: None, place: (0, 0) })
     }
 
     /// Undoes what a killed engine left, unless another engine is at work.
@@ -50,7 +51,7 @@ impl Xtest {
 
     /// `meaning` is the number that apps see. A left-handed person has it on another button.
     fn send_button(&mut self, meaning: u8, down: bool) -> Result<()> {
-        let Self { server, record, place: (x, y) } = self;
+        let Self { server, record, place: (x, y), .. } = self;
         let buttons = server.connection.get_pointer_mapping().map_err(desktop_error)?;
         let buttons = buttons.reply().map_err(desktop_error)?.map;
         let button =
@@ -63,61 +64,9 @@ impl Xtest {
     }
 }
 
-impl Device for Xtest {
-    fn begin(&mut self) -> Result<()> {
-        if !self.record.claim(&self.server).map_err(desktop_error)? {
-            return Err(in_use("another engine is making real input"));
-        }
-        let unlocked = self.record.unlock(&self.server).map_err(desktop_error);
-        unlocked.inspect_err(|_| _ = self.end())
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.record.release(&self.server).map_err(desktop_error)
-    }
-
-    /// A key that the person holds down cannot be lifted for them.
-    fn exclude_modifiers(&mut self) -> Result<()> {
-        match is_modified(&self.server)? {
-            true => Err(in_use(MODIFIER_HELD)),
-            false => Ok(()),
-        }
-    }
-
-    fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
-        let (server, window) = (&self.server, action.window.0 as u32);
-        let mut keyboard =
-            Keyboard::new(server, &mut self.record, window).map_err(desktop_error)?;
-        for (done, &chord) in chords.iter().enumerate() {
-            action.check_not_cancelled()?;
-            let keys = keyboard.keys_for(chord, &chords[done..])?;
-            action.check_not_cancelled()?;
-            // Under the grab nobody can move the focus between the check and the key.
-            let grab = GrabServer::grab(&server.connection).map_err(desktop_error)?;
-            if !server.has_keyboard(window).map_err(desktop_error)? {
-                return Err(focus_lost(done, chords.len()));
-            }
-            if is_modified(server)? {
-                let message = format!("{MODIFIER_HELD}, after {done} of {} keys", chords.len());
-                return Err(in_use(&message));
-            }
-            keys.iter().try_for_each(|&key| fake(server, KEY_PRESS_EVENT, key, (0, 0)))?;
-            keys.iter().rev().try_for_each(|&key| fake(server, KEY_RELEASE_EVENT, key, (0, 0)))?;
-            drop(grab);
-            server.connection.sync().map_err(desktop_error)?;
-            sleep(KEY_INTERVAL);
-        }
-        Ok(())
-    }
-
-    fn move_to(&mut self, point: Point, _: &InputAction) -> Result<()> {
-        self.place = (point.x as i16, point.y as i16);
-        fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place)?;
-        self.server.connection.sync().map_err(desktop_error)
-    }
-
-    fn button(&mut self, button: Button, down: bool) -> Result<()> {
-        self.send_button(if button == Button::Primary { 1 } else { 3 }, down)
+impl KeptDevice for Xtest {
+    fn is_spent(&mut self) -> bool {
+        self.server.connection.poll_for_event().is_err()
     }
 
     fn hold(&mut self, HeldKeys { ctrl, shift }: HeldKeys) -> Result<()> {
@@ -139,6 +88,61 @@ impl Device for Xtest {
             fake(server, KEY_PRESS_EVENT, key, (0, 0))?;
         }
         server.connection.sync().map_err(desktop_error)
+    }
+}
+
+impl Device for Xtest {
+    fn begin(&mut self) -> Result<()> {
+        if !self.record.claim(&self.server).map_err(desktop_error)? {
+            return Err(in_use("another engine is making real input"));
+        }
+        let unlocked = self.record.unlock(&self.server).map_err(desktop_error);
+        unlocked.inspect_err(|_| _ = self.end())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.keyboard.take().inspect(|keyboard| keyboard.finish(&self.server));
+        self.record.release(&self.server).map_err(desktop_error)
+    }
+
+    /// A key that the person holds down cannot be lifted for them.
+    fn check_ready(&mut self) -> Result<()> {
+        match is_modified(&self.server)? {
+            true => Err(in_use(MODIFIER_HELD)),
+            false => Ok(()),
+        }
+    }
+
+    fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
+        let (Self { server, record, keyboard, .. }, window) = (self, window.0 as u32);
+        let read = || Keyboard::new(server, window).map_err(desktop_error);
+        let known = keyboard.take().map_or_else(read, Ok)?;
+        let keys = keyboard.insert(known).keys_for(server, record, &chords[at..])?;
+        // Under the grab nobody can move the focus between the check and the key.
+        let grab = GrabServer::grab(&server.connection).map_err(desktop_error)?;
+        if !server.has_keyboard(window).map_err(desktop_error)? {
+            return Err(focus_lost(at, chords.len()));
+        } else if is_modified(server)? {
+            return Err(in_use(&format!("{MODIFIER_HELD}, after {at} of {} keys", chords.len())));
+        }
+        keys.iter().try_for_each(|&key| fake(server, KEY_PRESS_EVENT, key, (0, 0)))?;
+        keys.iter().rev().try_for_each(|&key| fake(server, KEY_RELEASE_EVENT, key, (0, 0)))?;
+        drop(grab);
+        server.connection.sync().map_err(desktop_error)
+    }
+
+    fn move_to(&mut self, point: Point) -> Result<()> {
+        self.place = (point.x as i16, point.y as i16);
+        fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place)?;
+        self.server.connection.sync().map_err(desktop_error)
+    }
+
+    fn button(&mut self, button: Button, down: bool) -> Result<()> {
+        self.send_button(if button == Button::Primary { 1 } else { 3 }, down)
+    }
+
+    fn click(&mut self, press: Press) -> Result<()> {
+        self.click_in_steps(press)
     }
 
     fn turn_wheel(&mut self, wheel: Wheel) -> Result<()> {

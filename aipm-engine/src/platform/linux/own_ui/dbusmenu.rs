@@ -7,7 +7,7 @@ use zbus::object_server::SignalEmitter;
 use zbus::zvariant::Value;
 use zbus::{fdo, interface};
 
-use crate::platform::tray::{ItemId, ItemKind, MenuItem};
+use crate::platform::{ItemId, ItemKind, MenuItem};
 
 pub(super) const PATH: &str = "/MenuBar";
 

@@ -8,9 +8,8 @@ use std::ptr::null_mut;
 use aipm_client::Result;
 
 use super::gtk::{Gtk, Widget};
-use crate::platform::dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
 use crate::platform::linux::errors::no_desktop;
-use crate::platform::system::Os;
+use crate::platform::{Control, Dialog, Dialogs, OpenDialog, Os, Pressed};
 
 const CENTER: c_int = 1;
 const WRAP_WORDS_OR_CHARACTERS: c_int = 2;

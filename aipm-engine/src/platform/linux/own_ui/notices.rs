@@ -8,8 +8,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use zbus::zvariant::Value;
 use zbus::{Connection, Proxy};
 
-use crate::platform::tray::{ItemId, Notice};
-use crate::util::sync::lock;
+use crate::platform::{ItemId, Notice};
+use crate::util::lock;
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 /// A click on the notification itself, and a button for desktops that ignore such a click.

@@ -24,8 +24,7 @@ use super::dbusmenu::{self, Menu};
 use super::login;
 use super::notices::Notices;
 use crate::platform::linux::errors::{desktop_error, no_desktop};
-use crate::platform::system::Os;
-use crate::platform::tray::{ICON_SIZE, ItemId, Notice, Tray, TrayView, Trays};
+use crate::platform::{ICON_SIZE, ItemId, Notice, Os, Tray, TrayView, Trays};
 
 const PATH: &str = "/StatusNotifierItem";
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";

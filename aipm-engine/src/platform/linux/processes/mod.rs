@@ -16,8 +16,8 @@ use tracing::instrument;
 
 pub(super) use self::libraries::mapped_files;
 pub(super) use self::owner::owner;
-use crate::platform::processes::{Owner, Process, Processes, Usage};
 use crate::platform::shared::unix::usage;
+use crate::platform::{Owner, Process, Processes, Usage};
 
 #[derive(Debug)]
 pub(super) struct ProcessTable;

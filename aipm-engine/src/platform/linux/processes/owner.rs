@@ -5,7 +5,7 @@ use std::io::read_to_string;
 use aipm_client::Pid;
 
 use super::table;
-use crate::platform::processes::Owner;
+use crate::platform::Owner;
 
 pub(in crate::platform) fn owner(pid: Pid) -> Option<Owner> {
     let process = procfs::process::Process::new(pid.0.try_into().ok()?).ok()?;

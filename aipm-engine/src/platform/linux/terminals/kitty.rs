@@ -15,10 +15,9 @@ use tokio::time::timeout;
 use super::output_watch::OutputWatch;
 use super::process_tree::variable;
 use crate::model::Chord;
-use crate::platform::permit::Permit;
 use crate::platform::shared::key_bytes;
 use crate::platform::terminals::{Reach, Terminal, TerminalSource, Transcript, Viewer};
-use crate::platform::windows::Window;
+use crate::platform::{Permit, Window};
 
 pub(super) const HOW_TO_SWITCH_ON: &str = "For kitty, put `allow_remote_control socket-only` and \
     `listen_on unix:${XDG_RUNTIME_DIR}/kitty` in kitty.conf, and restart it";

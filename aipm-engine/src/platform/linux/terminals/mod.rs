@@ -20,10 +20,10 @@ use tracing::instrument;
 pub(super) use self::run::{helper, is_unattended, run};
 use self::run_host::Linux;
 use self::tmux::Servers;
+use crate::platform::Window;
 use crate::platform::shared::runs::Runs;
 use crate::platform::terminals::{Job, Panes, Terminal, Terminals};
-use crate::platform::windows::Window;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 /// tmux in a run in tmux, and no deeper.
 const MAX_NESTING: usize = 3;

@@ -8,8 +8,7 @@ use aipm_client::{Hwnd, Pid};
 use procfs::process::{Process, Stat};
 
 use super::shells::{is_shell, job_of_idle};
-use crate::platform::processes::Owner;
-use crate::platform::terminals::Job;
+use crate::platform::{Job, Owner};
 
 /// Apps whose window is nothing but terminals. An editor that holds one is read as an editor.
 const TERMINAL_APPS: &str = "alacritty blackbox console cool-retro-term deepin-terminal foot \

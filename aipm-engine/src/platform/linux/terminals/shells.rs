@@ -8,7 +8,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::Signal;
 use rustix::termios::{InputModes, LocalModes, Termios, tcgetattr};
 
-use crate::platform::terminals::Job;
+use crate::platform::Job;
 
 const SHELLS: &str = "ash bash busybox csh dash elvish fish ksh mksh nu sh tcsh xonsh zsh";
 /// These have a line editor at their prompt, unless they are told not to.

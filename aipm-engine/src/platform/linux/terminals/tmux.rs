@@ -19,11 +19,11 @@ use tokio::time::timeout;
 use super::output_watch::OutputWatch;
 use super::process_tree::{is_terminal_app, parent, stat, uncollected_exit_code};
 use crate::model::Chord;
+use crate::platform::Permit;
 use crate::platform::linux::processes::owner;
-use crate::platform::permit::Permit;
 use crate::platform::shared::key_bytes;
 use crate::platform::terminals::{Job, Reach, Terminal, TerminalSource, Transcript, Viewer};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 pub(super) const CLIENT_NAME: &str = "tmux: client";
 const SERVER_NAME: &str = "tmux: server";

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use aipm_client::{Hwnd, Pid};
 use serde::{Deserialize, Serialize};
 
-use crate::platform::terminals::{Job, Reach, Transcript};
+use crate::platform::{Job, Reach, Transcript};
 
 /// More than a history and a screen can be.
 pub(super) const MAX_MESSAGE_BYTES: u64 = 16 << 20;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::protocol::{About, Report};
 use super::screen::{PIECE_BYTES, Screen, Size};
-use crate::platform::terminals::{Job, Reach};
-use crate::util::sync::lock;
+use crate::platform::{Job, Reach};
+use crate::util::lock;
 
 /// The longest that the command is held up for a reader that has fallen a whole history behind.
 const MAX_STALL: Duration = Duration::from_secs(2);

@@ -22,10 +22,10 @@ use tokio::time::{sleep, timeout};
 
 use super::protocol::{self, About, MAX_MESSAGE_BYTES, Question, Report};
 use crate::model::Chord;
-use crate::platform::permit::Permit;
+use crate::platform::Permit;
 use crate::platform::shared::key_bytes;
 use crate::platform::terminals::{Reach, Terminal, TerminalSource, Transcript, Viewer};
-use crate::util::sync::{blocking, lock};
+use crate::util::{blocking, lock};
 
 const TIMEOUT: Duration = Duration::from_millis(2500);
 const KEPT_FOR: Duration = Duration::from_secs(600);

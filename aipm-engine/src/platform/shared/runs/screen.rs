@@ -12,7 +12,7 @@ use alacritty_terminal::vte::ansi::{ClearMode, Handler, Processor, Timeout};
 use alacritty_terminal::vte::{Params, Parser, Perform};
 
 use super::history::History;
-use crate::platform::terminals::Job;
+use crate::platform::Job;
 
 /// Fed at once. The emulator's own history, which costs 24 bytes a cell, is emptied after each.
 pub(super) const PIECE_BYTES: usize = 512;

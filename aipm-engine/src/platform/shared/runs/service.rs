@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::protocol::{self, Question};
 use super::recorder::{Reader, Recorder};
-use crate::platform::terminals::Reach;
+use crate::platform::Reach;
 
 /// The longest that a run waits for an engine, or for its command to read an agent's keys.
 const TIMEOUT: Duration = Duration::from_secs(1);

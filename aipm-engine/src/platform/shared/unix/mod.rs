@@ -13,8 +13,8 @@ use std::sync::{LazyLock, Mutex};
 
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::platform::system::{FileVersion, Os, System};
-use crate::util::sync::lock;
+use crate::platform::{FileVersion, Os, System};
+use crate::util::lock;
 
 impl System for Os {
     fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -16,11 +16,11 @@ use windows::core::{PCWSTR, w};
 
 use super::com_thread::once;
 use super::window_handle::Handle;
+use crate::platform::Permit;
 use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
-use crate::platform::permit::Permit;
 use crate::platform::win32::processes;
 use crate::platform::win32::text::until_nul;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 const TEXT: u32 = CF_UNICODETEXT.0 as u32;
 const MAX_BYTES: usize = 4 << 20;

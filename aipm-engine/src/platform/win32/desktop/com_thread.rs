@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use windows::Win32::System::Com::{COINIT_MULTITHREADED, CoInitializeEx, CoUninitialize};
 
 use super::errors::hung;
-use crate::util::sync::internal_error;
+use crate::util::internal_error;
 
 type Job<S> = Box<dyn FnOnce(&mut S) + Send>;
 

@@ -15,10 +15,10 @@ use windows::Win32::System::Threading::*;
 use windows::core::{BOOL, HSTRING, PCWSTR, PWSTR};
 
 use super::start_menu;
+use crate::platform::Permit;
 use crate::platform::launcher::{Argument, Document, InstalledApp, Launcher, StartedApp};
-use crate::platform::permit::Permit;
 use crate::platform::win32::handle::{open_process, own, raw};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(in crate::platform) struct MenuLauncher;

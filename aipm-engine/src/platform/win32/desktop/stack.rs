@@ -6,7 +6,7 @@ use windows::Win32::Foundation::POINT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::window_handle::Handle;
-use crate::platform::processes::Owner;
+use crate::platform::Owner;
 use crate::platform::win32::processes;
 
 /// The wallpaper, the taskbars, and what Windows shows in the place of a hung window.

@@ -13,8 +13,8 @@ use windows::Win32::UI::Shell::*;
 use windows::core::{GUID, HSTRING, Interface};
 
 use super::com_thread::with_com;
-use crate::platform::launcher::{Argument, InstalledApp};
 use crate::platform::win32::text::read_text;
+use crate::platform::{Argument, InstalledApp};
 
 /// Programs that run whatever their arguments name.
 const RUNNERS: &str = "cmd conhost control explorer javaw mmc mshta msiexec powershell pwsh pythonw \

@@ -25,11 +25,11 @@ use super::errors::blocked;
 use super::events::Listener;
 use super::stack::{self, Surface};
 use super::window_handle::{Handle, rect};
-use crate::platform::permit::Permit;
+use crate::platform::Permit;
 use crate::platform::win32::processes;
 use crate::platform::win32::text::until_nul;
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug, Default)]
 pub(in crate::platform) struct Windows {
@@ -146,7 +146,7 @@ fn existence_of_cloaked(window: Handle) -> Existence {
 }
 
 /// A hung app would carry the request out long after its refusal.
-fn check_reachable(window: Handle) -> Result<()> {
+pub(super) fn check_reachable(window: Handle) -> Result<()> {
     check_not_elevated(window.pid())?;
     window.ping()
 }

@@ -18,9 +18,8 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{HSTRING, PCWSTR, Result, w};
 
 use super::window::{self, cannot_show};
-use crate::platform::dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
-use crate::platform::system::Os;
 use crate::platform::win32::text::read_text;
+use crate::platform::{Control, Dialog, Dialogs, OpenDialog, Os, Pressed};
 
 /// Sizes are in pixels at 96 DPI, and the system scales them.
 const WIDTH: i32 = 460;

@@ -4,7 +4,7 @@ use windows::Win32::Foundation::{HWND, LPARAM, POINT, WPARAM};
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::HSTRING;
 
-use crate::platform::tray::{ItemId, ItemKind, MenuItem};
+use crate::platform::{ItemId, ItemKind, MenuItem};
 
 /// Shows the menu at the pointer, until an item is chosen or it is dismissed.
 pub(super) fn choose(window: HWND, items: &[MenuItem]) -> Option<ItemId> {

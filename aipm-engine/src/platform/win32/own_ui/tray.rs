@@ -15,9 +15,8 @@ use windows::core::w;
 
 use super::window::{self, cannot_show};
 use super::{login, menu};
-use crate::platform::system::Os;
-use crate::platform::tray::{ICON_SIZE, ItemId, Notice, Tray, TrayView, Trays};
-use crate::util::sync::{internal_error, lock};
+use crate::platform::{ICON_SIZE, ItemId, Notice, Os, Tray, TrayView, Trays};
+use crate::util::{internal_error, lock};
 
 const CLICKED: u32 = WM_APP;
 const NIN_KEYSELECT: u32 = NIN_SELECT | 1;

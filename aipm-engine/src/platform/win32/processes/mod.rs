@@ -23,7 +23,7 @@ use super::files;
 use super::handle::{open_process, raw};
 use crate::platform::processes::{EXIT_POLL, Owner, Process, Processes, Usage};
 use crate::platform::shared::process_names::{self, file_name};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(super) struct ProcessTable;

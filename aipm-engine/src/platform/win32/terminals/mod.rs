@@ -23,10 +23,10 @@ use self::console::{Console, Helper, Which};
 pub(super) use self::run::{is_unattended, run};
 use self::run_host::Win32;
 use super::desktop::Handle;
+use crate::platform::Window;
 use crate::platform::shared::runs::Runs;
 use crate::platform::terminals::{Job, Panes, Terminal, Terminals, Viewer};
-use crate::platform::windows::Window;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 pub(super) fn helper(arguments: &[OsString]) -> io::Result<ExitCode> {
     match arguments {

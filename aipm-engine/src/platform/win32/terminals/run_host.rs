@@ -11,7 +11,7 @@ use crate::platform::shared::runs::{About, Host, RunState};
 use crate::platform::terminals::Viewer;
 use crate::platform::win32::desktop::Handle;
 use crate::platform::win32::processes::{ancestors, is_running, owner};
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(super) struct Win32;

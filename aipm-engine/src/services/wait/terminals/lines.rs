@@ -11,8 +11,7 @@ use crate::services::terminal_text::OUTLIVED;
 use crate::services::wait::progress::{Subject, Wait};
 use crate::services::wait::text::{CURSOR_LOST, LINES_MISSED, Match, TextConditions};
 use crate::terminal::{Echo, Place, echoed_bytes, line_at, lines_from};
-use crate::util::sync::blocking;
-use crate::util::text::clip;
+use crate::util::{blocking, clip};
 
 pub(super) struct Followed {
     pub(super) terminal: Terminal,

@@ -14,7 +14,7 @@ use crate::services::wait::progress::{NO_SUCH_TITLE, Subject, Wait};
 use crate::services::wait::windows;
 use crate::terminal::{Place, Places};
 use crate::ui::is_gone;
-use crate::util::text::joined;
+use crate::util::joined;
 
 /// How long a terminal that cannot be read is given to start `aipm run` or tmux.
 const SOURCE_TIMEOUT: Duration = Duration::from_secs(1);

@@ -22,7 +22,7 @@ use super::progress::{DRAW_DELAY, NOT_READ, POLL_INTERVAL, Subject, Wait};
 use super::text::{Match, TextConditions};
 use crate::platform::Job;
 use crate::ui::is_gone;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// A terminal's app takes a moment to draw what was written, so a read is soon repeated.
 const FIRST_PAUSE: Duration = Duration::from_millis(5);

@@ -24,9 +24,8 @@ use crate::platform::linux::atspi::peer::Peer;
 use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::Accessible;
 use crate::platform::linux::atspi::quirks::{BulkList, ChosenOption, Quirks};
-use crate::platform::linux::atspi::toolkit::{Frame, Toolkit};
-use crate::util::deadline::Deadline;
-use crate::util::sync::pipelined;
+use crate::platform::linux::atspi::toolkit::{Frame, Placing, Toolkit};
+use crate::util::{Deadline, pipelined};
 
 /// It guesses what is at a point, and gives the page's own answer when asked again after this long.
 /// Nothing tells the two answers apart.
@@ -91,31 +90,20 @@ impl Toolkit for Chromium {
     }
 
     /// A page is in the pixels that it is drawn with, which on X11 are the screen's.
-    async fn place_elements(
-        &self,
-        peer: &Peer,
-        frame: Placement,
-        tree: &Tree,
-        ids: &[usize],
-    ) -> Result<Vec<Option<Placement>>> {
+    async fn place_elements(&self, placing: Placing<'_>) -> Result<Vec<Option<Placement>>> {
+        let Placing { peer, frame, tree, ids } = placing;
         let pages = ids.iter().map(|&id| tree.page_of(id));
         if peer.on_x11 {
             let place = |page: Option<usize>| page.map_or(frame, |_| Placement::IDENTITY);
             return Ok(pages.map(place).map(Some).collect());
         }
-        embedded(peer, frame, tree, &Vec::from_iter(pages)).await
+        embedded(placing, &Vec::from_iter(pages)).await
     }
 
-    async fn object_at(
-        &self,
-        peer: &Peer,
-        tree: &Tree,
-        root: usize,
-        point: Point,
-    ) -> Result<NodeId> {
-        peer.deepest_at(&tree[root].node, point).await?;
+    async fn object_at(&self, peer: &Peer, tree: &Tree, root: usize, at: Point) -> Result<NodeId> {
+        peer.deepest_at(&tree[root].node, at).await?;
         tokio::time::sleep(HIT_TEST_DELAY).await;
-        peer.deepest_at(&tree[root].node, point).await
+        peer.deepest_at(&tree[root].node, at).await
     }
 }
 

@@ -19,8 +19,7 @@ use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::{ACCESSIBLE, ACTION, Accessible};
 use crate::platform::linux::atspi::quirks::Quirks;
 use crate::platform::linux::atspi::toolkit::{Child, FirstPage, Toolkit};
-use crate::util::deadline::Deadline;
-use crate::util::sync::pipelined;
+use crate::util::{Deadline, pipelined};
 
 /// How long after its first facts about a page it is given for the rest. They arrive kind by kind,
 /// and no event tells of the last.
@@ -128,14 +127,8 @@ impl Toolkit for Firefox {
         Ok(())
     }
 
-    async fn object_at(
-        &self,
-        peer: &Peer,
-        tree: &Tree,
-        root: usize,
-        point: Point,
-    ) -> Result<NodeId> {
-        let point = if peer.on_x11 { point } else { in_pixels(peer, &tree[0].node, point).await? };
+    async fn object_at(&self, peer: &Peer, tree: &Tree, root: usize, at: Point) -> Result<NodeId> {
+        let point = if peer.on_x11 { at } else { in_pixels(peer, &tree[0].node, at).await? };
         let root = &tree[root].node;
         let ask = || peer.deepest_at(root, point);
         Deadline::after(HIT_TEST_TIMEOUT).poll(ask, |found| found != root).await?;

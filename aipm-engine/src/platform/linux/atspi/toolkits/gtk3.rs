@@ -17,7 +17,7 @@ use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::COMPONENT;
 use crate::platform::linux::atspi::quirks::Quirks;
 use crate::platform::linux::atspi::toolkit::{Child, Frame, Toolkit};
-use crate::util::sync::pipelined;
+use crate::util::pipelined;
 
 /// What has more children than this is a list, not a stack.
 const MAX_PAGES: usize = 16;

@@ -20,7 +20,7 @@ use crate::platform::linux::atspi::peer::Peer;
 use crate::platform::linux::atspi::placement::{Placement, padding};
 use crate::platform::linux::atspi::protocol::{APPLICATION, Accessible};
 use crate::platform::linux::atspi::quirks::{BulkList, Quirks};
-use crate::platform::linux::atspi::toolkit::{Frame, Toolkit};
+use crate::platform::linux::atspi::toolkit::{Frame, Placing, Toolkit};
 
 #[derive(Debug)]
 pub(super) enum Gtk4 {
@@ -116,13 +116,8 @@ impl Toolkit for Gtk4 {
     }
 
     /// Later versions leave every ancestor's padding out of a place, so that is added back.
-    async fn place_elements(
-        &self,
-        peer: &Peer,
-        frame: Placement,
-        tree: &Tree,
-        ids: &[usize],
-    ) -> Result<Vec<Option<Placement>>> {
+    async fn place_elements(&self, placing: Placing<'_>) -> Result<Vec<Option<Placement>>> {
+        let Placing { peer, frame, tree, ids } = placing;
         let Self::Later = self else { return Ok(vec![Some(frame); ids.len()]) };
         // What a table's columns leave free is no padding.
         let may_be_padded =

@@ -16,8 +16,8 @@ use crate::platform::linux::atspi::peer::Peer;
 use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::Accessible;
 use crate::platform::linux::atspi::quirks::Quirks;
-use crate::platform::linux::atspi::toolkit::{Child, Frame, Toolkit};
-use crate::util::sync::pipelined;
+use crate::platform::linux::atspi::toolkit::{Child, Frame, Placing, Toolkit};
+use crate::util::pipelined;
 
 #[derive(Debug)]
 pub(super) struct LibreOffice;
@@ -68,14 +68,8 @@ impl Toolkit for LibreOffice {
         Gtk3.place_frame(peer, frame).await
     }
 
-    async fn place_elements(
-        &self,
-        peer: &Peer,
-        frame: Placement,
-        tree: &Tree,
-        ids: &[usize],
-    ) -> Result<Vec<Option<Placement>>> {
-        embedded(peer, frame, tree, &own_roots(peer, tree, ids).await?).await
+    async fn place_elements(&self, placing: Placing<'_>) -> Result<Vec<Option<Placement>>> {
+        embedded(placing, &own_roots(placing).await?).await
     }
 
     async fn toggles_in_vain(&self, peer: &Peer, element: &Element) -> Result<bool> {
@@ -84,7 +78,7 @@ impl Toolkit for LibreOffice {
 }
 
 /// For each element that is one of its own widgets, the outermost of those around it.
-async fn own_roots(peer: &Peer, tree: &Tree, ids: &[usize]) -> Result<Vec<Option<usize>>> {
+async fn own_roots(Placing { peer, tree, ids, .. }: Placing<'_>) -> Result<Vec<Option<usize>>> {
     const MAX_ROOT_DEPTH: usize = 6;
     let top_of = |id| Vec::from_iter(tree.path(id)).into_iter().rev().take(MAX_ROOT_DEPTH);
     let asked = BTreeSet::from_iter(ids.iter().flat_map(|&id| top_of(id).chain([id])));

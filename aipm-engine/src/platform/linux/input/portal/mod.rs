@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use aipm_client::{Error, ErrorKind, Point, Result};
+use aipm_client::{Error, ErrorKind, Hwnd, Point, Result};
 use desktop_session::portal::{Portal, Sharing};
 use desktop_session::{Modifiers, WindowId, WindowSystem as DisplayServer};
 use reis::ei::button::ButtonState;
@@ -18,11 +18,11 @@ use reis::ei::{Keyboard, PointerAbsolute, Scroll};
 use xkeysym::key;
 
 use self::layout::Layout;
-use super::device::{Device, InputAction, NEW_DEVICE_DELAY, evdev_button, lacking};
+use super::device::{KeptDevice, NEW_DEVICE_DELAY, evdev_button, lacking};
 use crate::model::Chord;
-use crate::platform::input::{Button, HeldKeys, Wheel};
 use crate::platform::linux::errors::desktop_error;
-use crate::platform::shared::real_input::{KEY_INTERVAL, focus_lost, in_use, wait_for_release};
+use crate::platform::shared::real_input::{Device, focus_lost, in_use, wait_for_release};
+use crate::platform::{Button, HeldKeys, Press, Wheel};
 
 /// The longest that an action waits for the person to answer the desktop's dialog.
 const CONSENT_WAIT: Duration = Duration::from_secs(8);
@@ -92,7 +92,7 @@ impl RemoteSeat {
         self.connection.send(keyboard, |it: Keyboard| it.key(code, state)).map_err(stopped)
     }
 
-    fn tap(&mut self, codes: &[u32]) -> Result<()> {
+    fn strike(&mut self, codes: &[u32]) -> Result<()> {
         codes.iter().try_for_each(|&code| self.key(code, KeyState::Press))?;
         codes.iter().rev().try_for_each(|&code| self.key(code, KeyState::Released))?;
         self.sync()
@@ -101,7 +101,7 @@ impl RemoteSeat {
     fn toggle_caps_lock(&mut self) -> Result<()> {
         let code =
             self.layouts()?[0].key(key::Caps_Lock).ok_or_else(|| in_use("Caps Lock is on"))?;
-        self.tap(&[code])
+        self.strike(&[code])
     }
 
     fn modifiers(&self) -> Result<Modifiers> {
@@ -118,11 +118,28 @@ impl RemoteSeat {
     }
 }
 
-impl Device for RemoteSeat {
+impl KeptDevice for RemoteSeat {
     fn is_spent(&mut self) -> bool {
         self.last_used.elapsed() > MAX_IDLE_TIME || self.connection.catch_up().is_err()
     }
 
+    fn hold(&mut self, keys: HeldKeys) -> Result<()> {
+        std::mem::take(&mut self.held)
+            .into_iter()
+            .try_for_each(|code| self.key(code, KeyState::Released))?;
+        for (is_held, symbol) in [(keys.ctrl, key::Control_L), (keys.shift, key::Shift_L)] {
+            if is_held {
+                let code =
+                    self.layouts()?[0].key(symbol).ok_or_else(|| lacking("that modifier"))?;
+                self.held.push(code);
+                self.key(code, KeyState::Press)?;
+            }
+        }
+        self.sync()
+    }
+}
+
+impl Device for RemoteSeat {
     fn lacking(&mut self, chords: &[Chord]) -> Result<Vec<Chord>> {
         let keys = chords.iter().zip(self.keys_for(chords)?);
         Ok(keys.filter(|(_, keys)| keys.is_none()).map(|(&chord, _)| chord).collect())
@@ -138,32 +155,27 @@ impl Device for RemoteSeat {
         if std::mem::take(&mut self.lifted_caps_lock) { self.toggle_caps_lock() } else { Ok(()) }
     }
 
-    fn exclude_modifiers(&mut self) -> Result<()> {
+    fn check_ready(&mut self) -> Result<()> {
         wait_for_release(|| Ok(self.modifiers()?.held))
     }
 
-    fn press(&mut self, chords: &[Chord], action: &InputAction) -> Result<()> {
-        let keys: Option<Vec<_>> = self.keys_for(chords)?.into_iter().collect();
-        let keys = keys.ok_or_else(|| lacking("a key for that character"))?;
-        if chords.iter().any(|chord| !chord.prints_nothing()) && self.modifiers()?.caps_lock {
+    fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
+        let codes = self.keys_for(&chords[at..=at])?.pop().flatten();
+        let codes = codes.ok_or_else(|| lacking("a key for that character"))?;
+        if at == 0 && chords.iter().any(|it| !it.prints_nothing()) && self.modifiers()?.caps_lock {
             self.toggle_caps_lock()?;
             self.lifted_caps_lock = true;
         }
-        for (done, codes) in keys.iter().enumerate() {
-            action.check_not_cancelled()?;
-            self.exclude_modifiers()?;
-            if !self.server.has_keyboard(WindowId(action.window.0)).map_err(desktop_error)? {
-                return Err(focus_lost(done, chords.len()));
-            }
-            self.tap(codes)?;
-            sleep(KEY_INTERVAL);
+        self.check_ready()?;
+        match self.server.has_keyboard(WindowId(window.0)).map_err(desktop_error)? {
+            true => self.strike(&codes),
+            false => Err(focus_lost(at, chords.len())),
         }
-        Ok(())
     }
 
     /// KWin holds a pointer back at the edge of a monitor until it has pushed on for some way, so it
     /// is sent there again until it has arrived.
-    fn move_to(&mut self, point: Point, _: &InputAction) -> Result<()> {
+    fn move_to(&mut self, point: Point) -> Result<()> {
         let reach = |(index, it): (usize, &ei::Device)| {
             let monitor = it.regions.iter().find(|region| region.contains(point))?;
             it.interface::<PointerAbsolute>().map(|_| (index, *monitor))
@@ -196,19 +208,8 @@ impl Device for RemoteSeat {
         self.sync()
     }
 
-    fn hold(&mut self, keys: HeldKeys) -> Result<()> {
-        std::mem::take(&mut self.held)
-            .into_iter()
-            .try_for_each(|code| self.key(code, KeyState::Released))?;
-        for (is_held, symbol) in [(keys.ctrl, key::Control_L), (keys.shift, key::Shift_L)] {
-            if is_held {
-                let code =
-                    self.layouts()?[0].key(symbol).ok_or_else(|| lacking("that modifier"))?;
-                self.held.push(code);
-                self.key(code, KeyState::Press)?;
-            }
-        }
-        self.sync()
+    fn click(&mut self, press: Press) -> Result<()> {
+        self.click_in_steps(press)
     }
 
     fn turn_wheel(&mut self, wheel: Wheel) -> Result<()> {

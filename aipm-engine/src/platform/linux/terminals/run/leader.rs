@@ -25,7 +25,7 @@ use super::outer_terminal::OuterTerminal;
 use super::signals::{self, State};
 use super::start;
 use crate::platform::linux::terminals::process_tree::parent;
-use crate::util::deadline::Deadline;
+use crate::util::Deadline;
 
 pub(super) const JOB: &str = "lead";
 /// Stands for the person's terminal where there is none.

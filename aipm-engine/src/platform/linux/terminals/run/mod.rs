@@ -33,8 +33,8 @@ pub(in crate::platform) use self::leader::is_unattended;
 use self::outer_terminal::OuterTerminal;
 use self::signals::{Ending, State};
 use self::streams::Streams;
+use crate::platform::RunOptions;
 use crate::platform::shared::runs::{About, Recorder, Service, Size};
-use crate::platform::terminals::RunOptions;
 
 pub(in crate::platform) fn run(options: RunOptions<'_>) -> io::Result<ExitCode> {
     // Our parent may ignore SIGCHLD, and we would then never learn of the end.

@@ -15,7 +15,7 @@ use rustix::termios::{
 
 use super::writing::write_all;
 use crate::platform::shared::runs::Recorder;
-use crate::util::sync::lock;
+use crate::util::lock;
 
 const DEFAULT_SIZE: Winsize = Winsize { ws_row: 30, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
 /// Nothing signals that a shell has brought a running job to the foreground.

@@ -18,17 +18,16 @@ use windows::Win32::UI::WindowsAndMessaging::GW_OWNER;
 use super::node::{Node, frame_element, frame_of, id_in};
 use super::reader::Reader;
 use crate::model::{Element, NodeId, Role, Tree};
-use crate::platform::accessibility::{AccessibleApp, Action, Answer, NumberRange, Scope, Snapshot};
-use crate::platform::permit::Permit;
-use crate::platform::processes::Owner;
-use crate::platform::terminals::Transcript;
 use crate::platform::win32::desktop::com_thread::ComThread;
 use crate::platform::win32::desktop::elevation::check_not_elevated;
 use crate::platform::win32::desktop::errors::blocked;
 use crate::platform::win32::desktop::events::Listener;
 use crate::platform::win32::desktop::stack::{self, Surface};
 use crate::platform::win32::desktop::window_handle::Handle;
-use crate::util::sync::blocking;
+use crate::platform::{
+    AccessibleApp, Action, Answer, NumberRange, Owner, Permit, Scope, Snapshot, Transcript,
+};
+use crate::util::blocking;
 
 /// A call may wait its turn behind the read of a large window.
 const CALL_TIMEOUT: Duration = Duration::from_secs(13);

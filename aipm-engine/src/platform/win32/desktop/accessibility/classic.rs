@@ -9,7 +9,7 @@ use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::model::{Element, NodeId, Presence, Role};
-use crate::platform::accessibility::NumberRange;
+use crate::platform::NumberRange;
 use crate::platform::win32::desktop::window_handle::{Handle, rect};
 use crate::platform::win32::text::{read_text, until_nul};
 

@@ -10,7 +10,7 @@ use windows::Win32::UI::Input::KeyboardAndMouse::SetFocus;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::classic::{Control, Kind};
-use crate::platform::accessibility::{Action, Edge};
+use crate::platform::{Action, Edge};
 
 impl Control {
     /// Says whether it has such an action.

@@ -21,10 +21,10 @@ use self::reader::Reader;
 use super::com_thread::once;
 use super::stack::{self, Surface};
 use crate::model::NodeId;
+use crate::platform::Window;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::win32::processes;
-use crate::platform::windows::Window;
-use crate::util::sync::blocking;
+use crate::util::blocking;
 
 #[derive(Debug)]
 pub(in crate::platform) struct Automation;

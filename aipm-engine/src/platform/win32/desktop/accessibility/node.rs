@@ -10,9 +10,8 @@ use super::classic::{Control, Kind};
 use super::patterns;
 use super::uia::{self, Client};
 use crate::model::{Element, NodeId, Presence, Role};
-use crate::platform::accessibility::{Action, NumberRange};
-use crate::platform::terminals::Transcript;
 use crate::platform::win32::desktop::window_handle::Handle;
+use crate::platform::{Action, NumberRange, Transcript};
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {

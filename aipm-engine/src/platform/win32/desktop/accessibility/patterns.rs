@@ -11,10 +11,9 @@ use windows::core::BSTR;
 
 use super::properties::{Value, Verb};
 use super::uia::{self, Client, optional};
-use crate::platform::accessibility::{Action, Edge};
-use crate::platform::terminals::Transcript;
 use crate::platform::win32::desktop::com_thread::with_com;
 use crate::platform::win32::desktop::window_handle::Handle;
+use crate::platform::{Action, Edge, Transcript};
 
 /// After this long, a click that has not returned may be running a modal dialog.
 const CLICK_TIMEOUT: Duration = Duration::from_millis(300);

@@ -11,9 +11,9 @@ use super::node::{Node, frame_of, id_in};
 use super::uia::Client;
 use super::walk::{Walk, automation_path, control_path, item_path};
 use crate::model::NodeId;
-use crate::platform::accessibility::{Scope, Snapshot};
 use crate::platform::win32::desktop::stack::{self, Surface};
 use crate::platform::win32::desktop::window_handle::Handle;
+use crate::platform::{Scope, Snapshot};
 
 #[derive(Debug, Default)]
 pub(super) struct Reader {

@@ -11,7 +11,7 @@ use windows::Win32::System::Console::{AttachConsole, FreeConsole};
 
 use super::protocol::{Question, State, Which};
 use super::{keys, text};
-use crate::platform::terminals::Job;
+use crate::platform::Job;
 use crate::platform::win32::desktop::Handle;
 use crate::platform::win32::processes::entries;
 use crate::platform::win32::terminals::{own_console, shells};

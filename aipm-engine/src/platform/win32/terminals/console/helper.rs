@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use windows::Win32::System::Threading::DETACHED_PROCESS;
 
 use super::protocol::{Question, State, Which};
-use crate::util::sync::lock;
+use crate::util::lock;
 
 /// The helper's argument.
 pub(in crate::platform) const JOB: &str = "consoles";

@@ -20,9 +20,8 @@ pub(super) use self::helper::{Helper, JOB};
 use self::protocol::Question;
 pub(super) use self::protocol::Which;
 use crate::model::Chord;
-use crate::platform::permit::Permit;
-use crate::platform::terminals::{Reach, TerminalSource, Transcript};
-use crate::util::sync::blocking;
+use crate::platform::{Permit, Reach, TerminalSource, Transcript};
+use crate::util::blocking;
 
 /// A console tells nobody of a change.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);

@@ -8,9 +8,9 @@ use windows::Win32::System::Console::{
     CHAR_INFO, COMMON_LVB_TRAILING_BYTE, COORD, ReadConsoleOutputW, SMALL_RECT,
 };
 
-use crate::platform::terminals::{Job, Transcript};
 use crate::platform::win32::handle::raw;
 use crate::platform::win32::terminals::own_console;
+use crate::platform::{Job, Transcript};
 
 /// The screen is where the cursor is, wherever the person has scrolled to.
 pub(super) fn transcript(job: Job) -> io::Result<Transcript> {

@@ -22,8 +22,8 @@ pub(in crate::platform) use self::leader::{JOB, is_unattended, lead};
 use self::outer_console::OuterConsole;
 use self::pseudo_console::PseudoConsole;
 use self::streams::{Relay, Streams};
+use crate::platform::RunOptions;
 use crate::platform::shared::runs::{About, Recorder, Service, Size};
-use crate::platform::terminals::RunOptions;
 use crate::platform::win32::user::is_elevated;
 
 const DEFAULT_SIZE: Size = Size { rows: 30, columns: 120 };
