@@ -96,12 +96,12 @@ fn imports(name: &str) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
                         _ => whole.push(word.clone()),
                     }
                 }
-                match found.get(1) {
-                    Some(_) => {
-                        _ = exported.insert([module, &whole[whole.len() - 1..]].concat(), whole)
-                    }
-                    None => used.push((module, whole)),
+                // A folder's own files see what it imports.
+                let is_ours = modules.contains_key(&whole[..whole.len() - 1]) && path.len() > 1;
+                if found.get(1).is_some() || found.get(2).is_some() && is_ours {
+                    exported.insert([module, &whole[whole.len() - 1..]].concat(), whole.clone());
                 }
+                used.extend(found.get(1).is_none().then_some((module, whole)));
             }
         }
     }

@@ -7,8 +7,7 @@ use std::time::Duration;
 use aipm_client::api::{Event, EventKind};
 use aipm_client::{Pid, Result, Seconds};
 
-use super::events::Events;
-use super::process_reader::ProcessReader;
+use super::{Events, ProcessReader};
 use crate::platform::{Owner, Process, Processes};
 use crate::ui::Rules;
 use crate::util::{Deadline, lock};

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::events::Events;
 use super::files::FileWatch;
-use super::process_reader::ProcessReader;
 use super::processes::ProcessWatch;
 use super::windows;
+use super::{Events, ProcessReader};
 use crate::store::Counter;
 use crate::ui::Desktop;
 

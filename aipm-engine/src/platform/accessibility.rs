@@ -9,10 +9,7 @@ use aipm_client::{Error, Hwnd, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use super::permit::Permit;
-use super::processes::Owner;
-use super::terminals::Transcript;
-use super::windows::Window;
+use super::{Owner, Permit, Transcript, Window};
 use crate::model::{CellPlace, Element, NodeId, Tree};
 
 /// The limits of one [`Snapshot`], and what it says when it has reached one.

@@ -5,8 +5,7 @@ use std::fmt::Debug;
 use aipm_client::Result;
 use async_trait::async_trait;
 
-use super::permit::Permit;
-use super::processes::Owner;
+use super::{Owner, Permit};
 
 /// What is known of the clipboard's contents without reading them.
 #[derive(Clone, Debug, Default)]

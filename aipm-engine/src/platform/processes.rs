@@ -53,7 +53,9 @@ pub(crate) struct Owner {
 /// All but [`exit_of`](Self::exit_of) block.
 #[async_trait]
 pub(crate) trait Processes: Debug + Send + Sync {
-    fn all(&self) -> Result<Vec<Process>>;
+    fn all(&self) -> Result<Vec<Process>> {
+        self.among(&self.pids()?)
+    }
 
     /// Those of `pids` that are alive.
     fn among(&self, pids: &[Pid]) -> Result<Vec<Process>>;

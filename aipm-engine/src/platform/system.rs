@@ -16,11 +16,9 @@ use super::accessibility::Accessibility;
 use super::clipboard::Clipboard;
 use super::input::Input;
 use super::launcher::Launcher;
-use super::notifications::Notifications;
-use super::permit::PermitIssuer;
-use super::processes::Processes;
 use super::terminals::{RunOptions, Terminals};
 use super::windows::WindowSystem;
+use super::{Notifications, PermitIssuer, Processes};
 
 /// The system that this program was built for.
 #[derive(Debug)]

@@ -12,9 +12,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::permit::Permit;
-use super::processes::Owner;
-use super::windows::Window;
+use super::{Owner, Permit, Window};
 use crate::model::Chord;
 
 /// A run of `aipm run`, a tmux pane, or a pane of kitty or Konsole. Each call gets its own.

@@ -7,8 +7,7 @@ use aipm_client::{Hwnd, Pid, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use super::permit::Permit;
-use super::processes::Owner;
+use super::{Owner, Permit};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Window {

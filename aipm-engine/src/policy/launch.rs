@@ -5,9 +5,8 @@ use aipm_client::{Error, ErrorKind, Result};
 use sha2::{Digest, Sha256};
 
 use super::document;
-use super::gate::Gate;
-use super::secrets::masked_words;
 use super::settings::{Settings, refusal, shell_word};
+use super::{Gate, masked_words};
 use crate::platform::{Argument, InstalledApp};
 use crate::store::Action;
 use crate::ui::{Launch, MAX_CANDIDATES, launch};

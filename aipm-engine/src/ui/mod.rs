@@ -18,7 +18,7 @@ pub(crate) use read::{
     snapshot_of_range, terminal_panes, tree_changes, with_texts,
 };
 pub(crate) use rules::Rules;
-pub(crate) use select::{ElementQuery, Purpose, Sighting, target_at};
+pub(crate) use select::{ElementQuery, Look, Purpose, Sighting, target_at};
 pub(crate) use window::{
     AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone, is_new_dialog,
     snapshot_for_dialogs, window_closed,

@@ -21,10 +21,8 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::permit::PermitIssuer;
 use super::shared::unix::is_executable;
-use super::system::{Os, Platform, Services};
-use super::terminals::RunOptions;
+use super::{Os, PermitIssuer, Platform, RunOptions, Services};
 
 impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {

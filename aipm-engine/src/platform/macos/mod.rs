@@ -15,12 +15,11 @@ use aipm_client::api;
 use async_trait::async_trait;
 
 use self::no_desktop::NoDesktop;
-use super::permit::PermitIssuer;
 use super::shared::load;
 use super::shared::no_terminals::NoTerminals;
 use super::shared::unix::{cpu_load, is_executable};
 use super::system::{Machine, Os, Platform, Services};
-use super::terminals::RunOptions;
+use super::{PermitIssuer, RunOptions};
 
 impl Services for Os {
     fn platform(_: &Path) -> (Platform, PermitIssuer) {

@@ -14,16 +14,12 @@ use crate::platform::{Owner, Process, Processes, Usage};
 pub(super) struct ProcessTable;
 
 impl Processes for ProcessTable {
-    fn all(&self) -> Result<Vec<Process>> {
-        read(None)
-    }
-
     fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
         read(Some(pids))
     }
 
     fn pids(&self) -> Result<Vec<Pid>> {
-        Ok(self.all()?.into_iter().map(|process| process.pid).collect())
+        Ok(read(None)?.into_iter().map(|process| process.pid).collect())
     }
 
     fn usage(&self, pids: &[Pid]) -> Result<HashMap<Pid, Usage>> {

@@ -24,9 +24,7 @@ use std::sync::Arc;
 use aipm_client::{Error, ErrorKind};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
-use super::permit::PermitIssuer;
-use super::system::{FileVersion, Os, Platform, Services, System};
-use super::terminals::RunOptions;
+use super::{FileVersion, Os, PermitIssuer, Platform, RunOptions, Services, System};
 
 impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {

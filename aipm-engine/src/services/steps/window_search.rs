@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::doorway::{Entered, Expectation};
 use super::trail::Trail;
 use crate::platform::Scope;
-use crate::ui::{ElementQuery, Purpose, Sighting};
+use crate::ui::{ElementQuery, Look, Purpose, Sighting};
 use crate::util::Deadline;
 
 /// For how long after a click or a key a doubtful match waits for a better one.
@@ -129,7 +129,7 @@ async fn best_window(
             if seen.is_none() && query.index().is_none() {
                 seen = Some(accessible.current_snapshot().await.ok()?);
             }
-            Sighting::of(accessible, query, purpose, seen).await.ok()
+            Sighting::of(Look { window: accessible, query, purpose, seen }).await.ok()
         };
         let Some(Sighting { is_certain, readiness, .. }) = look.await else { continue };
         if rank(best.0, best.1) < rank(is_certain, readiness) {

@@ -82,5 +82,5 @@ pub(super) async fn select_item(item: &LiveElement<'_>, alone: bool) -> Result<b
     let Element { traits, states, .. } = &item.element;
     Ok(traits.selectable
         && (item.ask(Action::Select { alone }).await?.is_accepted() || states.selected)
-        && item.comes_to(SHORT_TIMEOUT, |now| now.states.selected).await?)
+        && item.comes_to(SHORT_TIMEOUT, |now| now.states.selected).await? == Some(true))
 }

@@ -1,7 +1,5 @@
 //! What an action must change in its element, to count as having happened.
 
-use std::time::Duration;
-
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::LiveElement;
@@ -94,24 +92,15 @@ impl Effect {
     }
 }
 
-/// Whether an element that was acted on comes to pass the test. One that the action removed, as a
-/// click does to its menu, counts as having obeyed.
-pub(super) async fn obeys(
-    live: &LiveElement<'_>,
-    holds: impl Fn(&Element) -> bool,
-    limit: Duration,
-) -> Result<bool> {
-    Deadline::after(limit).until(|| async { Ok(live.is_now(&holds).await? != Some(false)) }).await
-}
-
+/// An element that the action removed, as a click does to its menu, counts as having obeyed.
 pub(super) async fn confirm_state(
     live: &LiveElement<'_>,
     holds: impl Fn(&Element) -> bool,
     failure: &str,
 ) -> Result<()> {
-    match obeys(live, holds, APPLY_TIMEOUT).await? {
-        true => Ok(()),
-        false => Err(Error::new(ErrorKind::Accessibility, failure)
+    match live.comes_to(APPLY_TIMEOUT, holds).await? {
+        Some(true) | None => Ok(()),
+        Some(false) => Err(Error::new(ErrorKind::Accessibility, failure)
             .with_remedy(Remedy::GetTree, "Look at the window before trying again.")),
     }
 }

@@ -71,13 +71,13 @@ impl<'a> LiveElement<'a> {
         Ok(self.window.app.element(&self.element.node).await?.as_ref().map(test))
     }
 
-    /// Whether it is still there, and passes the test in time.
+    /// Like [`is_now`](Self::is_now), but gives it time to pass the test.
     pub(super) async fn comes_to(
         &self,
         limit: Duration,
-        test: fn(&Element) -> bool,
-    ) -> Result<bool> {
-        Deadline::after(limit).until(|| async { Ok(self.is_now(test).await? == Some(true)) }).await
+        test: impl Fn(&Element) -> bool,
+    ) -> Result<Option<bool>> {
+        Deadline::after(limit).poll(|| self.is_now(&test), |passes| *passes != Some(false)).await
     }
 
     /// Finds it in the window as that was when it was chosen.

@@ -3,7 +3,7 @@
 use aipm_client::Result;
 
 use super::click::{click, click_with_pointer};
-use super::effect::{Effect, confirm_state, lacks_state, obeys};
+use super::effect::{Effect, confirm_state, lacks_state};
 use super::timeouts::SHORT_TIMEOUT;
 use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, Element};
@@ -23,7 +23,9 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
     // The arrow keys work the branch that is current, and the click may do it all.
     let by_arrow_key = async {
         let clicked = click_with_pointer(branch, Press::default(), Effect::Unknown).await?;
-        if matches!(clicked, Attempt::Done(_)) && !obeys(branch, holds, SHORT_TIMEOUT).await? {
+        if let Attempt::Done(_) = clicked
+            && branch.comes_to(SHORT_TIMEOUT, holds).await? == Some(false)
+        {
             let arrow = if open { Chord::RIGHT } else { Chord::LEFT };
             RealInput::acquire(branch.context).await?.press(vec![arrow]).await?;
         }

@@ -6,7 +6,6 @@ use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::dates::{date_pieces, highest_by_name};
-use super::effect::obeys;
 use super::focus::{ask_for_focus, click_into, focus_element};
 use super::keyboard::type_keys;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
@@ -141,7 +140,7 @@ async fn fill_cell(cell: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing
     let input = RealInput::acquire(cell.context).await?;
     click_into(&input, cell).await?;
     type_keys(&input, keys).await?;
-    let is_entered = obeys(cell, |now| !now.states.focused, APPLY_TIMEOUT).await?;
+    let is_entered = cell.comes_to(APPLY_TIMEOUT, |now| !now.states.focused).await? != Some(false);
     let is_formula = is_entered && typing.text.starts_with('=');
     let limit = if is_formula { Duration::ZERO } else { APPLY_TIMEOUT };
     match read_back(cell, typing.text, limit).await? {

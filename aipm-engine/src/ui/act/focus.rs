@@ -49,12 +49,12 @@ pub(super) async fn focus_element(live: &LiveElement<'_>) -> Result<Outcome> {
 /// Says whether the element then has the focus. No point is pressed for it.
 pub(super) async fn ask_for_focus(live: &LiveElement<'_>) -> Result<bool> {
     Ok(live.ask(Action::Focus).await?.is_accepted()
-        && live.comes_to(APPLY_TIMEOUT, |now| now.states.focused).await?)
+        && live.comes_to(APPLY_TIMEOUT, |now| now.states.focused).await? == Some(true))
 }
 
 pub(super) async fn click_into(input: &RealInput<'_>, field: &LiveElement<'_>) -> Result<()> {
     press_on(input, &field.locate_now().await?, Press::default()).await?;
-    if field.comes_to(SHOW_TIMEOUT, |now| now.states.focused).await? {
+    if field.comes_to(SHOW_TIMEOUT, |now| now.states.focused).await? == Some(true) {
         return Ok(());
     }
     let message = "the field did not take the keyboard when clicked, so nothing was typed";

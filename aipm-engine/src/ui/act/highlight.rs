@@ -5,10 +5,9 @@ use std::time::Duration;
 use aipm_client::Result;
 use tokio::time::Instant;
 
+use super::RealInput;
 use super::timeouts::APPLY_TIMEOUT;
 use crate::model::{Chord, Element};
-use crate::platform::InputDevice;
-use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, pipelined};
 
 /// For how long the highlight is moved again, when the list has other items than were counted.
@@ -18,11 +17,11 @@ const UNSEEN_STEP_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// Says whether the highlight got there. Nothing is picked on the way.
 pub(super) async fn highlight(
-    window: &AccessibleWindow,
-    device: &dyn InputDevice,
+    input: &RealInput<'_>,
     options: &[&Element],
-    wanted: usize,
+    to: usize,
 ) -> Result<bool> {
+    let window = input.context.accessible().await?;
     // The focused option, or else the selected one.
     let highlighted = || async {
         let now = pipelined(options, |it| window.app.element(&it.node)).await?;
@@ -39,20 +38,20 @@ pub(super) async fn highlight(
         let keys = match start {
             // A list may open with its focus on one option and its selection, which Enter takes, on
             // another. A move joins them.
-            Some(at) if at == wanted && attempt == 0 && options.len() > 1 => {
-                device.press(vec![if at == 0 { Chord::DOWN } else { Chord::UP }]).await?;
+            Some(at) if at == to && attempt == 0 && options.len() > 1 => {
+                input.press(vec![if at == 0 { Chord::DOWN } else { Chord::UP }]).await?;
                 let has_moved = || async { Ok(highlighted().await? != start) };
                 Deadline::after(APPLY_TIMEOUT).until(has_moved).await?;
                 continue;
             }
-            Some(at) if at == wanted => return Ok(true),
-            Some(at) if at < wanted => vec![Chord::DOWN; enabled(&options[at + 1..=wanted])],
-            Some(at) => vec![Chord::UP; enabled(&options[wanted..at])],
+            Some(at) if at == to => return Ok(true),
+            Some(at) if at < to => vec![Chord::DOWN; enabled(&options[at + 1..=to])],
+            Some(at) => vec![Chord::UP; enabled(&options[to..at])],
             None => vec![Chord::DOWN],
         };
-        device.press(keys).await?;
+        input.press(keys).await?;
         let has_arrived =
-            || async { Ok(highlighted().await?.is_some_and(|at| at == wanted || start.is_none())) };
+            || async { Ok(highlighted().await?.is_some_and(|at| at == to || start.is_none())) };
         let is_unseen = start.is_none() && attempt > 0;
         let limit = if is_unseen { UNSEEN_STEP_TIMEOUT } else { APPLY_TIMEOUT };
         Deadline::after(limit).until(has_arrived).await?;

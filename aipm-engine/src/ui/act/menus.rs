@@ -66,7 +66,7 @@ pub(super) async fn pick_from_open_menu(item: &LiveElement<'_>) -> Result<Attemp
         }
         let items = tree[menu].children.iter().copied().filter(is_item);
         let at = items.clone().take_while(|&other| other != id).count();
-        if !highlight(item.window, &*input, &Vec::from_iter(items.map(|id| &tree[id])), at).await? {
+        if !highlight(&input, &Vec::from_iter(items.map(|id| &tree[id])), at).await? {
             let message = "the open menu would not move to the item";
             let advice = "Close the menu with the key escape. Then open it again.";
             return Err(

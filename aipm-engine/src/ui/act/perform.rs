@@ -16,7 +16,7 @@ use super::select::select_option;
 use super::settle::settle;
 use super::{ActionContext, ElementAction, LiveElement, Means, Outcome, Typing};
 use crate::model::{Element, Role, Tree};
-use crate::ui::select::{Choosing, Chosen, ElementQuery, place_of};
+use crate::ui::select::{Chosen, ElementQuery, Look, choose, place_of};
 use crate::ui::window::LastAction;
 use crate::util::lock;
 
@@ -26,12 +26,12 @@ pub(crate) async fn perform(
     action: ElementAction<'_>,
     means: Means,
 ) -> Result<Done> {
-    let (desktop, window) = (&*context.desktop, context.accessible().await?);
+    let window = context.accessible().await?;
     let app = &window.app;
     let mut last_action = app.last_action.lock().await;
     let seen = settle(context, last_action.as_ref()).await?;
-    let choosing = Choosing { desktop, window, query, purpose: action.purpose(), seen };
-    let Chosen { target, other_name, snapshot } = choosing.choose().await?;
+    let look = Look { window, query, purpose: action.purpose(), seen };
+    let Chosen { target, other_name, snapshot } = choose(&context.desktop, look).await?;
 
     let live = LiveElement { context, window, target, means, seen: snapshot };
     let before = live.seen.as_ref().map(|snapshot| (&snapshot.tree, &live.element));

@@ -82,7 +82,7 @@ async fn pick_from_drop_down(list: &LiveElement<'_>, wanted: &str) -> Result<Att
             return Ok(option);
         }
         let elements = Vec::from_iter(options.all.iter().map(|option| &option.element));
-        if !highlight(list.window, &*input, &elements, at).await? {
+        if !highlight(&input, &elements, at).await? {
             let message = "the open list would not move to the option";
             return Err(Error::new(ErrorKind::SelectionNotApplied, message)
                 .with_remedy(Remedy::Act, "Open the list with a click, then click the option."));

@@ -6,11 +6,7 @@ use std::sync::Arc;
 use aipm_client::api::{Node, Observed};
 use aipm_client::{ElementIndex, Result, Role, State};
 
-use super::finding::with_texts;
-use super::nodes::nested_nodes;
-use super::text::read_text;
-use super::tree_diff::tree_changes;
-use super::view::{Limits, View};
+use super::{Limits, View, nested_nodes, read_text, tree_changes, with_texts};
 use crate::platform::Snapshot;
 use crate::terminal::Fingerprint;
 use crate::ui::window::AccessibleWindow;

@@ -6,11 +6,7 @@ use aipm_client::Result;
 use aipm_client::api::OpenedWindow;
 use aipm_client::naming::{Fit, Name};
 
-use super::finding::{window_notes, with_texts};
-use super::nodes::nested_nodes;
-use super::outline::outline;
-use super::text::read_text;
-use super::view::{Limits, View};
+use super::{Limits, View, nested_nodes, outline, read_text, window_notes, with_texts};
 use crate::model::{Element, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, Desktop, Dialog, window_closed};

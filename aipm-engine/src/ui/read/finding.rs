@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use aipm_client::Result;
 
-use super::branches::with_branches;
-use super::filter::Filter;
-use super::text::read_text;
-use super::values::{Content, read_content};
 use super::view::is_informative;
+use super::{Content, Filter, read_content, read_text, with_branches};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, dialog_note};

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use aipm_client::api::{Candidate, Node};
 use aipm_client::{Result, State};
 
-use super::branches::with_branches;
 use super::finding::read_hints;
 use super::paths::path;
-use super::places::screen_rects;
 use super::values::{is_password, read_value, read_values};
 use super::view::{View, node};
+use super::{screen_rects, with_branches};
 use crate::model::Tree;
 use crate::platform::Snapshot;
 use crate::ui::window::{AccessibleWindow, InnerDialog};

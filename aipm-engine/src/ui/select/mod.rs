@@ -10,9 +10,9 @@ mod sighting;
 mod steady;
 
 pub(crate) use by_index::target_at;
-pub(crate) use choose::Choosing;
+pub(crate) use choose::choose;
 pub(crate) use meaning::Purpose;
 pub(crate) use options::{Choice, Options};
 pub(crate) use query::ElementQuery;
-pub(crate) use sighting::{Chosen, Sighting, check_enabled, needs_its_menu_open};
+pub(crate) use sighting::{Chosen, Look, Sighting, check_enabled, needs_its_menu_open};
 pub(crate) use steady::place_of;

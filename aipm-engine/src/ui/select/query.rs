@@ -15,17 +15,11 @@ pub(crate) struct ElementQuery<'a> {
 
 impl<'a> ElementQuery<'a> {
     pub(crate) fn name(&self) -> Option<&'a str> {
-        match self.element {
-            Some(Element::Named(name)) => Some(name),
-            _ => None,
-        }
+        if let Element::Named(name) = self.element? { Some(name) } else { None }
     }
 
     pub(crate) fn index(&self) -> Option<ElementIndex> {
-        match self.element {
-            Some(Element::Index(index)) => Some(*index),
-            _ => None,
-        }
+        if let Element::Index(index) = self.element? { Some(*index) } else { None }
     }
 
     pub(crate) fn filter(&self) -> Result<Filter> {

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use aipm_client::readiness::Readiness;
 use aipm_client::{ElementIndex, Error, ErrorKind, Remedy, Result};
 
-use super::by_index::target_at;
 use super::matches::Matches;
-use super::meaning::Purpose;
-use super::query::ElementQuery;
+use super::{ElementQuery, Purpose, target_at};
 use crate::model::{Element, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{
@@ -17,6 +15,16 @@ use crate::ui::window::{
 use crate::util::{clip, internal_error};
 
 const MAX_NAME_CHARS: usize = 100;
+
+/// Where to look, and for what.
+#[derive(Clone)]
+pub(crate) struct Look<'a> {
+    pub(crate) window: &'a AccessibleWindow,
+    pub(crate) query: ElementQuery<'a>,
+    pub(crate) purpose: Purpose,
+    /// A current snapshot, if there is one at hand.
+    pub(crate) seen: Option<Arc<Snapshot>>,
+}
 
 /// What one window has of the element that an action needs.
 pub(crate) struct Sighting {
@@ -50,17 +58,12 @@ pub(crate) struct Chosen {
 }
 
 impl Sighting {
-    /// `seen` is a current snapshot, if there is one at hand.
-    pub(crate) async fn of(
-        window: &AccessibleWindow,
-        query: ElementQuery<'_>,
-        purpose: Purpose,
-        seen: Option<Arc<Snapshot>>,
-    ) -> Result<Self> {
+    pub(crate) async fn of(look: Look<'_>) -> Result<Self> {
+        let Look { window, query, purpose, .. } = look;
         let find = async {
             match query.index() {
-                Some(index) => Self::by_index(window, index, seen).await,
-                None => Self::by_name(window, query, purpose, seen).await,
+                Some(index) => Self::by_index(look, index).await,
+                None => Self::by_name(look).await,
             }
         };
         let (mut sighting, outer) = tokio::try_join!(find, outer_refusal(window))?;
@@ -88,11 +91,7 @@ impl Sighting {
         }
     }
 
-    async fn by_index(
-        window: &AccessibleWindow,
-        index: ElementIndex,
-        seen: Option<Arc<Snapshot>>,
-    ) -> Result<Self> {
+    async fn by_index(Look { window, seen, .. }: Look<'_>, index: ElementIndex) -> Result<Self> {
         let snapshot = if seen.is_some() { seen } else { snapshot_for_dialogs(window).await? };
         let (readiness, best, verdict) = match target_at(window, index).await {
             Ok(Target { element, .. }) => {
@@ -106,12 +105,7 @@ impl Sighting {
         Ok(Self { readiness, is_certain: best.is_some(), snapshot, best, verdict })
     }
 
-    async fn by_name(
-        window: &AccessibleWindow,
-        query: ElementQuery<'_>,
-        purpose: Purpose,
-        seen: Option<Arc<Snapshot>>,
-    ) -> Result<Self> {
+    async fn by_name(Look { window, query, purpose, seen }: Look<'_>) -> Result<Self> {
         let filter = query.filter()?;
         let snapshot = match seen {
             Some(snapshot) => snapshot,

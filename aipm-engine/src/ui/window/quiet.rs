@@ -6,8 +6,7 @@ use aipm_client::Result;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::accessible::AccessibleWindow;
-use super::desktop::Desktop;
+use super::{AccessibleWindow, Desktop};
 
 /// The app has settled when it has been silent for this long, beyond its own delay.
 const QUIET: Duration = Duration::from_millis(120);

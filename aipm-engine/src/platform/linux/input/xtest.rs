@@ -43,10 +43,7 @@ impl Xtest {
 
     /// Undoes what a killed engine left, unless another engine is at work.
     pub(super) fn recover(&mut self) -> Result<()> {
-        match self.record.claim(&self.server).map_err(desktop_error)? {
-            true => self.end(),
-            false => Ok(()),
-        }
+        if self.record.claim(&self.server).map_err(desktop_error)? { self.end() } else { Ok(()) }
     }
 
     /// `meaning` is the number that apps see. A left-handed person has it on another button.

@@ -24,11 +24,6 @@ pub(super) struct ProcessTable;
 
 #[async_trait]
 impl Processes for ProcessTable {
-    #[instrument(level = "debug", name = "all_processes", skip_all)]
-    fn all(&self) -> Result<Vec<Process>> {
-        self.among(&table::pids()?)
-    }
-
     fn among(&self, pids: &[Pid]) -> Result<Vec<Process>> {
         Ok(pids.iter().filter_map(|&pid| table::read(pid)).collect())
     }

@@ -17,14 +17,10 @@ use aipm_client::{Point, Rect, Result};
 use async_trait::async_trait;
 use atspi::RelationType;
 
+use super::{Accessible, BulkList, ChosenOption, Frame, Peer, Placement, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, keep_awake, own_parts};
 use crate::platform::linux::atspi::geometry::embedded;
-use crate::platform::linux::atspi::peer::Peer;
-use crate::platform::linux::atspi::placement::Placement;
-use crate::platform::linux::atspi::protocol::Accessible;
-use crate::platform::linux::atspi::quirks::{BulkList, ChosenOption, Quirks};
-use crate::platform::linux::atspi::toolkit::{Frame, Placing, Toolkit};
 use crate::util::{Deadline, pipelined};
 
 /// It guesses what is at a point, and gives the page's own answer when asked again after this long.

@@ -11,14 +11,11 @@ use aipm_client::{Point, Result};
 use async_trait::async_trait;
 use atspi::{Role as At, State};
 
+use super::{Child, FirstPage, Peer, Placement, Quirks, Toolkit, optional};
 use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, own_parts};
 use crate::platform::linux::atspi::bus::CALL_TIMEOUT;
-use crate::platform::linux::atspi::peer::{Peer, optional};
-use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::{ACCESSIBLE, ACTION, Accessible};
-use crate::platform::linux::atspi::quirks::Quirks;
-use crate::platform::linux::atspi::toolkit::{Child, FirstPage, Toolkit};
 use crate::util::{Deadline, pipelined};
 
 /// How long after its first facts about a page it is given for the rest. They arrive kind by kind,

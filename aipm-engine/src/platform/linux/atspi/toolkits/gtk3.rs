@@ -10,13 +10,10 @@ use aipm_client::{Rect, Result};
 use async_trait::async_trait;
 use atspi::{RelationType, Role as At, State};
 
+use super::{Child, Frame, Peer, Placement, Quirks, Toolkit, optional};
 use crate::model::{Element, NodeId, Presence, Role, Tree, union};
 use crate::platform::accessibility::MAX_DEPTH;
-use crate::platform::linux::atspi::peer::{Peer, optional};
-use crate::platform::linux::atspi::placement::Placement;
 use crate::platform::linux::atspi::protocol::COMPONENT;
-use crate::platform::linux::atspi::quirks::Quirks;
-use crate::platform::linux::atspi::toolkit::{Child, Frame, Toolkit};
 use crate::util::pipelined;
 
 /// What has more children than this is a list, not a stack.

@@ -14,13 +14,10 @@ use aipm_client::{Rect, Result};
 use async_trait::async_trait;
 use atspi::Role as At;
 
+use super::{APPLICATION, Accessible, BulkList, Frame, Peer, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Role, Tree, union};
 use crate::platform::linux::atspi::geometry::extents_by_id;
-use crate::platform::linux::atspi::peer::Peer;
 use crate::platform::linux::atspi::placement::{Placement, padding};
-use crate::platform::linux::atspi::protocol::{APPLICATION, Accessible};
-use crate::platform::linux::atspi::quirks::{BulkList, Quirks};
-use crate::platform::linux::atspi::toolkit::{Frame, Placing, Toolkit};
 
 #[derive(Debug)]
 pub(super) enum Gtk4 {

@@ -10,13 +10,9 @@ use async_trait::async_trait;
 use atspi::{RelationType, Role as At, State};
 
 use super::gtk3::Gtk3;
+use super::{Accessible, Child, Frame, Peer, Placement, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::linux::atspi::geometry::embedded;
-use crate::platform::linux::atspi::peer::Peer;
-use crate::platform::linux::atspi::placement::Placement;
-use crate::platform::linux::atspi::protocol::Accessible;
-use crate::platform::linux::atspi::quirks::Quirks;
-use crate::platform::linux::atspi::toolkit::{Child, Frame, Placing, Toolkit};
 use crate::util::pipelined;
 
 #[derive(Debug)]

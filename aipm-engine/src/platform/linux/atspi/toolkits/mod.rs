@@ -12,10 +12,11 @@ mod qt;
 use aipm_client::Result;
 use tokio::process::Command;
 
-use super::peer::Peer;
-use super::protocol::APPLICATION;
-use super::quirks::Quirks;
-use super::toolkit::Toolkit;
+use super::peer::{Peer, optional};
+use super::placement::Placement;
+use super::protocol::{APPLICATION, Accessible};
+use super::quirks::{BulkList, ChosenOption, Quirks};
+use super::toolkit::{Child, FirstPage, Frame, Placing, Toolkit};
 
 /// The first that recognises an app is its toolkit.
 const ALL: &[&dyn Toolkit] = &[

@@ -14,14 +14,10 @@ use aipm_client::{Error, ErrorKind, Rect, Result};
 use async_trait::async_trait;
 use atspi::State;
 
+use super::{Accessible, BulkList, ChosenOption, Frame, Peer, Placement, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Role};
 use crate::platform::Transcript;
 use crate::platform::linux::atspi::actions::do_action;
-use crate::platform::linux::atspi::peer::Peer;
-use crate::platform::linux::atspi::placement::Placement;
-use crate::platform::linux::atspi::protocol::Accessible;
-use crate::platform::linux::atspi::quirks::{BulkList, ChosenOption, Quirks};
-use crate::platform::linux::atspi::toolkit::{Frame, Toolkit};
 
 /// Asked for in turn. The first holds the thousand lines that Konsole keeps by default.
 const KONSOLE_CELLS: [usize; 3] = [1 << 19, 1 << 22, 1 << 25];
