@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use aipm_client::{Hwnd, Point, Result};
 use async_trait::async_trait;
+use tokio::time::Instant;
 
 use super::permit::Permit;
 use crate::model::Chord;
@@ -24,8 +25,41 @@ pub(crate) trait Input: Debug + Send + Sync {
         Ok(())
     }
 
-    /// The caller lets one action at a time have them.
+    /// The person's devices. The caller lets one action at a time have them.
     async fn acquire(&self, permit: &Permit, window: Hwnd) -> Result<Box<dyn InputDevice>>;
+
+    /// When those were last used, by the person or through [`acquire`](Self::acquire).
+    async fn last_use(&self) -> Result<Option<Instant>> {
+        Ok(None)
+    }
+
+    /// Where the person's pointer is, on a desktop that tells.
+    async fn pointer(&self) -> Result<Option<Point>> {
+        Ok(None)
+    }
+
+    /// Gives an app devices of the engine's own for a while, so that nothing that it opens takes the
+    /// person's keyboard. False where there are none, and for the app that the person is in.
+    async fn shield(&self, _permit: &Permit, _what: Shielded) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Those devices, with their keyboard in this window. `None` unless its app is shielded.
+    async fn acquire_own(&self, _: &Permit, _: Hwnd) -> Result<Option<Box<dyn InputDevice>>> {
+        Ok(None)
+    }
+
+    /// Takes them from all apps again.
+    async fn close_own(&self) {}
+}
+
+/// What an action may make open a window or a menu.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only X11 has a second keyboard"))]
+pub(crate) enum Shielded {
+    AppOf(Hwnd),
+    /// One that is about to be started.
+    NewApp,
 }
 
 /// The keyboard and the pointer, held for one window. Dropping this stops what they are doing, and

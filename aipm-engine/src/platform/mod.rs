@@ -30,7 +30,7 @@ mod shared;
 pub(crate) use accessibility::{AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot};
 pub(crate) use clipboard::ClipboardOffer;
 pub(crate) use dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
-pub(crate) use input::{Button, HeldKeys, InputDevice, Press, Wheel};
+pub(crate) use input::{Button, HeldKeys, Input, InputDevice, Press, Shielded, Wheel};
 pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use notifications::{Notification, Notifications};
 pub(crate) use permit::{Permit, PermitIssuer};

@@ -1,7 +1,7 @@
 //! Proof that the person allows an action.
 
 /// Every call that acts on the desktop takes one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Permit(());
 
 /// The only source of permits. Each platform comes with one, and the gate keeps it private.

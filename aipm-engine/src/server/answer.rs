@@ -37,7 +37,7 @@ pub(super) async fn answer(
 ) -> (StatusCode, Vec<u8>) {
     let Incoming { method, path, query, user_agent, body } = request;
     let routes: Vec<_> = routes::TABLE.iter().filter(|route| route.path == path).collect();
-    let call = Call { state, agent: agent(user_agent) };
+    let call = Call { state, agent: agent(user_agent), list_turn: None };
     // What a web page or another user sent is not theirs to put before an agent or on the disk.
     let (path, query) = if admitted.is_ok() {
         (path, query)

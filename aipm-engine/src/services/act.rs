@@ -4,7 +4,7 @@ use aipm_client::api::{
     Act, Direction, Done, Drag, Focus, Intent, Invoke, Mechanism, Modifiers, SelectOption,
     SendKeys, SetValue, TreeFormat,
 };
-use aipm_client::{Element, Point, Result, Window};
+use aipm_client::{Element, Error, Point, Result, Window};
 
 use super::keys::Keys;
 use super::state::Call;
@@ -14,6 +14,7 @@ use crate::platform::{Button, HeldKeys, Press};
 use crate::store::Action;
 use crate::ui::ElementQuery;
 use crate::ui::act::{self, ActionContext, ElementAction, Means, Observation, Typing};
+use crate::util::joined;
 
 /// The format in which an action's effect is wanted, if it is.
 macro_rules! observing {
@@ -28,6 +29,8 @@ enum Task<'a> {
     AtPoint(Point, ElementAction<'a>),
     Scroll(Direction),
     Focus,
+    /// Raising the window for the person.
+    Show,
     Keys(Keys<'a>),
     Drag(&'a Drag),
 }
@@ -117,7 +120,12 @@ pub(crate) async fn drag(call: Call, request: Drag) -> Result<Done> {
 }
 
 pub(crate) async fn focus(call: Call, request: Focus) -> Result<Done> {
-    Task::Focus.run(&call, &request.window, observing!(request)).await
+    Task::Show.run(&call, &request.window, observing!(request)).await
+}
+
+/// For a person who came back when all input had been sent.
+pub(super) fn cut_note(cut: &Error) -> String {
+    format!("It was done, but {}. {}", cut.message(), cut.advice())
 }
 
 /// Says what was not checked.
@@ -142,16 +150,24 @@ impl<'a> Task<'a> {
             }
             Self::AtPoint(_, action) => named(action.name()),
             Self::Scroll(_) => named("scroll"),
-            Self::Focus => named("focus"),
+            Self::Focus | Self::Show => named("focus"),
             Self::Keys(_) => named("send_keys"),
             Self::Drag(_) => named("drag"),
         };
-        let observed_action = |context| async move {
+        let turn = &call.list_turn.clone().unwrap_or_default();
+        let observed_action = |context: ActionContext| async move {
+            let context = context.beside_the_person(turn.clone()).await?;
             let observation =
                 if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
             Ok((self.perform(call, &context).await?, observation))
         };
-        let (mut done, observation) = call.gate.perform(record, window, observed_action).await?;
+        let outcome = call.gate.perform(record, window, observed_action).await;
+        let cut = match call.list_turn {
+            Some(_) => None,
+            None => act::end_turn(&call.desktop, turn).await.err(),
+        };
+        let (mut done, observation) = outcome?;
+        done.note = joined([done.note, cut.map(|cut| cut_note(&cut))]);
         done.ok = true;
         if let Some((observation, format)) = observation.zip(observe) {
             done.observed = Some(observation.finish(format).await);
@@ -180,7 +196,8 @@ impl<'a> Task<'a> {
                 Ok(make!(Done { mechanism: Mechanism::RealInput }))
             }
             Self::Scroll(direction) => act::scroll_window(context, direction).await,
-            Self::Focus => act::focus_window(context).await.map(|()| Done::default()),
+            Self::Focus => Ok(make!(Done { note: act::focus_window(context).await? })),
+            Self::Show => act::show_window(context).await.map(|()| Done::default()),
             Self::Keys(keys) => keys.send(call, context).await.map(|()| Done::default()),
             Self::Drag(request) => {
                 let steps = request.steps.unwrap_or(Drag::DEFAULT_STEPS);

@@ -16,7 +16,7 @@ use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles, withholds_
 use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
-use crate::ui::{Desktop, Rules, SeenTree};
+use crate::ui::{Desktop, Rules, SeenTree, Turn};
 use crate::util::blocking;
 
 pub(super) const MAX_WAITS: usize = 256;
@@ -100,6 +100,8 @@ pub(crate) struct Call {
     pub(crate) state: Arc<State>,
     /// Who is calling, by their own account. It is for logs, never for permission.
     pub(crate) agent: String,
+    /// The turn at the keyboard that the steps of a list share.
+    pub(crate) list_turn: Option<Arc<Turn>>,
 }
 
 impl Call {

@@ -28,7 +28,12 @@ impl TestEngine {
         let window = desktop.change(|world| world.open(sketch)).into();
         let ids = std::array::from_fn(|_| Counter::in_memory());
         let state = Arc::new(State::new(desktop.platform(), folder.path(), ids));
-        let engine = Self { desktop, call: Call { state, agent: "test".into() }, folder, window };
+        let engine = Self {
+            desktop,
+            call: Call { state, agent: "test".into(), list_turn: None },
+            folder,
+            window,
+        };
         engine.save("actions.cfg", &format!("actions = on\nallow = {APP}"));
         engine
     }

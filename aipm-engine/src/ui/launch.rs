@@ -37,6 +37,10 @@ pub(crate) async fn launch(
     let before = desktop.windows().await?;
     // Without accessibility the app is still of use.
     let _ = desktop.platform.accessibility.enable().await;
+    let spares_person = desktop.turns.person_is_at_work().await;
+    let shield =
+        || async { spares_person && desktop.turns.shield(permit, None, &before.open).await };
+    shield().await;
     let mut started = desktop.platform.launcher.start(permit, app, document).await?;
     let mut deadline = Deadline::after(WINDOW_TIMEOUT).every(INTERVAL);
     let mut unreadable: Option<(Hwnd, Instant)> = None;
@@ -75,6 +79,7 @@ pub(crate) async fn launch(
             }
             _ => {}
         }
+        shield().await;
         deadline.pause().await;
     }
 }

@@ -1,5 +1,5 @@
 //! Reading windows and acting in them, the same way on every platform. Each folder uses only those
-//! after it: `act`, `select`, `read`, `window`.
+//! after it: `act`, `select`, `read`, `window`, `turns`.
 
 pub(crate) mod act;
 mod diagnosis;
@@ -7,6 +7,7 @@ mod launch;
 mod read;
 mod rules;
 mod select;
+mod turns;
 mod window;
 
 pub(crate) use diagnosis::{Check, diagnose};
@@ -19,6 +20,7 @@ pub(crate) use read::{
 };
 pub(crate) use rules::Rules;
 pub(crate) use select::{ElementQuery, Look, Purpose, Sighting, target_at};
+pub(crate) use turns::Turn;
 pub(crate) use window::{
     AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone, is_new_dialog,
     snapshot_for_dialogs, window_closed,

@@ -173,7 +173,7 @@ impl WindowSystem {
         self.backend.modifiers()
     }
 
-    /// Where the pointer is. Only KDE tells, whose pointer does not always go where it is sent.
+    /// Where the pointer is. Sway, Hyprland and GNOME without the shell extension do not tell.
     ///
     /// # Errors
     ///

@@ -29,7 +29,7 @@ pub(crate) trait Device: Debug + Send {
     }
 
     /// Sets aside the locks that the person left on, until [`end`](Self::end).
-    fn begin(&mut self) -> Result<()> {
+    fn begin(&mut self, _window: Hwnd) -> Result<()> {
         Ok(())
     }
 
@@ -145,10 +145,11 @@ impl Gestures {
         &self,
         work: impl FnOnce(&mut Gesture<'_>) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        let (device, cancelled) = (self.device.clone(), self.cancelled.clone());
+        let (device, window, cancelled) =
+            (self.device.clone(), self.window, self.cancelled.clone());
         blocking(move || {
             let mut gesture = Gesture { device: &mut *lock(&device), cancelled: &cancelled };
-            gesture.device.begin()?;
+            gesture.device.begin(window)?;
             let done = gesture.device.check_ready().and_then(|()| work(&mut gesture));
             let ended = gesture.device.end();
             done.and(ended)

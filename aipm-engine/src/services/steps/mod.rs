@@ -6,6 +6,8 @@ mod trail;
 mod waiting;
 mod window_search;
 
+use std::sync::Arc;
+
 use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeFormat};
 use aipm_client::{Element, Error, Result, Window};
 use tracing::Instrument;
@@ -16,7 +18,8 @@ use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
-use crate::ui::{CellRange, is_new_dialog};
+use crate::ui::act::end_turn;
+use crate::ui::{CellRange, Turn, is_new_dialog};
 use crate::util::{internal_error, joined};
 
 const MAX_LOOKS: u32 = 3;
@@ -26,6 +29,8 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     for (at, request) in requests.iter().enumerate() {
         check(&call, request).await.map_err(|error| steps.in_step(at, &error))?;
     }
+    let turn = Arc::<Turn>::default();
+    let call = Call { list_turn: Some(turn.clone()), ..call };
     let mut reply = StepsDone::default();
     let mut observation = None;
     let mut trail = Trail::new(&call, &steps.window);
@@ -35,6 +40,9 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
             observation = trail.observe().await?;
         }
         for (request, step) in requests.into_iter().zip(&steps.steps) {
+            if matches!(request, StepRequest::Wait(_) | StepRequest::Read(_)) {
+                end_turn(&call.desktop, &turn).await?;
+            }
             let mut result = run_step(&call, &mut trail, request, step.names_window()).await?;
             reply.done += 1;
             if result != StepResult::default() {
@@ -49,6 +57,10 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
         refusal = paused(&call) => Err(refusal),
         outcome = run_all => outcome,
     };
+    if let (Err(cut), Ok(())) = (end_turn(&call.desktop, &turn).await, &outcome) {
+        let acted = make!(Done { ok: true, note: act::cut_note(&cut) });
+        reply.results.push(make!(StepResult { step: reply.done, acted }));
+    }
     if let Some(observation) = observation.filter(|_| reply.done > 0)
         && call.settings().check_running().is_ok()
     {

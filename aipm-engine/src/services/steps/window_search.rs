@@ -75,6 +75,15 @@ pub(super) async fn window_to_read(trail: &mut Trail<'_>, own: Option<&Window>) 
     Ok(top)
 }
 
+impl WindowSearch<'_, '_> {
+    /// Whether another app has the focus, so that none of these windows is about to get it.
+    async fn is_person_elsewhere(&self, windows: &[Entered]) -> Result<bool> {
+        let all = self.trail.call.desktop.windows().await?.open;
+        let focused = all.iter().find(|window| window.focused);
+        Ok(focused.is_none_or(|it| !windows.iter().any(|own| it.goes_with(&own.window))))
+    }
+}
+
 impl Search for WindowSearch<'_, '_> {
     type Found = Option<Hwnd>;
 
@@ -93,7 +102,10 @@ impl Search for WindowSearch<'_, '_> {
                 return Ok((readiness, hwnd));
             }
             Need::Top(_) => windows.first(),
-            Need::Keyboard => windows.iter().find(|entered| entered.window.focused),
+            Need::Keyboard => match windows.iter().find(|entered| entered.window.focused) {
+                None if self.is_person_elsewhere(&windows).await? => windows.first(),
+                focused => focused,
+            },
         };
         // The keyboard moves only after something was done.
         self.is_final |= !windows.is_empty() && self.trail.last_input.is_none();

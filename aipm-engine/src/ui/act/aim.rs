@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::scroll_bar::centre_with_bar;
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
-use super::{ActionContext, Attempt, LiveElement, Located};
+use super::{ActionContext, Attempt, LiveElement, Located, RealInput};
 use crate::model::Role;
 use crate::platform::{Action, Edge};
 use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
@@ -30,6 +30,8 @@ enum Obstacle {
     OtherWindow,
 }
 
+/// `None` when the element need only show in its own window.
+type Pointer<'a> = Option<&'a RealInput<'a>>;
 type Aim = std::result::Result<Point, Obstacle>;
 
 #[derive(Clone, Copy)]
@@ -52,9 +54,9 @@ const WAYS_TO_REVEAL: [Reveal; 7] = [
 ];
 
 /// A point at which a press reaches the element, which is brought into view if need be.
-pub(super) async fn reach(element: &Located<'_>) -> Result<Point> {
+pub(super) async fn reach(input: &RealInput<'_>, element: &Located<'_>) -> Result<Point> {
     check_no_other_menu(element)?;
-    aim_revealing(element, &WAYS_TO_REVEAL).await?.map_err(|it| refusal(element, it))
+    aim_revealing(Some(input), element, &WAYS_TO_REVEAL).await?.map_err(|it| refusal(element, it))
 }
 
 /// Scrolls until the element shows in its window, which may itself be behind others.
@@ -62,14 +64,14 @@ pub(super) async fn bring_into_view(live: &LiveElement<'_>) -> Result<Attempt> {
     let element = live.locate().await?;
     let [without_focus @ .., _] = &WAYS_TO_REVEAL;
     let ways = if live.context.is_in_front().await { &WAYS_TO_REVEAL[..] } else { without_focus };
-    match aim_revealing(&element, ways).await? {
-        Ok(_) | Err(Obstacle::OtherWindow) => Ok(Attempt::done()),
+    match aim_revealing(None, &element, ways).await? {
+        Ok(_) => Ok(Attempt::done()),
         Err(obstacle) => Err(refusal(&element, obstacle)),
     }
 }
 
-async fn aim_revealing(element: &Located<'_>, ways: &[Reveal]) -> Result<Aim> {
-    let mut aim = aim_at(element).await?;
+async fn aim_revealing(input: Pointer<'_>, element: &Located<'_>, ways: &[Reveal]) -> Result<Aim> {
+    let mut aim = aim_at(input, element).await?;
     let (started, mut has_moved) = (Instant::now(), false);
     for &way in ways {
         let is_closed = element.tree()[element.id].is_closed();
@@ -80,7 +82,7 @@ async fn aim_revealing(element: &Located<'_>, ways: &[Reveal]) -> Result<Aim> {
             break;
         }
         if reveal(element, way).await? {
-            (aim, has_moved) = (aim_once_still(element).await?, true);
+            (aim, has_moved) = (aim_once_still(input, element).await?, true);
         }
     }
     if has_moved {
@@ -91,26 +93,30 @@ async fn aim_revealing(element: &Located<'_>, ways: &[Reveal]) -> Result<Aim> {
 }
 
 /// Like [`reach`], but nothing is moved.
-pub(super) async fn reach_in_place(element: &Located<'_>) -> Result<Point> {
-    aim_at(element).await?.map_err(|obstacle| refusal(element, obstacle))
+pub(super) async fn reach_in_place(input: &RealInput<'_>, element: &Located<'_>) -> Result<Point> {
+    aim_at(Some(input), element).await?.map_err(|obstacle| refusal(element, obstacle))
 }
 
 /// Whether a press at this point goes to the window, or to a popup of its app.
 pub(super) async fn is_uncovered(
-    context: &ActionContext,
+    input: &RealInput<'_>,
     point: Point,
     may_be_popup: bool,
 ) -> Result<bool> {
-    let windows = &context.desktop.platform.windows;
+    let ActionContext { desktop, window, .. } = input.context;
+    let windows = &desktop.platform.windows;
     Ok(match windows.window_at(point).await? {
-        None if may_be_popup => {
-            windows.popup_owner_at(point).await?.is_some_and(|it| Some(it) == context.window.pid())
+        None if may_be_popup
+            && windows.popup_owner_at(point).await?.is_some_and(|it| Some(it) == window.pid()) =>
+        {
+            true
         }
-        window => window == Some(context.window.hwnd),
+        Some(top) if top == window.hwnd => true,
+        _ => input.pierces() && window.rect.is_some_and(|area| area.contains(point)),
     })
 }
 
-async fn aim_at(element: &Located<'_>) -> Result<Aim> {
+async fn aim_at(input: Pointer<'_>, element: &Located<'_>) -> Result<Aim> {
     let (window, tree, id) = (element.live.window, element.tree(), element.id);
     // A press on a row's own button would be a press on that button.
     let is_other_control = |&it: &usize| {
@@ -125,12 +131,14 @@ async fn aim_at(element: &Located<'_>) -> Result<Aim> {
 
     let (started, mut first_obstacle) = (Instant::now(), None);
     for point in points {
-        let obstacle = match hit_test(window, tree, id, point).await? {
-            Hit::Other(cover) => Obstacle::OtherElement(cover),
-            _ if is_uncovered(element.live.context, point, tree.popup_of(id).is_some()).await? => {
-                return Ok(Ok(point));
+        let obstacle = match (hit_test(window, tree, id, point).await?, input) {
+            (Hit::Other(cover), _) => Obstacle::OtherElement(cover),
+            (_, Some(input))
+                if !is_uncovered(input, point, tree.popup_of(id).is_some()).await? =>
+            {
+                Obstacle::OtherWindow
             }
-            _ => Obstacle::OtherWindow,
+            _ => return Ok(Ok(point)),
         };
         first_obstacle.get_or_insert(obstacle);
         if started.elapsed() > POINTS_TIMEOUT {
@@ -141,12 +149,12 @@ async fn aim_at(element: &Located<'_>) -> Result<Aim> {
 }
 
 /// A scroll may be animated, so a point counts only when it holds twice.
-async fn aim_once_still(element: &Located<'_>) -> Result<Aim> {
+async fn aim_once_still(input: Pointer<'_>, element: &Located<'_>) -> Result<Aim> {
     let shown_by = Instant::now() + SHORT_TIMEOUT;
     let mut deadline = Deadline::after(SHOW_TIMEOUT).every(SCROLL_PAUSE);
     let mut last = Err(Obstacle::OutOfView);
     while deadline.pause().await {
-        let aim = aim_at(element).await?;
+        let aim = aim_at(input, element).await?;
         let holds = matches!(aim, Ok(_) | Err(Obstacle::OtherWindow)) && aim == last;
         if holds || aim.is_err() && Instant::now() > shown_by {
             return Ok(aim);

@@ -27,7 +27,7 @@ pub(crate) async fn act_at(
     // A title bar counts as the window's, but a click there is the desktop's to act on.
     let is_on_frame =
         !area.contains(point) && context.desktop.platform.windows.window_at(point).await?.is_some();
-    if is_on_frame || !is_uncovered(context, point, true).await? {
+    if is_on_frame || !is_uncovered(&input, point, true).await? {
         return Err(covered_by_window(OUTSIDE_OR_COVERED));
     }
     match action {

@@ -7,6 +7,7 @@ use tokio::sync::OnceCell;
 
 use crate::model::Element;
 use crate::platform::{Action, Answer, Permit, Snapshot, Window};
+use crate::ui::turns::Turn;
 use crate::ui::window::{AccessibleWindow, Desktop, Windows};
 
 /// All that one action works with. It takes a permit, so only the gate makes one.
@@ -17,6 +18,9 @@ pub(crate) struct ActionContext {
     pub(crate) window: Window,
     /// All windows, as they were when the action was allowed.
     pub(super) windows: Windows,
+    pub(super) turn: Arc<Turn>,
+    /// Whether its app has devices of the engine's own.
+    pub(super) has_own_devices: bool,
     accessible: OnceCell<Result<AccessibleWindow>>,
     /// The window before the action, where observing has read it, for choosing to use too.
     pub(super) snapshot: OnceCell<Arc<Snapshot>>,
@@ -29,8 +33,16 @@ impl ActionContext {
         window: Window,
         windows: Windows,
     ) -> Self {
-        let (accessible, snapshot) = Default::default();
-        Self { desktop, permit, window, windows, accessible, snapshot }
+        let (turn, has_own_devices, accessible, snapshot) = Default::default();
+        Self { desktop, permit, window, windows, turn, has_own_devices, accessible, snapshot }
+    }
+
+    /// Makes it part of a request's turn, and keeps what it opens from taking the person's focus.
+    pub(crate) async fn beside_the_person(self, turn: Arc<Turn>) -> Result<Self> {
+        turn.check_not_cut()?;
+        let Self { desktop, permit, window, windows, .. } = &self;
+        let has_own_devices = desktop.turns.shield(permit, Some(window), &windows.open).await;
+        Ok(Self { turn, has_own_devices, ..self })
     }
 
     pub(crate) async fn accessible(&self) -> Result<&AccessibleWindow> {
@@ -55,21 +67,14 @@ impl ActionContext {
         self.window.rect.ok_or_else(|| Error::new(ErrorKind::Unsupported, message))
     }
 
-    pub(super) async fn has_keyboard(&self) -> Result<bool> {
-        self.desktop.platform.windows.has_keyboard(self.window.hwnd).await
-    }
-
-    /// Whether it is known to have the keyboard.
+    /// Whether it is known to have the person's keyboard.
     pub(super) async fn is_in_front(&self) -> bool {
-        self.has_keyboard().await.unwrap_or(false)
+        self.desktop.platform.windows.has_keyboard(self.window.hwnd).await.unwrap_or(false)
     }
 
-    pub(super) async fn check_in_front(&self) -> Result<()> {
-        if self.has_keyboard().await? {
-            return Ok(());
-        }
-        let message = "this needs real input, and the window is not in front";
-        Err(Error::new(ErrorKind::NotInForeground, message))
+    /// Whether real input can be had without taking the person's focus.
+    pub(super) async fn has_input_at_hand(&self) -> bool {
+        self.has_own_devices && !self.window.minimized || self.is_in_front().await
     }
 
     pub(crate) async fn is_file_chooser(&self) -> bool {

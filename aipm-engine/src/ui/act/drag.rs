@@ -18,7 +18,7 @@ pub(crate) async fn drag(
     hold: Duration,
 ) -> Result<()> {
     settle_before_input(context, matches!(ends, DragEnds::Elements(..))).await?;
-    let input = RealInput::acquire(context).await?;
+    let input = RealInput::acquire_in_front(context).await?;
     let (from, to) = match ends {
         DragEnds::Points(from, to) => {
             wait_out_double_click(&input, from).await;
@@ -29,21 +29,21 @@ pub(crate) async fn drag(
             let to = LiveElement::at(context, to).await?;
             let snapshot = from.window.current_snapshot().await?;
             let (from, to) = (from.locate_in(snapshot.clone())?, to.locate_in(snapshot)?);
-            wait_out_double_click(&input, reach(&from).await?).await;
+            wait_out_double_click(&input, reach(&input, &from).await?).await;
             // Bringing the second into view may have moved the first.
-            let end = reach(&to).await?;
-            (reach_in_place(&from).await?, end)
+            let end = reach(&input, &to).await?;
+            (reach_in_place(&input, &from).await?, end)
         }
         _ => return Err(internal_error()),
     };
-    if !is_uncovered(context, from, true).await? {
+    if !is_uncovered(&input, from, true).await? {
         return Err(covered_by_window(OUTSIDE_OR_COVERED));
     }
     let desktop = &context.desktop;
     let windows = desktop.windows().await?;
     match desktop.platform.windows.window_at(to).await?.and_then(|hwnd| windows.get(hwnd)) {
         Some(window) => desktop.rules.check_may_act(window)?,
-        None if is_uncovered(context, to, true).await? => {}
+        None if is_uncovered(&input, to, true).await? => {}
         None => {
             let message = "the end of the drag is in no window that may be acted on";
             return Err(covered_by_window(message));

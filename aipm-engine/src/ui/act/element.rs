@@ -59,7 +59,7 @@ impl<'a> LiveElement<'a> {
     /// Whether real input serves it better than accessibility, and can be had now.
     pub(super) async fn prefers_real_input(&self) -> bool {
         let Element { traits, states, .. } = &self.element;
-        traits.prefers_real_input && !states.disabled && self.context.is_in_front().await
+        traits.prefers_real_input && !states.disabled && self.context.has_input_at_hand().await
     }
 
     pub(super) async fn ask(&self, action: Action) -> Result<Answer> {

@@ -24,7 +24,8 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
     // A sheet's cell takes its text with Enter anyway.
     let key = typing.key.filter(|&key| key != Chord::ENTER || !field.element.traits.sheet_cell);
     let Some(key) = key else { return fill(field, typing).await };
-    field.context.check_in_front().await?;
+    // A refusal should come before the text.
+    RealInput::acquire(field.context).await?;
     let typed = fill(field, typing).await?;
     let press = async {
         if typed.mechanism != Some(Mechanism::RealInput) {

@@ -3,22 +3,30 @@
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::pointer::press_on;
-use super::timeouts::{APPLY_TIMEOUT, FOCUS_TIMEOUT, SHOW_TIMEOUT};
+use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Outcome, RealInput};
 use crate::model::Element;
 use crate::platform::{Action, Press};
-use crate::util::Deadline;
 
-pub(crate) async fn focus_window(context: &ActionContext) -> Result<()> {
-    context.desktop.platform.windows.activate(&context.permit, context.window.hwnd).await?;
-    if Deadline::after(FOCUS_TIMEOUT).until(|| context.has_keyboard()).await? {
-        return Ok(());
-    }
-    let message = "the desktop did not give the window the keyboard";
-    Err(Error::new(ErrorKind::FocusNotApplied, message))
+const NOT_RAISED: &str =
+    "The person is at work, so it was not left in front. Actions get the keyboard by themselves.";
+
+/// Raises a window for the person to see.
+pub(crate) async fn show_window(context: &ActionContext) -> Result<()> {
+    context.desktop.turns.show(&context.turn, &context.permit, &context.window).await
 }
 
-/// Its window must be in front.
+/// Gives a window the keyboard: for good, unless the person is at work in another. That gives a note.
+pub(crate) async fn focus_window(context: &ActionContext) -> Result<Option<String>> {
+    let is_theirs =
+        context.is_in_front().await && !context.desktop.turns.has_loan(&context.turn).await;
+    if is_theirs || !context.desktop.turns.person_is_at_work().await {
+        return show_window(context).await.map(|()| None);
+    }
+    RealInput::acquire(context).await.map(|_| Some(NOT_RAISED.to_owned()))
+}
+
+/// Its window must have a keyboard.
 pub(super) async fn focus_element(live: &LiveElement<'_>) -> Result<Outcome> {
     let Element { role, traits, .. } = &live.element;
     // Asking again would select all of a field's text.

@@ -11,7 +11,7 @@ const MAX_TOOLTIP_CHARS: usize = 500;
 
 pub(super) async fn hover(live: &LiveElement<'_>) -> Result<Attempt> {
     let (input, located) = (RealInput::acquire(live.context).await?, live.locate().await?);
-    hover_at(&input, reach(&located).await?).await?;
+    hover_at(&input, reach(&input, &located).await?).await?;
     // A wrapper's tooltip shows over what it holds.
     let tree = located.tree();
     let wrappers = tree.above(located.id).take_while(|&id| tree[id].children.len() == 1);

@@ -35,6 +35,7 @@ pub(super) struct Outcome {
     /// Whether a view can be scrolled further, if that is known.
     pub(super) more: Option<bool>,
     pub(super) tooltip: Option<String>,
+    pub(super) note: Option<String>,
 }
 
 /// The ways to do one action, best first. None begins before those ahead of it have declined.

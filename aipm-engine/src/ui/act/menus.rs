@@ -43,7 +43,7 @@ pub(super) async fn click_through_menus(item: &LiveElement<'_>) -> Result<()> {
 /// Picks an item of an open menu with the keys, since not every desktop tells where a menu is.
 /// That does not apply to an item that only opens another menu.
 pub(super) async fn pick_from_open_menu(item: &LiveElement<'_>) -> Result<Attempt> {
-    if !item.context.is_in_front().await {
+    if !item.context.has_input_at_hand().await {
         return Ok(Attempt::NotApplicable);
     }
     let located = item.locate().await?;

@@ -28,6 +28,12 @@ pub(crate) async fn perform(
 ) -> Result<Done> {
     let window = context.accessible().await?;
     let app = &window.app;
+    if means == Means::Any
+        && matches!(action, ElementAction::Click)
+        && !context.has_input_at_hand().await
+    {
+        context.desktop.turns.prefer_pause().await;
+    }
     let mut last_action = app.last_action.lock().await;
     let seen = settle(context, last_action.as_ref()).await?;
     let look = Look { window, query, purpose: action.purpose(), seen };
@@ -48,7 +54,7 @@ pub(crate) async fn perform(
     // Typed text has been read back, so the tree shows it already.
     let is_reported = matches!(action, ElementAction::Type(Typing { key: None, .. }));
     *last_action = (!is_reported).then(|| LastAction::new(app.reporting_delay(), before));
-    let Outcome { value, more, tooltip, .. } = outcome?;
+    let Outcome { value, more, tooltip, note, .. } = outcome?;
     Ok(make!(Done {
         mechanism: mechanism.filter(|_| means == Means::Any),
         element_index: query.name().map(|_| live.index),
@@ -56,6 +62,7 @@ pub(crate) async fn perform(
         value,
         more,
         tooltip,
+        note,
     }))
 }
 
@@ -69,8 +76,8 @@ async fn carry_out(live: &LiveElement<'_>, action: ElementAction<'_>) -> Result<
         ElementAction::Check(on) => set_mark(live, on).await,
         ElementAction::Expand(open) => set_open(live, open).await,
         ElementAction::Focus => {
-            focus_window(live.context).await?;
-            focus_element(live).await
+            let note = focus_window(live.context).await?;
+            Ok(Outcome { note, ..focus_element(live).await? })
         }
         ElementAction::Scroll(None) => live.plan().app(bring_into_view(live)).run().await,
         ElementAction::Scroll(Some(to)) => scroll(live.context, Some(&live.element), to).await,

@@ -20,10 +20,10 @@ pub(super) async fn press_on(
     element: &Located<'_>,
     press: Press,
 ) -> Result<()> {
-    let mut point = reach(element).await?;
+    let mut point = reach(input, element).await?;
     if wait_out_double_click(input, point).await {
         target_at(element.live.window, element.live.index).await?;
-        point = reach(element).await?;
+        point = reach(input, element).await?;
     }
     press_at(input, point, press).await
 }

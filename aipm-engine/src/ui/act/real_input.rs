@@ -1,43 +1,109 @@
 //! The real keyboard and pointer, which go wherever the focus or the pointer is.
 
-use std::ops::Deref;
+use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Point, Remedy, Result};
 
-use super::timeouts::FOCUS_TIMEOUT;
 use super::{ActionContext, Attempt};
-use crate::platform::InputDevice;
-use crate::ui::window::LastAction;
-use crate::util::{Deadline, lock};
+use crate::model::Chord;
+use crate::platform::{Press, Wheel};
+use crate::ui::turns::Hands;
+use crate::ui::window::{LastAction, check_not_blocked};
+use crate::util::lock;
+
+/// The person's keys cannot be told from ours while we type. So beside a person at work, a long text
+/// goes in parts, with gaps that are long enough to hear one.
+const KEYS_AT_ONCE: usize = 80;
+const LISTENING_GAP: Duration = Duration::from_millis(250);
 
 /// The devices, held for an action's window. All real input begins with [`acquire`](Self::acquire).
 pub(super) struct RealInput<'a> {
     pub(super) context: &'a ActionContext,
-    device: Box<dyn InputDevice>,
-    _turn: tokio::sync::MutexGuard<'a, ()>,
+    hands: Hands,
 }
 
 impl<'a> RealInput<'a> {
-    /// Waits until no other action has the devices, and refuses a window that is not in front.
+    /// Waits for the action's turn, and gives its window the keyboard.
     pub(super) async fn acquire(context: &'a ActionContext) -> Result<Self> {
-        let input = &context.desktop.platform.input;
-        if let Err(behind) = context.check_in_front().await {
-            // What is in front may be the dialog that an earlier action raised.
-            return Err(input.name().await.err().filter(Error::is_denied).unwrap_or(behind));
+        Self::take(context, context.has_own_devices).await
+    }
+
+    /// For a drag, whose drop goes to whatever is on top.
+    pub(super) async fn acquire_in_front(context: &'a ActionContext) -> Result<Self> {
+        Self::take(context, false).await
+    }
+
+    async fn take(context: &'a ActionContext, may_be_own: bool) -> Result<Self> {
+        let ActionContext { desktop, permit, window, turn, .. } = context;
+        if !context.is_in_front().await {
+            check_may_have_keyboard(context).await?;
         }
-        let _turn = context.desktop.input_turn.lock().await;
-        let device = input.acquire(&context.permit, context.window.hwnd).await?;
-        if device.is_new() {
-            // A consent dialog gives the keyboard back as it closes.
-            Deadline::after(FOCUS_TIMEOUT).until(|| context.has_keyboard()).await?;
-            if let Some(window) = context.accessible_if_any().await? {
-                // One turn of its loop to ask for the new devices, and one to be given them.
-                window.app.ping().await?;
-                window.app.ping().await?;
-            }
+        let hands = desktop.turns.take(turn, permit, window, may_be_own).await?;
+        if (hands.have_moved || hands.device.is_new())
+            && let Some(window) = context.accessible_if_any().await?
+        {
+            // One turn of its loop to ask for the devices or the focus, and one to be given them.
+            window.app.ping().await?;
+            window.app.ping().await?;
         }
-        // Another action may have had the devices meanwhile.
-        context.check_in_front().await.map(|()| Self { context, device, _turn })
+        Ok(Self { context, hands })
+    }
+
+    /// Whether a press reaches the window through other windows.
+    pub(super) fn pierces(&self) -> bool {
+        self.hands.are_own
+    }
+
+    /// Those of the chords for which the keyboard has no key.
+    pub(super) async fn lacking(&self, chords: Vec<Chord>) -> Result<Vec<Chord>> {
+        self.hands.device.lacking(chords).await
+    }
+
+    pub(super) async fn press(&self, chords: Vec<Chord>) -> Result<()> {
+        let must_listen = chords.len() > KEYS_AT_ONCE
+            && !self.hands.are_own
+            && self.context.desktop.turns.person_is_at_work().await;
+        if !must_listen {
+            return self.make(self.hands.device.press(chords)).await;
+        }
+        for (nth, part) in chords.chunks(KEYS_AT_ONCE).enumerate() {
+            tokio::time::sleep(LISTENING_GAP * u32::from(nth > 0)).await;
+            self.make(self.hands.device.press(part.into())).await.map_err(|error| {
+                let (cause, done, all) = (error.message(), nth * KEYS_AT_ONCE, chords.len());
+                Error::new(
+                    error.kind(),
+                    format!("{done} of {all} keys were typed, and then {cause}"),
+                )
+                .with_advice_of(&error)
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn click(&self, point: Point, press: Press) -> Result<()> {
+        self.make(self.hands.device.click(point, press)).await
+    }
+
+    pub(super) async fn hover(&self, point: Point) -> Result<()> {
+        self.make(self.hands.device.hover(point)).await
+    }
+
+    pub(super) async fn turn_wheel(&self, point: Point, wheel: Wheel, notches: u32) -> Result<()> {
+        self.make(self.hands.device.turn_wheel(point, wheel, notches)).await
+    }
+
+    pub(super) async fn drag(
+        &self,
+        from: Point,
+        to: Point,
+        steps: u32,
+        hold: Duration,
+    ) -> Result<()> {
+        self.make(self.hands.device.drag(from, to, steps, hold)).await
+    }
+
+    async fn make(&self, gesture: impl Future<Output = Result<()>>) -> Result<()> {
+        self.context.desktop.turns.make(&self.context.turn, &self.hands, gesture).await
     }
 
     /// Ends an action that has no element, such as a key or a drag, and notes it for the next.
@@ -53,11 +119,17 @@ impl<'a> RealInput<'a> {
     }
 }
 
-impl Deref for RealInput<'_> {
-    type Target = dyn InputDevice;
-
-    fn deref(&self) -> &Self::Target {
-        &*self.device
+/// An app passes the keys for a blocked window on to the dialog that blocks it.
+async fn check_may_have_keyboard(context: &ActionContext) -> Result<()> {
+    if let Some(window) = context.accessible_if_any().await? {
+        return check_not_blocked(window).await;
+    }
+    let is_blocked =
+        context.windows.open.iter().any(|it| it.modal_for == Some(context.window.hwnd));
+    match is_blocked {
+        true => Err(Error::new(ErrorKind::TargetCovered, "the window is behind a modal dialog")
+            .with_remedy(Remedy::ListWindows, "Find the dialog's hwnd. Answer it first.")),
+        false => Ok(()),
     }
 }
 

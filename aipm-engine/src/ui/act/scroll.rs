@@ -117,7 +117,7 @@ async fn scroll_page(
 /// Turns the real wheel over an area, without learning what came of it.
 async fn wheel_over(context: &ActionContext, area: Option<Rect>, to: Direction) -> Result<Attempt> {
     let (input, area) = (RealInput::acquire(context).await?, area.ok_or_else(not_in_view)?);
-    if !is_uncovered(context, area.center(), true).await? {
+    if !is_uncovered(&input, area.center(), true).await? {
         return Err(covered_by_window("another window lies over the view"));
     }
     turn_wheel(&input, area.center(), area, to).await.map(|()| Attempt::done())

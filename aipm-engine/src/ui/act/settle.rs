@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::ActionContext;
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::LastAction;
+use crate::ui::window::{AccessibleWindow, LastAction};
 
 /// The window as it is after the last action, if finding that out took a snapshot.
 pub(super) async fn settle(
@@ -15,7 +15,13 @@ pub(super) async fn settle(
     last: Option<&LastAction>,
 ) -> Result<Option<Arc<Snapshot>>> {
     let Some(last) = last else { return Ok(context.snapshot.get().cloned()) };
-    let window = context.accessible().await?;
+    settle_after(context.accessible().await?, last).await
+}
+
+pub(super) async fn settle_after(
+    window: &AccessibleWindow,
+    last: &LastAction,
+) -> Result<Option<Arc<Snapshot>>> {
     if Instant::now() >= last.deadline {
         return Ok(None);
     }

@@ -6,8 +6,6 @@ use std::time::Duration;
 pub(super) const SHORT_TIMEOUT: Duration = Duration::from_millis(500);
 /// For a state that it has accepted: a mark, a selection, a number, an element's focus.
 pub(super) const APPLY_TIMEOUT: Duration = Duration::from_millis(1500);
-/// For the desktop to give a window the keyboard.
-pub(super) const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// For what it must draw first: typed text, an open list, a window's new size.
 pub(super) const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
 /// The pause that tells whether a scroll has ended.

@@ -16,6 +16,7 @@ use super::pairing::find_frame;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
 use crate::ui::rules::Rules;
+use crate::ui::turns::Turns;
 use crate::util::{blocking, lock};
 
 const MAX_SHOWN: usize = 4096;
@@ -26,8 +27,7 @@ pub(crate) struct Desktop {
     pub(crate) rules: Arc<dyn Rules>,
     pub(crate) known_dialogs: KnownDialogs,
     apps: Apps,
-    /// Locked by the action that has the keyboard and the pointer.
-    pub(crate) input_turn: tokio::sync::Mutex<()>,
+    pub(crate) turns: Arc<Turns>,
     /// Where and when the real pointer was last pressed.
     pub(crate) last_press: Mutex<Option<(Point, Instant)>>,
     /// When it was last moved to rest on something.
@@ -56,11 +56,11 @@ impl Desktop {
         platform.windows.spare_apps(Box::new(move |owner| hiding.hidden_as(owner).is_some()));
         Self {
             apps: Apps::new(platform.clone(), Arc::new(ids)),
+            turns: Turns::new(platform.clone()),
             platform,
             rules,
             known_dialogs: KnownDialogs::default(),
             shown: Mutex::default(),
-            input_turn: Default::default(),
             last_press: Mutex::default(),
             last_hover: Mutex::default(),
         }

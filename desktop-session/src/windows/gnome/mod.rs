@@ -172,6 +172,10 @@ impl Backend for Gnome {
         Ok(self.ask(Request::Modifiers)?.map(Modifiers::from_mask))
     }
 
+    fn pointer(&self) -> Result<Option<(i32, i32)>> {
+        Ok(self.ask(Request::Pointer)?.flatten())
+    }
+
     fn keyboard_layout(&self) -> Result<Option<usize>> {
         self.ask(Request::Layout)?.map_or_else(|| settings::keyboard_layout(&self.session), Ok)
     }

@@ -93,6 +93,12 @@ impl Backend for X11 {
         Ok(Some(Modifiers::from_mask(connection.query_pointer(*root)?.reply()?.mask.into())))
     }
 
+    fn pointer(&self) -> Result<Option<(i32, i32)>> {
+        let Server { connection, root, .. } = &self.screen.server;
+        let place = connection.query_pointer(*root)?.reply()?;
+        Ok(Some((place.root_x.into(), place.root_y.into())))
+    }
+
     /// Asks the server, which also knows of menus, panels and shaped windows.
     fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
         let Server { connection, root, .. } = &self.screen.server;

@@ -2,6 +2,8 @@
 
 mod device;
 mod keysyms;
+mod last_use;
+mod own;
 mod portal;
 mod wlroots;
 mod x11_changes;
@@ -13,16 +15,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use aipm_client::{Hwnd, Result};
+use aipm_client::{Hwnd, Point, Result};
 use async_trait::async_trait;
 use desktop_session::portal::{Access, Portal};
 use desktop_session::{Session, WindowSystem as DisplayServer, WindowSystemKind};
+use tokio::time::Instant;
 use tracing::instrument;
 
 use self::device::KeptDevice;
+use self::last_use::LastUse;
+use self::own::OwnInput;
 use super::desktop::{Connection, Desktop};
 use super::errors::{desktop_error, unsupported, with_display_timeout};
 use crate::platform::Permit;
+use crate::platform::Shielded;
 use crate::platform::input::{Input, InputDevice};
 use crate::platform::shared::real_input::Gestures;
 use crate::util::blocking;
@@ -39,12 +45,15 @@ type OpenDevice = tokio::sync::Mutex<Option<(SharedDevice, Weak<DisplayServer>)>
 pub(super) struct RealInput {
     desktop: Arc<Desktop>,
     device: Arc<OpenDevice>,
+    own: Arc<OwnInput>,
+    last_use: tokio::sync::Mutex<Option<(Arc<dyn LastUse>, Weak<DisplayServer>)>>,
     consent_file: PathBuf,
 }
 
 impl RealInput {
     pub(super) fn new(desktop: Arc<Desktop>, data_dir: &Path) -> Self {
-        Self { desktop, device: Arc::default(), consent_file: data_dir.join("consent.json") }
+        let (device, own, last_use) = Default::default();
+        Self { desktop, device, own, last_use, consent_file: data_dir.join("consent.json") }
     }
 
     /// `None` on a desktop that takes input without asking the person.
@@ -56,6 +65,16 @@ impl RealInput {
     async fn connection(&self) -> Result<(Arc<Session>, Arc<DisplayServer>)> {
         let Connection { session, server } = self.desktop.connection().await?;
         Ok((session, server.ok_or_else(|| unsupported("make real input"))?))
+    }
+
+    async fn last_use_source(&self) -> Result<Arc<dyn LastUse>> {
+        let (session, server) = self.connection().await?;
+        let (mut kept, current) = (self.last_use.lock().await, Arc::downgrade(&server));
+        if let Some((source, _)) = kept.as_ref().filter(|(_, of)| of.ptr_eq(&current)) {
+            return Ok(source.clone());
+        }
+        let source = with_display_timeout(move || Ok(last_use::connect(&session, server.kind())));
+        Ok(kept.insert((source.await?.into(), current)).0.clone())
     }
 }
 
@@ -76,15 +95,43 @@ impl Input for RealInput {
             .await
     }
 
-    /// A compositor drops a virtual device with its client, so only an X server needs it.
+    /// A compositor drops a virtual device with its client, so only an X server needs it. Some
+    /// compositors tell of the person's input only as it happens, so this also begins to listen.
     async fn recover(&self) -> Result<()> {
         let (session, _) = self.connection().await?;
+        if session.x11_display().is_none() {
+            return self.last_use_source().await.map(drop);
+        }
         let _no_action = self.device.lock().await;
-        with_display_timeout(move || match session.x11_display() {
-            Some(_) => xtest::Xtest::open(&session)?.recover(),
-            None => Ok(()),
-        })
-        .await
+        with_display_timeout(move || xtest::Xtest::open(&session)?.recover()).await
+    }
+
+    async fn last_use(&self) -> Result<Option<Instant>> {
+        let source = self.last_use_source().await?;
+        Ok(blocking(move || source.ask()).await?.map(Instant::from_std))
+    }
+
+    async fn pointer(&self) -> Result<Option<Point>> {
+        let (_, server) = self.connection().await?;
+        let place = with_display_timeout(move || server.pointer().map_err(desktop_error)).await?;
+        Ok(place.map(|(x, y)| Point { x, y }))
+    }
+
+    #[instrument(level = "debug", skip(self, _permit))]
+    async fn shield(&self, _permit: &Permit, what: Shielded) -> Result<bool> {
+        let ((session, _), own) = (self.connection().await?, self.own.clone());
+        Ok(session.x11_display().is_some() && blocking(move || own.shield(&session, what)).await?)
+    }
+
+    async fn acquire_own(&self, _: &Permit, window: Hwnd) -> Result<Option<Box<dyn InputDevice>>> {
+        let own = self.own.clone();
+        let device = blocking(move || own.enter(window.0 as u32)).await?;
+        Ok(device.map(|device| Gestures::boxed(device, window, false) as _))
+    }
+
+    async fn close_own(&self) {
+        let own = self.own.clone();
+        _ = tokio::task::spawn_blocking(move || own.close()).await;
     }
 
     #[instrument(level = "debug", name = "acquire_input", skip(self, _permit))]

@@ -42,11 +42,14 @@ pub(super) struct Changes {
 pub(super) struct ChangeRecord {
     name: Atom,
     pub(super) changes: Changes,
+    /// The keyboards that are lent keys, our own first. Apps look all keys up on the person's.
+    pub(super) keyboards: Vec<u16>,
 }
 
 impl ChangeRecord {
     pub(super) fn new(server: &Server) -> Result<Self> {
-        Ok(Self { name: server.atom(RECORD)?, changes: Changes::default() })
+        let keyboards = vec![ID::USE_CORE_KBD.into()];
+        Ok(Self { name: server.atom(RECORD)?, changes: Changes::default(), keyboards })
     }
 
     /// Takes the record over and undoes what it holds. False when another engine is at work.
@@ -81,7 +84,10 @@ impl ChangeRecord {
     /// Call it before the change is sent.
     pub(super) fn save(&self, server: &Server) -> Result<()> {
         let Server { connection, root, .. } = server;
-        let json = serde_json::to_vec(&self.changes).unwrap_or_default();
+        // What was held on a pair of our own goes away with that pair.
+        let lasting = Changes { lent: self.changes.lent.clone(), ..Changes::default() };
+        let changes = if self.keyboards.len() > 1 { &lasting } else { &self.changes };
+        let json = serde_json::to_vec(changes).unwrap_or_default();
         let (mode, kind) = (PropMode::REPLACE, AtomEnum::STRING);
         connection.change_property8(mode, *root, self.name, kind, &json)?;
         Ok(())
@@ -113,7 +119,7 @@ impl ChangeRecord {
         if let Some((modifiers, layout)) = changes.locks {
             set_locks(server, modifiers.into(), layout.into())?;
         }
-        x11_keymap::take_back(server, &changes.lent)?;
+        x11_keymap::take_back(server, &self.keyboards, &changes.lent)?;
         connection.delete_property(*root, self.name)?;
         Ok(())
     }

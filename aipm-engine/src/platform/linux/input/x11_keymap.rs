@@ -6,39 +6,65 @@ use std::collections::BTreeMap;
 
 use desktop_session::Result;
 use desktop_session::x11::Server;
-use x11rb::connection::RequestConnection as _;
-use x11rb::protocol::xkb::{GetMapRequest, ID, KeySymMap, MapPart, SetMapAux, SetMapRequest};
+use x11rb::connection::{Connection as _, RequestConnection as _};
+use x11rb::protocol::xkb::{GetMapRequest, KeySymMap, MapPart, SetMapAux, SetMapRequest};
+use x11rb::protocol::xproto::ConnectionExt as _;
 
 /// The index of the standard key type in which Shift picks the second symbol.
 const TWO_LEVEL: u8 = 1;
 
+/// By key.
+type Symbols = BTreeMap<u8, [u32; 2]>;
+
+/// Gives the keyboard that the connection has after `switch` the layout of the one that it has now.
+pub(super) fn copy(server: &Server, switch: impl FnOnce() -> Result<()>) -> Result<()> {
+    let connection = &server.connection;
+    let (first, last) = (connection.setup().min_keycode, connection.setup().max_keycode);
+    let read = || -> Result<_> {
+        let keys = connection.get_keyboard_mapping(first, last - first + 1)?.reply()?;
+        let modifiers = connection.get_modifier_mapping()?.reply()?.keycodes;
+        Ok((keys.keysyms_per_keycode, keys.keysyms, modifiers))
+    };
+    let wanted = read()?;
+    switch()?;
+    if read()? != wanted {
+        let (width, symbols, modifiers) = wanted;
+        connection.change_keyboard_mapping(last - first + 1, first, width, &symbols)?;
+        connection.set_modifier_mapping(&modifiers)?.reply()?;
+    }
+    Ok(())
+}
+
 /// Gives each of these keys a symbol without Shift, and one with it.
-pub(super) fn lend(server: &Server, keys: &BTreeMap<u8, [u32; 2]>) -> Result<()> {
-    change(server, keys, |key, symbols| {
+pub(super) fn lend(server: &Server, keyboards: &[u16], keys: &Symbols) -> Result<()> {
+    let edit = |key: &mut KeySymMap, symbols: [u32; 2]| {
         let (kt_index, syms) = ([TWO_LEVEL, 0, 0, 0], symbols.to_vec());
         *key = KeySymMap { kt_index, group_info: 1, width: 2, syms };
-    })
+    };
+    keyboards.iter().try_for_each(|&keyboard| change(server, keyboard, keys, edit))
 }
 
 /// Empties the keys that still have these symbols. The person may have loaded a layout since.
-pub(super) fn take_back(server: &Server, keys: &BTreeMap<u8, [u32; 2]>) -> Result<()> {
-    change(server, keys, |key, symbols| {
+pub(super) fn take_back(server: &Server, keyboards: &[u16], keys: &Symbols) -> Result<()> {
+    let edit = |key: &mut KeySymMap, symbols: [u32; 2]| {
         if key.syms == symbols {
             *key = KeySymMap::default();
         }
-    })
+    };
+    keyboards.iter().try_for_each(|&keyboard| change(server, keyboard, keys, edit))
 }
 
 /// A request covers a run of keys, so those in between are sent back as they are.
 fn change(
     server: &Server,
-    keys: &BTreeMap<u8, [u32; 2]>,
+    device_spec: u16,
+    keys: &Symbols,
     edit: impl Fn(&mut KeySymMap, [u32; 2]),
 ) -> Result<()> {
     let Some((&first, &last)) = keys.keys().next().zip(keys.keys().next_back()) else {
         return Ok(());
     };
-    let (connection, device_spec) = (&server.connection, ID::USE_CORE_KBD.into());
+    let connection = &server.connection;
     let (first_key_sym, n_key_syms) = (first, (last - first).saturating_add(1));
     let partial = MapPart::KEY_SYMS;
     let get =

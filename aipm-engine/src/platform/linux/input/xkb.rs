@@ -104,7 +104,7 @@ impl Keyboard {
             keys.entry(key).or_default()[usize::from(shifted)..].fill(keysym);
         }
         record.save(server)?;
-        x11_keymap::lend(server, &record.changes.lent)?;
+        x11_keymap::lend(server, &record.keyboards, &record.changes.lent)?;
         self.let_app_catch_up(server)
     }
 

@@ -1,9 +1,12 @@
 //! Real input on X11.
 
+use std::time::Duration;
+
 use aipm_client::{Hwnd, Point, Result};
 use desktop_session::Session;
 use desktop_session::x11::Server;
 use x11rb::connection::Connection as _;
+use x11rb::protocol::xinput::ConnectionExt as _;
 use x11rb::protocol::xkb::{ConnectionExt as _, ID};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
@@ -13,12 +16,18 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
 use super::device::{KeptDevice, lacking};
+use super::own::{Devices, OwnPointer, remove_abandoned};
 use super::x11_changes::ChangeRecord;
+use super::x11_keymap;
 use super::xkb::Keyboard;
 use crate::model::Chord;
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
 use crate::platform::shared::real_input::{Device, MODIFIER_HELD, focus_lost, in_use};
 use crate::platform::{Button, HeldKeys, Press, Wheel};
+
+use crate::util::Deadline;
+
+const OTHER_ENGINE_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub(super) struct Xtest {
@@ -28,6 +37,8 @@ pub(super) struct Xtest {
     keyboard: Option<Keyboard>,
     /// Where the pointer was last put.
     place: (i16, i16),
+    /// `None` if it drives the person's devices.
+    own: Option<OwnPointer>,
 }
 
 impl Xtest {
@@ -38,25 +49,42 @@ impl Xtest {
         let xkb = server.connection.xkb_use_extension(1, 0).map_err(|_| lacking("XKEYBOARD"))?;
         xkb.reply().map_err(desktop_error)?;
         let record = ChangeRecord::new(&server).map_err(desktop_error)?;
-        Ok(Self { server, record, keyboard: None, place: (0, 0) })
+        Ok(Self { server, record, keyboard: None, place: (0, 0), own: None })
+    }
+
+    /// XTEST drives the pair that its connection has been given.
+    pub(super) fn open_own(session: &Session, devices: Devices) -> Result<Self> {
+        let mut xtest = Self::open(session)?;
+        let connection = &xtest.server.connection;
+        connection.xinput_xi_query_version(2, 2).map_err(desktop_error)?;
+        let adopt = || Ok(connection.xinput_xi_set_client_pointer(0, devices.pointer)?.check()?);
+        x11_keymap::copy(&xtest.server, adopt).map_err(desktop_error)?;
+        xtest.record.keyboards.push(Devices::PERSONS.keyboard);
+        xtest.own = Some(OwnPointer::new(devices));
+        Ok(xtest)
     }
 
     /// Undoes what a killed engine left, unless another engine is at work.
     pub(super) fn recover(&mut self) -> Result<()> {
+        remove_abandoned(&self.server).map_err(desktop_error)?;
         if self.record.claim(&self.server).map_err(desktop_error)? { self.end() } else { Ok(()) }
     }
 
     /// `meaning` is the number that apps see. A left-handed person has it on another button.
     fn send_button(&mut self, meaning: u8, down: bool) -> Result<()> {
-        let Self { server, record, place: (x, y), .. } = self;
+        let Self { server, record, place, own, .. } = self;
         let buttons = server.connection.get_pointer_mapping().map_err(desktop_error)?;
         let buttons = buttons.reply().map_err(desktop_error)?.map;
         let button =
             buttons.iter().position(|&it| it == meaning).map_or(meaning, |at| at as u8 + 1);
-        record.changes.pressed = down.then_some((button, *x, *y));
+        record.changes.pressed = down.then_some((button, place.0, place.1));
         record.save(server).map_err(desktop_error)?;
         let kind = if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT };
-        fake(server, kind, button, (0, 0))?;
+        let send = || fake(server, kind, button, (0, 0));
+        match own.as_mut().filter(|_| down) {
+            Some(own) => own.press(server, *place, send)?,
+            None => send()?,
+        }
         server.connection.sync().map_err(desktop_error)
     }
 }
@@ -89,10 +117,14 @@ impl KeptDevice for Xtest {
 }
 
 impl Device for Xtest {
-    fn begin(&mut self) -> Result<()> {
-        if !self.record.claim(&self.server).map_err(desktop_error)? {
-            return Err(in_use("another engine is making real input"));
+    fn begin(&mut self, window: Hwnd) -> Result<()> {
+        let mut deadline = Deadline::after(OTHER_ENGINE_TIMEOUT);
+        while !self.record.claim(&self.server).map_err(desktop_error)? {
+            if !deadline.pause_blocking() {
+                return Err(in_use("another engine is making real input"));
+            }
         }
+        self.own.iter_mut().for_each(|own| own.window = window.0 as u32);
         let unlocked = self.record.unlock(&self.server).map_err(desktop_error);
         unlocked.inspect_err(|_| _ = self.end())
     }
@@ -130,7 +162,11 @@ impl Device for Xtest {
 
     fn move_to(&mut self, point: Point) -> Result<()> {
         self.place = (point.x as i16, point.y as i16);
-        fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place)?;
+        let send = || fake(&self.server, MOTION_NOTIFY_EVENT, 0, self.place);
+        match &mut self.own {
+            Some(own) => own.arrive(&self.server, self.place, send)?,
+            None => send()?,
+        }
         self.server.connection.sync().map_err(desktop_error)
     }
 
@@ -150,6 +186,14 @@ impl Device for Xtest {
             Wheel::Right => 7,
         };
         self.send_button(button, true).and_then(|()| self.send_button(button, false))
+    }
+}
+
+impl Drop for Xtest {
+    fn drop(&mut self) {
+        if let Some(own) = &mut self.own {
+            _ = own.mend(&self.server, None).map(|()| self.server.connection.sync());
+        }
     }
 }
 

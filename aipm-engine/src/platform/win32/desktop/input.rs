@@ -2,12 +2,15 @@
 //! engine is killed, and the person's own input cannot come in between.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Hwnd, Point, Result};
 use async_trait::async_trait;
 use desktop_session::win32::in_physical_pixels;
+use tokio::time::Instant;
 use tracing::instrument;
 use windows::Win32::Foundation::POINT;
+use windows::Win32::System::SystemInformation::GetTickCount;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
@@ -40,10 +43,23 @@ impl Input for RealInput {
         blocking(move || check_reachable(Handle::of(window))).await?;
         Ok(Gestures::boxed(self.0.clone(), window, false))
     }
+
+    async fn last_use(&self) -> Result<Option<Instant>> {
+        let mut last = LASTINPUTINFO { cbSize: size_of::<LASTINPUTINFO>() as u32, dwTime: 0 };
+        let asked = Instant::now();
+        // SAFETY: it is told the size of `last`, and writes only there.
+        let (is_told, now) = unsafe { (GetLastInputInfo(&mut last).as_bool(), GetTickCount()) };
+        let idle = Duration::from_millis(now.wrapping_sub(last.dwTime).into());
+        Ok(asked.checked_sub(idle).filter(|_| is_told))
+    }
+
+    async fn pointer(&self) -> Result<Option<Point>> {
+        Ok(pointer())
+    }
 }
 
 impl Device for Seat {
-    fn begin(&mut self) -> Result<()> {
+    fn begin(&mut self, _: Hwnd) -> Result<()> {
         self.place = None;
         Ok(())
     }
@@ -122,12 +138,15 @@ fn button_events(button: Button) -> [INPUT; 2] {
     flags.map(|it| mouse(MOUSEINPUT { dwFlags: it, ..Default::default() }))
 }
 
-fn check_pointer_at(Point { x, y }: Point) -> Result<()> {
+fn pointer() -> Option<Point> {
     let mut now = POINT::default();
     // SAFETY: it writes only to `now`.
-    match in_physical_pixels(|| unsafe { GetCursorPos(&mut now) }).is_ok()
-        && now == (POINT { x, y })
-    {
+    in_physical_pixels(|| unsafe { GetCursorPos(&mut now) }).ok()?;
+    Some(Point { x: now.x, y: now.y })
+}
+
+fn check_pointer_at(point: Point) -> Result<()> {
+    match pointer() == Some(point) {
         true => Ok(()),
         false => {
             Err(in_use("the pointer did not stay where it was put: the person may be moving it"))

@@ -90,6 +90,7 @@ function list({ point }) {
 const questions = {
     list,
     modifiers: () => global.get_pointer()[2],
+    pointer: () => global.get_pointer().slice(0, 2).map(Math.round),
     layout: () => getKeyboardManager().currentLayout?.groupIndex ?? null,
 };
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use aipm_client::{Error, ErrorKind, Hwnd, Point, Result};
 use desktop_session::portal::{Portal, Sharing};
-use desktop_session::{Modifiers, WindowId, WindowSystem as DisplayServer};
+use desktop_session::{Modifiers, WindowId, WindowSystem as DisplayServer, WindowSystemKind};
 use reis::ei::button::ButtonState;
 use reis::ei::keyboard::KeyState;
 use reis::ei::{Keyboard, PointerAbsolute, Scroll};
@@ -145,7 +145,7 @@ impl Device for RemoteSeat {
         Ok(keys.filter(|(_, keys)| keys.is_none()).map(|(&chord, _)| chord).collect())
     }
 
-    fn begin(&mut self) -> Result<()> {
+    fn begin(&mut self, _: Hwnd) -> Result<()> {
         self.sharing.check_unlocked().map_err(desktop_error)?;
         self.connection.catch_up().map_err(stopped)
     }
@@ -189,6 +189,9 @@ impl Device for RemoteSeat {
             self.with_pointer(|it: PointerAbsolute| {
                 it.motion_absolute(target.x as f32, target.y as f32)
             })?;
+            if self.server.kind() != WindowSystemKind::Kde {
+                return Ok(());
+            }
             target =
                 match self.server.pointer().map_err(desktop_error)?.map(|(x, y)| Point { x, y }) {
                     Some(at) if !monitor.contains(at) => monitor.center(),
