@@ -17,6 +17,8 @@
 //! ```
 //!
 //! The project's tests run that on a real desktop. [`aipm_client`] has the guide to the calls.
+//! [`on_private_desktop`] gives a client on a desktop of its own, for tests and where there is no
+//! display.
 //!
 //! # One engine for all
 //!
@@ -78,4 +80,5 @@ mod model;
 mod tests;
 
 pub use cli::main as command;
-pub use server::{Embedded, Engine, EngineBuilder, in_process};
+pub use platform::PrivateDesktop;
+pub use server::{Embedded, Engine, EngineBuilder, in_process, on_private_desktop};

@@ -20,6 +20,7 @@ use crate::profile::Profile;
     after_help = "Variables:
   AIPM_API          the URL of the engine to use
   AIPM_DATA_DIR     the engine's data folder
+  AIPM_DESKTOP      the name of a private desktop to work on, which is started if need be
   AIPM_ENGINE=off   never run an engine inside this server
   AIPM_AGENT_NAME   this agent's name in the engine's logs
   AIPM_MCP_PROFILE  the tools to offer: full (the default), core for eight that do
@@ -48,10 +49,21 @@ fn serve() -> Result<(), Box<dyn Error>> {
     // A model can read a reply of any shape.
     let client = Client::builder().allow_incomplete_replies();
     #[cfg(feature = "engine")]
+    let engine = aipm_engine::Embedded::default();
+    #[cfg(feature = "engine")]
     if wants_engine()? {
-        let engine = aipm_engine::Embedded::default();
         let client = client.locator(engine.clone()).build()?;
         return Ok(profile.server(client).on_exit(async move { engine.stop() }).serve()?);
+    }
+    #[cfg(feature = "engine")]
+    let is_private = aipm_client::Locator::is_exclusive(&engine);
+    #[cfg(not(feature = "engine"))]
+    let is_private = std::env::var_os("AIPM_DESKTOP").is_some_and(|name| !name.is_empty());
+    // The engine that it would find works on the person's desktop.
+    if is_private {
+        return Err("on a private desktop this server needs its own engine: remove AIPM_ENGINE, \
+                    or use a build with the feature `engine`"
+            .into());
     }
     Ok(profile.server(client.build()?).serve()?)
 }

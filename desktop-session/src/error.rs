@@ -31,6 +31,8 @@ pub enum ErrorKind {
     ConsentRefused,
     /// The screen is locked or blanked.
     Locked,
+    /// A private desktop could not be started. The message says what is missing or went wrong.
+    CannotStart,
 }
 
 impl Error {

@@ -24,8 +24,11 @@ mod bus;
 #[cfg(target_os = "linux")]
 mod command;
 mod error;
+#[cfg(target_os = "linux")]
+pub mod parts;
 #[cfg(all(target_os = "linux", feature = "portal"))]
 pub mod portal;
+mod private;
 mod screen_lock;
 mod session;
 mod types;
@@ -41,6 +44,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use crate::windows::GnomeExtension;
 pub use crate::{
     error::{Error, ErrorKind, Result},
+    private::{DesktopName, PrivateDesktop, PrivateDesktopBuilder},
     screen_lock::ScreenLock,
     session::Session,
     types::{Modifiers, Output, Placement, Rect, Window, WindowChange, WindowId},

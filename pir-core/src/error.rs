@@ -47,7 +47,7 @@ impl Error {
         self.advice.as_deref().unwrap_or(self.kind.describe().1)
     }
 
-    /// Not a `From`, which would make `desktop-session` part of the public API.
+    /// Not a `From`, which would make that error part of the public API.
     pub(crate) fn from_session(error: desktop_session::Error) -> Self {
         let kind = match error.kind() {
             desktop_session::ErrorKind::TimedOut => ErrorKind::TimedOut,
@@ -60,6 +60,10 @@ impl Error {
             desktop_session::ErrorKind::Locked => {
                 return Self::new(ErrorKind::NotVisible, error.to_string())
                     .with_next_action("Try again when the person is back.");
+            }
+            desktop_session::ErrorKind::CannotStart => {
+                return Self::new(ErrorKind::NoDisplay, error.to_string())
+                    .with_next_action("Ask the person to mend that, and then try again.");
             }
             _ => ErrorKind::NoDisplay,
         };

@@ -148,6 +148,8 @@ mod window_id;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use desktop_session::PrivateDesktop;
+
 pub use crate::{
     desktop::{Abilities, Setup},
     error::{Error, ErrorKind, Result},

@@ -67,6 +67,10 @@ fn configuration(Setup { mut desktop, .. }: Setup) -> serde_json::Value {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
+    // A private desktop has a new address each time.
+    if let Some(name) = env::var("AIPM_DESKTOP").ok().filter(|name| !name.is_empty()) {
+        desktop = [("AIPM_DESKTOP".into(), name)].into();
+    }
     desktop.extend(env::vars_os().filter_map(text).filter(|(name, _)| name.starts_with("PIR_")));
     let program = env::current_exe().unwrap_or_else(|_| "pir-mcp".into());
     json!({ "mcpServers": { "pir": { "command": program.to_string_lossy(), "env": desktop } } })

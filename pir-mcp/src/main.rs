@@ -13,7 +13,11 @@ use pir_core::{Sensor, blocking};
 
 /// A motion sensor for the screen, as an MCP server on standard input and output.
 #[derive(Parser)]
-#[command(version, after_help = "Settings are PIR_* variables, which the README lists.")]
+#[command(
+    version,
+    after_help = "Settings are PIR_* variables, which the README lists.
+AIPM_DESKTOP=NAME watches the private desktop of that name, and starts it if need be."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

@@ -51,7 +51,7 @@ pub use os::*;
 pub use pir::Pir;
 pub use process::Process;
 #[cfg(unix)]
-pub use rerun::{is_rerun, on_private_desktop};
+pub use rerun::is_rerun;
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};
 #[cfg(unix)]

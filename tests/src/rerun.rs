@@ -3,7 +3,7 @@
 
 use std::env;
 
-use crate::{Desktop, Process, Sandbox};
+use crate::{Process, Sandbox};
 
 const MARK: &str = "E2E_RERUN";
 
@@ -26,17 +26,4 @@ impl Process {
     pub fn assert_passes(&mut self) {
         assert!(self.wait().success() && self.output().contains(" 1 passed"), "the test failed");
     }
-}
-
-/// Runs the body of the test with this full name in a process of its own, on a new X11 desktop.
-///
-/// # Errors
-///
-/// In that process, the body's.
-pub fn on_private_desktop<E>(test: &str, body: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
-    if is_rerun() {
-        return body();
-    }
-    Desktop::x11().rerun(test).assert_passes();
-    Ok(())
 }

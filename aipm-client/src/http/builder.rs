@@ -35,7 +35,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Finds the engine this way when neither [`url`](Self::url) nor `AIPM_API` names one.
+    /// Finds the engine this way when neither [`url`](Self::url) nor `AIPM_API` names one. An
+    /// [exclusive](Locator::is_exclusive) locator comes before `AIPM_API`.
     pub fn locator(mut self, locator: impl Locator) -> Self {
         self.locator = Some(Arc::new(locator));
         self
@@ -80,6 +81,7 @@ impl ClientBuilder {
         let named = env::var("AIPM_API").ok().filter(|url| !url.trim().is_empty());
         let source = match (self.url, named, self.locator) {
             (Some(url), ..) => Source::Given { url, by: "the client's URL" },
+            (.., Some(locator)) if locator.is_exclusive() => Source::Locator(locator),
             (_, Some(url), _) => Source::Given { url, by: "AIPM_API" },
             (.., Some(locator)) => Source::Locator(locator),
             _ => Source::DataFolder,

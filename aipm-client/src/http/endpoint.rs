@@ -16,6 +16,11 @@ pub trait Locator: Debug + Send + Sync + 'static {
     /// The engine's base URL. It is asked for before the first call and after a lost engine.
     fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>>;
 
+    /// Whether it is used even if `AIPM_API` names an engine, as one for a private desktop is.
+    fn is_exclusive(&self) -> bool {
+        false
+    }
+
     /// Answers a request without a socket, if the engine at its URL runs in this process.
     #[doc(hidden)]
     fn call_directly(&self, _call: &DirectCall<'_>) -> Option<DirectReply> {

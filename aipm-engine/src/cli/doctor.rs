@@ -10,6 +10,7 @@ use super::output::{Report, tabulate};
 use super::reports;
 use crate::platform::{Os, Platform, Services, System};
 use crate::policy::SettingsFiles;
+use crate::server::Place;
 use crate::store::{self, folder};
 use crate::ui::{Check, diagnose};
 
@@ -21,7 +22,11 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
         Check { what: "settings", outcome: check_settings(dir) },
         Check { what: "ledger", outcome: check_ledger(dir) },
     ];
-    let (platform, _) = Os::platform(dir);
+    let private = Place::from_env()?.open(dir)?;
+    let (platform, _) = match &private {
+        Some(desktop) => Os::platform_on(desktop, dir),
+        None => Os::platform(dir),
+    };
     checks.extend(diagnose(&platform).await);
     if let Ok(Some(why)) = platform.windows.missing_extension().await {
         let advice = format!(

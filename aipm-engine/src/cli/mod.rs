@@ -2,6 +2,7 @@
 
 mod ask;
 mod consent;
+mod desktop;
 mod doctor;
 mod output;
 mod reports;
@@ -16,11 +17,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use aipm_client::{Error, ErrorKind, Result, local};
+use aipm_client::Result;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use self::output::{Report, print_failure, system_refused};
 use crate::policy::settings::{Change, SettingsFiles, Shared};
+use crate::server::Place;
 
 /// Runs the AIPM engine, and decides what agents may see and do through it.
 #[derive(Parser)]
@@ -41,6 +43,8 @@ The data folder is AIPM_DATA_DIR, or else ~/.local/state/aipm (%LOCALAPPDATA%\\a
 enum Command {
     /// Run a command, or your shell, so that agents can read every line of it
     Run(run::Options),
+    /// Run a command on a new private desktop, which needs no display
+    Desktop(desktop::Options),
     #[command(hide = true)]
     SelftestWindow,
     #[command(hide = true, subcommand)]
@@ -117,20 +121,24 @@ struct App {
 /// Runs the `aipm` command with this process's arguments.
 ///
 /// The exit status is 0, 1 when `verify`, `doctor` or `selftest` finds a fault, and 2 when the
-/// command failed. `aipm run` ends as its command does.
+/// command failed. `aipm run` and `aipm desktop` end as their command does.
 pub fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
-    let status = data_dir().and_then(|dir| match command {
-        Command::Run(options) => run::run(&dir, options),
+    let data_dir = || Place::from_env()?.data_dir();
+    let status = match command {
+        Command::Run(options) => data_dir().and_then(|dir| run::run(&dir, options)),
+        Command::Desktop(options) => desktop::run(options),
         Command::SelftestWindow => Ok(selftest::show_window()),
-        Command::Ask(question) => ask::run(&dir, question).map(|()| ExitCode::SUCCESS),
+        Command::Ask(question) => {
+            data_dir().and_then(|dir| ask::run(&dir, question)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Helper { arguments } => run::helper(arguments),
-        Command::Reporting(command) => {
+        Command::Reporting(command) => data_dir().and_then(|dir| {
             let report = carry_out(command, &dir, json)?;
             report.print(json);
             Ok(ExitCode::from(u8::from(!report.passed)))
-        }
-    });
+        }),
+    };
     status.unwrap_or_else(|error| {
         print_failure(&error, json);
         ExitCode::from(2)
@@ -165,13 +173,6 @@ fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {
     consent::obtain(change)?;
     SettingsFiles::open(dir).apply(change)?;
     block_on(reports::status(dir))
-}
-
-fn data_dir() -> Result<PathBuf> {
-    local::engine_dir().ok_or_else(|| {
-        Error::new(ErrorKind::Storage, "there is no data folder")
-            .with_next_action("Set HOME or AIPM_DATA_DIR.")
-    })
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

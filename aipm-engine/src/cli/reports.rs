@@ -50,6 +50,9 @@ pub(super) async fn status(dir: &Path) -> Result<Report> {
         let end = TimeZone::system().to_datetime(*end).strftime("%T");
         table.row(["for now", &format!("{app}, until {end}")]);
     }
+    if !settings.allowed_here.is_empty() {
+        table.row(["on this desktop", &list(&settings.allowed_here)]);
+    }
     for what in Shared::ALL {
         table.row([what.name(), if settings.shares(what) { "on" } else { "off" }]);
     }
@@ -81,6 +84,9 @@ pub(super) async fn status(dir: &Path) -> Result<Report> {
     });
     for what in Shared::ALL {
         json[what.name()] = settings.shares(what).into();
+    }
+    if !settings.allowed_here.is_empty() {
+        json["allowed_here"] = json!(settings.allowed_here);
     }
     if !settings.allowed_until.is_empty() {
         json["allowed_until"] = json!(settings.allowed_until);

@@ -6,7 +6,7 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use aipm_client::api;
@@ -16,6 +16,7 @@ use super::accessibility::Accessibility;
 use super::clipboard::Clipboard;
 use super::input::Input;
 use super::launcher::Launcher;
+use super::private_desktop::PrivateDesktop;
 use super::terminals::{RunOptions, Terminals};
 use super::windows::WindowSystem;
 use super::{Notifications, PermitIssuer, Processes};
@@ -28,6 +29,16 @@ pub(crate) struct Os;
 pub(crate) trait Services {
     /// Nothing is connected to before it is first used.
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer);
+
+    /// The same for a private desktop, on a system that has them.
+    fn platform_on(_desktop: &PrivateDesktop, data_dir: &Path) -> (Platform, PermitIssuer) {
+        Self::platform(data_dir)
+    }
+
+    /// Runs a command to its end, passes on the signals that this process gets, and gives its status.
+    fn run_in_foreground(command: &mut Command) -> io::Result<ExitCode> {
+        Ok(ExitCode::from(command.status()?.code().unwrap_or(1) as u8))
+    }
 
     /// Whether opening this file could run it, or a command that it holds. It blocks.
     fn is_runnable(path: &Path, file: &Metadata) -> bool;

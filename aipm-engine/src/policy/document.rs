@@ -5,12 +5,12 @@ use std::path::Path;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::settings::refusal;
+use super::settings::{SettingsFiles, refusal};
 use crate::platform::{Argument, Document, InstalledApp, Os, Services, System};
 use crate::util::paths::absolute;
 
 /// Either kind begins with something other than `-`, so that it cannot be an option. It blocks.
-pub(super) fn check(open: &str, app: &InstalledApp, data_dir: &Path) -> Result<Document> {
+pub(super) fn check(open: &str, app: &InstalledApp, files: &SettingsFiles) -> Result<Document> {
     let is_url = open.split_once("://").is_some_and(|(scheme, rest)| {
         ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it))
             && !rest.is_empty()
@@ -32,15 +32,16 @@ pub(super) fn check(open: &str, app: &InstalledApp, data_dir: &Path) -> Result<D
     let path = named.canonicalize().map_err(unusable)?;
     let file = fs::metadata(&path).map_err(unusable)?;
     // A settings file may be a link to one that lies elsewhere.
-    let is_linked_from_data = || {
+    let is_linked_from = |data_dir: &Path| {
         let ours = fs::read_dir(data_dir).into_iter().flatten().flatten();
         let version = |path: &Path| Some(Os::file_version(path, &fs::metadata(path).ok()?));
         let wanted = Os::file_version(&path, &file);
         ours.filter_map(|it| version(&it.path())).any(|it| it == wanted)
     };
-    let cause = if data_dir.canonicalize().is_ok_and(|dir| path.starts_with(dir))
-        || is_linked_from_data()
-    {
+    let is_in = |data_dir: &Path| {
+        data_dir.canonicalize().is_ok_and(|dir| path.starts_with(dir)) || is_linked_from(data_dir)
+    };
+    let cause = if is_in(&files.dir) || is_in(&files.engine_dir) {
         "is aipm's own"
     } else if Os::is_runnable(&path, &file) {
         "is a program or a desktop entry"

@@ -80,7 +80,7 @@ impl Gate {
         let mut changes = self.settings.changes();
         let check = || self.settings.latest().check_not_asking().and_then(|()| check());
         let (allowed, store, files) = (check(), self.store.clone(), self.settings.clone());
-        let begin = move || match allowed.and_then(|()| begin_acting(&files.dir)) {
+        let begin = move || match allowed.and_then(|()| begin_acting(&files.engine_dir)) {
             Ok(acting) => Ok((store.begin(record)?, acting)),
             Err(refusal) => {
                 store.deny(record, &refusal);

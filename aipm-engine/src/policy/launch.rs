@@ -24,7 +24,7 @@ impl Gate {
             let installed = self.desktop.platform.launcher.installed().await?;
             let app = choose(installed, &request.app, &files.latest())?;
             let check_document = move || {
-                let document = request.open.map(|open| document::check(&open, &app, &files.dir));
+                let document = request.open.map(|open| document::check(&open, &app, &files));
                 Ok((app, document.transpose()))
             };
             blocking(check_document).await

@@ -12,6 +12,8 @@ use aipm_client::{Client, DirectCall, DirectReply, Error, ErrorKind, Locator, Re
 
 use super::engine::{Engine, EngineBuilder};
 use super::foreign;
+use crate::platform::{PrivateDesktop, no_private_desktop};
+use crate::policy::settings::allow_here;
 use crate::util::{Deadline, blocking, lock};
 
 /// How long an engine that holds the lock is given to start listening.
@@ -26,6 +28,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(4);
 /// If another engine holds the folder, the client uses that one, and takes over when it exits. So
 /// it does with the one that `AIPM_API` names, without taking over, and on Windows with the vendor's
 /// engine when that one answers.
+///
+/// With `AIPM_DESKTOP`, or under `aipm desktop`, it is the engine of that private desktop.
 ///
 /// The engine starts with the first call, and stops when the client and all its handles and
 /// streams are dropped. For other settings, build the client with an [`Embedded`].
@@ -45,7 +49,43 @@ const START_TIMEOUT: Duration = Duration::from_secs(4);
 /// # Ok::<(), aipm_client::Error>(())
 /// ```
 pub fn in_process() -> Result<Client> {
-    let engine = Engine::builder();
+    client_with(Engine::builder())
+}
+
+/// A [`Client`] on a new [`PrivateDesktop`], and that desktop, to start apps on. It needs no display
+/// and no root, and blocks until the desktop is up.
+///
+/// The client may act in the `allowed` apps, and nobody is asked. Otherwise the person's settings
+/// hold. The desktop ends, with its apps and its records, when both are dropped.
+///
+/// # Errors
+///
+/// [`ErrorKind::NoDesktop`] if the desktop does not start. The message names the programs that are
+/// missing, with the command that installs them. [`ErrorKind::InvalidParams`] if one of `allowed`
+/// cannot be an app's name.
+///
+/// # Example
+///
+/// ```no_run
+/// use aipm_client::{Role, Window, blocking};
+///
+/// let (aipm, desktop) = aipm_engine::on_private_desktop(&["mousepad"])?;
+/// let app = desktop.command("mousepad").spawn()?;
+/// let editor = blocking::Client::new(aipm)?.window(Window::titled("Mousepad"))?;
+/// editor.by_role(Role::Edit).fill("milk")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn on_private_desktop(allowed: &[&str]) -> Result<(Client, PrivateDesktop)> {
+    let desktop = PrivateDesktop::builder().start().map_err(no_private_desktop)?;
+    Ok((client_with(engine_on(&desktop, allowed)?)?, desktop))
+}
+
+pub(crate) fn engine_on(desktop: &PrivateDesktop, allowed: &[&str]) -> Result<EngineBuilder> {
+    allow_here(&desktop.data_dir(), allowed)?;
+    Ok(Engine::builder().desktop(desktop))
+}
+
+fn client_with(engine: EngineBuilder) -> Result<Client> {
     engine.folder()?;
     let program = env::current_exe().unwrap_or_default();
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
@@ -143,6 +183,10 @@ impl Locator for Embedded {
                     .with_next_action("Ask the person to run `aipm status`.")
             })
         })
+    }
+
+    fn is_exclusive(&self) -> bool {
+        self.0.builder.is_private()
     }
 
     fn call_directly(&self, call: &DirectCall<'_>) -> Option<DirectReply> {

@@ -14,8 +14,9 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::direct::Direct;
+use super::place::Place;
 use super::{foreign, http};
-use crate::platform::{Os, Services, System};
+use crate::platform::{Os, PrivateDesktop, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
 
@@ -35,6 +36,7 @@ pub struct Engine {
     running: Option<Running>,
     lock: Arc<File>,
     pub(super) direct: Direct,
+    _kept_running: Option<PrivateDesktop>,
 }
 
 /// The engine's thread, which stops when the sender is dropped.
@@ -46,6 +48,7 @@ type Running = (oneshot::Sender<()>, JoinHandle<()>);
 pub struct EngineBuilder {
     data_dir: Option<PathBuf>,
     port: Option<u16>,
+    desktop: Option<PrivateDesktop>,
 }
 
 impl Engine {
@@ -61,7 +64,8 @@ impl Engine {
 }
 
 impl EngineBuilder {
-    /// Where its files are; by default [`aipm_client::local::engine_dir`].
+    /// Where its files are; by default [`aipm_client::local::engine_dir`], and on a private desktop
+    /// a folder of that desktop's.
     pub fn data_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.data_dir = Some(folder.into());
         self
@@ -75,12 +79,20 @@ impl EngineBuilder {
         self
     }
 
+    /// Works on this private desktop, and keeps it running. Without it, the engine works on the one
+    /// that `AIPM_DESKTOP` names, which it starts if need be, or else on this process's.
+    pub fn desktop(mut self, desktop: &PrivateDesktop) -> Self {
+        self.desktop = Some(desktop.clone());
+        self
+    }
+
     /// Starts serving, and publishes the URL in the data folder.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::LimitReached`] when another engine runs on the folder, and
-    /// [`ErrorKind::Storage`] when the folder cannot be used.
+    /// [`ErrorKind::LimitReached`] when another engine runs on the folder,
+    /// [`ErrorKind::Storage`] when the folder cannot be used, and [`ErrorKind::NoDesktop`] when the
+    /// desktop that `AIPM_DESKTOP` names does not start.
     pub fn start(self) -> Result<Engine> {
         self.start_with(|lock| {
             // `aipm status` takes the lock for an instant, to see whether it is taken.
@@ -104,19 +116,27 @@ impl EngineBuilder {
     }
 
     pub(super) fn has_usual_folder(&self) -> bool {
-        self.data_dir.is_none()
+        self.data_dir.is_none() && !self.is_private()
+    }
+
+    /// A name that is not understood counts too, so that it never leads to the person's desktop.
+    pub(super) fn is_private(&self) -> bool {
+        !matches!(self.place(), Ok(Place::Persons))
+    }
+
+    fn place(&self) -> Result<Place> {
+        self.desktop.clone().map(Place::Private).map_or_else(Place::from_env, Ok)
     }
 
     pub(super) fn folder(&self) -> Result<PathBuf> {
-        self.data_dir.clone().or_else(local::engine_dir).ok_or_else(|| {
-            Error::new(ErrorKind::Storage, "there is no data folder, since HOME is not set")
-                .with_next_action("Ask the person to pass HOME or AIPM_DATA_DIR to this server.")
-        })
+        self.data_dir.clone().map_or_else(|| self.place()?.data_dir(), Ok)
     }
 
     fn start_with(self, take: impl FnOnce(&File) -> io::Result<()>) -> Result<Engine> {
         let data_dir = self.folder()?;
         Os::create_private_folder(&data_dir).map_err(|error| folder::failure(&data_dir, &error))?;
+        // Before the lock, so that who waits to take over keeps the desktop running.
+        let desktop = self.place()?.open(&data_dir)?;
         let lock_path = data_dir.join(folder::LOCK_FILE);
         let lock = Os::private_file()
             .read(true)
@@ -130,15 +150,19 @@ impl EngineBuilder {
         // After the lock, so that such a process still uses another one's engine.
         Os::check_may_serve()?;
         let is_for_another = local::chosen_data_dir().or_else(foreign::vendors_folder).is_some();
-        let usual = if is_for_another { 0 } else { DEFAULT_PORT };
+        let usual = if is_for_another || desktop.is_some() { 0 } else { DEFAULT_PORT };
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener =
             listen(self.port.unwrap_or(usual)).or_else(|_| listen(0)).map_err(cannot_start)?;
         let url = format!("http://{}", listener.local_addr().map_err(cannot_start)?);
-        let state = State::new(Os::platform(&data_dir), &data_dir, Counter::all_in(&lock));
+        let platform = match &desktop {
+            Some(desktop) => Os::platform_on(desktop, &data_dir),
+            None => Os::platform(&data_dir),
+        };
+        let state = State::new(platform, &data_dir, Counter::all_in(&lock));
         let (running, direct) = serve(listener, Arc::new(state)).map_err(cannot_start)?;
         publish(&data_dir, &url);
-        Ok(Engine { url, data_dir, running: Some(running), lock, direct })
+        Ok(Engine { url, data_dir, running: Some(running), lock, direct, _kept_running: desktop })
     }
 }
 

@@ -7,7 +7,10 @@ mod engine;
 mod foreign;
 mod guards;
 mod http;
+mod place;
 
-pub use embedded::{Embedded, in_process};
+pub(crate) use embedded::engine_on;
+pub use embedded::{Embedded, in_process, on_private_desktop};
 pub use engine::{Engine, EngineBuilder};
 pub(crate) use foreign::vendors_engine;
+pub(crate) use place::Place;

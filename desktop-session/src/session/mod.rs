@@ -1,6 +1,8 @@
 //! The environment variables that lead to a desktop.
 
 #[cfg(target_os = "linux")]
+mod mark;
+#[cfg(target_os = "linux")]
 mod peer;
 #[cfg(target_os = "linux")]
 mod search;
@@ -12,6 +14,8 @@ use std::{
     process::Command,
 };
 
+#[cfg(target_os = "linux")]
+pub(crate) use self::mark::Mark;
 use crate::Result;
 
 const VARIABLES: [&str; 9] = [
@@ -59,12 +63,18 @@ impl Session {
     /// finds the compositor's IPC socket, and if only Xwayland's `DISPLAY` is set, the compositor
     /// that it belongs to. A socket on which nothing listens is ignored.
     ///
+    /// The search never finds a [`PrivateDesktop`](crate::PrivateDesktop). A process that was started
+    /// on one always gets that one, even if its variables name the person's.
+    ///
     /// # Errors
     ///
     /// If it has to search, and the user has no desktop or several.
     pub fn discover(self) -> Result<Self> {
         #[cfg(target_os = "linux")]
-        return search::discover(self);
+        return match self.private() {
+            Some(mark) => Ok(Self::of_private(mark)),
+            None => search::discover(self),
+        };
         #[cfg(not(target_os = "linux"))]
         Ok(self)
     }
@@ -85,6 +95,35 @@ impl Session {
             command.env_remove(name);
         }
         command.envs(&self.0);
+        #[cfg(target_os = "linux")]
+        if let Some(mark) = self.private() {
+            Mark::put(Some(mark), command);
+        }
+    }
+
+    /// Whether a process was started on another desktop, as far as that is known: one of the two
+    /// must be a private desktop.
+    #[cfg(target_os = "linux")]
+    pub fn excludes(&self, pid: u32) -> bool {
+        self.private() != Mark::of_process(pid)
+    }
+
+    /// It has no display and no bus once the desktop has ended.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn of_private(mark: Mark) -> Self {
+        let variables: BTreeMap<_, _> = mark.variables().into_iter().flatten().collect();
+        let mut session = Self::from_vars(|name| variables.get(OsStr::new(name)).cloned());
+        session.0.entry("XDG_RUNTIME_DIR").or_insert(mark.folder().into());
+        session.0.entry("DBUS_SESSION_BUS_ADDRESS").or_default();
+        // What logind says of the person's screen does not hold here.
+        session.0.insert("DBUS_SYSTEM_BUS_ADDRESS", OsString::new());
+        session
+    }
+
+    /// The private desktop that this is the address of, or else the one that this process is on.
+    #[cfg(target_os = "linux")]
+    fn private(&self) -> Option<Mark> {
+        self.runtime_dir().and_then(Mark::of_path).or_else(Mark::of_this_process)
     }
 
     /// The compositor's socket, if this is a Wayland desktop.

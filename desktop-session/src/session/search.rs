@@ -14,7 +14,7 @@ use rustix::{
     process::geteuid,
 };
 
-use super::{Session, peer};
+use super::{Session, mark::Mark, peer};
 use crate::{Error, ErrorKind, Result, command};
 
 const X11_SOCKETS: &str = "/tmp/.X11-unix";
@@ -170,10 +170,11 @@ fn find_compositor_ipc(session: &Session) -> Option<(&'static str, OsString)> {
 }
 
 /// The numbers of the user's live sockets named `prefix` and a number. That leaves out lock files,
-/// and other programs' sockets such as `wayland-1-swww-daemon.sock`.
+/// private desktops, and other programs' sockets such as `wayland-1-swww-daemon.sock`.
 fn numbered_sockets(folder: &Path, prefix: &str) -> Vec<u32> {
     let number = |name: String| {
-        name.strip_prefix(prefix)?.parse().ok().filter(|_| is_live(&folder.join(&name)))
+        let socket = folder.join(&name);
+        name.strip_prefix(prefix)?.parse().ok().filter(|_| is_live(&socket) && !is_private(&socket))
     };
     let mut numbers: Vec<_> = own_entries(folder).filter_map(number).collect();
     numbers.sort_unstable();
@@ -195,6 +196,10 @@ fn is_stale_x11(x11_sockets: &Path, display: &str) -> bool {
 
 fn x11_socket(x11_sockets: &Path, display: &str) -> Option<PathBuf> {
     Some(x11_sockets.join(format!("X{}", display.strip_prefix(':')?.split('.').next()?)))
+}
+
+fn is_private(socket: &Path) -> bool {
+    listener(socket).is_ok_and(|pid| Mark::of_process(pid.unsigned_abs()).is_some())
 }
 
 pub(super) fn is_live(socket: &Path) -> bool {

@@ -7,7 +7,7 @@ mod screen_lock;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use desktop_session::ScreenLock;
+use desktop_session::{PrivateDesktop, ScreenLock, Session};
 use serde::{Deserialize, Serialize};
 
 use self::screen_lock::LockCheck;
@@ -70,13 +70,22 @@ pub(crate) struct Desktop {
     lock: Option<LockCheck>,
     /// Why no desktop was found. Configured commands may still work without one.
     missing_desktop: Option<Error>,
+    _kept_running: Option<PrivateDesktop>,
 }
 
 impl Desktop {
     pub(crate) async fn find(settings: &Settings, own: Option<Arc<dyn DynBackend>>) -> Self {
-        let given = settings.session.clone();
-        let found = off_thread(|| given.discover().map_err(Error::from_session)).await.flatten();
-        let session = found.clone().unwrap_or_else(|_| settings.session.clone());
+        let given = settings.clone();
+        let private = off_thread(move || given.open_private_desktop()).await.flatten();
+        let address = match &private {
+            Ok(Some(desktop)) => desktop.session(),
+            Ok(None) => settings.session.clone(),
+            // Not even a configured command may fall back on the person's desktop.
+            Err(_) => Session::from_vars(|_| Some("".into())),
+        };
+        let given = private.clone().map(|_| address.clone());
+        let found = off_thread(|| given?.discover().map_err(Error::from_session)).await.flatten();
+        let session = found.clone().unwrap_or(address);
         let shell = Shell::new(session.clone(), settings.capture_timeout);
         let given = settings.clone();
         let native = off_thread(move || native::choose(&found?, &given)).await.flatten();
@@ -126,7 +135,8 @@ impl Desktop {
             stack_command: settings.stack.or(windows.native_command()),
             ..Setup::default()
         };
-        Self { backend, windows, shell, setup, permissions, lock, missing_desktop }
+        let _kept_running = private.ok().flatten();
+        Self { backend, windows, shell, setup, permissions, lock, missing_desktop, _kept_running }
     }
 
     /// Fails if the screen is locked or blanked, which any capture would take for a steady picture.

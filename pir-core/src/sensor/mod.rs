@@ -13,7 +13,7 @@ use std::{
 pub use self::changes::Changes;
 use self::{region_state::RegionState, sampler::Sampler};
 use crate::{
-    Abilities, Error, ErrorKind, Region, RegionInfo, Result, Settings, Setup,
+    Abilities, Error, ErrorKind, PrivateDesktop, Region, RegionInfo, Result, Settings, Setup,
     backend::{Backend, DynBackend},
     desktop::Desktop,
     lock, off_thread,
@@ -56,6 +56,29 @@ impl Sensor {
     /// If a setting is out of range.
     pub fn new(settings: Settings) -> Result<Self> {
         Self::build(settings, None)
+    }
+
+    /// A sensor on a new [`PrivateDesktop`], and that desktop, to start apps on. The desktop ends
+    /// when both are dropped. It blocks until the desktop is up. For one that runs already, see
+    /// [`Settings::desktop`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::from_env`], and [`ErrorKind::NoDisplay`] if the desktop does not start. The
+    /// message names the programs that are missing.
+    ///
+    /// # Example
+    ///
+    /// ```no_run
+    /// let (sensor, desktop) = pir_core::Sensor::on_private_desktop()?;
+    /// let game = desktop.command("supertux2").spawn()?;
+    /// sensor.define("screen", pir_core::Region::rect(0, 0, 1920, 1080))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn on_private_desktop() -> Result<(Self, PrivateDesktop)> {
+        let settings = Settings::from_env()?;
+        let desktop = PrivateDesktop::builder().start().map_err(Error::from_session)?;
+        Ok((Self::new(settings.desktop(&desktop))?, desktop))
     }
 
     /// A sensor that takes its frames from `backend`. The [`backend`](crate::backend) module has an

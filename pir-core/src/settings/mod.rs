@@ -3,12 +3,12 @@ mod vars;
 
 use std::{ffi::OsString, fmt::Display, ops::RangeInclusive, path::Path, time::Duration};
 
-use desktop_session::Session;
+use desktop_session::{DesktopName, PrivateDesktop, Session};
 
 pub(crate) use self::vars::CommandSetting;
 use self::vars::{MILLIS, Vars, invalid};
 use crate::{
-    Region, Result,
+    Error, Region, Result,
     backend::{OwnWindows, WindowSource},
 };
 
@@ -54,6 +54,9 @@ pub struct Settings {
     pub(crate) own_windows: Option<OwnWindows>,
     pub(crate) regions: Vec<(String, Region)>,
     pub(crate) session: Session,
+    /// The value of `AIPM_DESKTOP`.
+    desktop_name: Option<OsString>,
+    private_desktop: Option<PrivateDesktop>,
     pub(crate) home: Option<std::path::PathBuf>,
 }
 
@@ -77,6 +80,8 @@ impl Default for Settings {
             own_windows: None,
             regions: Vec::new(),
             session: Session::from_env(),
+            desktop_name: std::env::var_os(DesktopName::VARIABLE),
+            private_desktop: None,
             home: std::env::home_dir(),
         }
     }
@@ -94,7 +99,7 @@ impl Settings {
     }
 
     /// Reads `vars` in place of the environment, those that name the desktop (`DISPLAY`,
-    /// `WAYLAND_DISPLAY` and their companions) included.
+    /// `WAYLAND_DISPLAY`, their companions and `AIPM_DESKTOP`) included.
     ///
     /// # Errors
     ///
@@ -124,6 +129,8 @@ impl Settings {
             own_windows: None,
             regions: Vec::new(),
             session: Session::from_vars(|name| vars.get(name).cloned()),
+            desktop_name: vars.get(DesktopName::VARIABLE).cloned(),
+            private_desktop: None,
             home: vars.get("HOME").filter(|it| !it.is_empty()).map(Into::into).or(defaults.home),
         };
         match vars.get("PIR_REGIONS").filter(|path| !path.is_empty()) {
@@ -230,7 +237,27 @@ impl Settings {
         Self { window_capture: CommandSetting::new(template), ..self }
     }
 
+    /// Watches this private desktop, and keeps it running. Without it, the sensor watches the one
+    /// that `AIPM_DESKTOP` names, which it starts when it first needs it, or else this process's.
+    pub fn desktop(self, desktop: &PrivateDesktop) -> Self {
+        Self { private_desktop: Some(desktop.clone()), desktop_name: None, ..self }
+    }
+
+    /// The private desktop that was given or named, if any. It blocks.
+    pub(crate) fn open_private_desktop(&self) -> Result<Option<PrivateDesktop>> {
+        match self.desktop_name()? {
+            Some(name) => PrivateDesktop::named(&name).map(Some).map_err(Error::from_session),
+            None => Ok(self.private_desktop.clone()),
+        }
+    }
+
+    fn desktop_name(&self) -> Result<Option<DesktopName>> {
+        DesktopName::from_value(self.desktop_name.clone())
+            .map_err(|error| invalid(error.to_string()))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        self.desktop_name()?;
         let in_millis = |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX);
         self.threshold.map_or(Ok(()), |threshold| within("threshold", threshold, &THRESHOLDS))?;
         within("max_cells", self.max_cells, &CELLS)?;

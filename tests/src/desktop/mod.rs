@@ -5,32 +5,26 @@ mod kde;
 mod logind;
 mod person;
 mod portal;
+mod stage;
 
 use std::{
-    fs,
     ops::{Deref, DerefMut},
-    os::unix::{
-        fs::{chown, symlink},
-        process::CommandExt,
-    },
-    path::Path,
+    os::unix::fs::symlink,
     sync::Mutex,
 };
 
+use desktop_session::{Session, parts};
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub use self::portal::Answer;
-use crate::{Process, Sandbox, eventually, until};
+use crate::{Process, Sandbox, eventually};
 
 const SWAY_CONFIG: &str = "\
-xwayland disable
-default_border none
 output HEADLESS-1 mode 1920x1080 position 0 0
 output HEADLESS-2 mode 2560x1440 position -1280 0 scale 2
 focus output HEADLESS-1
 ";
-const NOBODY: u32 = 65534;
 
 /// A [`Sandbox`] with a display, a window manager, a session bus and an accessibility bus.
 #[derive(Debug)]
@@ -46,8 +40,8 @@ pub struct Desktop {
 
 #[derive(Debug)]
 enum Kind {
-    X11 { options: Vec<String> },
-    Sway { folder: TempDir, host: Option<String> },
+    X11 { options: Vec<String>, manager: Vec<String> },
+    Sway { folder: TempDir, host: Option<Session> },
     Gnome { monitors: usize },
     Kde { monitors: usize },
 }
@@ -77,16 +71,22 @@ impl Desktop {
 
     /// Like [`x11`](Self::x11), with more options for Xvfb: `["-screen", "0", "3840x2160x24"]`.
     pub fn x11_with(options: &[&str]) -> Self {
-        let options: Vec<_> = options.iter().map(|&option| option.to_owned()).collect();
+        Self::x11_with_both(options, parts::OPENBOX)
+    }
+
+    /// Like [`x11`](Self::x11), with another window manager's command: `["icewm"]`.
+    pub fn x11_under(manager: &[&str]) -> Self {
+        Self::x11_with_both(&[], manager)
+    }
+
+    fn x11_with_both(options: &[&str], manager: &[&str]) -> Self {
         let mut sandbox = Sandbox::new();
-        sandbox.set("XDG_SESSION_TYPE", "x11");
-        // A random number, not the lowest free one, which another test would take over as soon
-        // as this display is stopped.
-        let display = (0..5).find_map(|_| {
-            sandbox.set("DISPLAY", format!(":{}", fastrand::u16(1000..50_000)));
-            start_x11(&sandbox, &options)
-        });
-        Self::with_buses(sandbox, Kind::X11 { options }, display.expect("Xvfb starts"))
+        let server = start_x_server(&mut sandbox, options);
+        let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
+        let kind = Kind::X11 { options: owned(options), manager: owned(manager) };
+        let mut desktop = Self::with_buses(sandbox, kind, vec![server]);
+        desktop.display.insert(0, parts::start_window_manager(&desktop.sandbox, manager).unwrap());
+        desktop
     }
 
     /// Headless sway. `HEADLESS-1` is 1920×1080 at 0,0 and has the focus. `HEADLESS-2` is
@@ -97,17 +97,14 @@ impl Desktop {
 
     /// Sway whose two outputs, `X11-1` and `X11-2`, are windows on an X11 desktop.
     pub fn sway_inside(host: &Desktop) -> Self {
-        Self::sway_with(Some(host.vars()["DISPLAY"].clone()))
+        Self::sway_with(Some(Session::from_vars(|name| Some(host.vars().get(name)?.into()))))
     }
 
-    fn sway_with(host: Option<String>) -> Self {
+    fn sway_with(host: Option<Session>) -> Self {
         let folder = TempDir::with_prefix("e2e-sway-").unwrap();
         let mut sandbox = Sandbox::new();
-        fs::write(folder.path().join("config"), SWAY_CONFIG).unwrap();
         symlink(folder.path().join("wayland-1"), sandbox.path("run/wayland-1")).unwrap();
-        sandbox.set("XDG_SESSION_TYPE", "wayland").set("WAYLAND_DISPLAY", "wayland-1");
-        sandbox.set("SWAYSOCK", folder.path().join("sway.sock"));
-        let display = start_sway(&sandbox, folder.path(), host.as_deref());
+        let display = start_sway(&mut sandbox, &folder, host.as_ref());
         Self::with_buses(sandbox, Kind::Sway { folder, host }, display)
     }
 
@@ -149,24 +146,10 @@ impl Desktop {
     }
 
     fn with_buses(mut sandbox: Sandbox, kind: Kind, display: Vec<Process>) -> Self {
-        let address = format!("unix:path={}", sandbox.path("run/bus").display());
-        sandbox.set("DBUS_SESSION_BUS_ADDRESS", &address);
-        // Keeps toolkits from starting settings daemons and portals.
-        let settings = if matches!(kind, Kind::Gnome { .. }) { "keyfile" } else { "memory" };
-        sandbox.set("GSETTINGS_BACKEND", settings).set("GIO_USE_VFS", "local");
-        sandbox.set("GTK_USE_PORTAL", "0");
-
-        let mut bus = sandbox.command("dbus-daemon");
-        // With WAYLAND_DISPLAY set, even to nothing, the accessibility bus does not publish its
-        // address on X11, where Qt 5 looks for it.
-        if matches!(kind, Kind::X11 { .. }) {
-            bus.env_remove("WAYLAND_DISPLAY");
+        if matches!(kind, Kind::Gnome { .. }) {
+            sandbox.set("GSETTINGS_BACKEND", "keyfile");
         }
-        let bus = sandbox.start(bus.args(["--session", "--nofork", "--address", &address]));
-        let ask =
-            "dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus org.a11y.Bus.GetAddress";
-        let ask: Vec<_> = ask.split(' ').collect();
-        eventually("the accessibility bus", || sandbox.try_run(&ask).ok());
+        let bus = parts::start_buses(&mut sandbox).unwrap();
         Self {
             display,
             pipewire: Vec::new(),
@@ -257,10 +240,13 @@ impl Desktop {
     pub fn restart_display(&mut self) {
         self.stop_display();
         self.display = match &self.kind {
-            Kind::X11 { options } => start_x11(&self.sandbox, options).expect("Xvfb starts"),
-            Kind::Sway { folder, host } => {
-                start_sway(&self.sandbox, folder.path(), host.as_deref())
+            Kind::X11 { options, manager } => {
+                let [options, manager] = [options, manager]
+                    .map(|words| Vec::from_iter(words.iter().map(String::as_str)));
+                let server = start_x_server(&mut self.sandbox, &options);
+                vec![parts::start_window_manager(&self.sandbox, &manager).unwrap(), server]
             }
+            Kind::Sway { folder, host } => start_sway(&mut self.sandbox, folder, host.as_ref()),
             &Kind::Gnome { monitors } => vec![gnome::start(&mut self.sandbox, monitors)],
             &Kind::Kde { monitors } => vec![kde::start(&mut self.sandbox, monitors)],
         };
@@ -284,53 +270,14 @@ impl DerefMut for Desktop {
     }
 }
 
-/// The window manager and the server, or nothing if the display number is taken.
-fn start_x11(sandbox: &Sandbox, options: &[String]) -> Option<Vec<Process>> {
-    let display = &sandbox.vars()["DISPLAY"];
-    let mut xvfb = sandbox.command("Xvfb");
-    xvfb.args([display, "-displayfd", "1", "-nolisten", "tcp", "-noreset"]);
-    let mut xvfb = sandbox.start(xvfb.args(["-screen", "0", "1920x1080x24"]).args(options));
-    until("Xvfb", || {
-        xvfb.status().is_some() || xvfb.output().lines().any(|line| line == &display[1..])
-    });
-    if xvfb.status().is_some() {
-        eprintln!("{}", xvfb.output());
-        return None;
-    }
-    // openbox announces itself before it manages windows, and runs this command only after.
-    let openbox = sandbox.spawn(&["openbox", "--sm-disable", "--startup", "echo managing"]);
-    until("openbox", || openbox.output().contains("managing"));
-    Some(vec![openbox, xvfb])
+/// It needs no cookie, so that a test's own process can connect with `DISPLAY` alone.
+fn start_x_server(sandbox: &mut Sandbox, options: &[&str]) -> Process {
+    parts::start_x_server(sandbox, &[&["-ac"], options].concat(), None).unwrap()
 }
 
-fn start_sway(sandbox: &Sandbox, folder: &Path, host: Option<&str>) -> Vec<Process> {
-    let mut sway = sandbox.command("sway");
-    sway.args(["--config", "config"]).current_dir(folder);
-    sway.env("HOME", folder).env("XDG_RUNTIME_DIR", folder).env_remove("WAYLAND_DISPLAY");
-    match host {
-        Some(host) => {
-            sway.env("WLR_BACKENDS", "x11").env("WLR_X11_OUTPUTS", "2").env("DISPLAY", host)
-        }
-        None => sway.env("WLR_BACKENDS", "headless").env("WLR_HEADLESS_OUTPUTS", "2"),
-    };
-    sway.env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
-    // Sway refuses to run as root.
-    if rustix::process::geteuid().is_root() {
-        for path in [folder, &folder.join("config")] {
-            chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
-        }
-        sway.uid(NOBODY).gid(NOBODY);
-    }
-    // Sway picks another name for its socket if a crashed one left the old.
-    let _ = fs::remove_file(folder.join("sway.sock"));
-    let mut sway = sandbox.start(&mut sway);
-    until("sway's outputs", || {
-        assert_eq!(sway.status(), None, "sway exited");
-        let outputs = sandbox.try_run(&["swaymsg", "-t", "get_outputs"]).unwrap_or_default();
-        let outputs: Vec<Value> = serde_json::from_str(&outputs).unwrap_or_default();
-        outputs.iter().filter(|output| output["active"] == true).count() == 2
-    });
-    vec![sway]
+fn start_sway(sandbox: &mut Sandbox, folder: &TempDir, host: Option<&Session>) -> Vec<Process> {
+    stage::give_to_sway(folder.path());
+    vec![parts::start_sway(sandbox, folder.path(), 2, SWAY_CONFIG, host).unwrap()]
 }
 
 /// Reads `0x00400003  0 host Title`.

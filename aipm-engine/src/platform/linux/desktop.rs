@@ -18,6 +18,8 @@ use crate::platform::windows::{Existence, IsHidden, Window, WindowChange, Window
 
 #[derive(Default)]
 pub(super) struct Desktop {
+    /// As it was given. What it lacks is searched for at each connection.
+    address: Session,
     is_hidden: Arc<OnceLock<IsHidden>>,
     connection: Mutex<Option<Connection>>,
     pub(super) changed: watch::Sender<()>,
@@ -31,14 +33,19 @@ pub(super) struct Connection {
 }
 
 impl Desktop {
+    pub(super) fn at(address: Session) -> Self {
+        Self { address, ..Self::default() }
+    }
+
     pub(super) async fn connection(&self) -> Result<Connection> {
         let mut current = self.connection.lock().await;
         if let Some(connection) = &*current {
             return Ok(connection.clone());
         }
         let (changed, is_hidden) = (self.changed.clone(), self.is_hidden.clone());
+        let address = self.address.clone();
         let connect = move || {
-            let session = Arc::new(Session::from_env().discover()?);
+            let session = Arc::new(address.discover()?);
             let mut server = DisplayServer::connect(&session, DISPLAY_TIMEOUT)?;
             if let Some(server) = &mut server {
                 server.spare_apps(move |pid| {

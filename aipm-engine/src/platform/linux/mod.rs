@@ -6,6 +6,7 @@ mod clipboard;
 mod desktop;
 mod desktop_entries;
 mod errors;
+mod foreground;
 mod input;
 mod launcher;
 mod machine;
@@ -18,27 +19,25 @@ use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
+
+use desktop_session::{PrivateDesktop, Session};
 
 use super::shared::unix::is_executable;
 use super::{Os, PermitIssuer, Platform, RunOptions, Services};
 
 impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
-        let desktop = Arc::new(desktop::Desktop::default());
-        let platform = Platform {
-            machine: Arc::new(machine::ThisMachine),
-            processes: Arc::new(processes::ProcessTable),
-            accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
-            input: Arc::new(input::RealInput::new(desktop.clone(), data_dir)),
-            clipboard: Arc::new(clipboard::DesktopClipboard(desktop.clone())),
-            launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
-            notifications: Arc::new(notifications::BusMonitor(desktop.clone())),
-            terminals: terminals::of(data_dir),
-            windows: desktop,
-        };
-        (platform, PermitIssuer::new())
+        platform_at(Session::from_env(), data_dir)
+    }
+
+    fn platform_on(desktop: &PrivateDesktop, data_dir: &Path) -> (Platform, PermitIssuer) {
+        platform_at(desktop.session(), data_dir)
+    }
+
+    fn run_in_foreground(command: &mut Command) -> io::Result<ExitCode> {
+        foreground::run(command)
     }
 
     fn is_runnable(path: &Path, file: &Metadata) -> bool {
@@ -56,4 +55,20 @@ impl Services for Os {
     fn is_unattended() -> bool {
         terminals::is_unattended()
     }
+}
+
+fn platform_at(address: Session, data_dir: &Path) -> (Platform, PermitIssuer) {
+    let desktop = Arc::new(desktop::Desktop::at(address.clone()));
+    let platform = Platform {
+        machine: Arc::new(machine::ThisMachine),
+        processes: Arc::new(processes::ProcessTable),
+        accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
+        input: Arc::new(input::RealInput::new(desktop.clone(), data_dir)),
+        clipboard: Arc::new(clipboard::DesktopClipboard(desktop.clone())),
+        launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
+        notifications: Arc::new(notifications::BusMonitor(desktop.clone())),
+        terminals: terminals::of(data_dir, address),
+        windows: desktop,
+    };
+    (platform, PermitIssuer::new())
 }

@@ -41,6 +41,7 @@ pub(super) struct Texts {
     pub(super) hidden: Result<String, String>,
     pub(super) sharing: Result<String, String>,
     pub(super) temporary: Result<String, String>,
+    pub(super) allowed_here: String,
     pub(super) paused: bool,
     pub(super) asking: bool,
 }
@@ -61,6 +62,8 @@ pub(crate) struct Settings {
     met_password_manager: OnceLock<()>,
     /// The apps that are allowed for now, even while actions are off.
     pub(crate) allowed_until: Grants,
+    /// The apps that are allowed on this private desktop, even while actions are off.
+    pub(crate) allowed_here: BTreeSet<String>,
     /// Each names a file, and a line where there is one.
     pub(crate) problems: Vec<String>,
     /// Lines that were understood, but may not be what the person meant.
@@ -119,6 +122,7 @@ impl Settings {
             actions_on,
             allowed: &allowed - &denied,
             allowed_until: grants,
+            allowed_here: files.allowed_here.lines().map(|app| app_key(app.trim())).collect(),
             shared,
             hidden,
             unhidden: unhidden.iter().filter_map(|app| password_manager(app)).collect(),
@@ -149,17 +153,26 @@ impl Settings {
 
     /// Whether agents may act in the app now, unless it is hidden or all is paused.
     pub(crate) fn allows(&self, app: &str) -> bool {
-        self.actions_on && self.lists(app) || self.allowed_until.contains_key(&app_key(app))
+        self.actions_on && self.lists(app)
+            || self.allowed_until.contains_key(&app_key(app))
+            || self.allowed_here.contains(&app_key(app))
     }
 
     /// Whether the app is on the list, for good or for now.
     pub(crate) fn lists(&self, app: &str) -> bool {
         let app = app_key(app);
-        self.allowed.contains(&app) || self.allowed_until.contains_key(&app)
+        self.allowed.contains(&app)
+            || self.allowed_here.contains(&app)
+            || self.allowed_until.contains_key(&app)
     }
 
     pub(crate) fn listed(&self) -> BTreeSet<&str> {
-        self.allowed.iter().chain(self.allowed_until.keys()).map(String::as_str).collect()
+        self.allowed
+            .iter()
+            .chain(&self.allowed_here)
+            .chain(self.allowed_until.keys())
+            .map(String::as_str)
+            .collect()
     }
 
     pub(crate) fn actions_on(&self) -> bool {
@@ -175,7 +188,8 @@ impl Settings {
     }
 
     pub(crate) fn check_may_act_anywhere(&self) -> Result<()> {
-        if self.allowed_until.is_empty() { self.check_actions_on() } else { Ok(()) }
+        let has_exception = !self.allowed_until.is_empty() || !self.allowed_here.is_empty();
+        if has_exception { Ok(()) } else { self.check_actions_on() }
     }
 
     pub(crate) fn shares(&self, what: Shared) -> bool {

@@ -10,6 +10,7 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use tokio::sync::watch;
 
 use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Shared, Texts, refusal};
+use super::private_desktop::{ALLOWED_FILE, persons_folder};
 use super::temporary::{self, TEMPORARY_FILE};
 use super::{asking, syntax};
 use crate::platform::{Owner, Window};
@@ -25,7 +26,10 @@ const OWN_APP: &str = "aipm";
 
 #[derive(Debug)]
 pub(crate) struct SettingsFiles {
+    /// The person's data folder.
     pub(in crate::policy) dir: PathBuf,
+    /// The engine's, which on a private desktop is another.
+    pub(in crate::policy) engine_dir: PathBuf,
     /// Locked during a read, so that an older read cannot replace a newer one.
     texts: Mutex<Texts>,
     latest: watch::Sender<Arc<Settings>>,
@@ -34,10 +38,11 @@ pub(crate) struct SettingsFiles {
 
 impl SettingsFiles {
     /// Reads them for the first time. It blocks.
-    pub(crate) fn open(dir: &Path) -> Self {
-        let texts = read_all(dir);
+    pub(crate) fn open(data_dir: &Path) -> Self {
+        let (dir, engine_dir) = (persons_folder(data_dir), data_dir.to_owned());
+        let texts = read_all(&dir, &engine_dir);
         let latest = watch::Sender::new(Arc::new(Settings::parse(&texts)));
-        Self { dir: dir.to_owned(), texts: Mutex::new(texts), latest, confined_to: OnceLock::new() }
+        Self { dir, engine_dir, texts: Mutex::new(texts), latest, confined_to: OnceLock::new() }
     }
 
     /// For the self-test: hides every other process, and lets this one be allowed though it is ours.
@@ -69,7 +74,7 @@ impl Rules for SettingsFiles {
     /// Compares the texts, since timestamps are too coarse to show every edit.
     fn reload(&self) {
         let mut known = lock(&self.texts);
-        let texts = read_all(&self.dir);
+        let texts = read_all(&self.dir, &self.engine_dir);
         let has_run_out = !self.latest().allowed_until.values().copied().all(temporary::holds);
         if texts != *known || has_run_out {
             self.latest.send_replace(Arc::new(Settings::parse(&texts)));
@@ -136,7 +141,7 @@ fn unverified(owner: &Owner) -> Error {
     refusal(ErrorKind::ActionDenied, message, "do this step")
 }
 
-fn read_all(dir: &Path) -> Texts {
+fn read_all(dir: &Path, engine_dir: &Path) -> Texts {
     let text = |name| read_text(&dir.join(name)).map_err(|error| error.to_string());
     let paused = dir.join(PAUSE_FILE).symlink_metadata().is_ok();
     Texts {
@@ -144,8 +149,9 @@ fn read_all(dir: &Path) -> Texts {
         hidden: text(HIDDEN_FILE),
         sharing: text(SHARING_FILE),
         temporary: text(TEMPORARY_FILE),
+        allowed_here: read_text(&engine_dir.join(ALLOWED_FILE)).unwrap_or_default(),
         paused,
-        asking: asking::is_asking(dir),
+        asking: asking::is_asking(engine_dir),
     }
 }
 

@@ -8,6 +8,7 @@ mod decisions;
 mod edit;
 mod files;
 mod password_managers;
+mod private_desktop;
 mod syntax;
 mod temporary;
 #[cfg(test)]
@@ -21,4 +22,5 @@ pub(crate) use edit::Change;
 pub(super) use files::only_for_the_person;
 pub(crate) use files::{SettingsFiles, can_be_allowed};
 pub(crate) use password_managers::password_manager;
+pub(crate) use private_desktop::{allow_here, persons_folder, share_settings};
 pub(crate) use syntax::check_app_name;

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use aipm_client::{Pid, Result};
 use async_trait::async_trait;
+use desktop_session::Session;
 use tokio::sync::watch;
 use tracing::instrument;
 
@@ -28,13 +29,14 @@ use crate::util::blocking;
 /// tmux in a run in tmux, and no deeper.
 const MAX_NESTING: usize = 3;
 
-pub(super) fn of(data_dir: &Path) -> Arc<dyn Terminals> {
-    Arc::new(LocalTerminals { runs: Arc::new(Runs::new(data_dir)) })
+pub(super) fn of(data_dir: &Path, desktop: Session) -> Arc<dyn Terminals> {
+    Arc::new(LocalTerminals { runs: Arc::new(Runs::new(data_dir)), desktop })
 }
 
 #[derive(Debug)]
 struct LocalTerminals {
     runs: Arc<Runs<Linux>>,
+    desktop: Session,
 }
 
 #[async_trait]
@@ -52,7 +54,7 @@ impl Terminals for LocalTerminals {
             Some(pane) => pane.pid,
             None => process_tree::only_tab_of(hwnd, &tabs, is_alone),
         };
-        let mut servers = Servers::default();
+        let mut servers = Servers::on(&self.desktop);
         let mut shown = match tab.filter(|_| own.is_empty()) {
             Some(tab) => self.started_on(tab, &mut servers).await?,
             None => own,
@@ -79,12 +81,12 @@ impl Terminals for LocalTerminals {
     }
 
     async fn runs(&self) -> (Vec<Terminal>, usize) {
-        self.runs.all(&mut Servers::default()).await
+        self.runs.all(&mut Servers::on(&self.desktop)).await
     }
 
     #[instrument(level = "debug", skip_all)]
     async fn tmux_panes(&self) -> (Vec<Terminal>, usize) {
-        Servers::default().all_panes().await
+        Servers::on(&self.desktop).all_panes().await
     }
 
     fn job(&self, first: Pid) -> Job {

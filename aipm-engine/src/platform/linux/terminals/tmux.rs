@@ -11,6 +11,7 @@ use std::time::Duration;
 use aipm_client::api::TextSource;
 use aipm_client::{Error, ErrorKind, Pid, Result};
 use async_trait::async_trait;
+use desktop_session::Session;
 use futures_util::future::join_all;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -38,7 +39,10 @@ const CLIENT_FORMAT: &str = "client #{session_id} #{client_pid}";
 
 /// What the servers said, asked at most once.
 #[derive(Debug, Default)]
-pub(super) struct Servers(Option<Listing>);
+pub(super) struct Servers {
+    desktop: Session,
+    listing: Option<Listing>,
+}
 
 #[derive(Debug, Default)]
 struct Listing {
@@ -61,6 +65,10 @@ struct Listed {
 }
 
 impl Servers {
+    pub(super) fn on(desktop: &Session) -> Self {
+        Self { desktop: desktop.clone(), listing: None }
+    }
+
     pub(super) async fn all_panes(&mut self) -> (Vec<Terminal>, usize) {
         let (listing, mut seen) = (self.listing().await, HashSet::new());
         let panes = listing.panes.iter().filter(|pane| seen.insert(pane.pid));
@@ -85,8 +93,9 @@ impl Servers {
     }
 
     async fn listing(&mut self) -> &Listing {
-        if self.0.is_none() {
-            let sockets = blocking(|| Ok(server_sockets())).await.unwrap_or_default();
+        if self.listing.is_none() {
+            let desktop = self.desktop.clone();
+            let sockets = blocking(move || Ok(server_sockets(&desktop))).await.unwrap_or_default();
             let mut listing = Listing::default();
             for panes in join_all(sockets.iter().map(|socket| list(socket))).await {
                 match panes {
@@ -94,9 +103,9 @@ impl Servers {
                     Err(_) => listing.unanswered += 1,
                 }
             }
-            self.0 = Some(listing);
+            self.listing = Some(listing);
         }
-        self.0.get_or_insert_default()
+        self.listing.get_or_insert_default()
     }
 }
 
@@ -141,14 +150,17 @@ impl Listing {
     }
 }
 
-/// A server can make its client run a command, so one in a sandbox or a container is left alone.
-fn server_sockets() -> Vec<PathBuf> {
+/// A server can make its client run a command, so one in a sandbox or a container is left alone. And
+/// the panes on a private desktop and the person's are kept apart.
+fn server_sockets(desktop: &Session) -> Vec<PathBuf> {
     let mounts = |folder: &Path| fs::read_link(folder.join("ns/mnt")).ok();
     let (own_mounts, user) = (mounts(Path::new("/proc/self")), rustix::process::geteuid().as_raw());
+    let pid = |folder: &Path| folder.file_name()?.to_str()?.parse().ok();
     let is_server = |folder: &PathBuf| {
         fs::read_to_string(folder.join("comm")).is_ok_and(|name| name.trim_end() == SERVER_NAME)
             && folder.metadata().is_ok_and(|it| it.uid() == user)
             && mounts(folder) == own_mounts
+            && pid(folder).is_some_and(|pid| !desktop.excludes(pid))
     };
     let folders = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
     folders.filter(is_server).filter_map(|folder| socket_of(&folder)).collect()
