@@ -23,6 +23,14 @@ fn x11_takes_another_size() {
 }
 
 #[test]
+fn x11_takes_another_window_manager() {
+    let mut desktop = Desktop::x11_under(&["icewm"]);
+    desktop.restart_display();
+    assert!(desktop.run(&["wmctrl", "-m"]).contains("IceWM"));
+    let _app = desktop.open(&["xterm", "-T", "managed"], "managed");
+}
+
+#[test]
 fn a_sandbox_ends_even_the_orphans_in_it() {
     let sandbox = Sandbox::new();
     let parent = sandbox.spawn(&["sh", "-c", "sleep 1000 & echo $!"]);

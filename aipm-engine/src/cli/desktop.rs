@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use aipm_client::Result;
+use aipm_client::{Error, ErrorKind, Result};
 
 use super::ask::app_name;
-use crate::platform::{Os, PrivateDesktop, Services, no_private_desktop};
+use crate::platform::{Os, PrivateDesktop, Services};
 use crate::server::engine_on;
 
 #[derive(clap::Args)]
@@ -31,7 +31,8 @@ pub(super) fn run(Options { allow, show, wayland, command }: Options) -> Result<
     let desktop = if show { desktop.show() } else { desktop };
     let desktop = if wayland { desktop.wayland() } else { desktop };
     let desktop = desktop.start().map_err(|cause| {
-        no_private_desktop(cause).with_next_action("Mend that, and run the command again.")
+        Error::new(ErrorKind::Other, cause.to_string())
+            .with_next_action("Mend that, and try again.")
     })?;
     // It runs for the whole command, so that programs with only a client are served too.
     let _engine =

@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 
 use super::output::{Report, tabulate};
 use super::reports;
-use crate::platform::{Os, Platform, Services, System};
+use crate::platform::{DesktopName, Os, Platform, Services, System};
 use crate::policy::SettingsFiles;
 use crate::server::Place;
 use crate::store::{self, folder};
@@ -22,7 +22,8 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
         Check { what: "settings", outcome: check_settings(dir) },
         Check { what: "ledger", outcome: check_ledger(dir) },
     ];
-    let private = Place::from_env()?.open(dir)?;
+    let place = Place::from_env()?;
+    let private = place.open(dir)?;
     let (platform, _) = match &private {
         Some(desktop) => Os::platform_on(desktop, dir),
         None => Os::platform(dir),
@@ -37,7 +38,7 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
     checks.push(Check { what: "terminals", outcome: Ok(platform.terminals.advice()) });
 
     let (table, listed) = tabulate(&checks);
-    let configuration = client_configuration(&platform);
+    let configuration = client_configuration(&platform, &place);
     Ok(Report {
         text: format!("{}\nFor your MCP client:\n{configuration:#}", table.render()),
         json: json!({ "checks": listed, "configuration": configuration }),
@@ -79,11 +80,20 @@ fn check_ledger(dir: &Path) -> Result<String> {
 }
 
 /// With the variables that hosts strip filled in.
-fn client_configuration(platform: &Platform) -> serde_json::Value {
+fn client_configuration(platform: &Platform, place: &Place) -> serde_json::Value {
     let beside_us = env::current_exe().ok().map(|aipm| aipm.with_file_name("aipm-mcp"));
     let command = beside_us.filter(|server| server.exists()).unwrap_or_else(|| "aipm-mcp".into());
     let folder = local::chosen_data_dir().map(|dir| ("AIPM_DATA_DIR", dir.display().to_string()));
-    let variables = platform.machine.desktop_variables().into_iter().chain(folder);
-    let env: Map<_, _> = variables.map(|(name, value)| (name.into(), value.into())).collect();
+    let variables = platform.machine.desktop_variables().into_iter().chain(folder.clone());
+    let variables = match place {
+        Place::Persons => variables.collect(),
+        // A private desktop has a new address each time, which its servers find by themselves.
+        Place::Named(name) => {
+            folder.into_iter().chain([(DesktopName::VARIABLE, name.as_str().into())]).collect()
+        }
+        Place::Private(_) => Vec::new(),
+    };
+    let env: Map<_, _> =
+        variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
     json!({ "mcpServers": { "ai-process-manager": { "command": command.to_string_lossy(), "env": env } } })
 }

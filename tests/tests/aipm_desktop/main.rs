@@ -62,6 +62,7 @@ mod notifications;
 mod observing;
 mod pages;
 mod plain_gnome;
+mod private_desktop;
 mod reading;
 mod real_input;
 mod real_jobs;

@@ -4,6 +4,7 @@ mod apps;
 mod baseline;
 mod comparisons;
 mod peers;
+mod private_desktop;
 mod scale;
 mod server;
 mod soak;
@@ -26,6 +27,7 @@ fn main() {
         ("aipm-run", terminals::all),
         ("aipm-idle", server::idle),
         ("aipm-start", server::start),
+        ("aipm-private-desktop", private_desktop::start),
         ("aipm-tokens", server::tokens),
         ("aipm-scale", scale::all),
         ("aipm-flush", store::flushing),

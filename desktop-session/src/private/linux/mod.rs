@@ -4,6 +4,7 @@ mod keeper;
 mod programs;
 mod site;
 mod variables;
+mod wrappers;
 
 use std::{
     env,
@@ -83,6 +84,7 @@ impl Running {
             command.env_remove(name);
         }
         command.envs(self.mark.variables().unwrap_or_default());
+        command.env("PATH", wrappers::search_path(self.mark));
         Mark::put(Some(self.mark), &mut command);
         command
     }

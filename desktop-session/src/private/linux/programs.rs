@@ -2,6 +2,7 @@
 
 use std::{env, path::Path};
 
+use super::variables::{data_folders, find_program};
 use crate::{Result, parts::cannot_start, private::options::Options};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,19 +47,14 @@ pub(super) fn choose(options: Options) -> Result<Display> {
 
 fn missing(display: [Needed; 2]) -> Vec<Needed> {
     let programs = display.into_iter().chain(BUS);
-    let mut missing: Vec<_> = programs.filter(|(name, _)| !is_in("PATH", "", name)).collect();
+    let mut missing: Vec<_> =
+        programs.filter(|(name, _)| find_program(name.as_ref()).is_none()).collect();
     // The launcher is on no PATH. The bus finds it through this file.
     let service = "dbus-1/services/org.a11y.Bus.service";
-    if !is_in("XDG_DATA_DIRS", "/usr/local/share:/usr/share", service) {
+    if !env::split_paths(&data_folders()).any(|folder| folder.join(service).is_file()) {
         missing.push(ACCESSIBILITY);
     }
     missing
-}
-
-fn is_in(variable: &str, also: &str, file: &str) -> bool {
-    let listed = env::var_os(variable).unwrap_or("/usr/bin:/bin".into());
-    let mut folders = env::split_paths(&listed).chain(env::split_paths(also));
-    folders.any(|folder| folder.is_absolute() && folder.join(file).is_file())
 }
 
 fn advice(missing: &[Needed], installer: usize) -> String {

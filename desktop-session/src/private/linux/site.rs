@@ -10,7 +10,10 @@ use std::{
     thread,
 };
 
-use super::variables::{self, Variables};
+use super::{
+    variables::{self, Variables},
+    wrappers,
+};
 use crate::{
     parts::{Process, Stage},
     session::Mark,
@@ -40,6 +43,7 @@ impl Site {
 
     /// Tells other processes that the desktop is ready.
     pub(super) fn publish(self) -> io::Result<()> {
+        wrappers::write(self.mark, &self.variables)?;
         self.mark.publish(&self.variables)
     }
 }

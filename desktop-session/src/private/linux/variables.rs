@@ -10,7 +10,10 @@ use std::{
     ffi::{OsStr, OsString},
     fs::{self, DirBuilder},
     io,
-    os::unix::{ffi::OsStrExt, fs::DirBuilderExt},
+    os::unix::{
+        ffi::OsStrExt,
+        fs::{DirBuilderExt, MetadataExt},
+    },
     path::PathBuf,
 };
 
@@ -30,6 +33,7 @@ const FOLDERS: [(&str, &str); 9] = [
     ("MOZ_APP_DATA", "config/mozilla"),
     ("MOZ_LOCAL_APP_DATA", "cache/mozilla"),
 ];
+const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 /// With those that Flatpak and snapd add at login.
 const USUAL_DATA_FOLDERS: &str =
     "/var/lib/flatpak/exports/share:/usr/local/share:/usr/share:/var/lib/snapd/desktop";
@@ -43,7 +47,7 @@ const THE_PERSONS: &str = "AIPM_API AIPM_DESKTOP ALACRITTY_ AT_SPI_ BROWSER CHRO
     PIPEWIRE_ PULSE_ QT_IM_MODULE QT_QPA_PLATFORM QT_QPA_PLATFORMTHEME SDL_VIDEODRIVER SESSION_MANAGER STY SWAYSOCK TMUX TMUX_PANE \
     VSCODE_IPC_ WAYLAND_ WEZTERM_ WINDOWID XAUTHORITY XDG_ACTIVATION_ XDG_CURRENT_DESKTOP \
     XDG_SEAT XDG_SESSION_ XDG_VTNR XMODIFIERS XRE_PROFILE_ ZELLIJ ZELLIJ_";
-const HARMLESS: [&str; 8] = ["HOME", "LANG", "LANGUAGE", "LOGNAME", "PATH", "SHELL", "TZ", "USER"];
+const HARMLESS: [&str; 7] = ["HOME", "LANG", "LANGUAGE", "LOGNAME", "SHELL", "TZ", "USER"];
 
 /// Makes the desktop's folders, and gives the variables that name them.
 pub(super) fn furnish(mark: Mark) -> io::Result<Variables> {
@@ -68,7 +72,7 @@ pub(super) fn data_dir(mark: Mark) -> PathBuf {
 }
 
 /// The person's own apps and fonts stay installed. Nothing is written to these folders.
-fn data_folders() -> OsString {
+pub(super) fn data_folders() -> OsString {
     let mut folders = OsString::new();
     if let Some(own) = persons_folder("XDG_DATA_HOME", ".local/share") {
         for folder in [own.clone(), own.join("flatpak/exports/share")] {
@@ -97,5 +101,20 @@ pub(super) fn leads_to_the_person(name: &OsStr) -> bool {
 /// the apps that an agent starts.
 pub(super) fn harmless() -> impl Iterator<Item = (OsString, OsString)> {
     let is_harmless = |name: &str| HARMLESS.contains(&name) || name.starts_with("LC_");
-    env::vars_os().filter(move |(name, _)| name.to_str().is_some_and(is_harmless))
+    let path = env::join_paths(program_folders()).map(|path| ("PATH".into(), path));
+    env::vars_os().filter(move |(name, _)| name.to_str().is_some_and(is_harmless)).chain(path)
+}
+
+/// Those on `PATH`, without the wrappers of a desktop that this process is on.
+pub(super) fn program_folders() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&set("PATH").unwrap_or(USUAL_PATH.into())).collect();
+    folders.into_iter().filter(|folder| Mark::of_path(folder).is_none())
+}
+
+/// `name` may also be a whole path.
+pub(super) fn find_program(name: &OsStr) -> Option<PathBuf> {
+    let files = program_folders().map(|folder| folder.join(name));
+    files
+        .filter(|file| file.is_absolute())
+        .find(|file| file.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0))
 }
