@@ -141,6 +141,10 @@ fn a_command_gets_its_streams_and_signals_and_gives_its_status() {
     waiting.signal(Signal::TERM);
     assert_eq!(waiting.wait().code(), Some(143));
 
+    let mut deaf = sandbox.command("nohup");
+    deaf.arg(binary("aipm")).args(["desktop", "sh", "-c", "kill -HUP $PPID $$; echo alive"]);
+    assert_eq!(deaf.output().unwrap().stdout, b"alive\n");
+
     let missing = sandbox.command(binary("aipm")).args(["desktop", "no-such-program"]).output();
     assert_eq!(missing.unwrap().status.code(), Some(127));
 }
@@ -243,7 +247,7 @@ fn servers_stay_on_it_whatever_their_variables_say() {
         assert!(Observed::written_to(&person.path("variables")).shows("Ours"));
         let pane = json!({"title_contains": "their-pane"});
         person.aipm.call("read_window", pane.clone());
-        assert_eq!(aipm.fail("read_window", pane)["code"], "window_not_found");
+        assert_eq!(aipm.fail("read_window", pane)["code"], "janela_nao_encontrada");
 
         aipm.call("ui_invoke", json!({"hwnd": ours["hwnd"], "name_contains": "OK"}));
         let press = json!({"title_contains": "Theirs", "name_contains": "OK"});
@@ -276,14 +280,17 @@ fn the_persons_servers_do_not_find_it() {
     assert!(!displays.contains(&display.as_str()), "{found}");
 }
 
-/// Starts an app as an agent does: it is refused, the person allows what the refusal names, and
-/// it asks again.
-fn launch(person: &Sandbox, aipm: &Mcp, request: &Value, also_allowed: &str) -> Value {
-    person.write("aipm/actions.cfg", "actions = on");
-    let refusal = aipm.fail("launch_app", request.clone());
-    let command = refusal["next_action"].as_str().unwrap().split('`').nth(1).unwrap();
+/// Starts an app as an agent does: the person allows what a refusal names, and it asks again.
+fn launch(person: &Sandbox, aipm: &Mcp, request: &Value, process: &str) -> Value {
+    let settings = format!("actions = on\nallow = {process}\n");
+    person.write("aipm/actions.cfg", &settings);
+    let reply = aipm.begin("launch_app", request.clone()).reply();
+    if !reply.is_error {
+        return reply.body;
+    }
+    let command = reply.body["next_action"].as_str().unwrap().split('`').nth(1).unwrap();
     let entry = command.strip_prefix("aipm allow ").unwrap().trim_matches('\'');
-    person.write("aipm/actions.cfg", format!("actions = on\nallow = {entry}, {also_allowed}"));
+    person.write("aipm/actions.cfg", format!("{settings}allow = {entry}"));
     aipm.call("launch_app", request.clone())
 }
 

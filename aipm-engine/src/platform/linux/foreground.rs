@@ -5,13 +5,18 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
 
+use procfs::process::Process;
 use rustix::process::{Pid, Signal, getpgrp, kill_process};
 use rustix::termios::tcgetpgrp;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 pub(super) fn run(command: &mut Command) -> io::Result<ExitCode> {
-    let mut signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    // Under `nohup`, the command must go on ignoring what this process was told to.
+    let ignored = Process::myself().and_then(|own| own.status()).map_or(0, |status| status.sigign);
+    let passed_on = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter();
+    let passed_on = passed_on.filter(|signal| ignored & (1 << (signal - 1)) == 0);
+    let mut signals = Signals::new(passed_on.chain([SIGCHLD]))?;
     let mut child = command.spawn()?;
     loop {
         if let Some(status) = child.try_wait()? {
