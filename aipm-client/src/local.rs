@@ -49,6 +49,11 @@ pub fn engine_dir() -> Option<PathBuf> {
     }
 }
 
+/// The data folder of the private desktop with this name, inside the person's.
+pub fn desktop_dir(data_dir: &Path, name: &str) -> PathBuf {
+    data_dir.join("desktops").join(name)
+}
+
 /// The URL in a data folder's endpoint file, if it holds one.
 pub fn published_endpoint(data_dir: &Path) -> Option<String> {
     let bytes = std::fs::read(data_dir.join(ENDPOINT_FILE)).ok()?;

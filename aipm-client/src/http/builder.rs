@@ -15,7 +15,8 @@ const MAX_NAME_CHARS: usize = 40;
 /// By default the engine's URL is `AIPM_API`; else the first line of `endpoint.txt` in the
 /// [data folder](crate::local::data_dir); else, unless `AIPM_DATA_DIR` is set,
 /// `http://127.0.0.1:9147`. It is looked up again after a refused connection. On Linux a URL that
-/// was looked up is used only if this user owns the listener.
+/// was looked up is used only if this user owns the listener. With `AIPM_DESKTOP`, only the
+/// [folder of that private desktop](crate::local::desktop_dir) is looked in.
 ///
 /// Proxy variables are ignored, redirects are not followed and there is no TLS.
 #[derive(Clone, Debug, Default)]

@@ -1,5 +1,6 @@
 //! Finds the engine's URL, and caches it.
 
+use std::env;
 use std::fmt::Debug;
 use std::path::PathBuf;
 use std::pin::Pin;
@@ -146,6 +147,15 @@ impl Endpoint {
 
     fn published(&self) -> Result<String> {
         let in_folder = |dir: Option<PathBuf>| local::published_endpoint(&dir?);
+        if let Some(name) = env::var_os("AIPM_DESKTOP").filter(|name| !name.is_empty()) {
+            let name = name.to_string_lossy();
+            let own = local::engine_dir().map(|dir| local::desktop_dir(&dir, name.trim()));
+            return in_folder(own).ok_or_else(|| {
+                self.refused(format!(
+                    "no engine runs on the desktop that AIPM_DESKTOP names, {name:?}"
+                ))
+            });
+        }
         let first = match (in_folder(local::data_dir()), local::chosen_data_dir()) {
             (Some(url), _) => url,
             (None, Some(dir)) => {

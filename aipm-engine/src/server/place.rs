@@ -10,9 +10,6 @@ use crate::platform::{DesktopName, PrivateDesktop, link_folder, no_private_deskt
 use crate::policy::settings::{persons_folder, share_settings};
 use crate::store::folder;
 
-/// In the person's data folder. The records of a named desktop outlast it there.
-const NAMED_FOLDERS: &str = "desktops";
-
 #[derive(Clone, Debug)]
 pub(crate) enum Place {
     Persons,
@@ -38,7 +35,7 @@ impl Place {
             Self::Persons => return local::engine_dir().ok_or_else(no_folder),
             Self::Private(desktop) => desktop.data_dir(),
             Self::Named(name) => {
-                persons.as_ref().ok_or_else(no_folder)?.join(NAMED_FOLDERS).join(name.as_str())
+                local::desktop_dir(persons.as_ref().ok_or_else(no_folder)?, name.as_str())
             }
         };
         if let Some(persons) = persons.filter(|persons| *persons != own) {
@@ -50,7 +47,14 @@ impl Place {
     /// The private desktop, which is started if need be. It blocks.
     pub(crate) fn open(&self, data_dir: &Path) -> Result<Option<PrivateDesktop>> {
         let desktop = match self {
-            Self::Persons => return Ok(None),
+            Self::Persons if persons_folder(data_dir) == data_dir => return Ok(None),
+            // That desktop's agents would find this engine, and work on the person's.
+            Self::Persons => {
+                let message = format!("{} is a private desktop's folder", data_dir.display());
+                return Err(Error::new(ErrorKind::Storage, message).with_next_action(
+                    "Ask the person to set AIPM_DESKTOP in place of AIPM_DATA_DIR.",
+                ));
+            }
             Self::Private(desktop) => desktop.clone(),
             Self::Named(name) => PrivateDesktop::named(name).map_err(no_private_desktop)?,
         };

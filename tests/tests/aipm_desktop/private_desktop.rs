@@ -330,6 +330,10 @@ fn servers_share_a_named_desktop_until_the_last_has_gone() {
     desktop.wait_until_gone();
     let ledger = fs::read_to_string(person.data_dir().join("desktops/work/ledger.jsonl"));
     assert!(ledger.unwrap().contains("mousepad"));
+    let mut mistaken = person.command(binary("aipm-mcp"));
+    let mistaken =
+        person.mcp(mistaken.env("AIPM_DATA_DIR", person.data_dir().join("desktops/work")));
+    assert_says(&mistaken.fail("list_windows", json!({}))["message"], "a private desktop's folder");
 }
 
 #[test]
@@ -342,6 +346,26 @@ fn a_server_that_cannot_use_the_named_desktop_uses_no_other() {
     assert!(run(&person, "pir-mcp").unwrap_err().contains("AIPM_DESKTOP is"));
     person.set("AIPM_DESKTOP", "work").set("AIPM_ENGINE", "off");
     assert!(run(&person, "aipm-mcp").unwrap_err().contains("AIPM_ENGINE"));
+}
+
+#[test]
+fn a_client_alone_finds_the_named_desktops_engine_and_no_other() {
+    if is_rerun() {
+        let aipm = blocking::Client::new(aipm_client::Client::builder().build().unwrap()).unwrap();
+        let found = aipm.health_check().map(|health| health.api_url);
+        return println!("found {found:?}");
+    }
+    let mut sandbox = Sandbox::new();
+    let servers = [sandbox.aipm(), on_named(&sandbox, "aipm-mcp", "work")];
+    for server in &servers {
+        server.call("post_note", json!({"text": "up"}));
+    }
+    let url = fs::read_to_string(sandbox.data_dir().join("desktops/work/endpoint.txt")).unwrap();
+    for (name, expected) in [("work", url.trim()), ("other", "no engine runs on the desktop")] {
+        let mut client = sandbox.set("AIPM_DESKTOP", name).rerun(thread::current().name().unwrap());
+        client.assert_passes();
+        assert!(client.output().contains(expected), "{}", client.output());
+    }
 }
 
 #[test]

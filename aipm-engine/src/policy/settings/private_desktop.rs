@@ -3,7 +3,7 @@
 //! Its engine has a data folder of its own, with a link to the person's.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use aipm_client::{Error, ErrorKind, Result};
 
@@ -22,6 +22,10 @@ pub(crate) fn persons_folder(data_dir: &Path) -> PathBuf {
 
 /// Makes a data folder in which the person's settings hold.
 pub(crate) fn share_settings(persons: &Path, data_dir: &Path) -> Result<()> {
+    // The person's folder has been moved.
+    if path::absolute(persons).is_ok_and(|persons| persons != persons_folder(data_dir)) {
+        let _ = fs::remove_file(data_dir.join(LINK));
+    }
     Os::create_private_folder(data_dir)
         .and_then(|()| link_folder(persons, &data_dir.join(LINK)))
         .map_err(|error| folder::failure(data_dir, &error))
