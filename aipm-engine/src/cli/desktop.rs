@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::Result;
 
 use super::ask::app_name;
-use crate::platform::{Os, PrivateDesktop, Services};
+use crate::platform::{DesktopKind, Os, Services};
 use crate::server::engine_on;
 
 #[derive(clap::Args)]
@@ -15,25 +15,15 @@ pub(super) struct Options {
     /// Let agents act in this app, on this desktop only
     #[arg(long, value_name = "APP", value_parser = app_name)]
     allow: Vec<String>,
-    /// Put the desktop in a window
-    #[arg(long)]
-    show: bool,
-    /// Run Sway in place of an X server
-    #[arg(long)]
-    wayland: bool,
+    #[command(flatten)]
+    kind: DesktopKind,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
-pub(super) fn run(Options { allow, show, wayland, command }: Options) -> Result<ExitCode> {
-    let desktop = PrivateDesktop::builder();
-    let desktop = if show { desktop.show() } else { desktop };
-    let desktop = if wayland { desktop.wayland() } else { desktop };
-    let desktop = desktop.start().map_err(|cause| {
-        Error::new(ErrorKind::Other, cause.to_string())
-            .with_next_action("Mend that, and try again.")
-    })?;
+pub(super) fn run(Options { allow, kind, command }: Options) -> Result<ExitCode> {
+    let desktop = kind.start()?;
     // It runs for the whole command, so that programs with only a client are served too.
     let _engine =
         engine_on(&desktop, &Vec::from_iter(allow.iter().map(String::as_str)))?.start()?;
