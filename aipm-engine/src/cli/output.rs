@@ -6,6 +6,7 @@ use aipm_client::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use super::table::Table;
+use crate::platform::DesktopName;
 use crate::ui::Check;
 
 /// What a command has to say, in both forms.
@@ -23,8 +24,9 @@ pub(super) fn system_refused(error: io::Error) -> Error {
 
 /// An error's next step, which is worded for an agent, as said to the person.
 pub(super) fn remedy(error: &Error) -> String {
+    let is_named = !matches!(DesktopName::from_env(), Ok(None));
     match error.kind() {
-        ErrorKind::NoDesktop => "Run this in a terminal on your desktop.".into(),
+        ErrorKind::NoDesktop if !is_named => "Run this in a terminal on your desktop.".into(),
         _ => error.advice().replace("Ask the person to", "You need to"),
     }
 }
