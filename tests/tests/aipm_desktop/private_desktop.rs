@@ -478,6 +478,8 @@ fn four_agents_finish_four_jobs_and_the_persons_apps_see_nothing() {
     let person = Scene::x11();
     let text = document("text", "<text:p>Dear Zoë</text:p>");
     let theirs = person.write("home/theirs.html", "<title>Their page</title>");
+    // Where Firefox has kept profiles for twenty years, and still does if the folder is there.
+    fs::create_dir_all(person.path("home/.mozilla/firefox")).unwrap();
     // With their usual profiles, through which a second copy would hand them its file.
     let _firefox =
         person.open(&["firefox-esr", "--offline", theirs.to_str().unwrap()], "Their page");
@@ -541,6 +543,7 @@ fn four_agents_finish_four_jobs_and_the_persons_apps_see_nothing() {
     }
     let mentions = |name| person.run(&["sh", "-c", r#"grep -rlsF "$0" ~/.[a-z]*; true"#, name]);
     until("their own file to be in their history", || !mentions("theirs.html").is_empty());
+    assert!(person.path("home/.mozilla/firefox/profiles.ini").exists());
     assert_eq!(mentions("home/job-"), "");
     for (aipm, desktop) in finished {
         assert!(aipm.close().success());
