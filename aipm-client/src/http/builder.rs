@@ -15,7 +15,8 @@ const MAX_NAME_CHARS: usize = 40;
 /// By default the engine's URL is `AIPM_API`; else the first line of `endpoint.txt` in the
 /// [data folder](crate::local::data_dir); else, unless `AIPM_DATA_DIR` is set,
 /// `http://127.0.0.1:9147`. It is looked up again after a refused connection. On Linux a URL that
-/// was looked up is used only if this user owns the listener.
+/// was looked up is used only if this user owns the listener. With `AIPM_DESKTOP`, only the
+/// [folder of that private desktop](crate::local::desktop_dir) is looked in.
 ///
 /// Proxy variables are ignored, redirects are not followed and there is no TLS.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +36,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Finds the engine this way when neither [`url`](Self::url) nor `AIPM_API` names one.
+    /// Finds the engine this way when neither [`url`](Self::url) nor `AIPM_API` names one. An
+    /// [exclusive](Locator::is_exclusive) locator comes before `AIPM_API`.
     pub fn locator(mut self, locator: impl Locator) -> Self {
         self.locator = Some(Arc::new(locator));
         self
@@ -80,6 +82,7 @@ impl ClientBuilder {
         let named = env::var("AIPM_API").ok().filter(|url| !url.trim().is_empty());
         let source = match (self.url, named, self.locator) {
             (Some(url), ..) => Source::Given { url, by: "the client's URL" },
+            (.., Some(locator)) if locator.is_exclusive() => Source::Locator(locator),
             (_, Some(url), _) => Source::Given { url, by: "AIPM_API" },
             (.., Some(locator)) => Source::Locator(locator),
             _ => Source::DataFolder,

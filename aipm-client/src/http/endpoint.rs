@@ -1,5 +1,6 @@
 //! Finds the engine's URL, and caches it.
 
+use std::env;
 use std::fmt::Debug;
 use std::path::PathBuf;
 use std::pin::Pin;
@@ -15,6 +16,11 @@ use crate::{Error, ErrorKind, Method, Result, local};
 pub trait Locator: Debug + Send + Sync + 'static {
     /// The engine's base URL. It is asked for before the first call and after a lost engine.
     fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>>;
+
+    /// Whether it is used even if `AIPM_API` names an engine, as one for a private desktop is.
+    fn is_exclusive(&self) -> bool {
+        false
+    }
 
     /// Answers a request without a socket, if the engine at its URL runs in this process.
     #[doc(hidden)]
@@ -141,6 +147,15 @@ impl Endpoint {
 
     fn published(&self) -> Result<String> {
         let in_folder = |dir: Option<PathBuf>| local::published_endpoint(&dir?);
+        if let Some(name) = env::var_os("AIPM_DESKTOP").filter(|name| !name.is_empty()) {
+            let name = name.to_string_lossy();
+            let own = local::engine_dir().map(|dir| local::desktop_dir(&dir, name.trim()));
+            return in_folder(own).ok_or_else(|| {
+                self.refused(format!(
+                    "no engine runs on the desktop that AIPM_DESKTOP names, {name:?}"
+                ))
+            });
+        }
         let first = match (in_folder(local::data_dir()), local::chosen_data_dir()) {
             (Some(url), _) => url,
             (None, Some(dir)) => {

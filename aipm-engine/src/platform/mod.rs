@@ -8,6 +8,7 @@ mod input;
 mod launcher;
 mod notifications;
 mod permit;
+mod private_desktop;
 mod processes;
 mod prompts;
 mod system;
@@ -34,6 +35,8 @@ pub(crate) use input::{Button, HeldKeys, Input, InputDevice, Press, Shielded, Wh
 pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use notifications::{Notification, Notifications};
 pub(crate) use permit::{Permit, PermitIssuer};
+pub use private_desktop::PrivateDesktop;
+pub(crate) use private_desktop::{DesktopKind, DesktopName, link_folder, no_private_desktop};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Os, Platform, Services, System};
 pub(crate) use terminals::{Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Transcript};
