@@ -334,6 +334,11 @@ kinds! {
     ConsentNeeded = "consent_needed",
     /// The person said no to that, and is not asked again until they run `aipm setup`.
     ConsentRefused = "consent_refused",
+    /// Another agent is working in the app, and did not finish in time. Nothing was done.
+    AppBusy = "app_busy",
+    /// The engine is stopping, and did not begin the action. A client that can find the next
+    /// engine goes on there by itself.
+    EngineStopping = "engine_stopping",
 }
 
 /// What helps in general. The tray menu is the vendor's: `aipm-engine` sends its own advice.
@@ -361,6 +366,8 @@ fn usual_advice(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
         Ambiguous => ("Choose one of the candidates and call again with its id.", None),
         ReadOnly => ("Choose a field that is marked can_set_value.", Some(Find)),
         ElementDisabled => ("Do what the app needs first, then call again.", None),
+        AppBusy => ("Try again in a moment, or work in another app meanwhile.", None),
+        EngineStopping => ("Try again once an engine runs.", Some(HealthCheck)),
         AppTimeout => ("The app is busy or hung: try again later.", None),
         NotInForeground | TargetCovered => {
             ("Bring the window to the front. Then try again.", Some(Focus))

@@ -1,6 +1,6 @@
 //! From tool calls to the client, and from its errors to tool errors.
 
-use aipm_client::api::Health;
+use aipm_client::api::{Health, Steps};
 use aipm_client::{Client, Error, Remedy, Request, Until};
 use mcp_stdio::{Call, Failure, Tool, ToolBuilder};
 use schemars::JsonSchema;
@@ -37,6 +37,17 @@ impl Aipm {
             // Many hosts cut a call at 60 s.
             until.timeout.get_or_insert(Until::LONGEST_CALL);
             self.client(&call).wait(until).await.map_err(failure)
+        })
+    }
+
+    pub(crate) fn run_steps(self, tool: ToolBuilder) -> Tool {
+        tool.run(move |steps: Steps, call| async move {
+            let client = self.client(&call);
+            call.note_progress("done", 0);
+            let note_progress = move |done| call.note_progress("done", done);
+            // As with a wait, the reply must come before the host's 60 s are over.
+            let steps = steps.timeout(Until::LONGEST_CALL);
+            client.steps_with_progress(steps, note_progress).await.map_err(failure)
         })
     }
 

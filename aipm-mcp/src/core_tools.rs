@@ -26,7 +26,7 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
          ctrl+s). wait takes a condition, read returns the text, observe what changed. Keys and most typing need the \
          window in front: begin with {intent: focus} if it is not.",
     );
-    aipm.send::<Steps>(
+    aipm.run_steps(
         tool.destructive()
             .unchecked("steps")
             .listing_only(STEP_MEMBERS.split(' ').map(|member| format!("steps.{member}")))
@@ -75,7 +75,7 @@ tools! {
         "Blocks until any one condition holds. satisfied: false is a timeout.",
         listing_only(in_window(
             "text_contains text_matches since command_ended element_appears process_ended \
-             file_exists window_title_contains timeout",
+             file_exists window_title_contains allowed timeout",
         )),
     }
     "launch_app", "Start an app" [destructive] => send::<LaunchApp> {

@@ -100,13 +100,13 @@ tools! {
 
     // What happens.
     "wait_for", "Wait for something" [read_only] => wait {
-        "Blocks until any one of the given conditions holds, and says which. satisfied: false is \
-         a timeout: call again. was_running: false means that nothing such was running. Text, \
-         element, page, terminal and window_closed conditions need hwnd or title_contains.",
+        "Blocks until any one condition holds, and says which. satisfied: false is a timeout: call \
+         again. was_running: false means that nothing such was running. Text, element, page, \
+         terminal and window_closed conditions need hwnd or title_contains.",
         hint("process_ended", "Part of a program's name"),
         hint("file_stable", "A path that has stopped changing"),
         hint("window_title_contains", "Any window gets this in its title"),
-        hint("note_after_seq", "A note's seq, or `now` to get max_seq at once"),
+        hint("note_after_seq", "A note's seq, or `now` for max_seq"),
         hint("stable_for", "Seconds, for file_stable"),
         hint("text_contains", "Returns that line"),
         hint("text_matches", "The same by regex, ignoring case"),
@@ -114,6 +114,7 @@ tools! {
         hint("since", "An earlier cursor: only newer text counts"),
         hint("element_appears", "Part of an element's name"),
         hint("role", "Of that element"),
+        hint("allowed", "A denial's `app`"),
         hint("event_after_seq", "max_seq from get_recent_events: any later event"),
     }
     "get_recent_events", "List recent events" [read_only] => send::<RecentEvents> {
@@ -204,8 +205,7 @@ tools! {
         "Records on this machine how a whole task went. It is stored: no screen text.",
     }
     "report_action_outcome", "Report an action" => send::<ReportAction> {
-        "Records an action done by other means, for get_app_knowledge. The ui_ tools record their \
-         own.",
+        "Records an action done without the ui_ tools, for get_app_knowledge.",
         hint("reason", "An error code, if it failed"),
     }
 }

@@ -89,6 +89,8 @@ pub struct Window {
     /// The window that it says it is a modal dialog of. That may be another process's, as with a
     /// portal's file chooser. Sway, Hyprland and GNOME without the shell extension do not tell.
     pub modal_for: Option<WindowId>,
+    /// The window that it says it is a dialog of, modal or not. The same desktops tell it.
+    pub parent: Option<WindowId>,
     /// Its id in `ext-foreign-toplevel-list`, which `grim -T` takes. Only Hyprland says.
     pub toplevel_id: Option<String>,
     /// `rect` with the decorations, where a back end has no better way to tell what covers what.

@@ -47,15 +47,16 @@ impl ServerHandler for Handler {
             let message = format!("There is no tool `{name}`. See tools/list.");
             return Err(ErrorData::invalid_params(message, None));
         };
-        let call = Call { client: context.client_info().map(|client| client.name) };
+        let client = context.client_info().map(|client| client.name);
+        let call = Call { client, if_stopped: Default::default() };
         let started = Instant::now();
         let mut ignored = Vec::new();
 
-        let running = tool.call(request.arguments.unwrap_or_default(), call, &mut ignored);
+        let running = tool.call(request.arguments.unwrap_or_default(), call.clone(), &mut ignored);
         let guarded = AssertUnwindSafe(running).catch_unwind();
         let outcome = tokio::select! {
             biased;
-            () = context.ct.cancelled() => Err(interrupted()),
+            () = context.ct.cancelled() => Err(interrupted().with_all(call.progress())),
             caught = guarded => caught.unwrap_or_else(|panic| Err(panicked(&*panic))),
             never = report_progress(&context, started) => match never {},
         };

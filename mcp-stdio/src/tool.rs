@@ -1,11 +1,15 @@
 //! Declaring a tool.
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use futures_util::future::{BoxFuture, FutureExt};
 use rmcp::model::{Tool as Listing, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use crate::{
     Failure,
@@ -40,12 +44,25 @@ pub struct ToolBuilder {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub(crate) client: Option<String>,
+    /// The fields of the failure that the client gets if the server stops first.
+    pub(crate) if_stopped: Arc<Mutex<Arguments>>,
 }
 
 impl Call {
     /// The name that the client gives itself, if any. It is unchecked text.
     pub fn client(&self) -> Option<&str> {
         self.client.as_deref()
+    }
+
+    /// Says how far the call has got. If the server is stopped before the call ends, the failure
+    /// has this field, with its latest value.
+    pub fn note_progress(&self, field: &str, value: impl Into<Value>) {
+        let mut fields = self.if_stopped.lock().unwrap_or_else(PoisonError::into_inner);
+        fields.insert(field.to_owned(), value.into());
+    }
+
+    pub(crate) fn progress(&self) -> Arguments {
+        self.if_stopped.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 

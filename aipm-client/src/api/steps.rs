@@ -1,4 +1,8 @@
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::step::StepRequest;
 use super::{Done, Observed, Step, Waited, WindowText};
@@ -14,6 +18,9 @@ request! {
     /// The list is checked before its first step runs. A step waits a few seconds for its element,
     /// and the steps follow the app into a dialog and back. The first failure ends the list, and
     /// [`Error::steps_done`] then says how far it got.
+    ///
+    /// The list has the apps that it acts in to itself, and first waits for any other that has
+    /// them. If its engine stops, it goes on with the engine that takes over.
     ///
     /// # Example
     ///
@@ -42,6 +49,12 @@ request! {
     optional {
         /// Also reports what the steps changed, as [`Observed::outline`].
         observe: bool,
+        /// Ends the list after this long, with [`ErrorKind::LimitReached`]. By default it takes as
+        /// long as its steps do.
+        timeout: Duration [range(1, 86_400), not_for_tools()],
+        /// Where an earlier engine left this list: [`StepsProgress::bookmark`].
+        #[doc(hidden)]
+        resume: String [extension(), not_for_tools()],
     }
     impl Request {
         const IS_EXTENSION: bool = true;
@@ -53,7 +66,8 @@ request! {
                 StepRequest::Wait(until) => until.time_limit(),
                 StepRequest::Read(read) => read.time_limit(),
             });
-            each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum::<Duration>() + Self::DEFAULT_WAIT
+            let all: Duration = each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum();
+            all + Self::DEFAULT_WAIT + Self::TURN_TIMEOUT
         }
 
         fn check(&self) -> Result<()> {
@@ -69,6 +83,8 @@ impl Steps {
     pub const ELEMENT_TIMEOUT: Duration = Duration::from_secs(5);
     /// What a wait's `timeout` is when left out.
     pub const DEFAULT_WAIT: Duration = Duration::from_secs(15);
+    /// How long a list waits for an app that another agent has.
+    pub const TURN_TIMEOUT: Duration = Duration::from_secs(40);
 
     /// What each step stands for.
     #[doc(hidden)]
@@ -146,8 +162,51 @@ reply! {
     }
 }
 
+/// What an engine says while it runs a list, so that the list can outlive the engine.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StepsProgress {
+    pub done: u32,
+    /// What the last of those steps gave. It is said once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<StepResult>,
+    /// Whether the next step's action has begun, and so must not be sent again.
+    pub acting: bool,
+    /// What another engine needs to go on from here.
+    pub bookmark: String,
+}
+
+impl StepsProgress {
+    /// What a client accepts to get a line of JSON for each, and then a [`StepsLine::Reply`].
+    pub const MEDIA_TYPE: &str = "application/x-ndjson";
+}
+
+/// A line of an answer that has progress.
+#[doc(hidden)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepsLine {
+    Progress(Box<StepsProgress>),
+    /// The last line: the answer as it would be without progress.
+    Reply {
+        status: u16,
+        body: serde_json::Value,
+    },
+}
+
+/// Is given each [`StepsProgress`] of a list.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct OnProgress(pub Arc<dyn Fn(StepsProgress) + Send + Sync>);
+
+impl fmt::Debug for OnProgress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("OnProgress")
+    }
+}
+
 impl Error {
-    /// How far a list of [`Steps`] got. `None` when it was refused whole, or no reply came.
+    /// How far a list of [`Steps`] got. `None` when it was refused whole, before any step.
     pub fn steps_done(&self) -> Option<StepsDone> {
         let mut details = self.details().clone();
         details.retain(|name, _| ["done", "results", "observed"].contains(&name.as_str()));

@@ -73,6 +73,9 @@ request! {
         pid_ended or or_pid_ended: Pid [extension()],
         /// An event came after this one. *Extension.*
         event_after or or_event_after: Seq [named("event_after_seq"), extension()],
+        /// The person allows actions in this app: the detail `app` of a denial. If they decline,
+        /// the wait fails with [`ErrorKind::ActionDenied`]. *Extension.*
+        allowed or or_allowed: String [extension()],
     }
     impl Request {
         fn time_limit(&self) -> Duration {
@@ -90,7 +93,8 @@ request! {
             let on_other = self.window_titled.is_some()
                 || self.note_after.is_some()
                 || self.pid_ended.is_some()
-                || self.event_after.is_some();
+                || self.event_after.is_some()
+                || self.allowed.is_some();
             let problem = if !(on_window || on_process || on_file || on_other) {
                 "a wait needs a condition, such as `process_ended`, `file_stable`, \
                  `window_title_contains` or `text_contains`"
@@ -160,6 +164,8 @@ constructors! {
     fn note_after(mark: NoteMark) => or_note_after(mark);
     /// Until an event comes after this one. *Extension.*
     fn event_after(seq: Seq) => or_event_after(seq);
+    /// Until the person allows actions in this app. *Extension.*
+    fn allowed(app: String) => or_allowed(app);
 }
 
 /// A place on the noticeboard to wait from.
@@ -231,6 +237,8 @@ string_enum! {
         CommandEnded = "command_ended",
         /// [`Until::output_idle`].
         OutputIdle = "output_idle",
+        /// [`Until::allowed`].
+        Allowed = "allowed",
     }
 }
 

@@ -7,7 +7,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::handles::WindowHandle;
 use super::subscription::Subscription;
-use crate::api::{Event, Health, Note, Waited};
+use crate::api::{Event, Health, Note, Steps, StepsDone, Waited};
 use crate::{Call, Error, ErrorKind, Request, Result, Until, Window};
 
 /// A [`Client`](crate::Client) whose calls block. It panics when used inside an async runtime.
@@ -67,6 +67,10 @@ mirror! {
     }
     blocks {
         fn wait(until: Until) -> Waited;
+        fn steps_with_progress(
+            steps: Steps,
+            on_progress: impl Fn(u32) + Send + Sync + 'static
+        ) -> StepsDone;
         fn health_check() -> Health;
     }
     subscribes {

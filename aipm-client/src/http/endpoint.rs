@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use reqwest::Url;
 
 use super::listener;
-use crate::api::Index;
+use crate::api::{Index, OnProgress};
 use crate::{Error, ErrorKind, Method, Result, local};
 
 /// Another way to find the engine, such as starting one. `aipm-engine` has one that embeds it.
@@ -33,6 +33,7 @@ pub struct DirectCall<'a> {
     pub target: &'a str,
     pub body: Option<&'a str>,
     pub user_agent: &'a str,
+    pub on_progress: Option<&'a OnProgress>,
 }
 
 /// The status and the body, or `None` if the engine stopped first. Dropping it ends the call.

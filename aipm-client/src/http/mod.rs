@@ -7,6 +7,7 @@ mod health;
 mod listener;
 mod retries;
 mod send;
+mod steps;
 mod wait;
 
 use std::sync::Arc;

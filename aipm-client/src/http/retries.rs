@@ -9,6 +9,9 @@ use crate::{Error, ErrorKind, Method, Result};
 
 /// How long another engine is given to take over from one that was lost.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long an engine that is stopping may take to finish the actions under way.
+const STOPPING_TIMEOUT: Duration = Duration::from_secs(12);
+const PAUSE: Duration = Duration::from_millis(20);
 
 /// Decides whether a failed request goes out again.
 #[derive(Default)]
@@ -16,6 +19,7 @@ pub(super) struct Retries {
     rediscovered: bool,
     lost: u32,
     handover_deadline: Option<Instant>,
+    stopping_since: Option<Instant>,
 }
 
 impl Retries {
@@ -37,7 +41,14 @@ impl Retries {
             }
             _ if !client.endpoint.is_discovered() => return Err(error),
             ErrorKind::ConnectionRefused if !self.rediscovered => self.rediscovered = true,
-            ErrorKind::ConnectionRefused if handing_over => sleep(Duration::from_millis(20)).await,
+            ErrorKind::ConnectionRefused if handing_over => sleep(PAUSE).await,
+            ErrorKind::EngineStopping
+                if self.stopping_since.get_or_insert_with(Instant::now).elapsed()
+                    < STOPPING_TIMEOUT =>
+            {
+                self.handover_deadline = Some(Instant::now() + HANDOVER_TIMEOUT);
+                sleep(2 * PAUSE).await;
+            }
             _ => return Err(error),
         }
         Ok(())

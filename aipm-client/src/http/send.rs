@@ -1,15 +1,16 @@
 //! The one path that sends a request.
 
+use std::any::Any;
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::Client;
 use super::endpoint::{DirectCall, Engine};
 use super::retries::Retries;
-use crate::api::GetIndex;
+use crate::api::{GetIndex, OnProgress, Steps, StepsLine, StepsProgress};
 use crate::extra::check_complete;
 use crate::param::{Args, Param};
 use crate::request::{body, capability, checked_args, target};
@@ -21,7 +22,7 @@ impl Client {
     /// Sends a request and returns its reply.
     ///
     /// When the engine goes away and another takes over, a read is sent again. An action is sent
-    /// again only if no connection was made.
+    /// again only if it had not begun, and a list of steps goes on where it was.
     ///
     /// # Errors
     ///
@@ -29,9 +30,20 @@ impl Client {
     /// lacks, no engine, no reply in time, or a reply that is not JSON, is cut, is over 32 MiB or
     /// lacks the list that was asked for.
     pub async fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
+        match (&request as &dyn Any).downcast_ref::<Steps>() {
+            Some(steps) => {
+                let done = self.steps_with_progress(steps.clone(), |_| {}).await?;
+                request.reply(serde_json::to_value(done).unwrap_or_default())
+            }
+            None => self.send_whole(&request).await,
+        }
+    }
+
+    /// Sends it from its start, as often as that is safe.
+    pub(super) async fn send_whole<R: Request>(&self, request: &R) -> Result<R::Reply> {
         let mut retries = Retries::default();
         loop {
-            match self.send_once(&request).await {
+            match self.send_once(request, None).await {
                 Err(error) => retries.allow(self, R::METHOD, error).await?,
                 reply => return reply,
             }
@@ -40,10 +52,14 @@ impl Client {
 
     /// Whether the engine lists this extension.
     pub(crate) async fn has_capability(&self, capability: &str) -> Result<bool> {
-        self.endpoint.engine().await?.lists(capability, self.send(GetIndex::new())).await
+        self.endpoint.engine().await?.lists(capability, self.send_whole(&GetIndex::new())).await
     }
 
-    pub(crate) async fn send_once<R: Request>(&self, request: &R) -> Result<R::Reply> {
+    pub(crate) async fn send_once<R: Request>(
+        &self,
+        request: &R,
+        on_progress: Option<&OnProgress>,
+    ) -> Result<R::Reply> {
         let mut args = checked_args(request)?;
         self.add_author::<R>(&mut args);
         let body = body(&args)?;
@@ -55,7 +71,9 @@ impl Client {
             self.require_capability(&engine, &needed).await?;
         }
         let target = target(R::PATH, &args);
-        let body = self.exchange(&engine, R::METHOD, &target, body, request.time_limit()).await?;
+        let body = self
+            .exchange(&engine, R::METHOD, &target, body, request.time_limit(), on_progress)
+            .await?;
         let reply = request.reply(body)?;
         if !self.allows_incomplete_replies {
             check_complete(&reply)?;
@@ -77,7 +95,8 @@ impl Client {
         let index = async {
             let index = GetIndex::new();
             let limit = index.time_limit();
-            index.reply(self.exchange(engine, Method::Get, GetIndex::PATH, None, limit).await?)
+            index
+                .reply(self.exchange(engine, Method::Get, GetIndex::PATH, None, limit, None).await?)
         };
         if engine.lists(capability, index).await? {
             return Ok(());
@@ -98,6 +117,7 @@ impl Client {
         target: &str,
         body: Option<String>,
         limit: Duration,
+        on_progress: Option<&OnProgress>,
     ) -> Result<Value> {
         // The same limit holds in this process, so that a call does not depend on who hosts.
         if engine.url.len() + target.len() >= usize::from(u16::MAX) {
@@ -105,8 +125,14 @@ impl Client {
         }
         let (agent, client) = (&self.agent_name, &self.client_name);
         let user_agent = &format!("AIPM-Agent/{agent} ({client}) mcp:{client}");
-        let call =
-            DirectCall { url: &engine.url, method, target, body: body.as_deref(), user_agent };
+        let call = DirectCall {
+            url: &engine.url,
+            method,
+            target,
+            body: body.as_deref(),
+            user_agent,
+            on_progress,
+        };
         let round_trip = async {
             let (status, body) = match self.endpoint.call_directly(&call) {
                 Some(reply) => reply.await.ok_or_else(|| {
@@ -143,9 +169,20 @@ impl Client {
                 .header(CONTENT_TYPE, "application/json")
                 .body(body.to_owned()),
         };
+        let request = match call.on_progress {
+            Some(_) => request.header(ACCEPT, StepsProgress::MEDIA_TYPE),
+            None => request,
+        };
         // A reqwest error names the URL, whose query may hold typed text, so none is passed on.
         let response = request.header(USER_AGENT, call.user_agent).send().await;
         let response = response.map_err(|error| self.transport_error(engine, &error))?;
+        let has_progress = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|media_type| media_type == StepsProgress::MEDIA_TYPE);
+        if let Some(on_progress) = call.on_progress.filter(|_| has_progress) {
+            return read_lines(response, on_progress).await.inspect_err(|_| self.endpoint.forget());
+        }
         let status = response.status().as_u16();
         Ok((status, read_body(response).await.map_err(|error| error.with_status(status))?))
     }
@@ -167,11 +204,41 @@ async fn read_body(mut response: reqwest::Response) -> Result<Vec<u8>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|_| cut_short())? {
         if body.len() + chunk.len() > MAX_REPLY_BYTES {
-            return Err(Error::new(ErrorKind::ReplyTooLarge, "the reply is over 32 MiB"));
+            return Err(too_large());
         }
         body.extend_from_slice(&chunk);
     }
     Ok(body)
+}
+
+/// Passes on each line of progress, and gives the status and the body of the last line.
+async fn read_lines(
+    mut response: reqwest::Response,
+    on_progress: &OnProgress,
+) -> Result<(u16, Vec<u8>)> {
+    let mut line = Vec::new();
+    while let Ok(Some(chunk)) = response.chunk().await {
+        for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
+            line.extend_from_slice(piece);
+            if line.len() > MAX_REPLY_BYTES {
+                return Err(too_large());
+            }
+            if !piece.ends_with(b"\n") {
+                continue;
+            }
+            match serde_json::from_slice(&std::mem::take(&mut line)) {
+                Ok(StepsLine::Progress(progress)) => on_progress.0(*progress),
+                Ok(StepsLine::Reply { status, body }) => {
+                    return Ok((status, body.to_string().into_bytes()));
+                }
+                Err(_) => {
+                    let message = "a line of the reply is neither progress nor the answer";
+                    return Err(Error::new(ErrorKind::InvalidReply, message));
+                }
+            }
+        }
+    }
+    Err(Error::new(ErrorKind::ConnectionLost, "the engine ended during the list"))
 }
 
 fn parse(status: u16, body: &[u8]) -> Result<Value> {
@@ -201,4 +268,8 @@ fn too_long() -> Error {
 
 fn cut_short() -> Error {
     Error::new(ErrorKind::ReplyCutShort, "the reply was cut short")
+}
+
+fn too_large() -> Error {
+    Error::new(ErrorKind::ReplyTooLarge, "the reply is over 32 MiB")
 }

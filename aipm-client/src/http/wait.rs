@@ -30,7 +30,7 @@ impl Client {
         loop {
             call.timeout = until.timeout.map(|_| call_timeout(left()));
             let called = Instant::now();
-            let reply = self.send_once(&call).await;
+            let reply = self.send_once(&call, None).await;
             // Where the desktop has no window ids, the next engine gives a window another `hwnd`.
             if engine_changed && call.window != until.window && lacks_window(&reply) {
                 call.window.clone_from(&until.window);

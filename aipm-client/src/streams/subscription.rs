@@ -123,7 +123,7 @@ pub(super) async fn next_despite_outages<S: Source>(
 
 /// One wait for news. It is not sent on to another engine, where a gap may be due at once.
 pub(super) async fn wait_once(client: &Client, until: Until) -> Result<Option<Waited>> {
-    match client.send_once(&until.timeout(WAIT)).await {
+    match client.send_once(&until.timeout(WAIT), None).await {
         // The read that follows says whether the trouble lasts.
         Err(error) if may_pass(&error) => {
             tokio::time::sleep(Duration::from_millis(20)).await;

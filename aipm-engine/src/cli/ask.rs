@@ -13,7 +13,7 @@ use crate::policy::settings::{Change, SettingsFiles, check_app_name, stop_action
 use crate::util::printable;
 
 const TITLE: &str = "aipm: permission";
-const FOR_A_WHILE: &str = "Allow for 10 minutes";
+pub(super) const FOR_A_WHILE: &str = "Allow for 10 minutes";
 const ALWAYS: &str = "Always allow";
 const YES: &str = "Yes";
 const CANCEL: &str = "Cancel";
@@ -95,7 +95,7 @@ fn offer_to_allow(files: &SettingsFiles, app: &str) -> Result<()> {
         FOR_A_WHILE => files.allow_for_a_while(app),
         ALWAYS if settings.actions_on() => files.apply(Change::Allow(app)),
         ALWAYS => files.apply(Change::Allow(app)).and_then(|()| files.apply(Change::Actions(true))),
-        _ => Ok(()),
+        _ => files.decline(app),
     }
 }
 
@@ -112,7 +112,7 @@ fn turning_actions_on(settings: &Settings) -> String {
 
 /// What the command would ask in a terminal: the question first, and then its warning.
 fn paragraphs(change: Change<'_>) -> Vec<String> {
-    let text = consent::question(change).unwrap_or_default();
+    let text = consent::question(&[change]).unwrap_or_default();
     match text.rsplit_once('\n') {
         Some((warning, question)) => vec![question.into(), warning.replace('\n', " ")],
         None => vec![text],

@@ -9,51 +9,67 @@ use crate::platform::{Os, Services};
 use crate::policy::ENTRY_PREFIX;
 use crate::policy::settings::{Change, Shared, password_manager, shell_word};
 
-pub(super) fn obtain(change: Change<'_>) -> Result<()> {
-    question(change).map_or(Ok(()), |question| confirm(&question))
+const APP_WARNING: &str = "An agent can do in an app whatever you can, and can make it reveal its \
+    secrets. A terminal, or an\ninterpreter such as python3 or java, grants far more than one app: \
+    every command, or every\nprogram that it runs.";
+const CLIPBOARD_WARNING: &str = "Agents will be able to read whatever you copy, passwords too unless \
+    their app marks them as\nsecret. With actions on they can also replace it.";
+
+pub(super) fn obtain(changes: &[Change<'_>]) -> Result<()> {
+    question(changes).map_or(Ok(()), |question| confirm(&question))
 }
 
-/// For a change that widens access: any warning, and on the last line the question.
-pub(super) fn question(change: Change<'_>) -> Option<String> {
-    Some(match change {
-        Change::Actions(true) => "Let agents click and type in the apps that you allow?".into(),
-        Change::Allow(entry) if entry.starts_with(ENTRY_PREFIX) => format!(
-            "An agent will be able to run this desktop entry's command, whatever that does, and to \
-             have it\nopen a file or a web page.\nAllow {}?",
-            shell_word(entry)
-        ),
-        Change::Allow(app) if password_manager(app).is_some() => format!(
-            "This is a password manager. An agent that may act in it can make it show or copy\n\
-             every password that it holds.\nLet agents act in {}?",
-            shell_word(app)
-        ),
-        Change::Allow(app) => format!(
-            "An agent can do in an app whatever you can, and can make it reveal its secrets. A \
-             terminal, or an\ninterpreter such as python3 or java, grants far more than one app: \
-             every command, or every\nprogram that it runs.\nLet agents act in {}?",
-            shell_word(app)
-        ),
-        Change::Unhide(app) if password_manager(app).is_some() => format!(
-            "This is a password manager. Agents will be able to read what its windows show: your \
-             accounts,\nyour notes, and any password that you reveal.\nLet agents see {}?",
-            shell_word(app)
-        ),
-        Change::Unhide(app) => format!("Let agents see {} again?", shell_word(app)),
-        Change::Share(Shared::Clipboard, true) => "Agents will be able to read whatever you copy, \
-             passwords too unless their app marks them as\nsecret. With actions on they can also \
-             replace it.\nLet agents use the clipboard?"
-            .into(),
-        Change::Share(Shared::Notifications, true) => {
-            "Notifications may hold private messages and \
-             sign-in codes.\nLet agents read them?"
-                .into()
+/// For changes of one kind that widen access: any warnings, and on the last line the question.
+pub(super) fn question(changes: &[Change<'_>]) -> Option<String> {
+    let name = |change: &Change<'_>| match change {
+        Change::Allow(app) | Change::Unhide(app) => Some(shell_word(app)),
+        _ => None,
+    };
+    let names = Vec::from_iter(changes.iter().filter_map(name)).join(", ");
+    let question = match changes {
+        [Change::Actions(true)] => "Let agents click and type in the apps that you allow?".into(),
+        [Change::Allow(entry)] if entry.starts_with(ENTRY_PREFIX) => format!("Allow {names}?"),
+        [Change::Allow(_), ..] => format!("Let agents act in {names}?"),
+        [Change::Unhide(app)] if password_manager(app).is_none() => {
+            format!("Let agents see {names} again?")
         }
-        Change::Resume => "Let agents see the desktop again?".into(),
-        Change::Actions(false)
-        | Change::Share(_, false)
-        | Change::Deny(_)
-        | Change::Hide(_)
-        | Change::Pause => return None,
+        [Change::Unhide(_), ..] => format!("Let agents see {names}?"),
+        [Change::Share(Shared::Clipboard, true)] => "Let agents use the clipboard?".into(),
+        [Change::Share(Shared::Notifications, true)] => "Let agents read them?".into(),
+        [Change::Resume] => "Let agents see the desktop again?".into(),
+        _ => return None,
+    };
+    let mut lines = Vec::new();
+    for warning in changes.iter().filter_map(|&change| warning(change)) {
+        if !lines.contains(&warning) {
+            lines.push(warning);
+        }
+    }
+    lines.push(question);
+    Some(lines.join("\n"))
+}
+
+fn warning(change: Change<'_>) -> Option<String> {
+    Some(match change {
+        Change::Allow(entry) if entry.starts_with(ENTRY_PREFIX) => "An agent will be able to run this \
+             desktop entry's command, whatever that does, and to have it\nopen a file or a web page."
+            .into(),
+        Change::Allow(app) if password_manager(app).is_some() => format!(
+            "{} is a password manager. An agent that may act in it can make it show or copy\n\
+             every password that it holds.",
+            shell_word(app)
+        ),
+        Change::Allow(_) => APP_WARNING.into(),
+        Change::Unhide(app) if password_manager(app).is_some() => format!(
+            "{} is a password manager. Agents will be able to read what its windows show: your \
+             accounts,\nyour notes, and any password that you reveal.",
+            shell_word(app)
+        ),
+        Change::Share(Shared::Clipboard, true) => CLIPBOARD_WARNING.into(),
+        Change::Share(Shared::Notifications, true) => {
+            "Notifications may hold private messages and sign-in codes.".into()
+        }
+        _ => return None,
     })
 }
 

@@ -58,14 +58,14 @@ enum Reporting {
     Status,
     /// Turn all actions on or off
     Actions { switch: Switch },
-    /// Let agents act in an app
-    Allow(App),
-    /// Stop agents from acting in an app
-    Deny(App),
+    /// Let agents act in one or more apps
+    Allow(Apps),
+    /// Stop agents from acting in one or more apps
+    Deny(Apps),
     /// Keep an app's titles, text and command line from agents
-    Hide(App),
+    Hide(Apps),
     /// Let agents see an app that you hid, or a password manager
-    Unhide(App),
+    Unhide(Apps),
     /// Let agents read the clipboard, and with actions on also write it
     Clipboard { switch: Switch },
     /// Let agents read desktop notifications
@@ -96,6 +96,9 @@ enum Reporting {
         /// The login session may lack AIPM_DATA_DIR.
         #[arg(long, hide = true)]
         data_dir: Option<PathBuf>,
+        /// An engine starts this to notify of denials when no tray runs.
+        #[arg(long, hide = true)]
+        stand_in: bool,
     },
     /// Run the engine until stopped
     Serve(serve::Options),
@@ -108,10 +111,16 @@ enum Switch {
 }
 
 #[derive(clap::Args)]
-struct App {
+struct Apps {
     /// The name that list_windows shows as `process`
-    #[arg(value_name = "APP", value_parser = ask::app_name)]
-    name: String,
+    #[arg(value_name = "APP", required = true, value_parser = ask::app_name)]
+    names: Vec<String>,
+}
+
+impl Apps {
+    fn each<'a>(&'a self, change: fn(&'a str) -> Change<'a>) -> Vec<Change<'a>> {
+        self.names.iter().map(|name| change(name)).collect()
+    }
 }
 
 /// Runs the `aipm` command with this process's arguments.
@@ -138,32 +147,36 @@ pub fn main() -> ExitCode {
 }
 
 fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {
-    let change = match &command {
+    let changes = match &command {
         Reporting::Status => return block_on(reports::status(dir)),
         Reporting::Audit { limit } => return block_on(reports::audit(dir, *limit)),
         Reporting::Verify => return reports::verify(dir),
         Reporting::Doctor => return block_on(doctor::examine(dir)),
         Reporting::Selftest => return block_on(selftest::run(dir)),
         Reporting::Setup => return block_on(setup::run(dir)),
-        Reporting::Tray { at_login, data_dir } => {
+        Reporting::Tray { stand_in: true, .. } => return block_on(tray::stand_in(dir)),
+        Reporting::Tray { at_login, data_dir, .. } => {
             let dir = data_dir.as_deref().unwrap_or(dir);
             return block_on(tray::run(dir, at_login.map(|it| it == Switch::On)));
         }
         Reporting::Serve(options) => return block_on(serve::run(dir, options, json)),
-        Reporting::Actions { switch } => Change::Actions(*switch == Switch::On),
-        Reporting::Allow(app) => Change::Allow(&app.name),
-        Reporting::Deny(app) => Change::Deny(&app.name),
-        Reporting::Hide(app) => Change::Hide(&app.name),
-        Reporting::Unhide(app) => Change::Unhide(&app.name),
-        Reporting::Clipboard { switch } => Change::Share(Shared::Clipboard, *switch == Switch::On),
-        Reporting::Notifications { switch } => {
-            Change::Share(Shared::Notifications, *switch == Switch::On)
+        Reporting::Actions { switch } => vec![Change::Actions(*switch == Switch::On)],
+        Reporting::Allow(apps) => apps.each(Change::Allow),
+        Reporting::Deny(apps) => apps.each(Change::Deny),
+        Reporting::Hide(apps) => apps.each(Change::Hide),
+        Reporting::Unhide(apps) => apps.each(Change::Unhide),
+        Reporting::Clipboard { switch } => {
+            vec![Change::Share(Shared::Clipboard, *switch == Switch::On)]
         }
-        Reporting::Pause => Change::Pause,
-        Reporting::Resume => Change::Resume,
+        Reporting::Notifications { switch } => {
+            vec![Change::Share(Shared::Notifications, *switch == Switch::On)]
+        }
+        Reporting::Pause => vec![Change::Pause],
+        Reporting::Resume => vec![Change::Resume],
     };
-    consent::obtain(change)?;
-    SettingsFiles::open(dir).apply(change)?;
+    consent::obtain(&changes)?;
+    let files = SettingsFiles::open(dir);
+    changes.into_iter().try_for_each(|change| files.apply(change))?;
     block_on(reports::status(dir))
 }
 

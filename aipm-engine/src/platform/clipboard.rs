@@ -31,4 +31,14 @@ pub(crate) trait Clipboard: Debug + Send + Sync {
     /// Offers the text until the result is dropped, and then puts back what was there. It fails if
     /// that could not be done.
     async fn lend(&self, permit: &Permit, text: String) -> Result<Box<dyn Send + Sync>>;
+
+    /// Whether the contents live in this process, and so would end with it.
+    fn is_held(&self) -> bool {
+        false
+    }
+
+    /// Offers from this process the very contents that an engine which is about to end holds.
+    async fn take_over(&self) -> Result<()> {
+        Ok(())
+    }
 }

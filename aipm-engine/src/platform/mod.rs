@@ -28,7 +28,7 @@ mod win32;
 mod shared;
 
 pub(crate) use accessibility::{AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot};
-pub(crate) use clipboard::ClipboardOffer;
+pub(crate) use clipboard::{Clipboard, ClipboardOffer};
 pub(crate) use dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
 pub(crate) use input::{Button, HeldKeys, InputDevice, Press, Wheel};
 pub(crate) use launcher::{Argument, Document, InstalledApp};
@@ -37,5 +37,7 @@ pub(crate) use permit::{Permit, PermitIssuer};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Os, Platform, Services, System};
 pub(crate) use terminals::{Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Transcript};
-pub(crate) use tray::{ICON_SIZE, ItemId, ItemKind, MenuItem, Notice, Tray, TrayView, Trays};
+pub(crate) use tray::{
+    ICON_SIZE, IconUse, ItemId, ItemKind, MenuItem, Notice, Tray, TrayView, Trays,
+};
 pub(crate) use windows::{Existence, Window, WindowChange};

@@ -67,6 +67,11 @@ pub(crate) trait Processes: Debug + Send + Sync {
 
     fn owner(&self, pid: Pid) -> Option<Owner>;
 
+    /// The process that started this one, where the system tells.
+    fn parent(&self, _pid: Pid) -> Option<Pid> {
+        None
+    }
+
     /// A process that holds a lock on the file or has it open for writing. The outer `None` means
     /// that this system does not tell, and the pid is 0 when only the lock is known.
     fn holder_of(&self, _path: &Path, _file: &Metadata) -> Option<Option<Pid>> {

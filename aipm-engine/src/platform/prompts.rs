@@ -20,4 +20,9 @@ impl Owner {
     pub(crate) fn is_portal(&self) -> bool {
         self.app.starts_with("xdg-desktop-portal") || self.app == "hyprland-share-picker"
     }
+
+    /// GNOME's portal has its file manager show them.
+    pub(crate) fn shows_choosers_for_portal(&self) -> bool {
+        self.app == "nautilus"
+    }
 }

@@ -43,6 +43,16 @@ pub(crate) struct Notice {
     pub(crate) body: String,
     /// What a click on it chooses.
     pub(crate) item: Option<ItemId>,
+    /// Not every desktop shows them.
+    #[cfg_attr(windows, expect(dead_code, reason = "its notifications have none"))]
+    pub(crate) buttons: Vec<(&'static str, ItemId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum IconUse {
+    Shown,
+    /// It is shown only on a system whose notices come from an icon.
+    ForNotices,
 }
 
 /// Dropping it takes the icon away.
@@ -51,6 +61,9 @@ pub(crate) trait Tray {
 
     /// Replaces the notice before it, if that is still shown.
     async fn notify(&mut self, notice: Notice) -> Result<()>;
+
+    /// Takes the last notice off the screen, where it would otherwise stay.
+    async fn withdraw_notice(&mut self) {}
 
     /// Why the icon cannot be seen for now. It appears when that changes.
     fn hindrance(&self) -> Option<&'static str>;
@@ -63,7 +76,11 @@ pub(crate) trait Tray {
 
 pub(crate) trait Trays {
     /// `chosen` gets what the menu or a notice is clicked for.
-    async fn open_tray(view: TrayView, chosen: UnboundedSender<ItemId>) -> Result<impl Tray>;
+    async fn open_tray(
+        view: TrayView,
+        icon: IconUse,
+        chosen: UnboundedSender<ItemId>,
+    ) -> Result<impl Tray>;
 
     /// Sets whether this command starts when this user logs in, and says where that is kept.
     fn start_tray_at_login(command: &[OsString], on: bool) -> Result<String>;

@@ -23,6 +23,8 @@ pub(crate) struct Window {
     pub(crate) splash: bool,
     /// The window that it says it is a modal dialog of, where the system tells.
     pub(crate) modal_for: Option<Hwnd>,
+    /// The same for any dialog, modal or not.
+    pub(crate) parent: Option<Hwnd>,
 }
 
 impl Window {
@@ -37,12 +39,12 @@ impl Window {
     /// Whether it is of `other`'s app, or a dialog that another program shows for `other`, as a
     /// portal's file chooser is. This never allows anything.
     pub(crate) fn goes_with(&self, other: &Self) -> bool {
-        self.pid() == other.pid() || self.modal_for == Some(other.hwnd)
+        self.pid() == other.pid() || self.parent == Some(other.hwnd)
     }
 
     /// Whether it is such a dialog, and so has nothing to do with its own program's other windows.
     pub(crate) fn serves_another_app(&self, all: &[Self]) -> bool {
-        all.iter().any(|it| self.modal_for == Some(it.hwnd) && it.pid() != self.pid())
+        all.iter().any(|it| self.parent == Some(it.hwnd) && it.pid() != self.pid())
     }
 }
 

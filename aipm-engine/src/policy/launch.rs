@@ -5,7 +5,7 @@ use aipm_client::{Error, ErrorKind, Result};
 use sha2::{Digest, Sha256};
 
 use super::document;
-use super::settings::{Settings, refusal, shell_word};
+use super::settings::{APP_TO_ALLOW, Settings, refusal, shell_word};
 use super::{Gate, masked_words};
 use crate::platform::{Argument, InstalledApp};
 use crate::store::Action;
@@ -96,7 +96,8 @@ fn check_may_launch(settings: &Settings, app: &InstalledApp) -> Result<()> {
     let cause = format!("the entry {:?} must be allowed by itself, since {why}", app.id);
     let step = format!("run `aipm allow {}` in a terminal", shell_word(&name));
     let command: Vec<_> = masked_words(&command(app)).collect();
-    Err(refusal(ErrorKind::ActionDenied, cause, &step).with_detail("command", command))
+    let refusal = refusal(ErrorKind::ActionDenied, cause, &step);
+    Err(refusal.with_detail(APP_TO_ALLOW, name).with_detail("command", command))
 }
 
 fn command(app: &InstalledApp) -> Vec<String> {

@@ -4,9 +4,9 @@ use crate::model::Chord;
 use crate::store::Reason;
 
 /// These name a control, a program, a path or a record, and are never typed or read from a screen.
-const NAMES: &str = "action agent app direction element_name element_role file_exists file_stable \
-    format intencao kind modifiers name name_contains observe_format para path process_ended \
-    process_started q range role since subject task type";
+const NAMES: &str = "action agent allowed app direction element_name element_role file_exists \
+    file_stable format intencao kind modifiers name name_contains observe_format para path \
+    process_ended process_started q range role since subject task type";
 /// These are kept while they hold a number or a switch.
 const NUMBERS: &str = "after_seq command_ended confirm context depth duration_s element_index \
     event_after_seq for from_index from_x from_y h hold_ms hwnd in_order include_headless limit \

@@ -4,6 +4,7 @@ use aipm_client::{Error, Result};
 
 use super::gate::Gate;
 use super::terminal_choice::{allowed_as, check_visible, showing_apps};
+use super::{Claimant, Turn, Workplace};
 use crate::platform::{Permit, Terminal, Window};
 use crate::store::Action;
 use crate::ui::{Rules, Windows};
@@ -24,6 +25,7 @@ impl Gate {
 
     pub(crate) async fn type_into<T, F>(
         &self,
+        turn: &Turn,
         agent: &str,
         terminal: &Terminal,
         windows: &Windows,
@@ -32,6 +34,9 @@ impl Gate {
     where
         F: Future<Output = Result<T>>,
     {
+        if self.check_may_type(terminal, windows).is_ok() {
+            turn.take(Claimant::Action, &[Workplace::terminal(terminal)]).await?;
+        }
         let record = Action::new(agent, ACTION).in_app(allowed_as(terminal, windows).as_deref());
         self.run(record, || self.check_may_type(terminal, windows), action).await
     }

@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aipm_client::api::GetAudit;
+use aipm_client::api::{GetAudit, OnProgress};
 use aipm_client::{Error, ErrorKind, MAX_BODY_BYTES, Method, Remedy, Request as _, Result};
 use axum::body::{Body, Bytes};
 use axum::http::StatusCode;
@@ -27,6 +27,7 @@ pub(super) struct Incoming<'a> {
     pub(super) query: &'a str,
     pub(super) user_agent: Option<&'a str>,
     pub(super) body: Body,
+    pub(super) on_progress: Option<OnProgress>,
 }
 
 /// `admitted` is the guards' verdict. The body that it returns is JSON.
@@ -35,9 +36,10 @@ pub(super) async fn answer(
     request: Incoming<'_>,
     admitted: Result<()>,
 ) -> (StatusCode, Vec<u8>) {
-    let Incoming { method, path, query, user_agent, body } = request;
+    let Incoming { method, path, query, user_agent, body, on_progress } = request;
     let routes: Vec<_> = routes::TABLE.iter().filter(|route| route.path == path).collect();
-    let call = Call { state, agent: agent(user_agent) };
+    let mut call = Call::new(state, agent(user_agent));
+    call.on_progress = on_progress;
     // What a web page or another user sent is not theirs to put before an agent or on the disk.
     let (path, query) = if admitted.is_ok() {
         (path, query)
@@ -91,7 +93,13 @@ async fn run(route: &Route, call: &Call, query: &str, body: Body) -> Result<Vec<
             read_settings().await?;
         }
     };
-    let reply = async { route.answer(call.clone(), query, &read_body(body).await?).await };
+    let reply = async {
+        let body = read_body(body).await?;
+        if route.method == Method::Post {
+            call.turns.check_open()?;
+        }
+        route.answer(call.clone(), query, &body).await
+    };
     let reply = AssertUnwindSafe(reply).catch_unwind();
     let mut reply = pin!(reply.map(|it| it.unwrap_or_else(|_| Err(internal_error()))));
     let reply = tokio::select! {
@@ -145,12 +153,14 @@ fn status(kind: ErrorKind) -> StatusCode {
             StatusCode::NOT_FOUND
         }
         MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-        Ambiguous | NotInForeground | TargetCovered | FocusNotApplied => StatusCode::CONFLICT,
+        Ambiguous | NotInForeground | TargetCovered | FocusNotApplied | AppBusy => {
+            StatusCode::CONFLICT
+        }
         AppExited => StatusCode::GONE,
         LimitReached => StatusCode::TOO_MANY_REQUESTS,
         Other => StatusCode::INTERNAL_SERVER_ERROR,
         Unsupported => StatusCode::NOT_IMPLEMENTED,
-        Paused => StatusCode::SERVICE_UNAVAILABLE,
+        Paused | EngineStopping => StatusCode::SERVICE_UNAVAILABLE,
         AppTimeout => StatusCode::GATEWAY_TIMEOUT,
         Storage => StatusCode::INSUFFICIENT_STORAGE,
         _ => StatusCode::UNPROCESSABLE_ENTITY,

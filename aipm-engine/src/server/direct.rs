@@ -20,6 +20,7 @@ pub(super) struct Direct {
 impl Direct {
     pub(super) fn call(&self, call: &DirectCall<'_>) -> DirectReply {
         let (state, method) = (self.state.clone(), call.method);
+        let on_progress = call.on_progress.cloned();
         let [target, body, user_agent] =
             [call.target, call.body.unwrap_or_default(), call.user_agent].map(str::to_owned);
         let (mut reply, replied) = oneshot::channel();
@@ -28,7 +29,7 @@ impl Direct {
             let Some(state) = state.upgrade() else { return };
             let (path, query) = target.split_once('?').unwrap_or((&target, ""));
             let (method, user_agent) = (method.as_str(), Some(&*user_agent));
-            let request = Incoming { method, path, query, user_agent, body: body.into() };
+            let request = Incoming { method, path, query, user_agent, body: body.into(), on_progress };
             tokio::select! {
                 // The guards keep out web pages and other users, which this process is not.
                 (status, body) = answer(state, request, Ok(())) => drop(reply.send((status.as_u16(), body))),

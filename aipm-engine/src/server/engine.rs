@@ -14,12 +14,14 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::direct::Direct;
-use super::{foreign, http};
-use crate::platform::{Os, Services, System};
+use super::http::{self, OpenActions};
+use super::{foreign, handover, notifier};
+use crate::platform::{Clipboard, Os, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
 
-/// A running engine, on a thread of its own. Dropping it stops it.
+/// A running engine, on a thread of its own. Dropping it stops it, once the actions that other
+/// programs have under way are over.
 ///
 /// # Example
 ///
@@ -34,6 +36,7 @@ pub struct Engine {
     data_dir: PathBuf,
     running: Option<Running>,
     lock: Arc<File>,
+    clipboard: Arc<dyn Clipboard>,
     pub(super) direct: Direct,
 }
 
@@ -136,13 +139,19 @@ impl EngineBuilder {
             listen(self.port.unwrap_or(usual)).or_else(|_| listen(0)).map_err(cannot_start)?;
         let url = format!("http://{}", listener.local_addr().map_err(cannot_start)?);
         let state = State::new(Os::platform(&data_dir), &data_dir, Counter::all_in(&lock));
-        let (running, direct) = serve(listener, Arc::new(state)).map_err(cannot_start)?;
+        let clipboard = state.platform().clipboard.clone();
+        let (running, direct) =
+            serve(listener, Arc::new(state), data_dir.clone()).map_err(cannot_start)?;
         publish(&data_dir, &url);
-        Ok(Engine { url, data_dir, running: Some(running), lock, direct })
+        Ok(Engine { url, data_dir, running: Some(running), lock, clipboard, direct })
     }
 }
 
-fn serve(listener: TcpListener, state: Arc<State>) -> io::Result<(Running, Direct)> {
+fn serve(
+    listener: TcpListener,
+    state: Arc<State>,
+    data_dir: PathBuf,
+) -> io::Result<(Running, Direct)> {
     listener.set_nonblocking(true)?;
     let (stop, stopped) = oneshot::channel();
     let (report, started) = std::sync::mpsc::channel();
@@ -160,10 +169,18 @@ fn serve(listener: TcpListener, state: Arc<State>) -> io::Result<(Running, Direc
         let direct = Direct { runtime: runtime.handle().clone(), state: Arc::downgrade(&state) };
         let _ = report.send(Ok(direct));
         let observed = state.clone();
-        runtime.spawn(async move { observed.run().await });
-        runtime.spawn(http::serve(listener, state.clone()));
+        runtime.spawn(async move {
+            tokio::join!(
+                handover::inherit(&data_dir, &*observed.platform().clipboard),
+                notifier::follow_denials(&observed, &data_dir),
+                observed.run(),
+            )
+        });
+        let open_actions = OpenActions::default();
+        let server = runtime.spawn(http::serve(listener, state.clone(), open_actions.clone()));
         runtime.block_on(async {
             let _ = stopped.await;
+            handover::finish_actions(&state, server, &open_actions).await;
             // A job there shares the state, and would keep the store open after the engine.
             let _ = timeout(Duration::from_millis(200), state.processes.close()).await;
         });
@@ -189,13 +206,13 @@ fn publish(data_dir: &Path, url: &str) {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        let _ = fs::remove_file(self.data_dir.join(ENDPOINT_FILE));
         if let Some((stop, thread)) = self.running.take() {
             drop(stop);
             let _ = thread.join();
         }
+        let _ = fs::remove_file(self.data_dir.join(ENDPOINT_FILE));
         // A stuck thread may still share the file, and must not keep the next engine out.
-        let _ = self.lock.unlock();
+        handover::leave(&self.data_dir, &*self.clipboard, || _ = self.lock.unlock());
     }
 }
 

@@ -6,7 +6,9 @@ mod embedded;
 mod engine;
 mod foreign;
 mod guards;
+mod handover;
 mod http;
+mod notifier;
 
 pub use embedded::{Embedded, in_process};
 pub use engine::{Engine, EngineBuilder};

@@ -151,7 +151,8 @@ impl<'a> Task<'a> {
                 if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
             Ok((self.perform(call, &context).await?, observation))
         };
-        let (mut done, observation) = call.gate.perform(record, window, observed_action).await?;
+        let (mut done, observation) =
+            call.gate.perform(&call.turn, record, window, observed_action).await?;
         done.ok = true;
         if let Some((observation, format)) = observation.zip(observe) {
             done.observed = Some(observation.finish(format).await);

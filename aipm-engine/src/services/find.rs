@@ -84,5 +84,5 @@ pub(crate) async fn at_point(call: Call, request: FindAt) -> Result<FoundAt> {
             rect,
         }))
     };
-    call.gate.perform(Action::new(&call.agent, "find_at"), &request.window, find).await
+    call.gate.perform(&call.turn, Action::new(&call.agent, "find_at"), &request.window, find).await
 }

@@ -11,7 +11,9 @@ use crate::ui::act::{ActionContext, Closing, change_window, close_window};
 
 pub(crate) async fn window(call: Call, request: ManageWindow) -> Result<Managed> {
     let action = Action::new(&call.agent, request.action.as_str());
-    call.gate.perform(action, &request.window, |context| manage(context, &request)).await
+    call.gate
+        .perform(&call.turn, action, &request.window, |context| manage(context, &request))
+        .await
 }
 
 async fn manage(context: ActionContext, request: &ManageWindow) -> Result<Managed> {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use aipm_client::api::{EventList, RecentEvents};
+use aipm_client::api::{EventList, OnProgress, RecentEvents};
 use aipm_client::{Cursor, Pid, Result, Window};
 use tokio::sync::Semaphore;
 
@@ -12,7 +12,9 @@ use crate::observer::{Observer, ProcessReader, RequestLog};
 use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
 use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
-use crate::policy::{Gate, NotificationWatch, Settings, SettingsFiles, withholds_event};
+use crate::policy::{
+    Gate, NotificationWatch, Settings, SettingsFiles, Turn, Turns, withholds_event,
+};
 use crate::store::waiting::OpenWaits;
 use crate::store::{Counter, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
@@ -31,6 +33,7 @@ pub(crate) struct State {
     pub(crate) processes: Arc<ProcessReader>,
     pub(crate) desktop: Arc<Desktop>,
     pub(crate) gate: Gate,
+    pub(crate) turns: Arc<Turns>,
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) terminal_cursors: Cursors<Places>,
     pub(super) last_typed: LastTyped,
@@ -57,6 +60,7 @@ impl State {
         Self {
             gate: Gate::new(issuer, desktop.clone(), settings_files.clone(), store.clone()),
             observer: Observer::new(desktop.clone(), processes.clone(), event_ids),
+            turns: Turns::new(data_dir),
             requests: RequestLog::default(),
             text_cursors: Cursors::new(cursor_ids.clone()),
             terminal_cursors: Cursors::new(cursor_ids.clone()),
@@ -100,9 +104,16 @@ pub(crate) struct Call {
     pub(crate) state: Arc<State>,
     /// Who is calling, by their own account. It is for logs, never for permission.
     pub(crate) agent: String,
+    pub(super) turn: Arc<Turn>,
+    /// Set if the caller follows a list of steps as it goes.
+    pub(crate) on_progress: Option<OnProgress>,
 }
 
 impl Call {
+    pub(crate) fn new(state: Arc<State>, agent: String) -> Self {
+        Self { turn: Arc::new(state.turns.join(&agent)), state, agent, on_progress: None }
+    }
+
     /// The server reads the settings when a request begins, and again while it stays open.
     pub(crate) fn settings(&self) -> Arc<Settings> {
         self.settings_files.latest()

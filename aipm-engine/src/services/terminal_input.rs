@@ -73,8 +73,10 @@ impl TerminalInput {
         observe: bool,
     ) -> Result<Option<Observed>> {
         let typing = |permit| async move { self.press(call, &permit, keys).await };
-        let before =
-            call.gate.type_into(&call.agent, &self.terminal, &self.windows, typing).await?;
+        let before = call
+            .gate
+            .type_into(&call.turn, &call.agent, &self.terminal, &self.windows, typing)
+            .await?;
         let unseen = |error: Error| {
             let next_action = format!("The effect could not be seen: {}.", error.message());
             make!(Observed { next_action })

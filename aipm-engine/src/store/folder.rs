@@ -18,6 +18,13 @@ pub(crate) fn is_served(dir: &Path) -> bool {
     is_locked(&dir.join(LOCK_FILE))
 }
 
+/// A running tray holds an exclusive lock on this file.
+pub(crate) const TRAY_LOCK_FILE: &str = "tray.lock";
+
+pub(crate) fn has_tray(dir: &Path) -> bool {
+    is_locked(&dir.join(TRAY_LOCK_FILE))
+}
+
 /// Whether some process holds an exclusive lock on the file.
 pub(crate) fn is_locked(path: &Path) -> bool {
     File::open(path)

@@ -7,6 +7,7 @@ mod db;
 mod flush;
 pub(crate) mod folder;
 mod handle;
+pub(crate) mod handover;
 mod ids;
 mod journal;
 pub(crate) mod latest;

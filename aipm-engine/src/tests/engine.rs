@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use aipm_client::{Request, Result, Window};
+use aipm_client::{Hwnd, Pid, Request, Result, Window};
 use tempfile::TempDir;
 
 use crate::platform::memory::{APP, Memory};
@@ -28,7 +28,7 @@ impl TestEngine {
         let window = desktop.change(|world| world.open(sketch)).into();
         let ids = std::array::from_fn(|_| Counter::in_memory());
         let state = Arc::new(State::new(desktop.platform(), folder.path(), ids));
-        let engine = Self { desktop, call: Call { state, agent: "test".into() }, folder, window };
+        let engine = Self { desktop, call: Call::new(state, "test".into()), folder, window };
         engine.save("actions.cfg", &format!("actions = on\nallow = {APP}"));
         engine
     }
@@ -43,6 +43,11 @@ impl TestEngine {
     pub(super) fn follow_notifications(&self) {
         let state = self.call.state.clone();
         tokio::spawn(async move { state.notifications.follow(&state.observer.events).await });
+    }
+
+    /// Opens a window of another program, which has this pid.
+    pub(super) fn open_of(&self, app: &str, pid: u32, sketch: &str) -> Hwnd {
+        self.change(|world| world.open_of(app, Pid(pid), sketch))
     }
 
     pub(super) fn window(&self) -> Window {
@@ -65,8 +70,8 @@ impl TestEngine {
         body: &str,
     ) -> Result<serde_json::Value> {
         let route = TABLE.iter().find(|it| (it.method, it.path) == (R::METHOD, R::PATH)).unwrap();
-        Ok(serde_json::from_slice(&route.answer(self.call.clone(), query, body.as_bytes()).await?)
-            .unwrap())
+        let call = Call::new(self.call.state.clone(), self.call.agent.clone());
+        Ok(serde_json::from_slice(&route.answer(call, query, body.as_bytes()).await?).unwrap())
     }
 
     /// What was done to the app, without the reads.

@@ -87,7 +87,7 @@ const OWN_ROUTES: &[(&str, &str, &str)] = &[
         r#"{"hwnd": 7, "action": "Move", "x": -5}"#,
         "/window/manage?hwnd=7&action=move&x=-5",
     ),
-    ("ui_steps", r#"{"hwnd": 7, "steps": [{"intent": "read"}]}"#, "/ui/steps?hwnd=7"),
+    ("ui_steps", r#"{"hwnd": 7, "steps": [{"intent": "read"}]}"#, "/ui/steps?hwnd=7&timeout=50"),
 ];
 
 #[test]

@@ -139,6 +139,7 @@ impl Backend for Hyprland {
                 maximized: is_full(client),
                 splash: false,
                 modal_for: None,
+                parent: None,
                 toplevel_id: client.stable_id.clone(),
                 frame: rect,
             })

@@ -71,6 +71,7 @@ pub(super) struct Surface {
     /// What its app calls itself. Only GNOME's extension says.
     pub(super) app_id: Option<String>,
     pub(super) modal_for: Option<u64>,
+    pub(super) parent: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -103,6 +104,7 @@ impl Stack {
             maximized: it.maximized,
             splash: it.role == Role::Splash,
             modal_for: it.modal_for.map(WindowId),
+            parent: it.parent.or(it.modal_for).map(WindowId),
             toplevel_id: None,
             frame: it.frame,
         });

@@ -55,6 +55,19 @@ fn widening_access_takes_a_yes_on_a_terminal() {
 }
 
 #[test]
+fn several_apps_take_one_answer_and_a_bad_name_changes_nothing() {
+    let sandbox = Sandbox::new();
+    assert_eq!(answering(&sandbox, &["allow", "gimp", "/bin/sh"], "y").status.code(), Some(2));
+    assert_eq!(aipm_json(&sandbox, &["status"])["allowed"], json!([]));
+
+    let asked = answering(&sandbox, &["allow", "gimp", "My App", "bitwarden"], "y").stderr;
+    let asked = String::from_utf8(asked).unwrap();
+    assert!(asked.ends_with("Let agents act in gimp, 'My App', bitwarden? [y/N] "), "{asked}");
+    assert!(asked.contains("bitwarden is a password manager"), "{asked}");
+    assert_eq!(aipm_json(&sandbox, &["deny", "gimp", "bitwarden"])["allowed"], json!(["my app"]));
+}
+
+#[test]
 fn a_change_says_where_it_was_made_and_holds_from_the_next_request() {
     let sandbox = Sandbox::new();
     let engine = Served::start(&sandbox);

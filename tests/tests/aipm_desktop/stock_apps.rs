@@ -90,10 +90,10 @@ fn steps_follow_an_editor_into_the_file_chooser_that_nautilus_shows_for_it() {
         {"intent": "click", "name_contains": "Save"},
         {"intent": "wait", "window_title_contains": "new.txt"},
     ]);
+    // The chooser counts as the editor's, and the file manager does not.
     scene.allow_named(["gnome-text-editor"]);
-    let refusal = scene.aipm.fail("ui_steps", json!({"hwnd": editor["hwnd"], "steps": save}));
+    let refusal = scene.aipm.fail("focus_window", json!({"hwnd": files["hwnd"]}));
     assert_says(&refusal["next_action"], "aipm allow nautilus");
-    scene.allow_named(["gnome-text-editor", "nautilus"]);
     run(&scene, &editor, save);
     until("the copy", || {
         fs::read_to_string(scene.path("home/papers/new.txt")).is_ok_and(|it| it == "Olive oil\n")

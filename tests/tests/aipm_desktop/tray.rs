@@ -7,11 +7,11 @@ use e2e::{App, Process, Sandbox, Signal, Value, app, binary, children, eventuall
 
 use crate::scene::{PYTHON, Scene, aimed, middle, reported, reports};
 
-const WINDOW: &str = "aipm: permission";
+pub(crate) const WINDOW: &str = "aipm: permission";
 /// It would be a mnemonic in a menu, and markup in a notification.
 const ODD_NAME: &str = "a_b&<i>c";
 const ODD_LABEL: &str = "a__b&<i>c";
-const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
+pub(crate) const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
 
 on_all_desktops!(the_window_stops_all_actions_until_the_person_has_answered);
 
@@ -23,12 +23,12 @@ fn status(sandbox: &Sandbox) -> Value {
     sandbox.run(&[binary("aipm").to_str().unwrap(), "status", "--json"]).parse().unwrap()
 }
 
-fn bus_call(scene: &Scene, service: &str, call: &[&str]) -> String {
+pub(crate) fn bus_call(scene: &Scene, service: &str, call: &[&str]) -> String {
     scene.run(&[&["dbus-send", "--print-reply", &format!("--dest={service}")], call].concat())
 }
 
 /// Waits until it has its name, or the bus would start any service that is installed.
-fn notification_service(scene: &Scene, argv: &[&str]) -> Process {
+pub(crate) fn notification_service(scene: &Scene, argv: &[&str]) -> Process {
     let (service, name) = (scene.spawn(argv), format!("string:{NOTIFICATIONS}"));
     let ask = ["/", "org.freedesktop.DBus.NameHasOwner", &name];
     until(argv[0], || bus_call(scene, "org.freedesktop.DBus", &ask).contains("true"));
@@ -50,7 +50,7 @@ fn odd_app(scene: &Scene, program: &str, options: &[&str]) -> App {
 }
 
 /// The person answers aipm's window, as with a screen reader.
-fn answer(scene: &Scene, button: &str) {
+pub(crate) fn answer(scene: &Scene, button: &str) {
     until(button, || scene.try_run(&[PYTHON, &app("person.py"), "aipm", button]).is_ok());
 }
 

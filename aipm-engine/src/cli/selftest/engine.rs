@@ -27,7 +27,7 @@ impl PrivateEngine {
         let folder = TempDir::with_prefix("aipm-selftest-").map_err(system_refused)?;
         let ids = Counter::all_in(&Arc::new(tempfile::tempfile().map_err(system_refused)?));
         let state = Arc::new(State::new(Os::platform(persons_folder), folder.path(), ids));
-        Ok(Self { call: Call { state, agent: "selftest".into() }, _folder: folder })
+        Ok(Self { call: Call::new(state, "selftest".into()), _folder: folder })
     }
 
     pub(super) fn confine_to(&self, pid: Pid) {

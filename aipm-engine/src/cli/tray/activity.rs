@@ -12,6 +12,8 @@ use crate::store::waiting;
 const SHOWN_FOR: Duration = Duration::from_secs(3);
 /// An action that has had no outcome for longer died with its engine.
 const LONGEST_ACTION: SignedDuration = SignedDuration::from_secs(40);
+/// How long this process may have taken to start.
+const START_TIME: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Status {
@@ -73,6 +75,13 @@ impl Activity {
             self.last_acted = Some(Instant::now());
         }
         new
+    }
+
+    /// The actions from just before it began to look.
+    pub(super) fn just_now(&self) -> Vec<PastAction> {
+        let is_recent =
+            |action: &&PastAction| Timestamp::now().duration_since(action.at) < START_TIME;
+        self.actions.iter().filter(is_recent).cloned().collect()
     }
 
     /// Oldest first.

@@ -9,7 +9,7 @@ use crate::policy::settings::{Settings, can_be_allowed};
 use crate::store::latest::{Outcome, PastAction};
 use crate::util::{clip, printable};
 
-const QUIET_FOR_AN_APP: Duration = Duration::from_secs(10 * 60);
+pub(super) const QUIET_FOR_AN_APP: Duration = Duration::from_secs(10 * 60);
 const QUIET_FOR_ALL: Duration = Duration::from_secs(30);
 const MAX_APP_CHARS: usize = 36;
 
@@ -43,8 +43,13 @@ impl Denials {
             self.waiting = None;
             return None;
         }
-        self.told.retain(|_, at| now - *at < QUIET_FOR_AN_APP);
-        let denied = new_actions.iter().filter(|it| it.outcome == Outcome::Denied);
+        // A yes is no reason to keep the job's next question back.
+        let is_allowed =
+            |app: &Option<String>| app.as_ref().is_some_and(|app| settings.allows(app));
+        self.told.retain(|app, at| now - *at < QUIET_FOR_AN_APP && !is_allowed(app));
+        self.waiting.take_if(|app| is_allowed(app));
+        let denied =
+            new_actions.iter().filter(|it| it.outcome == Outcome::Denied && !is_allowed(&it.app));
         if let Some(untold) = denied.rev().find(|it| !self.told.contains_key(&it.app)) {
             self.waiting = Some(untold.app.clone());
         }
@@ -58,19 +63,24 @@ impl Denials {
 }
 
 fn notice(app: Option<&str>, settings: &Settings) -> DenialNotice {
-    let (summary, question) = match app {
-        Some(app) => {
-            (format!("Agent action denied in {}", app_label(app)), question_about(app, settings))
-        }
-        None => {
-            ("Agent action denied".into(), (!settings.actions_on()).then_some(Question::Actions))
-        }
+    let summary = match app {
+        Some(app) => format!("Agent action denied in {}", app_label(app)),
+        None => "Agent action denied".into(),
     };
+    let question = question_for(app, settings);
     let body = match question {
-        Some(_) => "Click to decide. Nothing is allowed until you say so in aipm's window.",
+        Some(_) => "An agent can do in an allowed app whatever you can. Click to decide.",
         None => "Allowing an app would not change that. The agent was told why.",
     };
     DenialNotice { summary, body, question }
+}
+
+/// What the person could answer to a denial, if anything.
+pub(super) fn question_for(app: Option<&str>, settings: &Settings) -> Option<Question> {
+    match app {
+        Some(app) => question_about(app, settings),
+        None => (!settings.actions_on()).then_some(Question::Actions),
+    }
 }
 
 /// What the person could grant so that agents may act in this app, if anything.

@@ -18,6 +18,9 @@ const MAX_NAME_CHARS: usize = 30;
 pub(super) enum Choice {
     Ask(Question),
     ActionsOff,
+    /// Only a notification has these two.
+    AllowForAWhile(String),
+    Decline(String),
     Deny(String),
     Hide(&'static str),
     Pause,

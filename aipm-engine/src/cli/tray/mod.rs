@@ -6,6 +6,7 @@ mod activity;
 mod denials;
 mod icon;
 mod menu;
+mod offer;
 mod run;
 
 use std::env;
@@ -14,14 +15,20 @@ use std::path::Path;
 use aipm_client::{Error, ErrorKind, Result, local};
 use serde_json::json;
 
+use self::run::Role;
 use super::output::{Report, system_refused};
 use super::setup::is_temporary;
 use crate::platform::{Os, Trays};
 
+pub(super) async fn stand_in(dir: &Path) -> Result<Report> {
+    run::until_quit(dir, &env::current_exe().map_err(system_refused)?, Role::StandIn).await?;
+    Ok(Report { text: String::new(), json: json!(null), passed: true })
+}
+
 pub(super) async fn run(dir: &Path, at_login: Option<bool>) -> Result<Report> {
     let program = env::current_exe().map_err(system_refused)?;
     let Some(on) = at_login else {
-        run::until_quit(dir, &program).await?;
+        run::until_quit(dir, &program, Role::Tray).await?;
         return Ok(Report { text: String::new(), json: json!(null), passed: true });
     };
     if on && is_temporary(&program) {

@@ -207,6 +207,7 @@ fn with_owners(windows: Vec<desktop_session::Window>) -> Vec<Window> {
         maximized: it.maximized,
         splash: it.splash,
         modal_for: it.modal_for.map(|id| Hwnd(id.0)),
+        parent: it.parent.map(|id| Hwnd(id.0)),
     };
     windows.into_iter().map(with_owner).collect()
 }

@@ -32,7 +32,7 @@ impl Services for Os {
             processes: Arc::new(processes::ProcessTable),
             accessibility: Arc::new(atspi::Atspi::new(desktop.clone())),
             input: Arc::new(input::RealInput::new(desktop.clone(), data_dir)),
-            clipboard: Arc::new(clipboard::DesktopClipboard(desktop.clone())),
+            clipboard: Arc::new(clipboard::DesktopClipboard::new(desktop.clone())),
             launcher: Arc::new(launcher::EntryLauncher(desktop.clone())),
             notifications: Arc::new(notifications::BusMonitor(desktop.clone())),
             terminals: terminals::of(data_dir),

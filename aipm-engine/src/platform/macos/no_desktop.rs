@@ -17,8 +17,8 @@ use crate::platform::input::{Input, InputDevice};
 use crate::platform::launcher::{Document, InstalledApp, Launcher, StartedApp};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
 use crate::platform::{
-    Dialog, Dialogs, ItemId, Notice, Notification, Notifications, OpenDialog, Os, Permit, Pressed,
-    Tray, TrayView, Trays,
+    Dialog, Dialogs, IconUse, ItemId, Notice, Notification, Notifications, OpenDialog, Os, Permit,
+    Pressed, Tray, TrayView, Trays,
 };
 
 #[derive(Debug, Default)]
@@ -113,7 +113,7 @@ impl OpenDialog for Infallible {
 }
 
 impl Trays for Os {
-    async fn open_tray(_: TrayView, _: UnboundedSender<ItemId>) -> Result<impl Tray> {
+    async fn open_tray(_: TrayView, _: IconUse, _: UnboundedSender<ItemId>) -> Result<impl Tray> {
         Err::<Infallible, _>(unsupported())
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Point, Rect, Result};
+use aipm_client::{Error, ErrorKind, Pid, Point, Rect, Result};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
@@ -32,11 +32,16 @@ impl Accessibility for Memory {
     }
 
     async fn roots(&self) -> Result<Vec<NodeId>> {
-        Ok(vec![NodeId::default()])
+        let root = |pid: Pid| NodeId { path: pid.to_string().into(), ..NodeId::default() };
+        let others = Vec::from_iter(self.world().of_others.iter().map(|(_, it)| root(it.pid)));
+        Ok([NodeId::default()].into_iter().chain(others).collect())
     }
 
-    async fn app(&self, _: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
-        Ok(Some(Arc::new(self.clone())))
+    async fn app(&self, root: &NodeId) -> Result<Option<Arc<dyn AccessibleApp>>> {
+        let mut app = self.clone();
+        let mut others = self.world().of_others.clone().into_iter().map(|(_, owner)| owner);
+        app.other_app = others.find(|owner| *root.path == owner.pid.to_string());
+        Ok(Some(Arc::new(app)))
     }
 
     fn inaccessible(&self, _: &Window) -> Error {
@@ -48,7 +53,7 @@ impl Accessibility for Memory {
 impl AccessibleApp for Memory {
     fn owner(&self) -> &Owner {
         static OWNER: LazyLock<Owner> = LazyLock::new(World::owner);
-        &OWNER
+        self.other_app.as_ref().unwrap_or(&OWNER)
     }
 
     fn is_connected(&self) -> bool {
@@ -72,12 +77,12 @@ impl AccessibleApp for Memory {
     }
 
     async fn frames(&self) -> Result<Vec<Element>> {
-        Ok(self.enter("frames").frames.iter().map(|tree| tree[0].clone()).collect())
+        Ok(self.enter("frames").frames_of(AccessibleApp::owner(self).pid).cloned().collect())
     }
 
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
         let world = self.world();
-        let frames = world.frames.iter().map(|tree| &tree[0]);
+        let frames = world.frames_of(AccessibleApp::owner(self).pid);
         Ok(frames.filter(|it| it.states.modal && it.node != *except).cloned().collect())
     }
 

@@ -27,6 +27,8 @@ pub(crate) struct Memory {
     scheduled: Arc<Mutex<Vec<(&'static str, Change)>>>,
     pub(super) app_changed: watch::Sender<u64>,
     windows_changed: watch::Sender<()>,
+    /// Set in a clone that stands for another app than the usual one.
+    pub(super) other_app: Option<Owner>,
 }
 
 impl std::fmt::Debug for Memory {
@@ -235,6 +237,10 @@ impl Processes for Memory {
 
     fn owner(&self, _: Pid) -> Option<Owner> {
         Some(World::owner())
+    }
+
+    fn parent(&self, pid: Pid) -> Option<Pid> {
+        self.world().parents.get(&pid).copied()
     }
 
     fn writer_below(&self, path: &Path) -> Option<(Pid, PathBuf)> {

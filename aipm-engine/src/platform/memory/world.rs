@@ -1,4 +1,4 @@
-//! The state of the desktop in memory: one app, its windows, and what was done to them.
+//! The state of the desktop in memory: an app, its windows, and what was done to them.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::platform::{
     ClipboardOffer, Existence, InstalledApp, Notification, Owner, Process, Window,
 };
 
-/// The name of the app that owns every window.
+/// The name of the app that owns a window, unless it was opened as another's.
 pub(crate) const APP: &str = "editor";
 
 const ROW_HEIGHT: u32 = 20;
@@ -37,6 +37,10 @@ pub(crate) struct World {
     pub(crate) masks: HashMap<NodeId, String>,
     pub(crate) reporting_delay: Duration,
     pub(crate) processes: Vec<Process>,
+    /// The windows that other apps opened.
+    pub(super) of_others: Vec<(Hwnd, Owner)>,
+    /// The process that started each.
+    pub(crate) parents: HashMap<Pid, Pid>,
     /// The files that are open for writing, and by whom.
     pub(crate) writers: Vec<(Pid, PathBuf)>,
     /// Whoever listened to notifications last.
@@ -84,6 +88,24 @@ impl World {
         self.windows.insert(0, window);
         self.frames.push(tree);
         hwnd
+    }
+
+    /// The same for another app, which has this pid.
+    pub(crate) fn open_of(&mut self, app: &str, pid: Pid, sketch: &str) -> Hwnd {
+        let hwnd = self.open(sketch);
+        let owner = Owner { pid, app: app.into(), names: vec![app.into()], ..Self::owner() };
+        self.windows[0].owner = Some(owner.clone());
+        self.of_others.push((hwnd, owner));
+        hwnd
+    }
+
+    /// The frames of this process's windows.
+    pub(super) fn frames_of(&self, pid: Pid) -> impl Iterator<Item = &Element> {
+        self.frames.iter().map(|tree| &tree[0]).filter(move |frame| {
+            let mut others = self.of_others.iter();
+            let other = others.find(|(hwnd, _)| *frame.node.provider == hwnd.to_string());
+            other.map_or(Self::owner().pid, |(_, owner)| owner.pid) == pid
+        })
     }
 
     pub(crate) fn close(&mut self, hwnd: Hwnd) {

@@ -15,6 +15,9 @@ pub(super) const ACTIONS_FILE: &str = "actions.cfg";
 pub(super) const HIDDEN_FILE: &str = "hidden.cfg";
 pub(super) const SHARING_FILE: &str = "sharing.cfg";
 
+/// The detail of a denial that names what the person would have to allow.
+pub(in crate::policy) const APP_TO_ALLOW: &str = "app";
+
 /// What agents get only once the person has switched it on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Shared {
@@ -52,8 +55,9 @@ pub(crate) struct Settings {
     asking: bool,
     actions_on: bool,
     shared: BTreeMap<Shared, bool>,
-    /// Folded, as is `hidden`.
+    /// Folded, as are `denied` and `hidden`.
     pub(crate) allowed: BTreeSet<String>,
+    denied: BTreeSet<String>,
     pub(crate) hidden: BTreeSet<String>,
     /// The password managers that are not hidden, by their usual names.
     pub(crate) unhidden: BTreeSet<&'static str>,
@@ -118,6 +122,7 @@ impl Settings {
             asking: files.asking,
             actions_on,
             allowed: &allowed - &denied,
+            denied,
             allowed_until: grants,
             shared,
             hidden,
@@ -150,6 +155,11 @@ impl Settings {
     /// Whether agents may act in the app now, unless it is hidden or all is paused.
     pub(crate) fn allows(&self, app: &str) -> bool {
         self.actions_on && self.lists(app) || self.allowed_until.contains_key(&app_key(app))
+    }
+
+    /// Whether the app has a `deny` line, which also holds for the dialogs that it draws for others.
+    pub(crate) fn denies(&self, app: &str) -> bool {
+        self.denied.contains(&app_key(app))
     }
 
     /// Whether the app is on the list, for good or for now.
@@ -215,7 +225,8 @@ impl Settings {
             " (`aipm status` shows mistakes in the settings)"
         };
         let step = format!("run {commands} in a terminal");
-        Err(refusal(ErrorKind::ActionDenied, cause + mistakes, &step))
+        Err(refusal(ErrorKind::ActionDenied, cause + mistakes, &step)
+            .with_detail(APP_TO_ALLOW, app))
     }
 
     pub(crate) fn hides(&self, app: &str) -> bool {

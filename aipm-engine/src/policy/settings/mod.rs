@@ -5,6 +5,7 @@
 
 mod asking;
 mod decisions;
+mod declined;
 mod edit;
 mod files;
 mod password_managers;
@@ -15,7 +16,7 @@ mod tests;
 
 pub(super) use asking::begin_acting;
 pub(crate) use asking::stop_actions;
-pub(super) use decisions::refusal;
+pub(super) use decisions::{APP_TO_ALLOW, refusal};
 pub(crate) use decisions::{Settings, Shared, shell_word};
 pub(crate) use edit::Change;
 pub(super) use files::only_for_the_person;

@@ -37,11 +37,12 @@ fn the_file_reads_the_same_however_it_was_saved() {
         "actions=TRUE\rallow=Mousepad,zoe\u{308},\r",
         "; mine\n\n\tActions:\u{a0}yes  # for now\nALLOW “mousepad”, 'zoë' ; both\n",
         "actions = \"on\"\nallow = \"mousepad, zoë\"",
-        "version = 1\nactions on\nallow = mousepad, zoë, bash\ndeny = bash\n",
+        "version = 1\nactions on\nallow = mousepad, zoë\n",
     ];
     for variant in texts.map(Vec::from).into_iter().chain([utf16, latin1]) {
         assert_eq!(settings(&variant), expected, "{}", variant.escape_ascii());
     }
+    assert_eq!(settings(format!("{plain}allow = bash\ndeny = bash\n")).allowed, expected.allowed);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The window of a list of steps, and the windows that go with it.
 
+use std::iter::successors;
+
 use aipm_client::{self as api, Hwnd, Result};
 
 use crate::model::Role;
@@ -7,6 +9,9 @@ use crate::platform::Window;
 use crate::policy::window_choice::{Choice, to_act_on};
 use crate::services::state::Call;
 use crate::ui::{AccessibleWindow, Windows};
+
+/// Of dialogs within dialogs. Windows may also name each other in a circle.
+const MAX_NESTING: usize = 5;
 
 /// The list's window, which stays the same when its title changes.
 #[derive(Clone)]
@@ -17,7 +22,7 @@ pub(super) struct Home {
     /// Those of them that are: the modal dialogs that block it.
     blockers: Vec<Hwnd>,
     /// If it is a dialog, the window to go back to when it closes.
-    parent: Option<Hwnd>,
+    pub(super) parent: Option<Hwnd>,
     pub(super) accessible: Option<AccessibleWindow>,
     /// How many more windows the app says that it has than the window system shows.
     pub(super) unshown: isize,
@@ -49,7 +54,7 @@ impl Home {
             window: window.clone(),
             before: all.clone(),
             blockers,
-            parent: window.modal_for.or(parent),
+            parent: window.parent.or(parent),
             accessible,
             unshown: 0,
         };
@@ -76,10 +81,14 @@ impl Home {
                 (is_new || self.blockers.contains(&it.hwnd)) && !it.serves_another_app(&all.open);
             it.pid() == base.pid() && (it.hwnd == base.hwnd || is_dialog)
         };
-        let is_followed = |it: &&Window| {
-            is_of_job(it) || it.modal_for.and_then(|hwnd| all.get(hwnd)).is_some_and(is_of_job)
+        // Another program may draw a dialog, and a dialog of that one.
+        let opener = |dialog: &&Window| {
+            let is_new = self.before.get(dialog.hwnd).is_none();
+            all.get(dialog.modal_for.or(dialog.parent.filter(|_| is_new))?)
         };
-        all.open.iter().filter(is_followed).cloned().collect()
+        let is_followed =
+            |window| successors(Some(window), opener).take(MAX_NESTING).any(is_of_job);
+        all.open.iter().filter(|&window| is_followed(window)).cloned().collect()
     }
 
     pub(super) async fn count_unshown(&self, call: &Call) -> Result<isize> {

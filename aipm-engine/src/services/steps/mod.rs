@@ -1,64 +1,148 @@
 //! Several actions, waits and reads in one call.
 
+mod bookmark;
 mod doorway;
 mod home;
+mod progress;
 mod trail;
 mod waiting;
 mod window_search;
+mod workplaces;
+
+use std::pin::pin;
+use std::time::Duration;
 
 use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeFormat};
-use aipm_client::{Element, Error, Result, Window};
-use tracing::Instrument;
+use aipm_client::{Element, Error, ErrorKind, Result, Window};
+use futures_util::FutureExt;
+use tokio::time::{sleep, timeout};
 
+use self::bookmark::Bookmark;
+use self::progress::Progress;
 use self::trail::{Effect, Trail};
 use self::window_search::{Need, window_for, window_to_read};
 use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
+use crate::policy::Claimant;
 use crate::ui::{CellRange, is_new_dialog};
-use crate::util::{internal_error, joined};
+use crate::util::joined;
 
 const MAX_LOOKS: u32 = 3;
+/// How long past the list's time limit the action under way is waited for.
+const OVERTIME: Duration = Duration::from_secs(4);
 
 pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let requests = steps.requests()?;
     for (at, request) in requests.iter().enumerate() {
         check(&call, request).await.map_err(|error| steps.in_step(at, &error))?;
     }
-    let mut reply = StepsDone::default();
+    let resumed = steps.resume.as_deref().map(|text| Bookmark::parse(text, &steps)).transpose()?;
+    let skipped = resumed.as_ref().map_or(0, |bookmark| bookmark.done);
+    let names_window = steps.steps.iter().map(|step| step.names_window());
+    let rest: Vec<_> = requests.into_iter().zip(names_window).skip(skipped as usize).collect();
+
+    let mut reply = make!(StepsDone { done: skipped });
     let mut observation = None;
-    let mut trail = Trail::new(&call, &steps.window);
+    let (mut trail, progress) = (Trail::new(&call, steps.window.clone()), Progress::new(&call));
+    let cut = cut(&call, steps.timeout).boxed().shared();
     let run_all = async {
-        trail.begin().await;
-        if steps.observe == Some(true) {
-            observation = trail.observe().await?;
-        }
-        for (request, step) in requests.into_iter().zip(&steps.steps) {
-            let mut result = run_step(&call, &mut trail, request, step.names_window()).await?;
-            reply.done += 1;
-            if result != StepResult::default() {
-                result.step = reply.done;
-                reply.results.push(result);
+        let begin = async {
+            let claimant = if resumed.is_some() { Claimant::ResumedList } else { Claimant::List };
+            trail.pin_window(resumed.as_ref()).await;
+            call.turn.take(claimant, &workplaces::of(&call, &trail.home(), &rest).await).await?;
+            trail.begin(resumed.as_ref()).await;
+            if steps.observe == Some(true) {
+                observation = trail.observe().await?;
             }
+            Ok(())
+        };
+        unless_cut(begin, cut.clone(), &progress).await?;
+        progress.report(&trail, reply.done, None);
+        for (request, names_window) in rest {
+            let step = run_step(&call, &mut trail, &progress, request, names_window);
+            let mut result = unless_cut(step, cut.clone(), &progress).await?;
+            reply.done += 1;
+            let is_worth_telling = result != StepResult::default();
+            result.step = reply.done;
+            let result = is_worth_telling.then_some(result);
+            progress.report(&trail, reply.done, result.as_ref());
+            reply.results.extend(result);
         }
         Ok(())
     };
-    let outcome = tokio::select! {
+    let outcome: Result<()> = tokio::select! {
         biased;
         refusal = paused(&call) => Err(refusal),
         outcome = run_all => outcome,
     };
-    if let Some(observation) = observation.filter(|_| reply.done > 0)
+    let goes_on = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::EngineStopping);
+    if let Some(observation) = observation.filter(|_| reply.done > 0 && !goes_on)
         && call.settings().check_running().is_ok()
     {
-        reply.observed = Some(observation.finish(TreeFormat::Outline).await);
+        let mut observed = observation.finish(TreeFormat::Outline).await;
+        let gap =
+            format!("The engine changed after step {skipped}, and earlier changes are missing.");
+        observed.next_action = joined([(skipped > 0).then_some(gap), observed.next_action]);
+        reply.observed = Some(observed);
     }
     // Showing it must not let the same steps, sent again, answer it.
     trail.surprise().inspect(|dialog| call.desktop.known_dialogs.forget(dialog));
     match outcome {
         Ok(()) => Ok(reply),
-        Err(error) => Err(with_progress(steps.in_step(reply.done as usize, &error), reply)),
+        Err(mut error) => {
+            if cut.peek().is_some_and(|cut| cut.kind() == error.kind()) {
+                error = where_to_go_on(error, reply.done + 1, &trail, &progress);
+            }
+            Err(with_progress(steps.in_step(reply.done as usize, &error), reply))
+        }
+    }
+}
+
+/// Returns when the list must end early, though nothing has failed.
+async fn cut(call: &Call, time_limit: Option<Duration>) -> Error {
+    let time_limit = time_limit.unwrap_or(Duration::MAX);
+    tokio::select! {
+        stopping = call.turns.closed() => stopping,
+        () = sleep(time_limit) => {
+            Error::new(ErrorKind::LimitReached, "the list has used up the time of one call")
+        }
+    }
+}
+
+/// A cut ends a wait or a search at once, and lets an action finish.
+async fn unless_cut<T>(
+    work: impl Future<Output = Result<T>>,
+    cut: impl Future<Output = Error>,
+    progress: &Progress,
+) -> Result<T> {
+    let mut work = pin!(work);
+    let cut = tokio::select! {
+        biased;
+        cut = cut => cut,
+        outcome = &mut work => return outcome,
+    };
+    match cut.kind() {
+        _ if !progress.is_acting() => Err(cut),
+        // The engine waits for as long as it can.
+        ErrorKind::EngineStopping => work.await,
+        _ => timeout(OVERTIME, work).await.unwrap_or(Err(cut)),
+    }
+}
+
+fn where_to_go_on(cut: Error, next: u32, trail: &Trail<'_>, progress: &Progress) -> Error {
+    let cut = match progress.is_acting() && cut.kind() != ErrorKind::EngineStopping {
+        true => cut.with_next_action(format!(
+            "Step {next} is still running. Look at the window, then send the steps after it."
+        )),
+        false => {
+            cut.with_next_action(format!("Send the steps from number {next} on in a new call."))
+        }
+    };
+    match trail.home() {
+        Window::Hwnd(hwnd) => cut.with_detail("hwnd", hwnd),
+        _ => cut,
     }
 }
 
@@ -81,6 +165,7 @@ async fn check(call: &Call, request: &StepRequest) -> Result<()> {
 async fn run_step(
     call: &Call,
     trail: &mut Trail<'_>,
+    progress: &Progress,
     request: StepRequest,
     names_window: bool,
 ) -> Result<StepResult> {
@@ -95,7 +180,7 @@ async fn run_step(
             let (window, done) = loop {
                 request.window = window_for(trail, own.as_ref(), need).await?;
                 looks += 1;
-                match to_its_end(act::carry_out(call.clone(), request.clone(), true)).await {
+                match progress.act(act::carry_out(call.clone(), request.clone(), true)).await {
                     // The next look says whether it may be entered.
                     Err(error) if is_new_dialog(&error) && looks < MAX_LOOKS => {}
                     done => break (request.window, done?),
@@ -117,7 +202,8 @@ async fn run_step(
             request.window = own(&request.window).unwrap_or_else(|| trail.home());
             trail.end_opening();
             // Observing waits for the output, which the next step may want to read.
-            let mut done = to_its_end(act::send_keys(call.clone(), request.observe(true))).await?;
+            let mut done =
+                progress.act(act::send_keys(call.clone(), request.observe(true))).await?;
             done.observed = None;
             acted(done, None)
         }
@@ -131,7 +217,7 @@ async fn run_step(
             let window = request.window.clone();
             let has_key =
                 request.key.is_some() || request.text.as_ref().is_some_and(|it| it.contains('\n'));
-            let done = to_its_end(act::send_keys(call.clone(), request)).await?;
+            let done = progress.act(act::send_keys(call.clone(), request)).await?;
             let effect = if has_key || done.verified.is_some() {
                 Effect::Unknown
             } else {
@@ -147,11 +233,6 @@ async fn run_step(
             make!(StepResult { read: text::read(call.clone(), request).await? })
         }
     })
-}
-
-/// A cancel must not leave a field half typed, so it stops the list only after this action.
-async fn to_its_end(action: impl Future<Output = Result<Done>> + Send + 'static) -> Result<Done> {
-    tokio::spawn(action.in_current_span()).await.unwrap_or_else(|_| Err(internal_error()))
 }
 
 /// An action's reply is worth its tokens only where it says more than that it happened.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use aipm_client::{self as api, Result};
 use tokio::time::{Instant, sleep_until};
 
+use super::bookmark::{Bookmark, KnownDialog};
 use super::doorway::{Doorway, Entered, Expectation, Opener, PROMISED_OPENING_TIME};
 use super::home::Home;
 use crate::platform::Window;
@@ -20,8 +21,8 @@ const MAP_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub(super) struct Trail<'a> {
     pub(super) call: &'a Call,
-    /// The list's window, as the request names it.
-    wanted: &'a api::Window,
+    /// The list's window, as the request names it until it is found.
+    wanted: api::Window,
     /// `None` while no one window fits that.
     home: Option<Home>,
     pending: Option<Pending>,
@@ -51,13 +52,62 @@ struct Pending {
 }
 
 impl<'a> Trail<'a> {
-    pub(super) fn new(call: &'a Call, wanted: &'a api::Window) -> Self {
+    pub(super) fn new(call: &'a Call, wanted: api::Window) -> Self {
         let (home, pending, last_input, acted_in, doorway) = Default::default();
         Self { call, wanted, home, pending, last_input, acted_in, doorway }
     }
 
-    pub(super) async fn begin(&mut self) {
-        self.home = Home::find(self.call, self.wanted).await;
+    /// Keeps to the window that is meant now, whatever becomes of its title before the list's turn.
+    pub(super) async fn pin_window(&mut self, resumed: Option<&Bookmark>) {
+        let homes = resumed.iter().flat_map(|bookmark| &bookmark.homes);
+        let mut candidates: Vec<_> = homes.map(|&hwnd| api::Window::from(hwnd)).collect();
+        if candidates.is_empty() {
+            candidates.push(self.wanted.clone());
+        }
+        for wanted in candidates {
+            self.wanted = wanted;
+            let found = to_act_on(&self.call.desktop, &self.call.settings(), &self.wanted).await;
+            if let Ok(Choice { window, .. }) = found {
+                self.call.desktop.note_shown(&window);
+                self.wanted = window.hwnd.into();
+                return;
+            }
+        }
+    }
+
+    pub(super) async fn begin(&mut self, resumed: Option<&Bookmark>) {
+        self.home = Home::find(self.call, &self.wanted).await;
+        let Some(bookmark) = resumed else { return };
+        if let Some(home) = self.home.as_mut().filter(|_| !bookmark.homes.is_empty()) {
+            home.before.open.retain(|window| bookmark.before.contains(&window.hwnd));
+        }
+        for known in bookmark.known_dialogs.iter().rev() {
+            self.call.desktop.known_dialogs.add(known.dialog());
+        }
+        if let Some(window) = bookmark.pending {
+            self.note_action(window.into(), Effect::Unknown);
+        }
+        self.doorway.opener = bookmark.is_opening.then(|| Opener::new(false));
+    }
+
+    pub(super) fn bookmark(&self, done: u32) -> Bookmark {
+        let home = self.home.iter();
+        let pending = match self.pending_window() {
+            Some(api::Window::Hwnd(hwnd)) => Some(hwnd),
+            _ => None,
+        };
+        Bookmark {
+            done,
+            homes: home
+                .clone()
+                .flat_map(|home| [Some(home.window.hwnd), home.parent])
+                .flatten()
+                .collect(),
+            before: home.flat_map(|home| &home.before.open).map(|window| window.hwnd).collect(),
+            pending,
+            is_opening: self.doorway.opener.is_some_and(Opener::is_recent),
+            known_dialogs: KnownDialog::from_latest(self.call.desktop.known_dialogs.all()),
+        }
     }
 
     /// The dialog that stopped the list.
@@ -155,7 +205,7 @@ impl<'a> Trail<'a> {
         own: Option<&api::Window>,
     ) -> Result<(Vec<Window>, Windows)> {
         if own.is_none() && self.home.is_none() {
-            self.home = Home::find(self.call, self.wanted).await;
+            self.home = Home::find(self.call, &self.wanted).await;
         }
         if let (None, Some(home)) = (own, &self.home) {
             let all = self.call.desktop.windows().await?;
@@ -164,7 +214,7 @@ impl<'a> Trail<'a> {
             return Ok((followed, all));
         }
         let named =
-            to_act_on(&self.call.desktop, &self.call.settings(), own.unwrap_or(self.wanted)).await;
+            to_act_on(&self.call.desktop, &self.call.settings(), own.unwrap_or(&self.wanted)).await;
         Ok(named.map(|Choice { window, all, .. }| (vec![window], all)).unwrap_or_default())
     }
 

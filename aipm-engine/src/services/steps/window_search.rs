@@ -81,7 +81,10 @@ impl Search for WindowSearch<'_, '_> {
     async fn look(&mut self) -> Result<(Readiness, Option<Hwnd>)> {
         let windows = self.trail.enter(self.own, self.expected).await?;
         let rules = &self.trail.call.desktop.rules;
-        let is_denied = |entered: &Entered| rules.check_may_act(&entered.window).is_err();
+        // A dialog may count as another app's, which only the gate can tell.
+        let is_denied = |Entered { window, .. }: &Entered| {
+            window.parent.is_none() && rules.check_may_act(window).is_err()
+        };
         self.is_final = !windows.is_empty() && windows.iter().all(is_denied);
         let found = match self.need {
             Need::Element(query, purpose) => {

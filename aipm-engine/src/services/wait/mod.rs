@@ -2,6 +2,7 @@
 
 mod contents;
 mod files;
+mod permission;
 mod processes;
 mod progress;
 mod records;
@@ -101,6 +102,7 @@ impl Wait {
             closing.map(|window| windows::closed(self, window).boxed()),
             until.note_after.map(|mark| records::note_after(self, mark).boxed()),
             until.event_after.map(|seq| records::event_after(self, seq).boxed()),
+            until.allowed.as_deref().map(|app| permission::allowed(self, app).boxed()),
         ];
         let mut all: FuturesUnordered<_> = all.into_iter().flatten().collect();
         match all.next().await {

@@ -61,6 +61,7 @@ pub(super) enum Subject {
     Command,
     Process,
     File,
+    Permission,
 }
 
 impl Wait {

@@ -74,7 +74,7 @@ impl ActionContext {
 
     pub(crate) async fn is_file_chooser(&self) -> bool {
         let Ok(window) = self.accessible().await else { return false };
-        window.app.is_file_chooser(&window.frame).await.unwrap_or(false)
+        window.is_file_chooser().await
     }
 
     /// For an action that can also do without accessibility.

@@ -42,6 +42,7 @@ pub(crate) async fn drag(
     let desktop = &context.desktop;
     let windows = desktop.windows().await?;
     match desktop.platform.windows.window_at(to).await?.and_then(|hwnd| windows.get(hwnd)) {
+        Some(window) if window.hwnd == context.window.hwnd => {}
         Some(window) => desktop.rules.check_may_act(window)?,
         None if is_uncovered(context, to, true).await? => {}
         None => {

@@ -48,7 +48,8 @@ impl AccessibleWindow {
         let mut of_app = all.iter().filter(|it| it.pid() == window.pid());
         let is_apps_topmost = of_app.next().is_none_or(|top| top.hwnd == window.hwnd);
         let has_siblings = of_app.next().is_some();
-        let foreign = all.iter().find(|it| it.pid() != window.pid() && it.goes_with(window));
+        let foreign =
+            all.iter().find(|it| it.pid() != window.pid() && it.modal_for == Some(window.hwnd));
         let unrelated =
             all.iter().filter(|it| it.pid() == window.pid() && it.serves_another_app(all));
         Self {
@@ -82,6 +83,10 @@ impl AccessibleWindow {
     }
 
     /// How many windows its app has, which the app knows before the window system does.
+    pub(crate) async fn is_file_chooser(&self) -> bool {
+        self.app.is_file_chooser(&self.frame).await.unwrap_or(false)
+    }
+
     pub(crate) async fn app_window_count(&self) -> Result<usize> {
         Ok(self.app.frames().await?.len())
     }

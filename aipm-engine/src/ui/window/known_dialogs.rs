@@ -39,6 +39,11 @@ impl KnownDialogs {
         lock(&self.0).contains(dialog)
     }
 
+    /// The latest first.
+    pub(crate) fn all(&self) -> Vec<Dialog> {
+        lock(&self.0).iter().cloned().collect()
+    }
+
     /// Refuses a window that has an unknown dialog inside. See [`is_new_dialog`].
     pub(crate) fn check_inside(&self, hwnd: Hwnd, tree: &Tree) -> Result<()> {
         match Dialog::inside(hwnd, tree).is_none_or(|dialog| self.has(&dialog)) {

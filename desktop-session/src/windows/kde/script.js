@@ -42,6 +42,7 @@ function list({ point }) {
             pid: window.pid > 0 ? window.pid : null,
             claims_pid: isX11(window),
             modal_for: window.modal && window.transientFor ? idOf(window.transientFor) : null,
+            parent: window.transientFor ? idOf(window.transientFor) : null,
             rect: edges(window.clientGeometry),
             frame: edges(window.frameGeometry),
             focused: window.active,

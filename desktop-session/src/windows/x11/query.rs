@@ -107,7 +107,7 @@ impl Screen {
             };
             let pid = owner();
             let State { content: rect, hidden: minimized, maximized, modal, .. } = state()?;
-            let modal_for = words(parent)?.first().filter(|_| modal).map(|&it| WindowId(it.into()));
+            let parent = words(parent)?.first().map(|&it| WindowId(it.into()));
             let id = WindowId(id.into());
             let splash = kinds.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH);
             Ok(Some(Window {
@@ -118,7 +118,8 @@ impl Screen {
                 minimized,
                 maximized,
                 splash,
-                modal_for,
+                modal_for: parent.filter(|_| modal),
+                parent,
                 ..Window::default()
             }))
         })

@@ -29,7 +29,13 @@ const FETCH_TIMEOUT: Duration = Duration::from_millis(200);
 static TURN: Mutex<()> = Mutex::const_new(());
 
 #[derive(Debug)]
-pub(super) struct DesktopClipboard(pub(super) Arc<Desktop>);
+pub(super) struct DesktopClipboard {
+    desktop: Arc<Desktop>,
+    holding: Holding,
+}
+
+/// Each thread that answers for the contents has a clone, so the count tells whether one does.
+type Holding = Arc<()>;
 
 #[async_trait]
 impl Clipboard for DesktopClipboard {
@@ -47,23 +53,40 @@ impl Clipboard for DesktopClipboard {
     #[instrument(level = "debug", name = "write_clipboard", skip_all)]
     async fn write(&self, _permit: &Permit, text: String) -> Result<()> {
         let (route, _turn) = (self.route().await?, TURN.lock().await);
-        with_timeout(move || route.write(formats::of_text(&text))).await
+        let holding = self.holding.clone();
+        with_timeout(move || route.write(formats::of_text(&text), holding)).await
     }
 
     #[instrument(level = "debug", name = "lend_clipboard", skip_all)]
     async fn lend(&self, _permit: &Permit, text: String) -> Result<Box<dyn Send + Sync>> {
         let (route, turn) = (self.route().await?, TURN.lock().await);
+        let holding = self.holding.clone();
         with_timeout(move || {
-            let loan = Loan(Some((route.clone(), route.save()?, turn)));
-            route.write(formats::of_text(&text)).map(|()| Box::new(loan) as _)
+            let loan = Loan(Some((route.clone(), route.save()?, holding.clone(), turn)));
+            route.write(formats::of_text(&text), holding).map(|()| Box::new(loan) as _)
         })
         .await
+    }
+
+    fn is_held(&self) -> bool {
+        Arc::strong_count(&self.holding) > 1
+    }
+
+    #[instrument(level = "debug", name = "take_over_clipboard", skip_all)]
+    async fn take_over(&self) -> Result<()> {
+        let (route, _turn) = (self.route().await?, TURN.lock().await);
+        let holding = self.holding.clone();
+        with_timeout(move || route.write(route.save()?, holding)).await
     }
 }
 
 impl DesktopClipboard {
+    pub(super) fn new(desktop: Arc<Desktop>) -> Self {
+        Self { desktop, holding: Holding::default() }
+    }
+
     async fn route(&self) -> Result<Route> {
-        let Connection { session, server } = self.0.connection().await?;
+        let Connection { session, server } = self.desktop.connection().await?;
         Ok(match server.map(|it| it.kind()) {
             Some(WindowSystemKind::Gnome) => {
                 let missing = || unsupported("use the clipboard without Xwayland");
@@ -94,12 +117,12 @@ impl Route {
         }
     }
 
-    fn write(&self, contents: Contents) -> Result<()> {
+    fn write(&self, contents: Contents, holding: Holding) -> Result<()> {
         match self {
-            Self::X11(session) => x11::write(session, contents).map(drop),
-            Self::DataControl(session) => wlroots::write(session, contents),
+            Self::X11(session) => x11::write(session, contents, holding).map(drop),
+            Self::DataControl(session) => wlroots::write(session, contents, holding),
             Self::Xwayland(session) => {
-                let answers = x11::write(session, contents)?;
+                let answers = x11::write(session, contents, holding)?;
                 answers.recv_timeout(DISPLAY_TIMEOUT).map_err(|_| unanswered())?;
                 _ = answers.recv_timeout(FETCH_TIMEOUT);
                 Ok(())
@@ -128,11 +151,11 @@ impl Route {
     }
 }
 
-struct Loan(Option<(Route, Contents, MutexGuard<'static, ()>)>);
+struct Loan(Option<(Route, Contents, Holding, MutexGuard<'static, ()>)>);
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        let Some((route, saved, turn)) = self.0.take() else { return };
+        let Some((route, saved, holding, turn)) = self.0.take() else { return };
         std::thread::spawn(move || {
             // The person may have copied something since.
             let if_ours = |offered: &[String], _| {
@@ -141,7 +164,7 @@ impl Drop for Loan {
                 Ok(format.into_iter().map(Into::into).collect())
             };
             if route.read(&if_ours).is_ok_and(|ours| !ours.is_empty()) {
-                _ = route.write(saved);
+                _ = route.write(saved, holding);
             }
             drop(turn);
         });

@@ -19,6 +19,7 @@ use wayland_protocols_wlr::data_control::v1::client::{
     zwlr_data_control_source_v1::{self as source, ZwlrDataControlSourceV1 as Source},
 };
 
+use super::Holding;
 use super::formats::{Choose, Contents, MAX_BYTES, READ_TIMEOUT};
 use crate::platform::linux::errors::no_desktop;
 
@@ -57,15 +58,16 @@ pub(super) fn read(session: &Session, choose: Choose<'_>) -> Result<Contents> {
 }
 
 /// A thread answers for the contents until another program takes the clipboard.
-pub(super) fn write(session: &Session, contents: Contents) -> Result<()> {
+pub(super) fn write(session: &Session, contents: Contents, holding: Holding) -> Result<()> {
     let ((mut queue, manager, device), mut state) = (connect(session)?, State::default());
     let source = manager.create_data_source(&queue.handle(), contents.clone());
     contents.into_iter().for_each(|(format, _)| source.offer(format));
     device.set_selection(Some(&source));
     queue.roundtrip(&mut state).map_err(lost)?;
-    std::thread::spawn(
-        move || while !state.is_replaced && queue.blocking_dispatch(&mut state).is_ok() {},
-    );
+    std::thread::spawn(move || {
+        while !state.is_replaced && queue.blocking_dispatch(&mut state).is_ok() {}
+        drop(holding);
+    });
     Ok(())
 }
 

@@ -15,6 +15,7 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
+use super::Holding;
 use super::formats::{Choose, Contents, MAX_BYTES, READ_TIMEOUT};
 use crate::platform::linux::errors::desktop_error;
 use crate::platform::linux::processes::owner;
@@ -54,7 +55,11 @@ pub(super) fn read(session: &Session, choose: Choose<'_>) -> Result<Contents> {
 
 /// A thread answers for the contents until another program takes the clipboard. The result signals
 /// each answer.
-pub(super) fn write(session: &Session, contents: Contents) -> Result<mpsc::Receiver<()>> {
+pub(super) fn write(
+    session: &Session,
+    contents: Contents,
+    holding: Holding,
+) -> Result<mpsc::Receiver<()>> {
     let (answered, answers) = mpsc::channel();
     let take = || -> X11Result<Selection> {
         let selection = Selection::open(session, Duration::MAX)?;
@@ -64,6 +69,7 @@ pub(super) fn write(session: &Session, contents: Contents) -> Result<mpsc::Recei
     };
     let selection = take().map_err(desktop_error)?;
     std::thread::spawn(move || {
+        let _holding = holding;
         loop {
             match selection.server.connection.wait_for_event() {
                 // The program that asked may be gone already.

@@ -12,14 +12,23 @@ use crate::platform::{ItemId, Notice};
 use crate::util::lock;
 
 const SERVICE: &str = "org.freedesktop.Notifications";
-/// A click on the notification itself, and a button for desktops that ignore such a click.
-const ACTIONS: [&str; 4] = ["default", "Review…", "review", "Review…"];
+/// The key of a click on the notification itself. That of a button is its item.
+const CLICK: &str = "default";
 const USUAL_TIMEOUT: i32 = -1;
+/// A question stays for as long as an agent's call waits for the answer.
+const QUESTION_TIMEOUT_MS: i32 = 60_000;
 
 pub(super) struct Notices {
     service: Proxy<'static>,
-    /// The latest notification's id, and what a click on it chooses.
-    latest: Arc<Mutex<(u32, Option<ItemId>)>>,
+    latest: Arc<Mutex<Shown>>,
+}
+
+#[derive(Default)]
+struct Shown {
+    /// 0 is none.
+    id: u32,
+    /// What each action's key chooses.
+    items: HashMap<String, ItemId>,
 }
 
 impl Notices {
@@ -28,13 +37,13 @@ impl Notices {
         chosen: UnboundedSender<ItemId>,
     ) -> zbus::Result<Self> {
         let service = Proxy::new(bus, SERVICE, "/org/freedesktop/Notifications", SERVICE).await?;
-        let latest = Arc::new(Mutex::new((0, None)));
+        let latest = Arc::new(Mutex::new(Shown::default()));
         let (mut clicks, shown) = (service.receive_signal("ActionInvoked").await?, latest.clone());
         tokio::spawn(async move {
             while let Some(click) = clicks.next().await {
-                let (id, item) = *lock(&shown);
-                let is_ours = click.body().deserialize::<(u32, &str)>().is_ok_and(|it| it.0 == id);
-                if let (true, Some(item)) = (is_ours, item) {
+                let Ok((id, key)) = click.body().deserialize::<(u32, String)>() else { continue };
+                let shown = lock(&shown);
+                if let Some(&item) = shown.items.get(&key).filter(|_| id == shown.id) {
                     let _ = chosen.send(item);
                 }
             }
@@ -44,18 +53,32 @@ impl Notices {
 
     pub(super) async fn show(
         &self,
-        Notice { summary, mut body, item }: Notice,
+        Notice { summary, mut body, item, buttons }: Notice,
     ) -> zbus::Result<()> {
         let abilities: Vec<String> = self.service.call("GetCapabilities", &()).await?;
         // A summary is never markup.
         if abilities.iter().any(|it| it == "body-markup") {
             body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         }
-        let actions = if item.is_some() { &ACTIONS[..] } else { &[] };
-        let (replaced, hints) = (lock(&self.latest).0, HashMap::<&str, Value<'_>>::new());
-        let arguments = ("aipm", replaced, "", summary, body, actions, hints, USUAL_TIMEOUT);
+        let click = item.map(|item| (CLICK.to_owned(), "Review…", item));
+        let buttons = buttons.into_iter().map(|(label, item)| (item.to_string(), label, item));
+        let choices: Vec<_> = click.into_iter().chain(buttons).collect();
+        let actions: Vec<&str> =
+            choices.iter().flat_map(|(key, label, _)| [&**key, label]).collect();
+        let timeout = if actions.is_empty() { USUAL_TIMEOUT } else { QUESTION_TIMEOUT_MS };
+        let (replaced, hints) = (lock(&self.latest).id, HashMap::<&str, Value<'_>>::new());
+        let arguments = ("aipm", replaced, "", summary, body, actions, hints, timeout);
         let id = self.service.call("Notify", &arguments).await?;
-        *lock(&self.latest) = (id, item);
+        let items = choices.into_iter().map(|(key, _, item)| (key, item)).collect();
+        *lock(&self.latest) = Shown { id, items };
         Ok(())
+    }
+
+    pub(super) async fn withdraw(&self) {
+        let Shown { id, .. } = std::mem::take(&mut *lock(&self.latest));
+        if id != 0 {
+            // It fails if the notification has gone by itself.
+            let _ = self.service.call_method("CloseNotification", &id).await;
+        }
     }
 }

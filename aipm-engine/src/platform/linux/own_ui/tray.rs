@@ -24,7 +24,7 @@ use super::dbusmenu::{self, Menu};
 use super::login;
 use super::notices::Notices;
 use crate::platform::linux::errors::{desktop_error, no_desktop};
-use crate::platform::{ICON_SIZE, ItemId, Notice, Os, Tray, TrayView, Trays};
+use crate::platform::{ICON_SIZE, IconUse, ItemId, Notice, Os, Tray, TrayView, Trays};
 
 const PATH: &str = "/StatusNotifierItem";
 const WATCHER: &str = "org.kde.StatusNotifierWatcher";
@@ -40,10 +40,14 @@ struct PanelIcon {
 }
 
 impl Trays for Os {
-    async fn open_tray(view: TrayView, chosen: UnboundedSender<ItemId>) -> Result<impl Tray> {
+    async fn open_tray(
+        view: TrayView,
+        icon: IconUse,
+        chosen: UnboundedSender<ItemId>,
+    ) -> Result<impl Tray> {
         let address = Session::from_env().discover().map_err(desktop_error)?.bus_address();
         let address = address.ok_or_else(|| no_desktop("there is no session bus"))?;
-        PanelIcon::open(&address, view, chosen).await.map_err(bus_failed)
+        PanelIcon::open(&address, view, icon, chosen).await.map_err(bus_failed)
     }
 
     fn start_tray_at_login(command: &[OsString], on: bool) -> Result<String> {
@@ -55,6 +59,7 @@ impl PanelIcon {
     async fn open(
         address: &str,
         TrayView { icon, tooltip, menu }: TrayView,
+        icon_use: IconUse,
         chosen: UnboundedSender<ItemId>,
     ) -> zbus::Result<Self> {
         let bus = Builder::address(address)?
@@ -63,15 +68,7 @@ impl PanelIcon {
             .serve_at(dbusmenu::PATH, Menu::new(menu, chosen.clone()))?
             .build()
             .await?;
-        let watcher = Proxy::new(&bus, WATCHER, "/StatusNotifierWatcher", WATCHER).await?;
-        let mut panels = watcher.receive_owner_changed().await?;
-        let is_registered = register(&watcher).await;
-        // A panel that starts later, or again, knows of no icon.
-        tokio::spawn(async move {
-            while panels.next().await.is_some() {
-                register(&watcher).await;
-            }
-        });
+        let is_registered = icon_use == IconUse::Shown && keep_registered(&bus).await?;
         Ok(Self { notices: Notices::new(&bus, chosen).await?, bus, is_registered })
     }
 
@@ -99,6 +96,10 @@ impl Tray for PanelIcon {
         self.notices.show(notice).await.map_err(bus_failed)
     }
 
+    async fn withdraw_notice(&mut self) {
+        self.notices.withdraw().await;
+    }
+
     fn hindrance(&self) -> Option<&'static str> {
         (!self.is_registered)
             .then_some("no panel shows tray icons (GNOME needs its AppIndicator extension)")
@@ -107,6 +108,20 @@ impl Tray for PanelIcon {
     async fn desktop_ended(&self) {
         self.bus.closed().await;
     }
+}
+
+/// Says whether a panel shows the icon now.
+async fn keep_registered(bus: &Connection) -> zbus::Result<bool> {
+    let watcher = Proxy::new(bus, WATCHER, "/StatusNotifierWatcher", WATCHER).await?;
+    let mut panels = watcher.receive_owner_changed().await?;
+    let is_registered = register(&watcher).await;
+    // A panel that starts later, or again, knows of no icon.
+    tokio::spawn(async move {
+        while panels.next().await.is_some() {
+            register(&watcher).await;
+        }
+    });
+    Ok(is_registered)
 }
 
 async fn register(watcher: &Proxy<'_>) -> bool {

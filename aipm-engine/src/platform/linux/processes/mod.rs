@@ -41,6 +41,10 @@ impl Processes for ProcessTable {
         owner(pid)
     }
 
+    fn parent(&self, pid: Pid) -> Option<Pid> {
+        table::parent(pid)
+    }
+
     #[instrument(level = "debug", skip_all)]
     fn holder_of(&self, path: &Path, file: &Metadata) -> Option<Option<Pid>> {
         holders::holder_of(path, file)

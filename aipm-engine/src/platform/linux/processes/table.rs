@@ -46,6 +46,11 @@ pub(super) fn read(pid: Pid) -> Option<Process> {
     })
 }
 
+pub(super) fn parent(pid: Pid) -> Option<Pid> {
+    let stat = Folder::new(pid.0.try_into().ok()?).ok()?.stat().ok()?;
+    stat.ppid.try_into().ok().map(Pid)
+}
+
 /// The name of a process's executable, which other users and password managers keep from us.
 pub(super) fn executable(folder: &Folder) -> Option<String> {
     let path = folder.exe().ok()?;

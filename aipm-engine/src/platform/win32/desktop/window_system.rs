@@ -121,6 +121,7 @@ fn list() -> Vec<Window> {
             maximized: window.has_style(WS_MAXIMIZE),
             splash: false,
             modal_for: None,
+            parent: None,
         };
         // One that closed meanwhile would have no owner, and so escape being hidden.
         window.exists().then_some(described)

@@ -15,7 +15,7 @@ use windows::core::w;
 
 use super::window::{self, cannot_show};
 use super::{login, menu};
-use crate::platform::{ICON_SIZE, ItemId, Notice, Os, Tray, TrayView, Trays};
+use crate::platform::{ICON_SIZE, IconUse, ItemId, Notice, Os, Tray, TrayView, Trays};
 use crate::util::{internal_error, lock};
 
 const CLICKED: u32 = WM_APP;
@@ -42,7 +42,11 @@ struct NotifyIcon {
 }
 
 impl Trays for Os {
-    async fn open_tray(view: TrayView, chosen: UnboundedSender<ItemId>) -> Result<impl Tray> {
+    async fn open_tray(
+        view: TrayView,
+        _: IconUse,
+        chosen: UnboundedSender<ItemId>,
+    ) -> Result<impl Tray> {
         *lock(&SHARED) = Shared { view, notice_item: None, chosen: Some(chosen) };
         let (report, created) = oneshot::channel();
         thread::spawn(move || {

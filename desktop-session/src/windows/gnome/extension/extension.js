@@ -72,6 +72,7 @@ function list({ point }) {
         pid: window.get_pid() > 0 ? window.get_pid() : null,
         app_id: appIdOf(window),
         modal_for: window.get_window_type() === Type.MODAL_DIALOG ? window.get_transient_for()?.get_id() : null,
+        parent: window.get_transient_for()?.get_id(),
         rect: edges(contentOf(window)),
         frame: edges(window.get_frame_rect()),
         focused: window.has_focus(),
