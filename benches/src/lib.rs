@@ -6,6 +6,7 @@ mod baseline;
 mod peers;
 mod process;
 mod table;
+mod turns;
 
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ pub use baseline::{Build, Figure, Mib, compare_builds, has_baseline};
 pub use peers::{cua_driver, xa11y, xa11y_on_system_python};
 pub use process::{allocated_mib, cpu_time, descriptors, peak_mib, resident_mib, thread_time};
 pub use table::{Row, show};
+pub use turns::take_turns;
 
 /// Whether a section's name contains a command-line argument, or there is none.
 pub fn is_wanted(section: &str) -> bool {

@@ -42,7 +42,7 @@ pub use binaries::{app, binary, example, workspace};
 #[cfg(unix)]
 pub use canvas::{BACKDROP, Canvas, Pointer};
 #[cfg(unix)]
-pub use desktop::{Answer, App, Desktop};
+pub use desktop::{Answer, App, Desktop, Pace, Typist};
 #[cfg(unix)]
 pub use hyprland::{hyprland_client, hyprland_stand_in};
 pub use mcp::{Mcp, Pending, Reply};

@@ -70,7 +70,7 @@ string_enum! {
 action! {
     /// Does what a person would with an element: through accessibility where the element allows
     /// it, else with real input. A name that fits several elements is refused, not guessed.
-    Act: Post "/ui/act" -> Done, 25 s {
+    Act: Post "/ui/act" -> Done, 45 s {
         /// The window.
         window: Window,
         /// What to bring about.

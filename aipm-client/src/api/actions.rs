@@ -8,7 +8,7 @@ const MAX_TYPED_CHARS: u32 = 4000;
 
 action! {
     /// Clicks an element as [`Act`](super::Act) does, but never with real input.
-    Invoke: Post "/ui/invoke" -> Done {
+    Invoke: Post "/ui/invoke" -> Done, 35 s {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -18,7 +18,7 @@ action! {
 
 action! {
     /// Replaces a field's text as [`Act`](super::Act) does, but never with real input.
-    SetValue: Post "/ui/set_value" -> Done {
+    SetValue: Post "/ui/set_value" -> Done, 35 s {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -30,7 +30,7 @@ action! {
 
 action! {
     /// Picks an option as [`Act`](super::Act) does, but never with real input.
-    SelectOption: Post "/ui/select_option" -> Done, 20 s {
+    SelectOption: Post "/ui/select_option" -> Done, 40 s {
         /// The window.
         window: Window,
         /// The element. A name that fits several is refused.
@@ -42,7 +42,7 @@ action! {
 
 action! {
     /// Types text, presses a key, or both in that order, in the window that is in front.
-    SendKeys: Post "/ui/send_keys" -> Done, 20 s {
+    SendKeys: Post "/ui/send_keys" -> Done, 40 s {
         /// The window.
         window: Window,
     }
@@ -67,7 +67,7 @@ action! {
 
 action! {
     /// Drags with the real pointer, starting in the window that is in front.
-    Drag: Post "/ui/drag" -> Done {
+    Drag: Post "/ui/drag" -> Done, 35 s {
         /// The window.
         window: Window,
         /// From where to where.
@@ -95,7 +95,7 @@ impl Drag {
 
 action! {
     /// Brings a window to the front and confirms that it has the keyboard.
-    Focus: Post "/ui/focus" -> Done {
+    Focus: Post "/ui/focus" -> Done, 35 s {
         /// The window.
         window: Window,
     }

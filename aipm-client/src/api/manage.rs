@@ -22,7 +22,7 @@ string_enum! {
 
 request! {
     /// Closes, minimizes, maximizes, restores or moves a window, and reads it back. *Extension.*
-    ManageWindow: Post "/window/manage" -> Managed, 25 s {
+    ManageWindow: Post "/window/manage" -> Managed, 35 s {
         /// The window.
         window: Window,
         /// What to do.

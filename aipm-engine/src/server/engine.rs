@@ -14,13 +14,15 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::direct::Direct;
+use super::http::{self, OpenActions};
 use super::place::Place;
-use super::{foreign, http};
-use crate::platform::{Os, PrivateDesktop, Services, System};
+use super::{foreign, handover, notifier};
+use crate::platform::{Clipboard, Os, PrivateDesktop, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
 
-/// A running engine, on a thread of its own. Dropping it stops it.
+/// A running engine, on a thread of its own. Dropping it stops it, once the actions that other
+/// programs have under way are over.
 ///
 /// # Example
 ///
@@ -35,6 +37,7 @@ pub struct Engine {
     data_dir: PathBuf,
     running: Option<Running>,
     lock: Arc<File>,
+    clipboard: Arc<dyn Clipboard>,
     pub(super) direct: Direct,
     _kept_running: Option<PrivateDesktop>,
 }
@@ -160,13 +163,29 @@ impl EngineBuilder {
             None => Os::platform(&data_dir),
         };
         let state = State::new(platform, &data_dir, Counter::all_in(&lock));
-        let (running, direct) = serve(listener, Arc::new(state)).map_err(cannot_start)?;
+        let clipboard = state.platform().clipboard.clone();
+        let (running, direct) =
+            serve(listener, Arc::new(state), data_dir.clone(), desktop.is_none())
+                .map_err(cannot_start)?;
         publish(&data_dir, &url);
-        Ok(Engine { url, data_dir, running: Some(running), lock, direct, _kept_running: desktop })
+        Ok(Engine {
+            url,
+            data_dir,
+            running: Some(running),
+            lock,
+            clipboard,
+            direct,
+            _kept_running: desktop,
+        })
     }
 }
 
-fn serve(listener: TcpListener, state: Arc<State>) -> io::Result<(Running, Direct)> {
+fn serve(
+    listener: TcpListener,
+    state: Arc<State>,
+    data_dir: PathBuf,
+    is_persons_desktop: bool,
+) -> io::Result<(Running, Direct)> {
     listener.set_nonblocking(true)?;
     let (stop, stopped) = oneshot::channel();
     let (report, started) = std::sync::mpsc::channel();
@@ -184,10 +203,23 @@ fn serve(listener: TcpListener, state: Arc<State>) -> io::Result<(Running, Direc
         let direct = Direct { runtime: runtime.handle().clone(), state: Arc::downgrade(&state) };
         let _ = report.send(Ok(direct));
         let observed = state.clone();
-        runtime.spawn(async move { observed.run().await });
-        runtime.spawn(http::serve(listener, state.clone()));
+        runtime.spawn(async move {
+            tokio::join!(
+                handover::inherit(&data_dir, &*observed.platform().clipboard),
+                async {
+                    // Nobody looks at a private desktop.
+                    if is_persons_desktop {
+                        notifier::follow_denials(&observed, &data_dir).await;
+                    }
+                },
+                observed.run(),
+            )
+        });
+        let open_actions = OpenActions::default();
+        let server = runtime.spawn(http::serve(listener, state.clone(), open_actions.clone()));
         runtime.block_on(async {
             let _ = stopped.await;
+            handover::finish_actions(&state, server, &open_actions).await;
             // A job there shares the state, and would keep the store open after the engine.
             let _ = timeout(Duration::from_millis(200), state.processes.close()).await;
         });
@@ -213,13 +245,13 @@ fn publish(data_dir: &Path, url: &str) {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        let _ = fs::remove_file(self.data_dir.join(ENDPOINT_FILE));
         if let Some((stop, thread)) = self.running.take() {
             drop(stop);
             let _ = thread.join();
         }
+        let _ = fs::remove_file(self.data_dir.join(ENDPOINT_FILE));
         // A stuck thread may still share the file, and must not keep the next engine out.
-        let _ = self.lock.unlock();
+        handover::leave(&self.data_dir, &*self.clipboard, || _ = self.lock.unlock());
     }
 }
 

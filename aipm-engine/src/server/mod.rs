@@ -6,7 +6,9 @@ mod embedded;
 mod engine;
 mod foreign;
 mod guards;
+mod handover;
 mod http;
+mod notifier;
 mod place;
 
 pub(crate) use embedded::engine_on;

@@ -161,7 +161,7 @@ impl<'a> Task<'a> {
                 if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
             Ok((self.perform(call, &context).await?, observation))
         };
-        let outcome = call.gate.perform(record, window, observed_action).await;
+        let outcome = call.gate.perform(&call.turn, record, window, observed_action).await;
         let cut = match call.list_turn {
             Some(_) => None,
             None => act::end_turn(&call.desktop, turn).await.err(),

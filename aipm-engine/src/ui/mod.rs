@@ -20,7 +20,7 @@ pub(crate) use read::{
 };
 pub(crate) use rules::Rules;
 pub(crate) use select::{ElementQuery, Look, Purpose, Sighting, target_at};
-pub(crate) use turns::Turn;
+pub(crate) use turns::InputTurn;
 pub(crate) use window::{
     AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone, is_new_dialog,
     snapshot_for_dialogs, window_closed,

@@ -135,16 +135,22 @@ impl Pointer {
     /// Presses the left button at one point of [`Desktop::sway`]'s layout and lets go at another.
     pub fn drag(&mut self, from: (i32, i32), to: (i32, i32)) {
         const LEFT_BUTTON: u32 = 0x110;
-        const LAYOUT: Rect = Rect::new(-1280, 0, 3200, 1080);
 
-        for ((x, y), state) in [(from, ButtonState::Pressed), (to, ButtonState::Released)] {
-            // The middle of the unit, in halves, so that rounding cannot leave it.
-            let [x, y] = [x - LAYOUT.x, y - LAYOUT.y].map(|at| 2 * at.cast_unsigned() + 1);
-            self.device.motion_absolute(0, x, y, 2 * LAYOUT.w, 2 * LAYOUT.h);
-            self.device.frame();
+        for (point, state) in [(from, ButtonState::Pressed), (to, ButtonState::Released)] {
+            self.move_to(point);
             self.device.button(0, LEFT_BUTTON, state);
             self.device.frame();
         }
+        self.queue.roundtrip(&mut Events).unwrap();
+    }
+
+    pub(crate) fn move_to(&mut self, (x, y): (i32, i32)) {
+        const LAYOUT: Rect = Rect::new(-1280, 0, 3200, 1080);
+
+        // The middle of the unit, in halves, so that rounding cannot leave it.
+        let [x, y] = [x - LAYOUT.x, y - LAYOUT.y].map(|at| 2 * at.cast_unsigned() + 1);
+        self.device.motion_absolute(0, x, y, 2 * LAYOUT.w, 2 * LAYOUT.h);
+        self.device.frame();
         self.queue.roundtrip(&mut Events).unwrap();
     }
 }

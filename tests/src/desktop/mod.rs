@@ -5,7 +5,9 @@ mod kde;
 mod logind;
 mod person;
 mod portal;
+mod seat;
 mod stage;
+mod typist;
 
 use std::{
     ops::{Deref, DerefMut},
@@ -18,6 +20,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub use self::portal::Answer;
+pub use self::typist::{Pace, Typist};
 use crate::{Process, Sandbox, eventually};
 
 const SWAY_CONFIG: &str = "\

@@ -57,6 +57,17 @@ impl Desktop {
         }
     }
 
+    /// Both at once, so that the key cannot repeat.
+    pub(super) fn tap(&self, code: u32) {
+        if self.is_gnome() {
+            self.eval(&format!("[1, 0].map(it => devices.keyboard.notify_key(0, {code}, it))"));
+        } else {
+            self.with_fake_input(|it| {
+                [1, 0].into_iter().for_each(|down| it.keyboard_key(code, down))
+            });
+        }
+    }
+
     fn with_fake_input(&self, send: impl FnOnce(&OrgKdeKwinFakeInput)) {
         let mut kept = self.fake_input.lock().unwrap();
         let FakeInput(queue, device) = kept.get_or_insert_with(|| {

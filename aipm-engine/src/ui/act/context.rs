@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use crate::model::Element;
 use crate::platform::{Action, Answer, Permit, Snapshot, Window};
-use crate::ui::turns::Turn;
+use crate::ui::turns::InputTurn;
 use crate::ui::window::{AccessibleWindow, Desktop, Windows};
 
 /// All that one action works with. It takes a permit, so only the gate makes one.
@@ -18,7 +18,7 @@ pub(crate) struct ActionContext {
     pub(crate) window: Window,
     /// All windows, as they were when the action was allowed.
     pub(super) windows: Windows,
-    pub(super) turn: Arc<Turn>,
+    pub(super) turn: Arc<InputTurn>,
     /// Whether its app has devices of the engine's own.
     pub(super) has_own_devices: bool,
     accessible: OnceCell<Result<AccessibleWindow>>,
@@ -38,7 +38,7 @@ impl ActionContext {
     }
 
     /// Makes it part of a request's turn, and keeps what it opens from taking the person's focus.
-    pub(crate) async fn beside_the_person(self, turn: Arc<Turn>) -> Result<Self> {
+    pub(crate) async fn beside_the_person(self, turn: Arc<InputTurn>) -> Result<Self> {
         turn.check_not_cut()?;
         let Self { desktop, permit, window, windows, .. } = &self;
         let has_own_devices = desktop.turns.shield(permit, Some(window), &windows.open).await;
@@ -79,7 +79,7 @@ impl ActionContext {
 
     pub(crate) async fn is_file_chooser(&self) -> bool {
         let Ok(window) = self.accessible().await else { return false };
-        window.app.is_file_chooser(&window.frame).await.unwrap_or(false)
+        window.is_file_chooser().await
     }
 
     /// For an action that can also do without accessibility.

@@ -7,7 +7,7 @@ use aipm_client::Result;
 use super::settle::settle_after;
 use crate::model::{Role, Tree};
 use crate::platform::Scope;
-use crate::ui::turns::Turn;
+use crate::ui::turns::InputTurn;
 use crate::ui::window::Desktop;
 use crate::util::lock;
 
@@ -16,7 +16,7 @@ const JUST_HOVERED: Duration = Duration::from_millis(300);
 
 /// Gives the person their focus back, unless that would close what the request has just opened.
 /// An error says that they came back while the request had it.
-pub(crate) async fn end_turn(desktop: &Desktop, turn: &Turn) -> Result<()> {
+pub(crate) async fn end_turn(desktop: &Desktop, turn: &InputTurn) -> Result<()> {
     let has_hovered = lock(&desktop.last_hover).is_some_and(|at| at.elapsed() < JUST_HOVERED);
     let linger = desktop.turns.has_loan(turn).await
         && (has_hovered || shows_popup(desktop).await.unwrap_or(false));

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use aipm_client::api::Steps;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout_at};
@@ -22,7 +23,8 @@ use self::watch::FocusWatch;
 use crate::platform::{InputDevice, Permit, Platform, Shielded, Window};
 use crate::util::{Deadline, lock};
 
-/// For how long a request waits for other agents and for the person, together.
+/// For how long an action waits for other agents and for the person, together. A list has more time
+/// for other agents.
 const PATIENCE: Duration = Duration::from_secs(8);
 /// For how long a loan outlasts its request, so that the next can use an open menu.
 const MAX_LINGER: Duration = Duration::from_secs(15);
@@ -31,7 +33,7 @@ const NO_PAUSE_EXPECTED: Duration = Duration::from_secs(30);
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
 
 #[derive(Debug)]
-pub(crate) struct Turns {
+pub(crate) struct InputTurns {
     platform: Platform,
     presence: Presence,
     /// Locked by the request whose turn it is.
@@ -42,7 +44,8 @@ pub(crate) struct Turns {
 
 /// One request's claim on the devices. A list of steps has one for all of them.
 #[derive(Debug, Default)]
-pub(crate) struct Turn {
+pub(crate) struct InputTurn {
+    is_of_list: bool,
     place: Mutex<Option<OwnedMutexGuard<()>>>,
     /// Whether the person came back while it had their focus.
     was_cut: AtomicBool,
@@ -68,13 +71,13 @@ struct Borrowed {
 
 #[derive(Debug)]
 struct Holder {
-    turn: Weak<Turn>,
+    turn: Weak<InputTurn>,
     since: Instant,
     /// Set when its request has ended.
     lingers_until: Option<Instant>,
 }
 
-impl Turns {
+impl InputTurns {
     pub(crate) fn new(platform: Platform) -> Arc<Self> {
         let presence = Presence::new(platform.input.clone());
         Arc::new(Self { platform, presence, queue: Arc::default(), borrowed: Default::default() })
@@ -121,7 +124,7 @@ impl Turns {
     /// Gives a window a keyboard and a pointer, once it is this request's turn.
     pub(crate) async fn take(
         self: &Arc<Self>,
-        turn: &Arc<Turn>,
+        turn: &Arc<InputTurn>,
         permit: &Permit,
         window: &Window,
         may_be_own: bool,
@@ -160,7 +163,7 @@ impl Turns {
     /// Makes a gesture, unless the person has come back since the devices were taken.
     pub(crate) async fn make<T>(
         &self,
-        turn: &Turn,
+        turn: &InputTurn,
         hands: &Hands,
         gesture: impl Future<Output = Result<T>>,
     ) -> Result<T> {
@@ -177,7 +180,12 @@ impl Turns {
     }
 
     /// Raises a window for the person to see, and leaves it there.
-    pub(crate) async fn show(&self, turn: &Turn, permit: &Permit, window: &Window) -> Result<()> {
+    pub(crate) async fn show(
+        &self,
+        turn: &InputTurn,
+        permit: &Permit,
+        window: &Window,
+    ) -> Result<()> {
         let limit = self.queue_up(turn).await?;
         if !self.platform.windows.has_keyboard(window.hwnd).await.unwrap_or(false) {
             self.presence.wait_for(Pause::Any, limit).await?;
@@ -189,14 +197,14 @@ impl Turns {
     }
 
     /// Whether this turn has the person's focus.
-    pub(crate) async fn has_loan(&self, turn: &Turn) -> bool {
+    pub(crate) async fn has_loan(&self, turn: &InputTurn) -> bool {
         let borrowed = self.borrowed.lock().await;
         borrowed.loan.as_ref().is_some_and(|(_, holder)| holder.may_be(turn))
     }
 
     /// Gives back what was borrowed, unless it must `linger`, and lets the next request have its turn.
     /// An error says that the person came back before that.
-    pub(crate) async fn end(&self, turn: &Turn, linger: bool) -> Result<()> {
+    pub(crate) async fn end(&self, turn: &InputTurn, linger: bool) -> Result<()> {
         let mut borrowed = self.borrowed.lock().await;
         if let Some((_, holder)) = borrowed.loan.as_mut().filter(|(_, holder)| holder.may_be(turn))
         {
@@ -208,8 +216,8 @@ impl Turns {
     }
 
     /// Gives the time until which the request may go on waiting.
-    async fn queue_up(&self, turn: &Turn) -> Result<Instant> {
-        let limit = Instant::now() + PATIENCE;
+    async fn queue_up(&self, turn: &InputTurn) -> Result<Instant> {
+        let limit = Instant::now() + if turn.is_of_list { Steps::TURN_TIMEOUT } else { PATIENCE };
         if lock(&turn.place).is_none() {
             let place = timeout_at(limit, self.queue.clone().lock_owned()).await.map_err(|_| {
                 let message =
@@ -219,13 +227,13 @@ impl Turns {
             })?;
             *lock(&turn.place) = Some(place);
         }
-        Ok(limit)
+        Ok(if turn.is_of_list { Instant::now() + PATIENCE } else { limit })
     }
 
     async fn borrow(
         self: &Arc<Self>,
         borrowed: &mut Borrowed,
-        turn: &Arc<Turn>,
+        turn: &Arc<InputTurn>,
         permit: &Permit,
         window: &Window,
     ) -> Result<()> {
@@ -293,7 +301,11 @@ impl Turns {
     }
 }
 
-impl Turn {
+impl InputTurn {
+    pub(crate) fn of_list() -> Arc<Self> {
+        Arc::new(Self { is_of_list: true, ..Self::default() })
+    }
+
     pub(crate) fn check_not_cut(&self) -> Result<()> {
         match self.was_cut.load(Ordering::Relaxed) {
             true => Err(came_back(", and got the focus back")),
@@ -303,7 +315,7 @@ impl Turn {
 }
 
 impl Holder {
-    fn may_be(&self, turn: &Turn) -> bool {
+    fn may_be(&self, turn: &InputTurn) -> bool {
         std::ptr::eq(self.turn.as_ptr(), turn)
     }
 }

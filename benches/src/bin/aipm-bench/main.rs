@@ -32,6 +32,7 @@ fn main() {
         ("aipm-scale", scale::all),
         ("aipm-flush", store::flushing),
         ("aipm-store", store::after_heavy_use),
+        ("sway-turns", || benches::take_turns("Sway", &e2e::Desktop::sway())),
         ("mcp-stop", server::stop),
         ("soak", soak::both_servers),
     ]);

@@ -14,5 +14,7 @@ fn main() {
             windows::run("GNOME without the extension", &Desktop::plain_gnome())
         }),
         ("kde-windows", || windows::run("KDE", &Desktop::kde())),
+        ("gnome-turns", || benches::take_turns("GNOME", &Desktop::gnome().set_up("aipm"))),
+        ("kde-turns", || benches::take_turns("KDE", &Desktop::kde().set_up("aipm"))),
     ]);
 }

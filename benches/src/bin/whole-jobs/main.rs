@@ -5,6 +5,7 @@
 //! after a line that fails. That is how a script is worked out.
 
 mod agent;
+mod beside;
 mod contender;
 mod jobs;
 mod knowledge;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use agent::{Agent, Cost};
 use contender::Contender;
+use e2e::Desktop;
 use jobs::{Job, Scene};
 use report::Outcome;
 use script::Player;
@@ -26,7 +28,10 @@ fn main() {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [flag, job, server] if flag == "--by-hand" => by_hand(job, server),
         _ if benches::has_baseline() => {}
-        _ => measure(),
+        _ => {
+            measure();
+            beside::measure();
+        }
     }
 }
 
@@ -49,23 +54,22 @@ fn measure() {
 }
 
 fn outcome(job: &Job, contender: Contender) -> Outcome {
-    let script = script::load(job.name, contender.name());
-    if script.first().is_some_and(|line| line.starts_with("cannot ")) {
-        return Outcome::Cannot;
-    }
-    let follow = |player: &mut Player| {
-        for line in &script {
-            player.play(line).unwrap_or_else(|error| panic!("{error}: {line}"));
-        }
-    };
+    let Some(script) = script::load(job.name, contender.name()) else { return Outcome::Cannot };
+    let play = |agent: &mut Agent| follow(&script, agent).unwrap_or_else(|error| panic!("{error}"));
     // One failure should not cost the rest of a long run.
-    catch_unwind(|| attempt(job, contender, follow)).map_or(Outcome::Failed, Outcome::Done)
+    catch_unwind(|| attempt(job, contender, play)).map_or(Outcome::Failed, Outcome::Done)
+}
+
+fn follow(script: &[String], agent: &mut Agent) -> Result<(), String> {
+    let mut player = Player::new(agent);
+    script.iter().try_for_each(|line| player.play(line).map_err(|error| format!("{error}: {line}")))
 }
 
 fn by_hand(job: &str, server: &str) {
     let job = jobs::all().find(|it| it.name == job).expect("there is such a job");
     let contender = Contender::ALL.into_iter().find(|it| it.name() == server);
-    attempt(job, contender.expect("there is such a server"), |player| {
+    attempt(job, contender.expect("there is such a server"), |agent| {
+        let mut player = Player::new(agent);
         for line in stdin().lines().map_while(Result::ok) {
             player.play(&line).unwrap_or_else(|error| eprintln!("! {error}: {line}"));
         }
@@ -73,19 +77,27 @@ fn by_hand(job: &str, server: &str) {
 }
 
 /// Runs a script on a new desktop, and panics unless it did the job.
-fn attempt(job: &Job, contender: Contender, script: impl Fn(&mut Player)) -> Cost {
-    let mut scene = Scene::new();
-    let mut agent = Agent::new(contender.start(&mut scene, job.set_up), job);
-    assert!(!(job.is_done)(&scene), "the job was done before it began");
+fn attempt(job: &Job, contender: Contender, script: impl Fn(&mut Agent)) -> Cost {
+    let mut scene = Scene::on(Desktop::x11());
+    let mut agent = start(job, contender, &mut scene);
+    script(&mut agent);
+    assert!(is_finished(job, &scene, &agent), "the job was not done, or no reply had the answer");
+    eprintln!("=== done in {} calls and {} tokens", agent.cost.calls, agent.cost.tokens);
+    agent.cost
+}
+
+fn start(job: &Job, contender: Contender, scene: &mut Scene) -> Agent {
+    let agent = Agent::new(contender.start(scene, job.set_up), job);
+    assert!(!(job.is_done)(scene), "the job was done before it began");
     eprintln!("\n=== {}, {}: {}", job.name, contender.name(), job.goal);
-    script(&mut Player::new(&mut agent));
+    agent
+}
+
+fn is_finished(job: &Job, scene: &Scene, agent: &Agent) -> bool {
     // An app may still be writing its file.
     let is_done = (0..50).any(|_| {
         sleep(Duration::from_millis(200));
-        (job.is_done)(&scene)
+        (job.is_done)(scene)
     });
-    assert!(is_done, "the job was not done");
-    assert!(agent.has_seen(job.answer), "no reply showed {:?}", job.answer);
-    eprintln!("=== done in {} calls and {} tokens", agent.cost.calls, agent.cost.tokens);
-    agent.cost
+    is_done && agent.has_seen(job.answer)
 }

@@ -21,9 +21,11 @@ const POLL: Duration = Duration::from_secs(2);
 const MAX_POLLS: usize = 30;
 
 /// The lines of a server's script for a job, without comments, and with each call on one line.
-pub(crate) fn load(job: &str, server: &str) -> Vec<String> {
+/// `None` where the server cannot do the job.
+pub(crate) fn load(job: &str, server: &str) -> Option<Vec<String>> {
     let path = workspace().join(format!("benches/jobs/{job}.txt"));
-    section(&std::fs::read_to_string(path).expect("each job has a file of scripts"), server)
+    let file = std::fs::read_to_string(path).expect("each job has a file of scripts");
+    Some(section(&file, server)).filter(|it| !it.iter().any(|line| line.starts_with("cannot ")))
 }
 
 fn section(file: &str, server: &str) -> Vec<String> {

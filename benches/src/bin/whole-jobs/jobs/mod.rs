@@ -36,8 +36,7 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(crate) fn new() -> Self {
-        let mut desktop = Desktop::x11();
+    pub(crate) fn on(mut desktop: Desktop) -> Self {
         desktop.set("ACCESSIBILITY_ENABLED", "1").set("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
         Self { apps: Vec::new(), web_server: None, desktop }
     }
