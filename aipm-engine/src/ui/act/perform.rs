@@ -14,7 +14,7 @@ use super::hover::hover;
 use super::scroll::scroll;
 use super::select::select_option;
 use super::settle::settle;
-use super::{ActionContext, ElementAction, LiveElement, Means, Outcome, Typing};
+use super::{ActionContext, ElementAction, LiveElement, Means, Outcome, RealInput, Typing};
 use crate::model::{Element, Role, Tree};
 use crate::ui::select::{Chosen, ElementQuery, Look, choose, place_of};
 use crate::ui::window::LastAction;
@@ -76,7 +76,10 @@ async fn carry_out(live: &LiveElement<'_>, action: ElementAction<'_>) -> Result<
         ElementAction::Check(on) => set_mark(live, on).await,
         ElementAction::Expand(open) => set_open(live, open).await,
         ElementAction::Focus => {
-            let note = focus_window(live.context).await?;
+            let note = match live.context.has_own_devices && !live.context.window.minimized {
+                true => RealInput::acquire(live.context).await.map(|_| None)?,
+                false => focus_window(live.context).await?,
+            };
             Ok(Outcome { note, ..focus_element(live).await? })
         }
         ElementAction::Scroll(None) => live.plan().app(bring_into_view(live)).run().await,

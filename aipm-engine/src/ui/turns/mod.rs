@@ -66,6 +66,7 @@ struct Borrowed {
     loan: Option<(Loan, Holder)>,
     watch: Option<FocusWatch>,
     is_tended: bool,
+    was_shielded: bool,
     waited_in_vain: Option<Instant>,
 }
 
@@ -96,13 +97,16 @@ impl InputTurns {
         all: &[Window],
     ) -> bool {
         let mut borrowed = self.borrowed.lock().await;
+        // After our own doings, the window manager may name the app for a moment.
+        let is_settled = borrowed.watch.is_none() && !borrowed.was_shielded;
         let is_in_front = |app| all.iter().any(|it| it.focused && it.goes_with(app));
-        if borrowed.loan.is_some() || borrowed.watch.is_none() && app.is_some_and(is_in_front) {
+        if borrowed.loan.is_some() || is_settled && app.is_some_and(is_in_front) {
             return false;
         }
         let what = app.map_or(Shielded::NewApp, |app| Shielded::AppOf(app.hwnd));
-        if self.platform.input.shield(permit, what).await.unwrap_or(false) {
-            return true;
+        borrowed.was_shielded = self.platform.input.shield(permit, what).await.unwrap_or(false);
+        if borrowed.was_shielded || borrowed.watch.is_none() && app.is_some_and(is_in_front) {
+            return borrowed.was_shielded;
         }
         borrowed.watch.get_or_insert_with(|| FocusWatch::new(permit, all)).add(app);
         self.tend_from_now_on(&mut borrowed);

@@ -117,7 +117,7 @@ impl Input for RealInput {
         Ok(place.map(|(x, y)| Point { x, y }))
     }
 
-    #[instrument(level = "debug", skip(self, _permit))]
+    #[instrument(level = "debug", skip(self, _permit), ret, err(level = "debug"))]
     async fn shield(&self, _permit: &Permit, what: Shielded) -> Result<bool> {
         let ((session, _), own) = (self.connection().await?, self.own.clone());
         Ok(session.x11_display().is_some() && blocking(move || own.shield(&session, what)).await?)

@@ -8,38 +8,48 @@ use desktop_session::x11::Server;
 use x11rb::protocol::sync::{ConnectionExt as _, Counter};
 
 use super::LastUse;
+use crate::platform::linux::input::own::Devices;
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
 
-/// Of the person's pointer and keyboard.
-const NAMES: [&str; 2] = ["DEVICEIDLETIME 2", "DEVICEIDLETIME 3"];
+/// A device's id follows it.
+const PREFIX: &str = "DEVICEIDLETIME ";
+/// The server sets up its first devices within this time.
+const START_UP: Duration = Duration::from_millis(50);
 
 #[derive(Debug)]
-pub(super) struct Counters(Server, [Counter; 2]);
+pub(super) struct Counters {
+    server: Server,
+    /// Of the person's pointer and keyboard.
+    persons: [Counter; 2],
+    /// A device that was never used counts from then.
+    server_start: Instant,
+}
 
 impl Counters {
     pub(super) fn find(session: &Session) -> Option<Self> {
         let server = Server::connect(session, DISPLAY_TIMEOUT).ok()?;
         server.connection.sync_initialize(3, 1).ok()?.reply().ok()?;
-        let all = server.connection.sync_list_system_counters().ok()?.reply().ok()?.counters;
-        let [pointer, keyboard] =
-            NAMES.map(|name| all.iter().find(|it| it.name == name.as_bytes()));
-        Some(Self(server, [pointer?.counter, keyboard?.counter]))
-    }
-
-    fn idle_times(&self) -> desktop_session::Result<[Duration; 2]> {
-        let [pointer, keyboard] =
-            self.1.map(|counter| self.0.connection.sync_query_counter(counter));
-        let replies = [pointer?.reply()?, keyboard?.reply()?];
-        Ok(replies.map(|reply| Duration::from_millis(reply.counter_value.lo.into())))
+        let mut all = server.connection.sync_list_system_counters().ok()?.reply().ok()?.counters;
+        all.retain(|it| it.name.starts_with(PREFIX.as_bytes()));
+        let Devices { pointer, keyboard } = Devices::PERSONS;
+        let [pointer, keyboard] = [pointer, keyboard]
+            .map(|id| all.iter().find(|it| it.name == format!("{PREFIX}{id}").as_bytes()));
+        let server_start = all.iter().filter_map(|it| last_use(&server, it.counter).ok()).min()?;
+        Some(Self { persons: [pointer?.counter, keyboard?.counter], server, server_start })
     }
 }
 
 impl LastUse for Counters {
     fn ask(&self) -> Result<Option<Instant>> {
-        let asked = Instant::now();
-        let [pointer, keyboard] = self.idle_times().map_err(desktop_error)?;
-        // Both count from the server's start until one is used.
-        let is_used = pointer.abs_diff(keyboard) > Duration::from_millis(2);
-        Ok(asked.checked_sub(pointer.min(keyboard)).filter(|_| is_used))
+        let [pointer, keyboard] =
+            self.persons.map(|counter| last_use(&self.server, counter).map_err(desktop_error));
+        Ok(Some(pointer?.max(keyboard?)).filter(|&used| used > self.server_start + START_UP))
     }
+}
+
+/// Never later than the truth.
+fn last_use(server: &Server, counter: Counter) -> desktop_session::Result<Instant> {
+    let asked = Instant::now();
+    let idle = server.connection.sync_query_counter(counter)?.reply()?.counter_value.lo;
+    Ok(asked.checked_sub(Duration::from_millis(idle.into())).unwrap_or(asked))
 }

@@ -114,18 +114,17 @@ impl Screen {
 
     /// Tells the window manager that a window has the focus, without moving any.
     pub(super) fn announce(&self, window: Window) -> Result<()> {
-        let event = FocusInEvent {
-            response_type: FOCUS_IN_EVENT,
-            detail: NotifyDetail::NONLINEAR,
-            sequence: 0,
-            event: window,
-            mode: NotifyMode::NORMAL,
-        };
-        Ok(self
-            .server
-            .connection
-            .send_event(false, window, EventMask::FOCUS_CHANGE, event)
-            .map(drop)?)
+        // Some listen on the window, and others on its frame.
+        for event in unless_closed(self.server.ancestors(window))?.unwrap_or_default() {
+            let detail = match event == window {
+                true => NotifyDetail::NONLINEAR,
+                false => NotifyDetail::NONLINEAR_VIRTUAL,
+            };
+            let (response_type, mode) = (FOCUS_IN_EVENT, NotifyMode::NORMAL);
+            let news = FocusInEvent { response_type, detail, sequence: 0, event, mode };
+            self.server.connection.send_event(false, event, EventMask::FOCUS_CHANGE, news)?;
+        }
+        Ok(())
     }
 
     pub(super) fn raise(&self, window: Window) -> Result<()> {
