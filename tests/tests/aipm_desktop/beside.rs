@@ -1,6 +1,6 @@
 //! An agent at work while a scripted person types in another window.
 
-use e2e::{App, Desktop, Pace, Signal, Typist, assert_says, json, until};
+use e2e::{App, Desktop, Mcp, Pace, Signal, Typist, Value, assert_says, json, until};
 
 use crate::apps::Toolkit;
 use crate::scene::{Scene, aimed, reported, reports};
@@ -86,8 +86,10 @@ fn under_xfwm4() {
 }
 
 #[test]
-fn under_icewm() {
-    every_toolkit_is_worked_unnoticed("icewm");
+fn another_window_manager_means_taking_turns() {
+    let scene = Scene::on(Desktop::x11_under(&["icewm"]));
+    a_pause_is_used_and_the_focus_comes_back(&scene);
+    assert!(!has_own_devices(&scene));
 }
 
 #[test]
@@ -121,22 +123,50 @@ fn the_person_can_click_into_the_agents_app_and_type_there() {
 }
 
 #[test]
-fn the_devices_go_with_the_engine_however_it_ends() {
-    for signal in [Signal::TERM, Signal::KILL] {
-        let scene = Scene::x11();
-        let form = scene.form();
-        scene.allow(&[&form]);
-        let mut person = Typist::sit_down(&scene);
-        unnoticed(&mut person, Pace::Ceaseless, || {
-            send_name(&scene, &form);
-            assert!(has_own_devices(&scene));
-            scene.aipm.stop(signal);
-            until("the devices to go", || !has_own_devices(&scene));
-        });
-        scene.raise(&form);
-        scene.run(&["xdotool", "key", "Return"]);
-        assert_eq!(reported(&form, "submit")["name"], NAME);
-    }
+fn the_devices_go_with_the_engine() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    scene.allow(&[&form]);
+    let _front = scene.bystander();
+    send_name(&scene, &form);
+    scene.aipm.stop(Signal::TERM);
+    // An app that is slow to answer leaves that to the next engine.
+    let _next = has_own_devices(&scene).then(|| next_engine(&scene));
+    until("the devices to go", || !has_own_devices(&scene));
+    assert_eq!(submitted_by_the_person(&scene, &form), NAME);
+}
+
+#[test]
+fn a_killed_engine_leaves_the_person_their_keyboard_and_the_next_removes_its_devices() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    scene.allow(&[&form]);
+    unnoticed(&mut Typist::sit_down(&scene), Pace::Ceaseless, || {
+        send_name(&scene, &form);
+        scene.aipm.stop(Signal::KILL);
+    });
+    assert_eq!(submitted_by_the_person(&scene, &form), NAME);
+    assert!(has_own_devices(&scene));
+
+    let _next = next_engine(&scene);
+    until("the devices to go", || !has_own_devices(&scene));
+    scene.run(&["xdotool", "key", "End", "z"]);
+    until("the app to have lived", || reported(&form, "name")["text"] == format!("{NAME}z"));
+}
+
+fn next_engine(scene: &Scene) -> Mcp {
+    let next = scene.desktop.aipm();
+    next.call("list_windows", json!({}));
+    next
+}
+
+fn submitted_by_the_person(scene: &Scene, form: &App) -> Value {
+    until("the person's keyboard to be in the form", || {
+        scene.raise(form);
+        scene.run(&["xdotool", "getwindowfocus"]) == form.window.to_string()
+    });
+    scene.run(&["xdotool", "key", "Return"]);
+    reported(form, "submit")["name"].take()
 }
 
 fn a_pause_is_used_and_the_focus_comes_back(scene: &Scene) {

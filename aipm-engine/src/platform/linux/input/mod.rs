@@ -102,6 +102,7 @@ impl Input for RealInput {
         if session.x11_display().is_none() {
             return self.last_use_source().await.map(drop);
         }
+        own::remove_when_quiet(Session::clone(&session));
         let _no_action = self.device.lock().await;
         with_display_timeout(move || xtest::Xtest::open(&session)?.recover()).await
     }

@@ -16,7 +16,7 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
 use super::device::{KeptDevice, lacking};
-use super::own::{Devices, OwnPointer, remove_abandoned};
+use super::own::{Devices, OwnPointer, tell_modifiers};
 use super::x11_changes::ChangeRecord;
 use super::x11_keymap;
 use super::xkb::Keyboard;
@@ -24,7 +24,6 @@ use crate::model::Chord;
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
 use crate::platform::shared::real_input::{Device, MODIFIER_HELD, focus_lost, in_use};
 use crate::platform::{Button, HeldKeys, Press, Wheel};
-
 use crate::util::Deadline;
 
 const OTHER_ENGINE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -66,7 +65,6 @@ impl Xtest {
 
     /// Undoes what a killed engine left, unless another engine is at work.
     pub(super) fn recover(&mut self) -> Result<()> {
-        remove_abandoned(&self.server).map_err(desktop_error)?;
         if self.record.claim(&self.server).map_err(desktop_error)? { self.end() } else { Ok(()) }
     }
 
@@ -143,7 +141,7 @@ impl Device for Xtest {
     }
 
     fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
-        let (Self { server, record, keyboard, .. }, window) = (self, window.0 as u32);
+        let (Self { server, record, keyboard, own, .. }, window) = (self, window.0 as u32);
         let read = || Keyboard::new(server, window).map_err(desktop_error);
         let known = keyboard.take().map_or_else(read, Ok)?;
         let keys = keyboard.insert(known).keys_for(server, record, &chords[at..])?;
@@ -154,8 +152,14 @@ impl Device for Xtest {
         } else if is_modified(server)? {
             return Err(in_use(&format!("{MODIFIER_HELD}, after {at} of {} keys", chords.len())));
         }
-        keys.iter().try_for_each(|&key| fake(server, KEY_PRESS_EVENT, key, (0, 0)))?;
+        let own_keyboard = own.as_ref().map(|own| own.devices.keyboard);
+        for &key in &keys {
+            // No failure may leave a key down.
+            own_keyboard.inspect(|&own| _ = tell_modifiers(server, window, own));
+            fake(server, KEY_PRESS_EVENT, key, (0, 0))?;
+        }
         keys.iter().rev().try_for_each(|&key| fake(server, KEY_RELEASE_EVENT, key, (0, 0)))?;
+        own_keyboard.inspect(|_| _ = tell_modifiers(server, window, Devices::PERSONS.keyboard));
         drop(grab);
         server.connection.sync().map_err(desktop_error)
     }

@@ -4,6 +4,8 @@ mod gnome;
 mod wayland;
 mod x11;
 
+pub(super) use self::x11::Counters;
+
 use std::fmt::Debug;
 use std::time::Instant;
 

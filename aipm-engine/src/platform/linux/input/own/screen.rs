@@ -4,17 +4,17 @@ use desktop_session::x11::Server;
 use desktop_session::{ErrorKind, Result, Session};
 use x11rb::protocol::xinput::ConnectionExt as _;
 use x11rb::protocol::xproto::{
-    Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask,
+    Atom, AtomEnum, ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask,
     FOCUS_IN_EVENT, FocusInEvent, MapState, NotifyDetail, NotifyMode, StackMode, Window,
-    WindowClass,
 };
-use x11rb::{CURRENT_TIME, NONE, connection::Connection as _};
+use x11rb::{CURRENT_TIME, NONE};
 
+use super::pair::Devices;
 use crate::platform::linux::errors::DISPLAY_TIMEOUT;
 
 /// How the names begin of the window managers under which the tests show all this to work.
-const TESTED_MANAGERS: [&str; 3] = ["Openbox", "Xfwm4", "IceWM"];
-const FROM_PAGER: u32 = 2;
+/// IceWM is not among them: it goes on naming the app as active.
+const TESTED_MANAGERS: [&str; 2] = ["Openbox", "Xfwm4"];
 
 x11rb::atom_manager! {
     pub(super) Atoms: AtomsCookie {
@@ -22,9 +22,9 @@ x11rb::atom_manager! {
         WM_TAKE_FOCUS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST_STACKING,
-        _NET_RESTACK_WINDOW,
         _NET_SUPPORTING_WM_CHECK,
         _NET_WM_NAME,
+        _NET_WM_PING,
     }
 }
 
@@ -96,15 +96,21 @@ impl Screen {
     /// Does for any keyboard what a window manager does for the first. The window's app must have
     /// been [given](Self::give) that keyboard, since it may pass the focus on.
     pub(super) fn focus(&self, keyboard: u16, window: Window) -> Result<()> {
+        self.server.connection.xinput_xi_set_focus(window, CURRENT_TIME, keyboard)?;
+        self.offer(window, self.atoms.WM_TAKE_FOCUS).map(drop)
+    }
+
+    /// Sends a window a protocol's message if it takes part in that, and says whether it does.
+    pub(super) fn offer(&self, window: Window, protocol: Atom) -> Result<bool> {
         let Self { server, atoms, .. } = self;
-        server.connection.xinput_xi_set_focus(window, CURRENT_TIME, keyboard)?;
         let protocols = unless_closed(server.property(window, atoms.WM_PROTOCOLS))?.flatten();
-        if protocols.is_some_and(|all| all.contains(&atoms.WM_TAKE_FOCUS)) {
-            let data = [atoms.WM_TAKE_FOCUS, CURRENT_TIME, 0, 0, 0];
+        let takes_part = protocols.is_some_and(|all| all.contains(&protocol));
+        if takes_part {
+            let data = [protocol, CURRENT_TIME, window, 0, 0];
             let request = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, data);
             server.connection.send_event(false, window, EventMask::NO_EVENT, request)?;
         }
-        Ok(())
+        Ok(takes_part)
     }
 
     /// Makes a pair the one that a window's program means by "the pointer" and "the keyboard".
@@ -128,37 +134,33 @@ impl Screen {
     }
 
     pub(super) fn raise(&self, window: Window) -> Result<()> {
-        let data = [FROM_PAGER, NONE, StackMode::ABOVE.into(), 0, 0];
-        self.tell_manager(window, self.atoms._NET_RESTACK_WINDOW, data)
+        let to_top = ConfigureWindowAux::new().stack_mode(StackMode::ABOVE);
+        Ok(self.server.connection.configure_window(window, &to_top).map(drop)?)
     }
 
-    /// A window outside the screen, where a keyboard is in nobody's way.
-    pub(super) fn make_parking(&self) -> Result<Window> {
-        let Server { connection, root, .. } = &self.server;
-        let (window, unmanaged) =
-            (connection.generate_id()?, CreateWindowAux::new().override_redirect(1));
-        connection.create_window(
-            0,
-            window,
-            *root,
-            -1,
-            -1,
-            1,
-            1,
-            0,
-            WindowClass::INPUT_ONLY,
-            0,
-            &unmanaged,
-        )?;
-        Ok(connection.map_window(window).map(|_| window)?)
-    }
-
-    fn tell_manager(&self, window: Window, kind: Atom, data: [u32; 5]) -> Result<()> {
-        let Server { connection, root, .. } = &self.server;
-        let request = ClientMessageEvent::new(32, window, kind, data);
-        Ok(connection
-            .send_event(false, *root, EventMask::SUBSTRUCTURE_REDIRECT, request)
+    /// Puts a keyboard where it is in nobody's way: into the window manager's unseen window.
+    pub(super) fn park(&self, keyboard: u16) -> Result<()> {
+        Ok(self
+            .server
+            .connection
+            .xinput_xi_set_focus(self.manager, CURRENT_TIME, keyboard)
             .map(drop)?)
+    }
+
+    /// Leaves the desktop to the person's pair.
+    pub(super) fn withdraw(&self, ours: Devices) -> Result<()> {
+        let (stack, active) = (self.stack()?, self.active()?);
+        let worked = self.focus_of(ours.keyboard, &stack)?;
+        for &window in stack.iter().chain([&self.manager]) {
+            self.give(Devices::PERSONS.pointer, window)?;
+        }
+        self.park(ours.keyboard)?;
+        match self.focus_of(Devices::PERSONS.keyboard, &stack)? {
+            Some(persons) => self.announce(persons),
+            // Their window has closed, and the window manager chose the next.
+            None if worked == Some(active) => self.focus(Devices::PERSONS.keyboard, active),
+            None => Ok(()),
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! seconds after each action: when it focuses a new dialog, it moves the engine's keyboard, and none
 //! of the person's keys can go astray. What it meant for the person is passed on to their keyboard.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use desktop_session::x11::Server;
@@ -19,13 +19,13 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::pair::{Devices, Pair};
+use super::pair::{Claim, Devices};
 use super::screen::Screen;
 use crate::platform::Shielded;
 
 /// For how long after an action a new window is expected.
 const EFFECTS: Duration = Duration::from_secs(10);
-/// The devices stay this long, since an open menu or list would close without them.
+/// The shield stays this long, since an open menu or list would close without it.
 const MAX_IDLE_TIME: Duration = Duration::from_secs(120);
 /// For how long after a click or an Alt+Tab the window manager is the person's.
 const PERSONS_MOMENT: Duration = Duration::from_millis(1500);
@@ -42,14 +42,15 @@ pub(super) enum Watch {
 #[derive(Debug)]
 pub(super) struct Shield {
     screen: Screen,
-    pair: Pair,
-    parking: Window,
+    claim: Claim,
     /// The person's window.
     home: Window,
     /// The windows that may lie above it: those that did when the person chose it.
     above_home: HashSet<Window>,
-    /// The processes that are worked, each with a window by which it was given the engine's pair.
-    apps: HashMap<u32, Window>,
+    /// The processes that are worked, and have been given the engine's pair.
+    apps: HashSet<u32>,
+    /// Their windows. Any one that is left serves to give its process the first pair again.
+    app_windows: HashSet<Window>,
     /// Whether the next new window's process is among them, whatever it is.
     awaits_app: bool,
     acted: Instant,
@@ -64,20 +65,23 @@ pub(super) struct Shield {
 }
 
 impl Shield {
-    /// `None` where that cannot be done, or the person is in no window.
-    pub(super) fn raise(session: &Session) -> Result<Option<Self>> {
+    /// `None` where that cannot be done, or the person is in that app or in no window.
+    pub(super) fn raise(session: &Session, what: Shielded) -> Result<Option<Self>> {
         let Some(screen) = Screen::connect(session)? else { return Ok(None) };
         let stack = screen.stack()?;
         let Some(home) = screen.focus_of(PERSON.keyboard, &stack)? else { return Ok(None) };
-        let parking = screen.make_parking()?;
-        let Some(pair) = Pair::add(&screen.server, session)? else { return Ok(None) };
+        if matches!(what, Shielded::AppOf(it) if screen.owner(it.0 as u32) == screen.owner(home)) {
+            return Ok(None);
+        }
+        let Some(mut claim) = Claim::make(&screen.server, session)? else { return Ok(None) };
+        claim.insure(screen.manager);
         let mut shield = Self {
             screen,
-            pair,
-            parking,
+            claim,
             home,
             above_home: HashSet::new(),
-            apps: HashMap::new(),
+            apps: HashSet::new(),
+            app_windows: HashSet::new(),
             awaits_app: false,
             acted: Instant::now(),
             has_manager: false,
@@ -97,7 +101,7 @@ impl Shield {
     }
 
     pub(super) fn devices(&self) -> Devices {
-        self.pair.devices
+        self.claim.devices
     }
 
     /// To call before each action.
@@ -273,41 +277,44 @@ impl Shield {
     }
 
     fn settle_in(&mut self, home: Window, stack: &[Window]) -> Result<()> {
-        // The window manager may have yet to raise it.
-        let is_apps_for_sure = |it: &Window| self.is_apps(*it);
-        self.above_home =
-            above(home, stack).iter().copied().filter(|it| !is_apps_for_sure(it)).collect();
+        // The window manager may have yet to raise it over the apps.
+        let above = above(home, stack).iter().copied();
+        self.above_home = above.filter(|&it| !self.is_apps(it)).collect();
         self.home = home;
         self.listen_to(PERSON.keyboard, home, XIEventMask::FOCUS_OUT)
     }
 
     fn park(&self) -> Result<()> {
-        self.screen.focus(self.devices().keyboard, self.parking)?;
+        self.screen.park(self.devices().keyboard)?;
         self.screen.announce(self.home)
     }
 
     fn is_apps(&self, window: Window) -> bool {
-        self.screen.owner(window).is_some_and(|pid| self.apps.contains_key(&pid))
+        self.screen.owner(window).is_some_and(|pid| self.apps.contains(&pid))
     }
 
     fn adopt(&mut self, pid: u32, window: Window) -> Result<()> {
-        self.apps.insert(pid, window);
+        self.apps.insert(pid);
+        if self.app_windows.insert(window) {
+            self.claim.insure(window);
+        }
         self.screen.give(self.devices().pointer, window)
     }
 
     /// A new window may be of a helper that one of the apps has started, or of a new app.
     fn adopt_if_related(&mut self, window: Window, is_unmanaged: bool) -> Result<()> {
-        let Some(pid) = self.screen.owner(window).filter(|pid| !self.apps.contains_key(pid)) else {
-            return Ok(());
-        };
+        let Some(pid) = self.screen.owner(window) else { return Ok(()) };
+        if self.apps.contains(&pid) {
+            return if is_unmanaged { Ok(()) } else { self.adopt(pid, window) };
+        }
         let parent =
             |pid: &u32| Process::new(pid.cast_signed()).ok()?.stat().ok()?.ppid.try_into().ok();
         let is_helper =
-            std::iter::successors(parent(&pid), parent).any(|it| self.apps.contains_key(&it));
+            std::iter::successors(parent(&pid), parent).any(|it| self.apps.contains(&it));
         let is_awaited = self.awaits_app && !is_unmanaged && self.acted.elapsed() < 3 * EFFECTS;
         let is_new = || {
             let mut known = self.screen.stack()?;
-            known.extend([self.screen.manager, self.parking]);
+            known.push(self.screen.manager);
             Ok::<_, desktop_session::Error>(
                 known.iter().all(|&it| self.screen.owner(it) != Some(pid)),
             )
@@ -319,21 +326,12 @@ impl Shield {
         Ok(())
     }
 
-    /// The server gives the first pair back to all programs when the second is removed.
     fn lower(&mut self) -> Result<()> {
-        let Self { screen, pair, parking, .. } = self;
-        let stack = screen.stack()?;
-        let ours = screen.focus_of(pair.devices.keyboard, &stack)?;
-        let active = screen.active()?;
-        screen.focus(pair.devices.keyboard, *parking)?;
-        pair.remove(&screen.server)?;
-        match screen.focus_of(PERSON.keyboard, &stack)? {
-            Some(persons) => screen.announce(persons)?,
-            // Their window has closed, and the window manager chose the next.
-            None if ours == Some(active) => screen.focus(PERSON.keyboard, active)?,
-            None => {}
+        for &window in &self.app_windows {
+            self.screen.give(PERSON.pointer, window)?;
         }
-        Ok(screen.server.connection.sync()?)
+        self.screen.withdraw(self.devices())?;
+        self.claim.give_up(&self.screen.server)
     }
 }
 
