@@ -300,7 +300,7 @@ kinds! {
     AppTimeout = "ui_timeout",
     /// The app exited during the call.
     AppExited = "app_exited",
-    /// Real input needs the window in front.
+    /// Real input could not have the window's keyboard, as when the person keeps using theirs.
     NotInForeground = "janela_nao_esta_em_primeiro_plano",
     /// Something else lies over the point that real input would hit.
     TargetCovered = "target_covered",

@@ -57,7 +57,7 @@ methods! {
     fn act(window: Window, intent: Intent) -> Act;
     /// Does a whole job: actions, waits and reads, in order.
     fn steps(window: Window, steps: StepList) -> Steps;
-    /// Types text or presses a key in the window that is in front.
+    /// Types text or presses a key in a window.
     fn send_keys(window: Window) -> SendKeys;
     /// Drags with the real pointer.
     fn drag(window: Window, ends: DragEnds) -> Drag;

@@ -23,8 +23,7 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
         "Runs steps in order, and stops at the first failure: `done` says how many happened. A \
          step waits for its element, and follows the app into dialogs and back. type replaces a \
          field's text, keys types wherever the cursor is, and key is pressed afterwards (enter, \
-         ctrl+s). wait takes a condition, read returns the text, observe what changed. Keys and most typing need the \
-         window in front: begin with {intent: focus} if it is not.",
+         ctrl+s). wait takes a condition, read returns the text, observe what changed.",
     );
     aipm.run_steps(
         tool.destructive()

@@ -16,10 +16,10 @@ there or gone. Pass a reply's `cursor` as `since` to get only what is new. If on
 
 pub(crate) const ACTING: &str = "\
 Acting: ask get_app_knowledge first, then do the job with ui_steps, or one action with ui_act. \
-`observe: true` on an action returns its effect, so no second look is needed. Element actions (ui_invoke, \
-ui_set_value, ui_select_option) work behind other windows, so never call focus_window just in case. \
-Real input (ui_send_keys, ui_drag) needs the window in front: ui_send_keys is for keys, or after \
-valor_nao_aplicado; ui_drag only for what nothing else moves. After foco_nao_aplicado, stop.
+`observe: true` on an action returns its effect, so no second look is needed. Actions get the \
+keyboard by themselves, beside the person: call focus_window only to show them a window. \
+ui_send_keys is for keys, or after valor_nao_aplicado; ui_drag only for what nothing else moves. \
+After foco_nao_aplicado, stop.
 Only the person allows actions, app by app: on action_denied or api_paused, give them next_action. \
 With AIProcessManager.exe on Windows, they use its tray items Agent actions and Resume API.";
 
@@ -147,8 +147,8 @@ tools! {
 
     // Actions in a window.
     "ui_act", "Act on an element" [destructive] => send::<Act> {
-        "One action on an element, or at x, y. It works behind other windows where it can, else \
-         with real input if the window is in front. An ambiguous name is refused with candidates.",
+        "One action on an element, or at x, y. It also works behind other windows. \
+         An ambiguous name is refused with candidates.",
         hint("text", "For type: replaces the field's text"),
         hint("key", "For type: pressed afterwards"),
         hint("option", "For select: the option's visible text"),
@@ -167,19 +167,18 @@ tools! {
         hint("option", "Its visible text"),
     }
     "ui_send_keys", "Send keys" [destructive] => send::<SendKeys> {
-        "Types into whatever has the focus in the window, then presses a key. The window must be \
-         in front, except under tmux or `aipm run`. To fill a field, use ui_act.",
+        "Types into whatever has the focus in the window, then presses a key. \
+         To fill a field, use ui_act.",
         hint("text", "Literal: {ENTER} is seven characters"),
         hint("confirm", "False where typed text never shows"),
         hint("key", "Such as enter, escape, shift+tab; on Linux also ctrl+s, down, f5"),
     }
     "ui_drag", "Drag" [destructive] => send::<Drag> {
-        "Drags with the real pointer, between two element indexes or two screen points. The \
-         window must be in front. Only for what nothing else moves.",
+        "Drags with the real pointer, between two element indexes or two screen points. \
+         Only for what nothing else moves.",
     }
     "focus_window", "Focus a window" [idempotent] => send::<Focus> {
-        "Brings a window to the front, taking the keyboard from the person. Only real input needs \
-         it.",
+        "Brings a window to the front, for the person to see. No action needs it.",
     }
 
     // Apps, their windows and the clipboard.

@@ -29,7 +29,7 @@ string_enum! {
         Expand = "expand",
         /// Close it, unless it is closed.
         Collapse = "collapse",
-        /// Bring the window to the front, and give the element, if one is named, the keyboard.
+        /// Give the keyboard to the window, and to the element if one is named.
         Focus = "focus",
         /// With a direction, scroll the element, what holds it, or else the window's main view.
         /// Without, bring the element into view.

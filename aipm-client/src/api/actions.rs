@@ -41,7 +41,7 @@ action! {
 }
 
 action! {
-    /// Types text, presses a key, or both in that order, in the window that is in front.
+    /// Types text, presses a key, or both in that order, in a window.
     SendKeys: Post "/ui/send_keys" -> Done, 40 s {
         /// The window.
         window: Window,
@@ -66,7 +66,7 @@ action! {
 }
 
 action! {
-    /// Drags with the real pointer, starting in the window that is in front.
+    /// Drags with the real pointer, starting in a window.
     Drag: Post "/ui/drag" -> Done, 35 s {
         /// The window.
         window: Window,

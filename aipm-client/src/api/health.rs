@@ -54,7 +54,7 @@ reply! {
         by_intent: Vec<String>,
         /// The tools that work behind other windows.
         by_element: Vec<String>,
-        /// The tools that need the window in front.
+        /// The tools that use a real keyboard or pointer.
         by_synthetic_input: Vec<String>,
     }
 

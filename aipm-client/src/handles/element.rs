@@ -255,7 +255,7 @@ impl ElementLocator {
         fn expand => Expand;
         /// Closes it, unless it is closed.
         fn collapse => Collapse;
-        /// Brings its window to the front, and gives it the keyboard.
+        /// Gives it the keyboard.
         fn focus => Focus;
         /// Scrolls until it is in view.
         fn scroll_into_view => Scroll;

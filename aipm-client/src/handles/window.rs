@@ -179,8 +179,7 @@ impl WindowHandle {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::NotInForeground`] unless it has the [focus](Self::focus). `aipm run`, tmux and
-    /// kitty need none.
+    /// [`ErrorKind::NotInForeground`] if it has to share the keyboard, and the person does not pause.
     pub async fn type_text(&self, text: impl Into<String>) -> Result<()> {
         self.send(SendKeys::new(self).text(text)).await.map(drop)
     }

@@ -6,8 +6,7 @@ use crate::{Error, ErrorKind, Placement, Rect, Result, Window, WindowChange, Win
 
 /// The scripts get it as JSON. `List` gives a [`Stack`], which also says what is at the point.
 ///
-/// Only KWin's script is asked `Outputs` and `Pointer`, and only GNOME's extension `Modifiers` and
-/// `Layout`.
+/// Only KWin's script is asked `Outputs`, and only GNOME's extension `Modifiers` and `Layout`.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Request {
