@@ -11,7 +11,8 @@ use std::{
 use x11rb::{
     connection::Connection as _,
     protocol::xproto::{
-        ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask, Window, WindowClass,
+        ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask, Setup, Window,
+        WindowClass,
     },
 };
 
@@ -75,7 +76,9 @@ pub fn start_window_manager<S: Stage>(stage: &S, command: &[&str]) -> Result<S::
     };
     let server =
         Server::connect(&Session::from_vars(|name| stage.variable(name)), REQUEST_TIMEOUT)?;
-    let (probe, plain) = (server.connection.generate_id()?, CreateWindowAux::new());
+    // The next client gets our range of ids, and Openbox would take its first window for the probe.
+    let Setup { resource_id_base, resource_id_mask, .. } = server.connection.setup();
+    let (probe, plain) = (resource_id_base | resource_id_mask, CreateWindowAux::new());
     let class = WindowClass::INPUT_OUTPUT;
     server.connection.create_window(0, probe, server.root, 0, 0, 1, 1, 0, class, 0, &plain)?;
     start_until(stage, stage.command(program).args(arguments), |_| {

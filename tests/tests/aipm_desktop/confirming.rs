@@ -106,14 +106,16 @@ fn a_list_in_the_newest_qt_is_never_picked_by_halves() {
     let error = scene.refused("elemento_nao_suporta_selecao", "ui_select_option", &form, japan);
     assert_says(&error["try_instead"], "intent select");
 
+    assert_eq!(reports(&form, "Country").len(), 0);
+
     let _front = scene.bystander();
-    let japan = json!({"intent": "select", "role": "ComboBox", "option": "Japan"});
-    scene.refused("janela_nao_esta_em_primeiro_plano", "ui_act", &form, japan);
+    scene.click(&form, "Begin");
+    scene.call("ui_act", &form, json!({"intent": "select", "role": "ComboBox", "option": "Japan"}));
+    last_is(&form, "Country", "Japan");
     for row in ["Plum", "Plum", "Pear"] {
-        assert_eq!(scene.click(&form, row)["mecanismo"], "uia");
+        scene.click(&form, row);
         last_is(&form, "Stock", row);
     }
-    assert_eq!(reports(&form, "Country").len(), 0);
 }
 
 #[test]

@@ -160,15 +160,12 @@ fn controls_that_cannot_take_the_action_say_why() {
 }
 
 #[test]
-fn real_input_needs_the_window_in_front_and_the_point_uncovered() {
+fn the_persons_pointer_needs_the_point_uncovered() {
     let scene = Scene::x11();
     let form = scene.form();
     scene.allow(&[&form]);
     let (x, y) = middle(&scene.element(&form, "Pad"));
     let cover = scene.bystander();
-    scene.refused("janela_nao_esta_em_primeiro_plano", "ui_act", &form, click("Pad"));
-    scene.refused("janela_nao_esta_em_primeiro_plano", "ui_send_keys", &form, json!({"text": "x"}));
-
     let id = cover.window.to_string();
     scene.run(&["wmctrl", "-ir", &id, "-b", "add,above"]);
     scene.run(&[

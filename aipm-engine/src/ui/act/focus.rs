@@ -7,6 +7,7 @@ use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Outcome, RealInput};
 use crate::model::Element;
 use crate::platform::{Action, Press};
+use crate::ui::window::{InnerDialog, snapshot_for_dialogs};
 
 const NOT_RAISED: &str =
     "The person is at work, so it was not left in front. Actions get the keyboard by themselves.";
@@ -64,6 +65,13 @@ pub(super) async fn click_into(input: &RealInput<'_>, field: &LiveElement<'_>) -
     press_on(input, &field.locate_now().await?, Press::default()).await?;
     if field.comes_to(SHOW_TIMEOUT, |now| now.states.focused).await? == Some(true) {
         return Ok(());
+    }
+    // A question that was only just opening may have taken the click.
+    if let Some(now) = snapshot_for_dialogs(field.window).await?
+        && let Some(dialog) = InnerDialog::of(&now.tree)
+        && now.tree.position(&field.element.node).is_none_or(|id| dialog.blocks(id))
+    {
+        return Err(dialog.refusal());
     }
     let message = "the field did not take the keyboard when clicked, so nothing was typed";
     Err(Error::new(ErrorKind::FocusNotApplied, message)

@@ -7,6 +7,7 @@ mod own;
 mod portal;
 mod wlroots;
 mod x11_changes;
+mod x11_devices;
 mod x11_keymap;
 mod xkb;
 mod xtest;

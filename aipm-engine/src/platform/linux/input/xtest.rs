@@ -16,8 +16,9 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
 use super::device::{KeptDevice, lacking};
-use super::own::{Devices, OwnPointer, tell_modifiers};
+use super::own::{OwnPointer, tell_modifiers};
 use super::x11_changes::ChangeRecord;
+use super::x11_devices::Devices;
 use super::x11_keymap;
 use super::xkb::Keyboard;
 use crate::model::Chord;

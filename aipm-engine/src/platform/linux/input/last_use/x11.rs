@@ -9,7 +9,7 @@ use x11rb::protocol::sync::{ConnectionExt as _, Counter};
 
 use super::LastUse;
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
-use crate::platform::linux::input::own::Devices;
+use crate::platform::linux::input::x11_devices::Devices;
 
 /// A device's id follows it.
 const PREFIX: &str = "DEVICEIDLETIME ";
@@ -17,7 +17,7 @@ const PREFIX: &str = "DEVICEIDLETIME ";
 const START_UP: Duration = Duration::from_millis(50);
 
 #[derive(Debug)]
-pub(in crate::platform::linux::input) struct Counters {
+pub(crate) struct Counters {
     server: Server,
     /// Of the person's pointer and keyboard.
     persons: [Counter; 2],
@@ -26,7 +26,7 @@ pub(in crate::platform::linux::input) struct Counters {
 }
 
 impl Counters {
-    pub(in crate::platform::linux::input) fn find(session: &Session) -> Option<Self> {
+    pub(crate) fn find(session: &Session) -> Option<Self> {
         let server = Server::connect(session, DISPLAY_TIMEOUT).ok()?;
         server.connection.sync_initialize(3, 1).ok()?.reply().ok()?;
         let mut all = server.connection.sync_list_system_counters().ok()?.reply().ok()?.counters;

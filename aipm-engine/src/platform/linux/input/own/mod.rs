@@ -20,7 +20,6 @@ use desktop_session::Session;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub(super) use self::modifiers::tell_modifiers;
-pub(super) use self::pair::Devices;
 pub(super) use self::pointer::OwnPointer;
 use self::removal::remove_if_quiet;
 pub(super) use self::removal::remove_when_quiet;

@@ -9,14 +9,10 @@ use x11rb::connection::RequestConnection as _;
 use x11rb::protocol::xkb::{self, ConnectionExt as _, StateNotifyEvent, StatePart};
 use x11rb::protocol::xproto::{ConnectionExt as _, EventMask, Window};
 
-use super::pair::Devices;
+use crate::platform::linux::input::x11_devices::Devices;
 
 /// Tells a window's app, and no other, that the first keyboard is in the state of `keyboard`.
-pub(in crate::platform::linux::input) fn tell_modifiers(
-    server: &Server,
-    window: Window,
-    keyboard: u16,
-) -> Result<()> {
+pub(crate) fn tell_modifiers(server: &Server, window: Window, keyboard: u16) -> Result<()> {
     let connection = &server.connection;
     let Some(extension) = connection.extension_information(xkb::X11_EXTENSION_NAME)? else {
         return Ok(());

@@ -17,23 +17,12 @@ use x11rb::wrapper::GrabServer;
 use x11rb::{CURRENT_TIME, NONE};
 
 use crate::platform::linux::errors::DISPLAY_TIMEOUT;
+use crate::platform::linux::input::x11_devices::Devices;
 
 /// The server adds ` pointer` and ` keyboard` to it.
 const NAME: &str = "aipm";
 /// The selection that an engine owns while it uses the pair. The server takes it from one that is gone.
 const CLAIM: &str = "_AIPM_OWN_INPUT";
-
-/// The ids of a master pointer and its keyboard.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::platform::linux::input) struct Devices {
-    pub(in crate::platform::linux::input) pointer: u16,
-    pub(in crate::platform::linux::input) keyboard: u16,
-}
-
-impl Devices {
-    /// The pair that every X server starts with.
-    pub(in crate::platform::linux::input) const PERSONS: Self = Self { pointer: 2, keyboard: 3 };
-}
 
 /// It ends with the connection that it was made on.
 #[derive(Debug)]

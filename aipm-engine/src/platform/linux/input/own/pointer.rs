@@ -8,18 +8,18 @@ use x11rb::protocol::xproto::{ClipOrdering, ConnectionExt as _, GrabMode, Rectan
 use x11rb::wrapper::GrabServer;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::pair::Devices;
 use super::screen::unless_closed;
 use crate::platform::linux::errors::desktop_error;
+use crate::platform::linux::input::x11_devices::Devices;
 
 const MAX_COVERS: usize = 64;
 const EVERYWHERE: Rectangle = Rectangle { x: 0, y: 0, width: 0x7fff, height: 0x7fff };
 
 #[derive(Debug)]
-pub(in crate::platform::linux::input) struct OwnPointer {
-    pub(in crate::platform::linux::input) devices: Devices,
+pub(crate) struct OwnPointer {
+    pub(crate) devices: Devices,
     /// The window that it works in.
-    pub(in crate::platform::linux::input) window: Window,
+    pub(crate) window: Window,
     holes: Vec<Hole>,
 }
 
@@ -43,13 +43,13 @@ enum Under {
 }
 
 impl OwnPointer {
-    pub(in crate::platform::linux::input) fn new(devices: Devices) -> Self {
+    pub(crate) fn new(devices: Devices) -> Self {
         Self { devices, window: NONE, holes: Vec::new() }
     }
 
     /// Makes `send` move the pointer into its window at this point. The holes stay until the next
     /// move, so that no other window lights up under the pointer.
-    pub(in crate::platform::linux::input) fn arrive(
+    pub(crate) fn arrive(
         &mut self,
         server: &Server,
         at: (i16, i16),
@@ -62,7 +62,7 @@ impl OwnPointer {
 
     /// Makes the press that `send` sends go to the window, unseen by the window manager, which
     /// would raise it. A press that is replayed skips all who wait for presses further up.
-    pub(in crate::platform::linux::input) fn press(
+    pub(crate) fn press(
         &mut self,
         server: &Server,
         at: (i16, i16),
@@ -104,7 +104,7 @@ impl OwnPointer {
     }
 
     /// Closes the holes, but for those at one point.
-    pub(in crate::platform::linux::input) fn mend(
+    pub(crate) fn mend(
         &mut self,
         server: &Server,
         except: Option<(i16, i16)>,

@@ -22,7 +22,7 @@ const PAUSE: Duration = Duration::from_secs(1);
 const PING_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Goes on trying in the background.
-pub(in crate::platform::linux::input) fn remove_when_quiet(session: Session) {
+pub(crate) fn remove_when_quiet(session: Session) {
     let keep_trying = move || {
         while remove_if_quiet(&session).is_ok_and(|is_over| !is_over) {
             thread::sleep(2 * PAUSE);

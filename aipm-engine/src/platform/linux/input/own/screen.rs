@@ -9,8 +9,8 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::pair::Devices;
 use crate::platform::linux::errors::DISPLAY_TIMEOUT;
+use crate::platform::linux::input::x11_devices::Devices;
 
 /// How the names begin of the window managers under which the tests show all this to work.
 /// IceWM is not among them: it goes on naming the app as active.

@@ -19,9 +19,10 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::pair::{Claim, Devices};
+use super::pair::Claim;
 use super::screen::Screen;
 use crate::platform::Shielded;
+use crate::platform::linux::input::x11_devices::Devices;
 
 /// For how long after an action a new window is expected.
 const EFFECTS: Duration = Duration::from_secs(10);
