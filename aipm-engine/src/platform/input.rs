@@ -75,6 +75,11 @@ pub(crate) trait InputDevice: Debug + Send + Sync {
         Ok(Vec::new())
     }
 
+    /// Refuses while a screen lock or an open menu would get the keys, whichever window has the focus.
+    async fn check_free(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Stops at once when the keyboard leaves the window.
     async fn press(&self, chords: Vec<Chord>) -> Result<()>;
 

@@ -1,6 +1,8 @@
 //! An agent at work while a scripted person types in another window.
 
 use e2e::{App, Desktop, Mcp, Pace, Signal, Typist, Value, assert_says, json, until};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, GrabMode};
 
 use crate::apps::Toolkit;
 use crate::scene::{Scene, aimed, reported, reports};
@@ -186,6 +188,22 @@ fn a_person_who_never_pauses_keeps_the_one_keyboard() {
         assert_says(&error["message"], "no input was sent");
     });
     assert_eq!(reports(&form, "name").len(), 0);
+}
+
+/// As a screen locker does, which would take the text for a password.
+#[test]
+fn nothing_is_typed_while_another_program_has_grabbed_the_keyboard() {
+    let scene = Scene::on(Desktop::x11_under(&["icewm"]));
+    let form = scene.form();
+    scene.allow(&[&form]);
+    let _front = scene.bystander();
+    let (x, screen) = x11rb::connect(Some(&scene.vars()["DISPLAY"])).unwrap();
+    let (root, free) = (x.setup().roots[screen].root, GrabMode::ASYNC);
+    x.grab_keyboard(false, root, x11rb::CURRENT_TIME, free, free).unwrap().reply().unwrap();
+
+    let code = "janela_nao_esta_em_primeiro_plano";
+    let error = scene.refused(code, "ui_send_keys", &form, json!({"text": NAME}));
+    assert_says(&error["message"], "has the keyboard");
 }
 
 fn two_agents_share_the_keyboard(scene: &Scene) {

@@ -28,6 +28,11 @@ pub(crate) trait Device: Debug + Send {
         Ok(Vec::new())
     }
 
+    /// See [`InputDevice::check_free`].
+    fn check_free(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Sets aside the locks that the person left on, until [`end`](Self::end).
     fn begin(&mut self, _window: Hwnd) -> Result<()> {
         Ok(())
@@ -78,6 +83,11 @@ impl InputDevice for Gestures {
     async fn lacking(&self, chords: Vec<Chord>) -> Result<Vec<Chord>> {
         let device = self.device.clone();
         blocking(move || lock(&device).lacking(&chords)).await
+    }
+
+    async fn check_free(&self) -> Result<()> {
+        let device = self.device.clone();
+        blocking(move || lock(&device).check_free()).await
     }
 
     #[instrument(level = "debug", name = "press_keys", skip_all)]

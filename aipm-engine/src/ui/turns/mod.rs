@@ -158,6 +158,9 @@ impl InputTurns {
                 (holder.turn, holder.lingers_until) = (Arc::downgrade(turn), None);
             }
             if !is_in_front {
+                if borrowed.loan.is_none() {
+                    device.check_free().await?;
+                }
                 self.borrow(&mut borrowed, turn, permit, window).await?;
             }
             return Ok(Hands { device, are_own: false, have_moved: !is_in_front, since });

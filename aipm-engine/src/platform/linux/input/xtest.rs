@@ -9,8 +9,8 @@ use x11rb::connection::Connection as _;
 use x11rb::protocol::xinput::ConnectionExt as _;
 use x11rb::protocol::xkb::{ConnectionExt as _, ID};
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT,
-    KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, ModMask,
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, GrabMode, GrabStatus,
+    KEY_PRESS_EVENT, KEY_RELEASE_EVENT, MOTION_NOTIFY_EVENT, ModMask,
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
@@ -116,6 +116,17 @@ impl KeptDevice for Xtest {
 }
 
 impl Device for Xtest {
+    /// Only trying to grab the keyboard tells whether somebody has.
+    fn check_free(&mut self) -> Result<()> {
+        let (Server { connection, root, .. }, free) = (&self.server, GrabMode::ASYNC);
+        let grab = connection.grab_keyboard(false, *root, x11rb::CURRENT_TIME, free, free);
+        connection.ungrab_keyboard(x11rb::CURRENT_TIME).map_err(desktop_error)?;
+        match grab.map_err(desktop_error)?.reply().map_err(desktop_error)?.status {
+            GrabStatus::SUCCESS => Ok(()),
+            _ => Err(in_use("a screen lock or another app's menu has the keyboard")),
+        }
+    }
+
     fn begin(&mut self, window: Hwnd) -> Result<()> {
         let mut deadline = Deadline::after(OTHER_ENGINE_TIMEOUT);
         while !self.record.claim(&self.server).map_err(desktop_error)? {

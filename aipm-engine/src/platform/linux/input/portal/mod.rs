@@ -145,8 +145,12 @@ impl Device for RemoteSeat {
         Ok(keys.filter(|(_, keys)| keys.is_none()).map(|(&chord, _)| chord).collect())
     }
 
+    fn check_free(&mut self) -> Result<()> {
+        self.sharing.check_unlocked().map_err(desktop_error)
+    }
+
     fn begin(&mut self, _: Hwnd) -> Result<()> {
-        self.sharing.check_unlocked().map_err(desktop_error)?;
+        self.check_free()?;
         self.connection.catch_up().map_err(stopped)
     }
 
