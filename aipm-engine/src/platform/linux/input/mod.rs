@@ -40,14 +40,14 @@ const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 type SharedDevice = Arc<Mutex<dyn KeptDevice>>;
 /// With the display server that it was opened for.
-type OpenDevice = tokio::sync::Mutex<Option<(SharedDevice, Weak<DisplayServer>)>>;
+type Open<T> = tokio::sync::Mutex<Option<(T, Weak<DisplayServer>)>>;
 
 #[derive(Debug)]
 pub(super) struct RealInput {
     desktop: Arc<Desktop>,
-    device: Arc<OpenDevice>,
+    device: Arc<Open<SharedDevice>>,
     own: Arc<OwnInput>,
-    last_use: tokio::sync::Mutex<Option<(Arc<dyn LastUse>, Weak<DisplayServer>)>>,
+    last_use: Open<Arc<dyn LastUse>>,
     consent_file: PathBuf,
 }
 
@@ -173,7 +173,7 @@ fn is_spent(device: &SharedDevice) -> bool {
     device.try_lock().is_ok_and(|mut idle| idle.is_spent())
 }
 
-async fn close_when_spent(kept: Weak<OpenDevice>) {
+async fn close_when_spent(kept: Weak<Open<SharedDevice>>) {
     loop {
         tokio::time::sleep(IDLE_CHECK_INTERVAL).await;
         let Some(kept) = kept.upgrade() else { return };
