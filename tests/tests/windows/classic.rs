@@ -34,8 +34,9 @@ fn a_window_in_the_background_is_worked_and_stays_there() {
     {
         assert_eq!(reported(&app, control)["value"], value);
     }
-    let keys = json!({"text": "stray"});
-    scene.refused("janela_nao_esta_em_primeiro_plano", "ui_send_keys", &app, keys);
+    let typing = json!({"intent": "type", "name_contains": "Name", "text": "Bo", "key": "x"});
+    scene.call("ui_act", &app, typing);
+    e2e::until("the key", || reported(&app, "Name")["value"].as_str().unwrap().contains('x'));
     assert!(front.is_in_front());
     assert_eq!(scene.text(&front), "");
 }
