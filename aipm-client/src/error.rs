@@ -103,6 +103,18 @@ impl Error {
         self
     }
 
+    /// Says that the action reached the app before it failed.
+    #[must_use]
+    pub fn with_input_sent(self) -> Self {
+        self.with_detail("input_sent", true)
+    }
+
+    /// Whether a failed action reached the app, so that trying again could do it twice. If not, the
+    /// app is as it was. After a [`Timeout`](ErrorKind::Timeout) or a lost connection nobody knows.
+    pub fn input_sent(&self) -> bool {
+        self.details().get("input_sent") == Some(&Value::Bool(true))
+    }
+
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

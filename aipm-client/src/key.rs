@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A key. Every `key` option takes one, or a text with modifiers such as `"ctrl+s"`.
+/// A key. Every `key` option takes one, or a text with modifiers or a count, such as
+/// `"ctrl+s"` or `"down*19"`.
 ///
 /// # Example
 ///
@@ -17,7 +18,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the name of a key says it all")]
 pub enum Key {
-    /// An ASCII letter or digit, or the space bar.
+    /// The key that types this character.
     Char(char),
     /// F1 to F12.
     Function(u8),
@@ -34,12 +35,15 @@ pub enum Key {
     Down,
     PageUp,
     PageDown,
+    Insert,
+    /// The key that opens a context menu.
+    Menu,
 }
 
 impl Key {
     /// The keys that have names. The first name is the one that is sent.
     #[doc(hidden)]
-    pub const NAMED: [(&[&str], Self); 14] = [
+    pub const NAMED: [(&[&str], Self); 16] = [
         (&["enter", "return"], Self::Enter),
         (&["tab"], Self::Tab),
         (&["escape", "esc"], Self::Escape),
@@ -54,17 +58,34 @@ impl Key {
         (&["down", "arrowdown"], Self::Down),
         (&["pageup", "pgup"], Self::PageUp),
         (&["pagedown", "pgdn"], Self::PageDown),
+        (&["insert", "ins"], Self::Insert),
+        (&["menu", "contextmenu", "apps"], Self::Menu),
     ];
 
-    /// The key with this name in lower case, such as `a`, `f5` or `esc`.
+    /// The key with this name in lower case, such as `a`, `,`, `comma`, `f5` or `esc`.
     pub fn named(name: &str) -> Option<Self> {
-        match name.as_bytes() {
-            &[single] if single.is_ascii_alphanumeric() => Some(Self::Char(single.into())),
-            [b'f', b'1'..=b'9', ..] => {
-                name[1..].parse().ok().filter(|&number| number <= 12).map(Self::Function)
-            }
-            _ => Self::NAMED.iter().find(|(names, _)| names.contains(&name)).map(|&(_, key)| key),
+        const SIGNS: [(&str, char); 12] = [
+            ("comma", ','),
+            ("period", '.'),
+            ("slash", '/'),
+            ("backslash", '\\'),
+            ("semicolon", ';'),
+            ("quote", '\''),
+            ("backquote", '`'),
+            ("bracketleft", '['),
+            ("bracketright", ']'),
+            ("minus", '-'),
+            ("plus", '+'),
+            ("equal", '='),
+        ];
+        if let Ok(single) = name.parse::<char>() {
+            return (!single.is_control()).then_some(Self::Char(single));
         }
+        if let [b'f', b'1'..=b'9', ..] = name.as_bytes() {
+            return name[1..].parse().ok().filter(|&number| number <= 12).map(Self::Function);
+        }
+        let sign = SIGNS.iter().find(|it| it.0 == name).map(|it| Self::Char(it.1));
+        sign.or(Self::NAMED.iter().find(|(names, _)| names.contains(&name)).map(|it| it.1))
     }
 }
 

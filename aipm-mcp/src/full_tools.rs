@@ -171,7 +171,7 @@ tools! {
          To fill a field, use ui_act.",
         hint("text", "Literal: {ENTER} is seven characters"),
         hint("confirm", "False where typed text never shows"),
-        hint("key", "Such as enter, escape, shift+tab; on Linux also ctrl+s, down, f5"),
+        hint("key", "Such as enter, shift+tab; on Linux also ctrl+s, f5, down*3"),
     }
     "ui_drag", "Drag" [destructive] => send::<Drag> {
         "Drags with the real pointer, between two element indexes or two screen points. \

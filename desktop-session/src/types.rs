@@ -82,6 +82,8 @@ pub struct Window {
     pub focused: bool,
     /// Whether none of it is shown: minimised, rolled up, on another workspace or a background tab.
     pub minimized: bool,
+    /// Whether it is not shown only because it is on another workspace or a background tab.
+    pub elsewhere: bool,
     /// Whether it is maximised or full-screen.
     pub maximized: bool,
     /// Whether it says that it is a splash screen, which only an X11 window has a way to say.

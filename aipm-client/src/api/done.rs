@@ -34,6 +34,10 @@ reply! {
         tooltip: Option<String>,
         /// What could not be confirmed.
         note: Option<String>,
+        /// The windows and dialogs that it opened. With `observe`, they are in `observed` instead.
+        opened: Vec<OpenedWindow>,
+        /// What the app's pages have announced since the last action, such as a toast.
+        announced: Vec<String>,
         /// With `observe`: what changed.
         observed: Option<Observed>,
     }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use serde_json::{Map, Value};
 
 use super::{Act, Direction, Intent, Modifiers, ReadWindow, SendKeys, Steps};
@@ -11,6 +13,8 @@ const INTENTS: &[&str] = &[
     "collapse", "focus", "scroll", "keys", "wait", "read",
 ];
 const INTENT: Param = Param { kind: Kind::OneOf(INTENTS), ..Param::new("intent").required() };
+/// In an action step. A wait's is its request's own.
+const TIMEOUT: Param = Param::new("timeout").range(0, 600);
 
 /// One of [`Steps`]: an action, keys, a wait or a read.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +29,8 @@ pub struct Step {
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 pub enum StepRequest {
-    Act(Act),
+    /// With the time that it gives its element, if it says.
+    Act(Act, Option<Duration>),
     Keys(SendKeys),
     Wait(Box<Until>),
     Read(ReadWindow),
@@ -127,6 +132,11 @@ impl Step {
         self.with("confirm", &confirm)
     }
 
+    /// For how long an action waits for its element, in place of [`Steps::ELEMENT_TIMEOUT`].
+    pub fn timeout(self, limit: Duration) -> Self {
+        self.with(TIMEOUT.name, &limit)
+    }
+
     /// Whether it has a window of its own.
     #[doc(hidden)]
     pub fn names_window(&self) -> bool {
@@ -165,12 +175,15 @@ impl Step {
                 StepRequest::Wait(until.into())
             }
             _ => {
-                let act: Act = self.parse(window).map_err(|error| match error.kind() {
+                let timeout = Duration::read(TIMEOUT, &Source::Arguments(&self.arguments))?;
+                let mut action = self.clone();
+                action.arguments.retain(|(name, _)| name != TIMEOUT.name);
+                let act: Act = action.parse(window).map_err(|error| match error.kind() {
                     ErrorKind::InvalidIntent => INTENT.refuse(INTENT.name),
                     _ => error,
                 })?;
                 act.check_complete()?;
-                StepRequest::Act(act)
+                StepRequest::Act(act, timeout)
             }
         })
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::step::StepRequest;
-use super::{Done, Observed, Step, Waited, WindowText};
+use super::{Done, Observed, OpenedWindow, Step, Waited, WindowText};
 use crate::param::{Args, Field, Kind, Param, Source};
 use crate::request::text_pairs;
 use crate::{Error, ErrorKind, Result, Window};
@@ -61,7 +61,8 @@ request! {
 
         fn time_limit(&self) -> Duration {
             let each = self.requests().unwrap_or_default().into_iter().map(|request| match request {
-                StepRequest::Act(act) => act.time_limit(),
+                StepRequest::Act(act, timeout) => {
+ act.time_limit() + timeout.unwrap_or(Self::LOAD_TIMEOUT) }
                 StepRequest::Keys(keys) => keys.time_limit(),
                 StepRequest::Wait(until) => until.time_limit(),
                 StepRequest::Read(read) => read.time_limit(),
@@ -81,6 +82,8 @@ impl Steps {
     pub const MAX_STEPS: u32 = 50;
     /// How long a step waits for its element to be there and enabled.
     pub const ELEMENT_TIMEOUT: Duration = Duration::from_secs(5);
+    /// The same while a page is loading.
+    pub const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
     /// What a wait's `timeout` is when left out.
     pub const DEFAULT_WAIT: Duration = Duration::from_secs(15);
     /// How long a list waits for an app that another agent has.
@@ -145,6 +148,10 @@ reply! {
         done: u32 [always],
         /// What the waits and reads gave, and what the actions had to say.
         results: Vec<StepResult>,
+        /// The windows and dialogs that the steps have left open. With `observe`, see `observed`.
+        opened: Vec<OpenedWindow>,
+        /// What the app's pages have announced since the action before the list, such as a toast.
+        announced: Vec<String>,
         /// With `observe`: what changed from before the first step.
         observed: Option<Observed>,
     }

@@ -41,8 +41,10 @@ reply! {
         rect: Option<Rect>,
         /// Whether it has the keyboard.
         focused: bool,
-        /// Whether it is minimized, or on a workspace that is not shown.
+        /// Whether it is minimized.
         minimized: bool,
+        /// Whether it is on a workspace, or a window manager's tab, that is not shown.
+        other_workspace: bool,
         /// Whether it is maximized or full screen.
         maximized: bool,
         /// Whether it is a terminal without a window of its own.

@@ -49,6 +49,8 @@ pub(crate) struct Traits {
     pub(crate) checkable: bool,
     /// It opens and closes, as a branch of a tree does.
     pub(crate) expandable: bool,
+    /// It opens a menu, or a list of options or suggestions.
+    pub(crate) has_popup: bool,
     /// A field that is typed part by part, as a date is.
     pub(crate) has_parts: bool,
     /// Accessibility is ignored here, or skips some of what the app does for a person.
@@ -132,11 +134,9 @@ impl Element {
     }
 
     pub(crate) fn can_invoke(&self) -> bool {
-        use Role::*;
-        let is_item = matches!(self.role, TabItem | ListItem | TreeItem | DataItem);
         !self.states.disabled
             && ((self.role.is_clicked() || self.traits.interactive) && self.traits.has_action
-                || is_item && self.traits.selectable)
+                || self.role == Role::TabItem && self.traits.selectable)
     }
 
     pub(crate) fn can_set_value(&self) -> bool {
@@ -146,6 +146,12 @@ impl Element {
 
     pub(crate) fn takes_number(&self) -> bool {
         matches!(self.role, Role::Slider | Role::Spinner) && self.traits.has_number
+    }
+
+    /// Whether a person would pick from a list that it opens.
+    pub(crate) fn drops_down(&self) -> bool {
+        let may_open = matches!(self.role, Role::Button | Role::Edit);
+        self.role == Role::ComboBox || may_open && self.traits.has_popup
     }
 
     /// Whether it is the day, the hour or the like of a browser's date field.
@@ -220,6 +226,58 @@ impl Tree {
     pub(crate) fn siblings(&self, id: usize) -> (&[usize], usize) {
         let all = self[id].parent.map_or(&[][..], |parent| &self[parent].children);
         (all, all.iter().position(|&sibling| sibling == id).unwrap_or(0))
+    }
+
+    /// What has become of an element of an earlier tree. A page may have put another in its place.
+    pub(crate) fn successor(&self, earlier: &Self, id: usize) -> Option<usize> {
+        let old = &earlier[id];
+        let of_role =
+            |tree: &Self| Vec::from_iter(tree.below(0).filter(|&it| tree[it].role == old.role));
+        self.position(&old.node).or_else(|| {
+            let (then, now) = (of_role(earlier), of_role(self));
+            let is_new = |&it: &usize| earlier.position(&self[it].node).is_none();
+            let namesakes = now.iter().copied().filter(|&it| self[it].name() == old.name());
+            match Vec::from_iter(namesakes)[..] {
+                [only] => Some(only),
+                _ if then.len() == now.len() => Some(now[then.iter().position(|&it| it == id)?]),
+                _ => None,
+            }
+            .filter(is_new)
+        })
+    }
+
+    /// Whether it is only a holder of spinners, as a page may make a date field.
+    pub(crate) fn holds_parts(&self, id: usize) -> bool {
+        let spinners = self.below(id).take(40).filter(|&it| self[it].role == Role::Spinner);
+        self[id].role == Role::Group
+            && self.page_of(id).is_some()
+            && spinners.count() > 1
+            && self.below(id).all(|it| self[it].role != Role::Edit)
+    }
+
+    /// Whether it is an option of a list so short that it may only stand in for the rows that show.
+    pub(crate) fn may_be_stand_in(&self, id: usize) -> bool {
+        const MAX_STAND_INS: usize = 3;
+        self[id].role == Role::ListItem
+            && self[id].traits.selectable
+            && self.siblings(id).0.len() <= MAX_STAND_INS
+            && self.page_of(id).is_some()
+    }
+
+    /// The box that is drawn as a control: the widest holder near it that has no other field.
+    pub(crate) fn box_of(&self, id: usize) -> usize {
+        const MAX_LEVELS: usize = 3;
+        const MAX_PARTS: usize = 60;
+        let is_other_field = |it: usize| {
+            (self[it].role.holds_text() || self[it].role == self[id].role)
+                && !self.is_within(it, &[id])
+        };
+        let is_only_its = |&holder: &usize| {
+            matches!(self[holder].role, Role::Group | Role::Text | Role::List | Role::ListItem)
+                && self.below(holder).nth(MAX_PARTS).is_none()
+                && !self.below(holder).any(is_other_field)
+        };
+        self.above(id).take(MAX_LEVELS).take_while(is_only_its).last().unwrap_or(id)
     }
 
     pub(crate) fn first_page(&self) -> Option<usize> {

@@ -11,8 +11,39 @@ pub(crate) struct Chord {
     pub(crate) alt: bool,
 }
 
+/// A chord, and how often it is pressed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Keystrokes {
+    pub(crate) chord: Chord,
+    count: usize,
+}
+
+impl Keystrokes {
+    const MAX_COUNT: usize = 500;
+    pub(crate) const ENTER: Self = Self { chord: Chord::ENTER, count: 1 };
+
+    /// Reads a key such as `ctrl+s` or `down*19`.
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let is_count = |(key, count): &(&str, &str)| {
+            !key.is_empty() && !count.is_empty() && count.trim().bytes().all(|b| b.is_ascii_digit())
+        };
+        let (key, count) = text.trim_end().rsplit_once('*').filter(is_count).unwrap_or((text, "1"));
+        let count = count.trim().parse().ok().filter(|it| (1..=Self::MAX_COUNT).contains(it));
+        let count = count.ok_or_else(|| {
+            let message = format!("the count in `key` must be from 1 to {}", Self::MAX_COUNT);
+            Error::new(ErrorKind::InvalidParams, message)
+        })?;
+        Ok(Self { chord: Chord::parse(key)?, count })
+    }
+
+    pub(crate) fn chords(self) -> Vec<Chord> {
+        vec![self.chord; self.count]
+    }
+}
+
 impl Chord {
     pub(crate) const SELECT_ALL: Self = Self { ctrl: true, ..Self::plain(Key::Char('a')) };
+    pub(crate) const COPY: Self = Self { ctrl: true, ..Self::plain(Key::Char('c')) };
     pub(crate) const PASTE: Self = Self { ctrl: true, ..Self::plain(Key::Char('v')) };
     pub(crate) const PASTE_IN_TERMINAL: Self = Self { shift: true, ..Self::PASTE };
     pub(crate) const TAB: Self = Self::plain(Key::Tab);
@@ -32,11 +63,13 @@ impl Chord {
 
     /// Reads a key such as `enter` or `ctrl+shift+s`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        let text = text.to_lowercase().replace([' ', '_'], "");
-        let mut parts = text.split('+');
-        let key = parts.next_back().unwrap_or_default();
-        let mut chord = Self::plain(Key::named(key).ok_or_else(unknown_key)?);
-        for modifier in parts {
+        let text = text.to_lowercase().replace(' ', "");
+        // The last character belongs to the key, even if it is a plus.
+        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
+        let (modifiers, key) = text.split_at(text[..last].rfind('+').map_or(0, |at| at + 1));
+        let key = Key::named(key).or_else(|| Key::named(&key.replace('_', "")));
+        let mut chord = Self::plain(key.ok_or_else(unknown_key)?);
+        for modifier in modifiers.split_terminator('+') {
             match modifier {
                 "ctrl" | "control" => chord.ctrl = true,
                 "shift" => chord.shift = true,
@@ -45,9 +78,20 @@ impl Chord {
                 _ => return Err(unknown_key()),
             }
         }
-        let leaves_the_app = chord.ctrl
-            || matches!(chord.key, Key::Tab | Key::Escape | Key::Char(' ') | Key::Function(_));
-        if chord.alt && leaves_the_app { Err(reserved_by_desktop()) } else { Ok(chord) }
+        // These never reach a desktop: they switch consoles, or end the session.
+        let is_for_system = matches!(chord.key, Key::Function(_) | Key::Backspace | Key::Delete);
+        if chord.ctrl && chord.alt && is_for_system {
+            Err(reserved_by_desktop())
+        } else {
+            Ok(chord)
+        }
+    }
+
+    /// Whether desktops commonly keep it for themselves. This stands in where one cannot be asked.
+    pub(crate) fn is_commonly_reserved(self) -> bool {
+        self.alt
+            && (self.ctrl
+                || matches!(self.key, Key::Tab | Key::Escape | Key::Char(' ') | Key::Function(_)))
     }
 
     /// The keys that type this text. `soft_breaks` makes a line break shift+enter, which chat
@@ -82,7 +126,8 @@ impl Chord {
 fn unknown_key() -> Error {
     let names: Vec<_> = Key::NAMED.iter().map(|(names, ..)| names[0]).collect();
     Error::new(ErrorKind::InvalidParams, "`key` is not a known key").with_next_action(format!(
-        "Use a letter, a digit, f1 to f12 or one of {}, after any of ctrl+, shift+ and alt+.",
+        "Use one character, f1 to f12 or one of {}, after any of ctrl+, shift+ and alt+. A count \
+         may follow, as in down*3.",
         names.join(", ")
     ))
 }
@@ -109,11 +154,32 @@ mod tests {
 
     #[test]
     fn unknown_keys_and_the_desktops_own_are_refused() {
-        for key in ["", "f0", "f13", "ctrl+", "é", "hyper+a"] {
+        for key in ["", "f0", "f13", "ctrl+", "\u{1b}", "hyper+a", "++"] {
             assert!(Chord::parse(key).unwrap_err().message().contains("not a known key"), "{key}");
         }
-        for key in ["super+l", "ctrl+alt+t", "alt+tab", "alt+shift+tab", "alt+f4"] {
+        for key in ["super+l", "ctrl+alt+f2", "ctrl+alt+delete"] {
             assert!(Chord::parse(key).unwrap_err().message().contains("desktop takes"), "{key}");
+        }
+    }
+
+    #[test]
+    fn punctuation_is_a_key_and_any_key_takes_a_count() {
+        let ctrl = |c| Chord { ctrl: true, ..Chord::plain(Key::Char(c)) };
+        for (text, chord, count) in [
+            ("ctrl+,", ctrl(','), 1),
+            ("ctrl+Comma", ctrl(','), 1),
+            ("ctrl++", ctrl('+'), 1),
+            ("ctrl+_", ctrl('_'), 1),
+            ("ctrl+*", ctrl('*'), 1),
+            ("ctrl+**2", ctrl('*'), 2),
+            ("+", Chord::plain(Key::Char('+')), 1),
+            ("Down * 19", Chord::DOWN, 19),
+            ("Context_Menu", Chord::plain(Key::Menu), 1),
+        ] {
+            assert_eq!(Keystrokes::parse(text).unwrap(), Keystrokes { chord, count }, "{text}");
+        }
+        for text in ["down*0", "down*501", "down*99999999999999999999999"] {
+            assert!(Keystrokes::parse(text).unwrap_err().message().contains("count"), "{text}");
         }
     }
 

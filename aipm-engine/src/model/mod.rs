@@ -7,6 +7,4 @@ mod keys;
 pub(crate) use aipm_client::{Key, Role};
 pub(crate) use cells::{CellPlace, cell_address, cell_place};
 pub(crate) use element::{Element, NodeId, Presence, States, Traits, Tree, union};
-pub(crate) use keys::Chord;
-#[cfg(windows)]
-pub(crate) use keys::reserved_by_desktop;
+pub(crate) use keys::{Chord, Keystrokes, reserved_by_desktop};

@@ -70,6 +70,13 @@ pub(crate) enum Answer {
     MarkNeedsPointer,
 }
 
+impl Action {
+    /// Whether it changes more than the view and the focus.
+    pub(crate) fn is_input(&self) -> bool {
+        !matches!(self, Self::ScrollIntoView(_) | Self::Focus | Self::CloseMenu)
+    }
+}
+
 impl Answer {
     pub(super) fn accepted_if(is_accepted: bool) -> Self {
         if is_accepted { Self::Accepted } else { Self::Unsupported }
@@ -135,6 +142,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
 
     /// Signals when its interface may have changed.
     async fn changes(&self) -> Result<watch::Receiver<u64>>;
+
+    /// The last few messages that its pages have announced while it was listened to, once each.
+    async fn take_announcements(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// For how long it may take to carry out a click, or to report a change.
     fn reporting_delay(&self) -> Duration;
@@ -242,6 +254,16 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
 
     /// The option that a combo box shows, where the app says so directly.
     async fn chosen_option(&self, combo_box: &Element) -> Result<Option<String>>;
+
+    /// The list that a field says it controls.
+    async fn list_of(&self, _field: &NodeId) -> Result<Option<NodeId>> {
+        Ok(None)
+    }
+
+    /// Where a character of its text is, in the terms of [`own_rect`](Self::own_rect).
+    async fn character_rect(&self, _node: &NodeId, _at: usize) -> Result<Option<Rect>> {
+        Ok(None)
+    }
 
     /// What else tells of an element that has no name: its tooltip, placeholder, icon, id or class.
     async fn hint(&self, node: &NodeId) -> Result<Option<String>>;

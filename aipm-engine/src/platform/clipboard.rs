@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use aipm_client::Result;
+use aipm_client::{Pid, Result};
 use async_trait::async_trait;
 
 use super::{Owner, Permit};
@@ -30,7 +30,7 @@ pub(crate) trait Clipboard: Debug + Send + Sync {
 
     /// Offers the text until the result is dropped, and then puts back what was there. It fails if
     /// that could not be done.
-    async fn lend(&self, permit: &Permit, text: String) -> Result<Box<dyn Send + Sync>>;
+    async fn lend(&self, permit: &Permit, text: String) -> Result<Box<dyn ClipboardLoan>>;
 
     /// Whether the contents live in this process, and so would end with it.
     fn is_held(&self) -> bool {
@@ -40,5 +40,14 @@ pub(crate) trait Clipboard: Debug + Send + Sync {
     /// Offers from this process the very contents that an engine which is about to end holds.
     async fn take_over(&self) -> Result<()> {
         Ok(())
+    }
+}
+
+/// The clipboard, while the person's contents are set aside.
+#[async_trait]
+pub(crate) trait ClipboardLoan: Send + Sync {
+    /// The text that an app has copied since, if it has. The person's contents still come back.
+    async fn take_copy_of(&self, _app: Option<Pid>) -> Result<Option<String>> {
+        Ok(None)
     }
 }

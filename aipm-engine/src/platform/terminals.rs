@@ -123,6 +123,11 @@ pub(crate) trait TerminalSource: Debug + Send + Sync {
 
     /// Sends keys to this terminal and to no other, whichever window has the focus.
     async fn press(&self, permit: &Permit, keys: &[Chord]) -> Result<()>;
+
+    /// The same for keys that are only text, marked as a paste if the program has asked for that.
+    async fn paste(&self, permit: &Permit, keys: &[Chord]) -> Result<()> {
+        self.press(permit, keys).await
+    }
 }
 
 #[async_trait]
@@ -144,6 +149,11 @@ pub(crate) trait Terminals: Debug + Send + Sync {
 
     /// Whether a person gives this process's terminal one command after another. It blocks.
     fn is_shell(&self, first: Pid) -> bool;
+
+    /// How many bytes of a line this process's terminal now keeps, if it drops the rest. It blocks.
+    fn line_limit(&self, _first: Pid) -> Option<usize> {
+        None
+    }
 
     /// Signals when a run starts or ends.
     fn changes(&self) -> watch::Receiver<()>;

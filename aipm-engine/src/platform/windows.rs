@@ -18,6 +18,8 @@ pub(crate) struct Window {
     pub(crate) rect: Option<Rect>,
     pub(crate) focused: bool,
     pub(crate) minimized: bool,
+    /// On a workspace or a tab that is not shown.
+    pub(crate) elsewhere: bool,
     pub(crate) maximized: bool,
     /// Whether it is known to be a splash screen.
     pub(crate) splash: bool,
@@ -30,6 +32,10 @@ pub(crate) struct Window {
 impl Window {
     pub(crate) fn pid(&self) -> Option<Pid> {
         self.owner.as_ref().map(|owner| owner.pid)
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        !self.minimized && !self.elsewhere
     }
 
     pub(crate) fn app(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! Masks every value of a query that is not declared safe to keep.
 
-use crate::model::Chord;
+use crate::model::Keystrokes;
 use crate::store::Reason;
 
 /// These name a control, a program, a path or a record, and are never typed or read from a screen.
@@ -43,7 +43,9 @@ fn is_safe(name: &str, value: &str) -> bool {
     let is_in = |names: &str| names.split(' ').any(|it| it == name);
     match name {
         // A `+` that was not encoded arrives as a space.
-        "key" => Chord::parse(&value.replace(' ', "+")).is_ok_and(Chord::prints_nothing),
+        "key" => {
+            Keystrokes::parse(&value.replace(' ', "+")).is_ok_and(|it| it.chord.prints_nothing())
+        }
         "reason" => Reason::parse(value).is_some(),
         _ if is_in(NUMBERS) => {
             value.parse::<f64>().is_ok() || ["true", "false", "now"].contains(&value)

@@ -1,19 +1,21 @@
 //! The seven actions, each through the gate.
 
 use aipm_client::api::{
-    Act, Direction, Done, Drag, Focus, Intent, Invoke, Mechanism, Modifiers, SelectOption,
-    SendKeys, SetValue, TreeFormat,
+    Act, Direction, Done, Drag, Focus, Intent, Invoke, Mechanism, Modifiers, Observed,
+    OpenedWindow, SelectOption, SendKeys, SetValue, TreeFormat,
 };
 use aipm_client::{Element, Error, Point, Result, Window};
 
 use super::keys::Keys;
 use super::state::Call;
 use super::terminal_input::TerminalInput;
-use crate::model::Chord;
+use crate::model::Keystrokes;
 use crate::platform::{Button, HeldKeys, Press};
 use crate::store::Action;
 use crate::ui::ElementQuery;
-use crate::ui::act::{self, ActionContext, ElementAction, Means, Observation, Typing};
+use crate::ui::act::{
+    self, ActionContext, ElementAction, Lookout, Means, News, Observation, Sequel, Typing,
+};
 use crate::util::joined;
 
 /// The format in which an action's effect is wanted, if it is.
@@ -63,7 +65,7 @@ pub(super) fn action_of(request: &Act) -> Result<ElementAction<'_>> {
     Ok(match request.intent {
         Intent::Type => ElementAction::Type(Typing {
             text: request.text.as_deref().unwrap_or_default(),
-            key: request.key.as_deref().map(Chord::parse).transpose()?,
+            key: request.key.as_deref().map(Keystrokes::parse).transpose()?,
             confirm: request.confirm != Some(false),
         }),
         Intent::Select => ElementAction::Select(request.option.as_deref().unwrap_or_default()),
@@ -128,6 +130,22 @@ pub(super) fn cut_note(cut: &Error) -> String {
     format!("It was done, but {}. {}", cut.message(), cut.advice())
 }
 
+/// Adds what an app has done to the error of an action, or of a list of them.
+pub(super) fn with_changes(
+    mut error: Error,
+    opened: &[OpenedWindow],
+    announced: &[String],
+    observed: &Option<Observed>,
+) -> Error {
+    if !opened.is_empty() {
+        error = error.with_detail("opened", opened);
+    }
+    if !announced.is_empty() {
+        error = error.with_detail("announced", announced);
+    }
+    observed.iter().fold(error, |error, observed| error.with_detail("observed", observed))
+}
+
 /// Says what was not checked.
 fn with_doubts(mut done: Done, has_key: bool, confirm: Option<bool>) -> Done {
     done.key_effect_verified = has_key.then_some(false);
@@ -155,24 +173,57 @@ impl<'a> Task<'a> {
             Self::Drag(_) => named("drag"),
         };
         let turn = &call.list_turn.clone().unwrap_or_default();
-        let observed_action = |context: ActionContext| async move {
+        // A list tells the news of all its steps.
+        let (is_alone, sequel) = (call.list_turn.is_none(), self.sequel());
+        let (mut lookout, mut observation) = (None, None);
+        let watched_action = async |context: ActionContext| {
             let context = context.beside_the_person(turn.clone()).await?;
-            let observation =
-                if observe.is_some() { Some(Observation::begin(&context).await?) } else { None };
-            Ok((self.perform(call, &context).await?, observation))
+            if observe.is_some() {
+                observation = Some(Observation::begin(&context).await?);
+            }
+            if is_alone && sequel.is_some() {
+                let lookout = lookout.insert(Lookout::before(&context).await);
+                if observe.is_none() && !matches!(self, Self::OnElement(..)) {
+                    lookout.look_first().await;
+                }
+            }
+            let done = self.perform(call, &context).await;
+            done.map_err(|error| if context.has_sent() { error.with_input_sent() } else { error })
         };
-        let outcome = call.gate.perform(&call.turn, record, window, observed_action).await;
-        let cut = match call.list_turn {
-            Some(_) => None,
-            None => act::end_turn(&call.desktop, turn).await.err(),
+        let outcome = call.gate.perform(&call.turn, record, window, watched_action).await;
+        let is_sent = outcome.as_ref().err().is_none_or(Error::input_sent);
+        let cut = if is_alone { act::end_turn(&call.desktop, turn).await.err() } else { None };
+        let observed = match observation.zip(observe).filter(|_| is_sent) {
+            Some((observation, format)) => Some(observation.finish(format).await),
+            None => None,
         };
-        let (mut done, observation) = outcome?;
+        let name = outcome.as_ref().ok().and_then(|done| done.element_name.as_deref());
+        let News { opened, announced } = match lookout.zip(sequel) {
+            Some((lookout, _)) if observed.is_some() || !is_sent => lookout.earlier_news().await,
+            Some((lookout, Sequel::Anything)) if let Some(name) = name => {
+                lookout.news(Sequel::of_click_on(name)).await
+            }
+            Some((lookout, sequel)) => lookout.news(sequel).await,
+            None => News::default(),
+        };
+        let mut done =
+            outcome.map_err(|error| with_changes(error, &opened, &announced, &observed))?;
         done.note = joined([done.note, cut.map(|cut| cut_note(&cut))]);
-        done.ok = true;
-        if let Some((observation, format)) = observation.zip(observe) {
-            done.observed = Some(observation.finish(format).await);
-        }
+        (done.ok, done.opened, done.announced, done.observed) = (true, opened, announced, observed);
         Ok(done)
+    }
+
+    /// `None` for one that opens nothing.
+    fn sequel(&self) -> Option<Sequel> {
+        match self {
+            Self::OnElement(query, action, _) if action.is_open_ended() => {
+                Some(Sequel::of_click_on(query.name().unwrap_or_default()))
+            }
+            Self::OnElement(..) => Some(Sequel::Nothing),
+            Self::Keys(keys) if keys.key.is_none() => Some(Sequel::Nothing),
+            Self::AtPoint(..) | Self::Keys(_) | Self::Drag(_) => Some(Sequel::Anything),
+            Self::Scroll(_) | Self::Focus | Self::Show => None,
+        }
     }
 
     async fn perform(self, call: &Call, context: &ActionContext) -> Result<Done> {

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use aipm_client::api::{Candidate, Observed};
 use aipm_client::{Error, ErrorKind, Remedy, Result, Window};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 
-use super::keys::Keys;
+use super::keys::{Keys, check_lines_fit, gap_before_enter};
 use super::state::Call;
+use crate::model::Chord;
 use crate::platform::{Permit, Terminal, Transcript};
 use crate::policy::terminal_choice::Target;
 use crate::policy::window_choice;
@@ -94,9 +95,10 @@ impl TerminalInput {
         let before = self.terminal.source.read(self.terminal.reach_for_a_place()).await?;
         let place = Place::end_of(&before);
         call.last_typed.note(self.terminal.id, place.clone());
+        let mut enter_at = Instant::now();
         if let Some((text, keys)) = text {
             let typing = call.echoes.begin_typing(self.terminal.hwnd);
-            self.terminal.source.press(permit, &keys).await?;
+            enter_at = self.type_text(call, permit, text, &keys).await?;
             let is_shown = || async { Ok(shows(&self.read(&place).await?, &place, &before, text)) };
             let shown =
                 Deadline::after(if confirm { ECHO_TIMEOUT } else { QUIET }).until(is_shown).await;
@@ -117,9 +119,36 @@ impl TerminalInput {
             }
         }
         if let Some(key) = key {
-            self.terminal.source.press(permit, &[key]).await?;
+            sleep_until(enter_at).await;
+            self.terminal.source.press(permit, &key.chords()).await?;
         }
         Ok(place)
+    }
+
+    /// Gives the moment from which a key will not be taken for a part of the text.
+    async fn type_text(
+        &self,
+        call: &Call,
+        permit: &Permit,
+        text: &str,
+        keys: &[Chord],
+    ) -> Result<Instant> {
+        let Terminal { source, pid, .. } = &self.terminal;
+        check_lines_fit(call, *pid, text).await?;
+        let gap = gap_before_enter(call, *pid).await?;
+        let (body, has_enter) = match keys {
+            [body @ .., Chord::ENTER] if !body.is_empty() => (body, true),
+            _ => (keys, false),
+        };
+        match body.len() > 1 && body.iter().any(|key| key.character().is_none()) {
+            true => source.paste(permit, body).await?,
+            false => source.press(permit, body).await?,
+        }
+        if has_enter {
+            sleep(gap).await;
+            source.press(permit, &[Chord::ENTER]).await.map_err(Error::with_input_sent)?;
+        }
+        Ok(Instant::now() + gap)
     }
 
     async fn read(&self, place: &Place) -> Result<Transcript> {

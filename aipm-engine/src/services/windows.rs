@@ -51,6 +51,7 @@ pub(crate) fn info(window: Window) -> WindowInfo {
         rect: window.rect,
         focused: window.focused,
         minimized: window.minimized,
+        other_workspace: window.elsewhere,
         maximized: window.maximized,
     })
 }

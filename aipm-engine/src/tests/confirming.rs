@@ -85,7 +85,7 @@ async fn the_key_is_held_back_when_the_text_does_not_show() {
 
 #[tokio::test(start_paused = true)]
 async fn a_toggle_or_a_row_that_did_not_change_is_no_success() {
-    for (name, clicks) in [("Bold", 1), ("Row", 2), ("Gift", 1)] {
+    for (name, clicks) in [("Bold", 2), ("Row", 1), ("Gift", 1)] {
         let engine = TestEngine::with(&format!("{FORM}\n Button Bold\n ListItem Row"));
         engine.world().named("Bold").traits.toggles = true;
         engine.world().named("Gift").traits.has_action = false;

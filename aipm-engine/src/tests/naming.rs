@@ -114,6 +114,8 @@ async fn paths_and_within_follow_a_tree_whose_rows_are_only_indented() {
     let rows = [("Work", 0), ("Notes", 1), ("Old", 1), ("Notes", 2), ("Home", 0), ("Notes", 1)];
     let sketch: String = rows.iter().map(|(name, _)| format!("\n  ListItem {name}")).collect();
     let engine = TestEngine::with(&format!("Window App\n Tree{sketch}"));
+    let list = engine.world().frames[0][1].node.clone();
+    engine.world().places.insert(list, Rect { x: 0, y: 20, w: 400, h: 200 });
     for (id, (name, depth)) in (2..).zip(rows) {
         let mut world = engine.world();
         world.frames[0][id].states.expanded = name != "Notes";

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use aipm_client::api::{Act, Find};
 use aipm_client::{ErrorKind, Result};
+use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
 use super::choosing::click;
@@ -55,8 +56,10 @@ async fn click_after(engine: &TestEngine, period: Duration, thought: Duration) -
     let agent = async {
         engine.send(Find::new(engine.window())).await?;
         sleep(thought).await;
+        let (note, clicked_after) = oneshot::channel();
+        engine.before("click", move |_| _ = note.send(began.elapsed()));
         engine.send(delete_elm(engine)).await?;
-        Ok(began.elapsed().as_millis() % period.as_millis())
+        Ok(clicked_after.await.unwrap().as_millis() % period.as_millis())
     };
     while_shifting(engine, period, agent).await
 }

@@ -17,6 +17,4 @@ pub(crate) trait Rules: Debug + Send + Sync {
 
     /// Whether the person allows actions in the app that really owns this window.
     fn check_may_act(&self, window: &Window) -> Result<()>;
-
-    fn shares_clipboard(&self) -> bool;
 }

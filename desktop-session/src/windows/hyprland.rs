@@ -136,6 +136,8 @@ impl Backend for Hyprland {
                 rect,
                 focused: client.address == active.address,
                 minimized: !is_shown(client),
+                // It minimises nothing.
+                elsewhere: !is_shown(client),
                 maximized: is_full(client),
                 splash: false,
                 modal_for: None,

@@ -64,6 +64,7 @@ pub(super) struct Surface {
     pub(super) frame: Rect,
     pub(super) focused: bool,
     pub(super) hidden: bool,
+    pub(super) elsewhere: bool,
     pub(super) maximized: bool,
     /// Whether `pid` is only what an X11 window says of itself.
     pub(super) claims_pid: bool,
@@ -100,6 +101,7 @@ impl Stack {
             rect: it.rect,
             focused: it.focused && !self.grabbed,
             minimized: it.hidden,
+            elsewhere: it.elsewhere,
             maximized: it.maximized,
             splash: it.role == Role::Splash,
             modal_for: it.modal_for.map(WindowId),

@@ -126,13 +126,18 @@ fn collect(node: &Node, floating: bool, windows: &mut Vec<(Window, bool)>) {
             rect: Rect::new(outer.x + inner.x, outer.y + top, inner.width, inner.height),
             focused: node.focused,
             minimized: !visible,
+            elsewhere: !visible,
             maximized: node.fullscreen_mode.is_some_and(|mode| mode != 0),
             frame: Rect::new(outer.x, outer.y - title_bar, outer.width, outer.height + title_bar),
             ..Window::default()
         };
         windows.push((window, floating));
     }
+    let first = windows.len();
     node.floating_nodes.iter().rev().for_each(|child| collect(child, true, windows));
+    if node.name.as_deref() == Some("__i3_scratch") && node.visible.is_none() {
+        windows[first..].iter_mut().for_each(|(window, _)| window.elsewhere = false);
+    }
     let mut tiles: Vec<_> = node.nodes.iter().collect();
     tiles.sort_by_key(|tile| node.focus.iter().position(|&id| id == tile.id).unwrap_or(usize::MAX));
     tiles.into_iter().for_each(|child| collect(child, floating, windows));

@@ -33,7 +33,7 @@ fn windows_and_displays_come_from_its_socket() {
         "hwnd": 0x55d0_c0ff_ee00_u64, "title": "tiled", "process": "sleep", "pid": app.pid(),
         "rect": { "x": -100, "y": 20, "w": 640, "h": 480 }, "focused": true,
     });
-    assert_eq!((&windows[1], &windows[2]["minimized"]), (&tiled, &json!(true)));
+    assert_eq!((&windows[1], &windows[2]["other_workspace"]), (&tiled, &json!(true)));
     let display = &server.call("get_system_status", json!({}))["displays"][0];
     assert_eq!(display["rect"], json!({ "x": -1080, "y": 0, "w": 1080, "h": 1920 }));
 }
@@ -59,7 +59,10 @@ fn windows_are_stacked_as_it_draws_them() {
         each(&windows, "title"),
         Vec::from_iter(bottom_up.iter().rev().map(|it| it["title"].clone()))
     );
-    assert_eq!((&windows[6]["minimized"], &windows[7]["minimized"]), (&Value::Null, &json!(true)));
+    assert_eq!(
+        (&windows[6]["other_workspace"], &windows[7]["other_workspace"]),
+        (&Value::Null, &json!(true))
+    );
 }
 
 #[test]

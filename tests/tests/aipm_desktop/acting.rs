@@ -128,7 +128,7 @@ fn a_row_is_selected_and_found_by_its_place() {
     let scene = Scene::x11();
     let form = scene.script("form.py", "Form", &["rows=3"]);
     scene.allow(&[&form]);
-    assert_eq!(scene.click(&form, "Item 1")["mecanismo"], "uia");
+    assert_eq!(scene.click(&form, "Item 1")["mecanismo"], "fisico");
     let cell = scene.element(&form, "7 kg");
     assert_eq!(cell["states"], json!(["selected"]));
 

@@ -1,9 +1,9 @@
 //! `ok` means that it happened, and a failure that it did not.
 
-use e2e::{App, Value, assert_says, json, until};
+use e2e::{assert_says, json, until};
 
 use crate::apps::Toolkit;
-use crate::scene::{Scene, reported, reports};
+use crate::scene::{Scene, has_reported, reported, reports};
 
 const FIELDS: &str = r#"
 <input aria-label=Rebuilt oninput="say('Rebuilt', value); if (!dataset.again) {
@@ -17,29 +17,21 @@ const FIELDS: &str = r#"
 <select aria-label=Size onchange="say('Size', value)"><option>Small<option disabled>Medium<option>Large box</select>
 <select aria-label=Extras multiple onchange="say('Extras', selectedOptions.length)"><option>Cheese<option>Olives</select>"#;
 
-#[track_caller]
-fn last_is(app: &App, event: &str, value: impl Into<Value>) {
-    let value = value.into();
-    until(&format!("{event} to be {value}"), || {
-        reports(app, event).pop().is_some_and(|it| it["value"] == value)
-    });
-}
-
 fn tells_what_landed(browser: Toolkit) {
     let scene = Scene::x11();
     let page = scene.page(browser, FIELDS);
     scene.allow(&[&page]);
     scene.fill(&page, "Rebuilt", "hello");
-    last_is(&page, "Rebuilt", "hello");
+    has_reported(&page, "Rebuilt", "hello");
     assert_eq!(scene.fill(&page, "Phone", "5551234")["value"], "(555) 1234");
     assert_eq!(scene.fill(&page, "City", "P")["value"], "Porto");
     let too_long = json!({"intent": "type", "name_contains": "Short", "text": "abcdef"});
     assert_eq!(scene.refused("escrita_nao_verificavel", "ui_act", &page, too_long)["value"], "abc");
 
     scene.fill(&page, "Arrival", "2031-04-05");
-    last_is(&page, "Arrival", "2031-04-05");
+    has_reported(&page, "Arrival", "2031-04-05");
     scene.fill(&page, "Month", "11");
-    last_is(&page, "Arrival", "2031-11-05");
+    has_reported(&page, "Arrival", "2031-11-05");
 
     scene.refused(
         "erro_uia",
@@ -53,13 +45,13 @@ fn tells_what_landed(browser: Toolkit) {
     scene.refused("element_disabled", "ui_act", &page, pick("Medium"));
     scene.refused("option_not_found", "ui_act", &page, pick("lar"));
     assert_eq!(scene.call("ui_act", &page, pick("large"))["value"], "Large box");
-    last_is(&page, "Size", "Large box");
+    has_reported(&page, "Size", "Large box");
 
     for _ in 0..2 {
         scene.click(&page, "Olives");
     }
     scene.call("ui_act", &page, pick("Small"));
-    last_is(&page, "Size", "Small");
+    has_reported(&page, "Size", "Small");
     assert_eq!(reported(&page, "Extras")["value"], 1);
 }
 
@@ -92,7 +84,7 @@ fn a_check_box_in_a_gtk_table_takes_a_real_click() {
     );
     for is_on in [true, false] {
         scene.call("ui_act", &form, json!({"intent": "click", "element_index": index}));
-        last_is(&form, "Ripe", is_on);
+        has_reported(&form, "Ripe", is_on);
     }
 }
 
@@ -111,10 +103,10 @@ fn a_list_in_the_newest_qt_is_never_picked_by_halves() {
     let _front = scene.bystander();
     scene.click(&form, "Begin");
     scene.call("ui_act", &form, json!({"intent": "select", "role": "ComboBox", "option": "Japan"}));
-    last_is(&form, "Country", "Japan");
+    has_reported(&form, "Country", "Japan");
     for row in ["Plum", "Plum", "Pear"] {
         scene.click(&form, row);
-        last_is(&form, "Stock", row);
+        has_reported(&form, "Stock", row);
     }
 }
 
@@ -132,7 +124,7 @@ fn qt_runs_a_late_menu_item_a_tool_button_and_a_long_editable_list() {
         &editor,
         json!({"intent": "select", "role": "ComboBox", "option": "Town 45"}),
     );
-    last_is(&editor, "Town", 45);
+    has_reported(&editor, "Town", 45);
 }
 
 fn an_item_of_an_open_qt_menu_ends_that_menu(scene: &Scene) {
@@ -144,7 +136,7 @@ fn an_item_of_an_open_qt_menu_ends_that_menu(scene: &Scene) {
     for (first, item) in [(None, "Rename"), (None, "By size"), (Some("Sort"), "Copy")] {
         let names = ["Offer"].into_iter().chain(first).chain([item]);
         scene.steps(&editor, names.map(click).collect());
-        last_is(&editor, "Chosen", item);
+        has_reported(&editor, "Chosen", item);
     }
     scene.steps(&editor, ["Edit", "More", "Late"].map(click).into());
     reported(&editor, "Late");

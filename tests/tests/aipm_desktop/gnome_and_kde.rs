@@ -1,6 +1,6 @@
 //! Windows and the person's own keyboard on GNOME and KDE.
 
-use e2e::{App, Value, app, assert_has, assert_says, binary, eventually, json, until};
+use e2e::{App, app, assert_has, assert_says, binary, eventually, json, until};
 
 use crate::apps::Toolkit;
 use crate::real_input::assert_card_drops;
@@ -159,12 +159,7 @@ fn what_has_no_key_is_pasted_and_the_clipboard_put_back(scene: &Scene) {
         "<label>Note <textarea oninput='say(`note`, value)'></textarea></label>",
     );
     scene.allow(&[&page]);
-    scene.write("aipm/sharing.cfg", "clipboard = off");
     let fill = json!({"intent": "type", "name_contains": "Note", "text": "plain\n日本 😀\nZoë"});
-    let refusal = scene.refused("unsupported", "ui_act", &page, fill.clone());
-    assert_says(&refusal["next_action"], "aipm clipboard on");
-    assert_eq!(reports(&page, "note"), [Value::Null; 0]);
-
     scene.write("aipm/sharing.cfg", "clipboard = on");
     scene.fill(&page, "Note", "the person's own");
     for key in ["ctrl+a", "ctrl+c"] {
@@ -173,8 +168,10 @@ fn what_has_no_key_is_pasted_and_the_clipboard_put_back(scene: &Scene) {
     let copied =
         || scene.aipm.begin("clipboard", json!({})).reply().body["text"] == "the person's own";
     until("the copy", copied);
+    scene.write("aipm/sharing.cfg", "clipboard = off");
     scene.call("ui_act", &page, fill.clone());
     until("the text", || reported(&page, "note")["value"] == fill["text"]);
+    scene.write("aipm/sharing.cfg", "clipboard = on");
     assert!(copied());
 }
 

@@ -97,11 +97,7 @@ fn follows_a_tree(toolkit: Toolkit, version: &str) {
     scene.allow(&[&folders]);
     scene.shows(&folders, "Home");
     follows_the_levels(&scene, &folders);
-    // GTK 4 has no action for a row.
-    match toolkit {
-        Toolkit::Gtk4 => scene.click(&folders, "Old > Notes"),
-        _ => scene.call("ui_invoke", &folders, json!({"name_contains": "Old > Notes"})),
-    };
+    scene.click(&folders, "Old > Notes");
     assert_chosen(&folders, &["Work/Old/Notes", "Home/Notes", "Work/Notes", "Work/Old/Notes"]);
 }
 

@@ -43,9 +43,8 @@ impl Scene {
         Self { aipm, desktop }
     }
 
-    /// GNOME or KDE, where the person has allowed real input, and pasting what has no key.
+    /// GNOME or KDE, where the person has allowed real input.
     pub(crate) fn with_consent(desktop: Desktop) -> Self {
-        desktop.write("aipm/sharing.cfg", "clipboard = on");
         Self::on(desktop.set_up("aipm"))
     }
 
@@ -71,6 +70,14 @@ impl Scene {
 
     pub(crate) fn script(&self, script: &str, title: &str, options: &[&str]) -> App {
         self.launch(&[&[PYTHON, &app(script), title], options].concat(), title)
+    }
+
+    /// Runs Python that opens a window titled `Probe`, and reports with `say(event, value)`.
+    pub(crate) fn program(&self, variables: &[&str], source: &str) -> App {
+        let say = "import json\ndef say(event, value): \
+                   print(json.dumps(dict(event=event, value=value)), flush=True)";
+        let source = format!("{say}{source}");
+        self.launch(&[&["env"], variables, &[PYTHON, "-c", &source]].concat(), "Probe")
     }
 
     pub(crate) fn form(&self) -> App {
@@ -136,6 +143,14 @@ impl Terminal {
     pub(crate) fn print(&self, text: &str) {
         (&self.output).write_all(text.as_bytes()).unwrap();
     }
+}
+
+/// Waits until an app's latest report of this name has this value.
+#[track_caller]
+pub(crate) fn has_reported(app: &App, event: &str, value: impl Into<Value>) {
+    let value = value.into();
+    let latest = || reports(app, event).pop().map(|mut it| it["value"].take());
+    until(&format!("{event} to be {value}"), || latest().as_ref() == Some(&value));
 }
 
 /// The app's own accessibility sockets: the one that listens, and one for each connection.

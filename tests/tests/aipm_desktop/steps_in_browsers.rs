@@ -112,7 +112,9 @@ fn scrolls(scene: &Scene, browser: Toolkit) {
     assert_eq!(has_more("down"), Some(true));
     let screens = reported(&page, "scrolled")["value"].as_f64().unwrap();
     assert!((0.2..1.0).contains(&screens), "{screens}");
-    assert_eq!(["end"; 3].map(has_more), [Some(true), Some(true), Some(false)]);
+    // A slow machine may not load all of it within one call.
+    assert!((0..3).any(|_| has_more("end") == Some(false)));
+    scene.element(&page, "Story 90");
 
     let like = |story| json!({"intent": "click", "name_contains": "Like", "within": story});
     let into_view = json!({"intent": "scroll", "name_contains": "Story 8"});

@@ -342,3 +342,29 @@ fn a_resize_makes_no_line_new_and_loses_none() {
         assert_has(&old(cursor), json!({"matches": 0, "reset": null}));
     }
 }
+
+#[test]
+fn text_reaches_a_program_in_a_terminal_whole_or_not_at_all() {
+    // It takes an Enter that comes with other bytes for a part of a paste.
+    const CHAT: &str = "import os, tty\ntty.setcbreak(0)\nprint('Say', flush=True)\n\
+                        while (got := os.read(0, 99)) != b'\\n': os.write(1, got)\nprint('\\nSent')";
+    let scene = Scene::x11();
+    scene.write("chat.py", CHAT);
+    let aipm = binary("aipm").display().to_string();
+    let app = open(&scene, "xterm", "Shell", &[&[&aipm, "run", "--"], &BASH[..]].concat());
+    prompt(&scene, &app, "run");
+    scene.allow(&[&app]);
+    let enter = |text: &str| json!({"text": text, "key": "enter"});
+
+    let rule = "test:\n\tcargo test\n";
+    scene.call("ui_send_keys", &app, enter(&format!("cat >rules <<'EOF'\n{rule}EOF")));
+    until("the file", || std::fs::read_to_string(scene.path("rules")).is_ok_and(|it| it == rule));
+
+    scene.call("ui_send_keys", &app, enter("python3 chat.py; stty sane; echo Reading; cat"));
+    wait(&scene, &app, json!({"text_matches": "^Say$"}));
+    scene.call("ui_send_keys", &app, enter("good morning"));
+    wait(&scene, &app, json!({"text_matches": "^Reading$"}));
+
+    let refusal = scene.refused("limit_reached", "ui_send_keys", &app, enter(&"é".repeat(2100)));
+    assert!(refusal["input_sent"].is_null() && !scene.text(&app).contains('é'), "{refusal}");
+}

@@ -79,7 +79,9 @@ fn sway_windows_have_their_container_ids_and_places() {
     );
 
     scene.run(&["swaymsg", "move", "container", "to", "workspace", "9"]);
-    assert_eq!(listed(&scene)[0]["minimized"], true);
+    assert_has(&listed(&scene)[0], json!({"other_workspace": true, "minimized": null}));
+    scene.run(&["swaymsg", "[title=Form]", "move", "scratchpad"]);
+    assert_has(&listed(&scene)[0], json!({"other_workspace": null, "minimized": true}));
     let displays = scene.aipm.call("get_system_status", json!({}))["displays"].take();
     assert_eq!(
         displays[1],

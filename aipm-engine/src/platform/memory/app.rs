@@ -197,7 +197,7 @@ impl AccessibleApp for Memory {
             Action::Select { .. } => ("select", "select"),
             Action::ToggleBranch => ("toggle_branch", "toggle"),
             Action::SetText(_) | Action::SetNumber(_) => ("set_text", "set"),
-            Action::InsertText(_) => unreachable!("the keyboard in memory has every key"),
+            Action::InsertText(_) => return Ok(Answer::Unsupported),
             Action::ScrollIntoView(_) => ("scroll_into_view", "scroll to"),
             Action::Focus => ("focus", "focus"),
             Action::CloseMenu => ("close_menu", "close"),

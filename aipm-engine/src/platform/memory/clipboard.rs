@@ -1,11 +1,11 @@
 //! The clipboard in memory.
 
-use aipm_client::Result;
+use aipm_client::{Error, ErrorKind, Result};
 use async_trait::async_trait;
 
 use super::desktop::Memory;
 use crate::platform::Permit;
-use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
+use crate::platform::clipboard::{Clipboard, ClipboardLoan, ClipboardOffer, OfferCheck};
 
 #[async_trait]
 impl Clipboard for Memory {
@@ -23,7 +23,7 @@ impl Clipboard for Memory {
         Ok(())
     }
 
-    async fn lend(&self, _: &Permit, _: String) -> Result<Box<dyn Send + Sync>> {
-        unreachable!("the keyboard in memory has every key")
+    async fn lend(&self, _: &Permit, _: String) -> Result<Box<dyn ClipboardLoan>> {
+        Err(Error::new(ErrorKind::Unsupported, "the clipboard in memory cannot be borrowed"))
     }
 }

@@ -189,6 +189,7 @@ impl InputDevice for Memory {
         }
         if let Some(element) = world.node_at(point).and_then(|it| world.act("press", &it)) {
             element.states.checked ^= element.role == Role::CheckBox;
+            element.states.selected |= element.traits.selectable;
             element.states.focused = true;
         }
         Ok(())

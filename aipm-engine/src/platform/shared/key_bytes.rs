@@ -9,6 +9,11 @@ pub(crate) fn encode(keys: &[Chord], application_keys: bool) -> Result<String> {
     keys.iter().map(|&chord| one(chord, application_keys).ok_or_else(no_bytes)).collect()
 }
 
+/// Marks text as pasted, for a program that has asked for that.
+pub(crate) fn bracketed(bytes: &str) -> String {
+    format!("\x1b[200~{bytes}\x1b[201~")
+}
+
 fn one(Chord { key, shift, ctrl, alt }: Chord, application_keys: bool) -> Option<String> {
     let modifiers = 1 + u8::from(shift) + 2 * u8::from(alt) + 4 * u8::from(ctrl);
     let lettered = |letter: char, is_application: bool| match modifiers {
@@ -24,7 +29,9 @@ fn one(Chord { key, shift, ctrl, alt }: Chord, application_keys: bool) -> Option
     Some(match key {
         // These belong to the terminal's own window, as ctrl+shift+c does.
         Key::Char(_) if ctrl && shift => return None,
-        Key::Char(c @ ('a'..='z' | ' ')) if ctrl => plain(char::from(c as u8 & 0x1f)),
+        Key::Char(c @ ('a'..='z' | ' ' | '@' | '['..='_')) if ctrl => {
+            plain(char::from(c as u8 & 0x1f))
+        }
         Key::Char(c) if shift && c.is_ascii_lowercase() => plain(c.to_ascii_uppercase()),
         Key::Tab if shift => "\x1b[Z".into(),
         Key::Char(_) | Key::Enter | Key::Tab | Key::Escape | Key::Backspace if ctrl || shift => {
@@ -41,6 +48,8 @@ fn one(Chord { key, shift, ctrl, alt }: Chord, application_keys: bool) -> Option
         Key::Left => lettered('D', application_keys),
         Key::Home => lettered('H', application_keys),
         Key::End => lettered('F', application_keys),
+        Key::Insert => numbered(2),
+        Key::Menu => numbered(29),
         Key::Delete => numbered(3),
         Key::PageUp => numbered(5),
         Key::PageDown => numbered(6),
@@ -63,6 +72,8 @@ mod tests {
         let bytes = |name, mode| encode(&[Chord::parse(name).unwrap()], mode).ok();
         for (name, expected) in [
             ("ctrl+c", "\x03"),
+            ("ctrl+]", "\x1d"),
+            ("insert", "\x1b[2~"),
             ("alt+b", "\x1bb"),
             ("shift+g", "G"),
             ("up", "\x1b[A"),

@@ -10,7 +10,7 @@ use aipm_client::{Error, ErrorKind, Hwnd, Point, Result};
 use async_trait::async_trait;
 use tracing::instrument;
 
-use crate::model::Chord;
+use crate::model::{Chord, reserved_by_desktop};
 use crate::platform::{Button, InputDevice, Press, Wheel};
 use crate::util::{Deadline, blocking, lock};
 
@@ -26,6 +26,11 @@ pub(crate) trait Device: Debug + Send {
     /// Those of the chords for which it has no key.
     fn lacking(&mut self, _chords: &[Chord]) -> Result<Vec<Chord>> {
         Ok(Vec::new())
+    }
+
+    /// Whether the desktop would take this chord, so that it never reached the app.
+    fn is_reserved(&mut self, chord: Chord) -> Result<bool> {
+        Ok(chord.is_commonly_reserved())
     }
 
     /// See [`InputDevice::check_free`].
@@ -94,9 +99,17 @@ impl InputDevice for Gestures {
     async fn press(&self, chords: Vec<Chord>) -> Result<()> {
         let window = self.window;
         self.make(move |gesture| {
+            for same in chords.chunk_by(PartialEq::eq).filter(|it| it[0].character().is_none()) {
+                if gesture.device.is_reserved(same[0])? {
+                    return Err(reserved_by_desktop());
+                }
+            }
             (0..chords.len()).try_for_each(|at| {
-                gesture.check_not_cancelled()?;
-                gesture.device.tap(window, &chords, at).map(|()| sleep(KEY_INTERVAL))
+                let tapped = gesture
+                    .check_not_cancelled()
+                    .and_then(|()| gesture.device.tap(window, &chords, at));
+                sleep(KEY_INTERVAL);
+                tapped.map_err(|error| if at > 0 { error.with_input_sent() } else { error })
             })
         })
         .await
@@ -140,7 +153,11 @@ impl InputDevice for Gestures {
                 // Letting go here would drop the thing somewhere that nobody chose.
                 _ = gesture.device.move_to(from);
             }
-            gesture.device.button(Button::Primary, false).and(carried)
+            gesture
+                .device
+                .button(Button::Primary, false)
+                .and(carried)
+                .map_err(Error::with_input_sent)
         })
         .await
     }

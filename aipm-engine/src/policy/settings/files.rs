@@ -9,7 +9,7 @@ use aipm_client::{Error, ErrorKind, Pid, Result};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use tokio::sync::watch;
 
-use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Shared, Texts, refusal};
+use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Texts, refusal};
 use super::private_desktop::{ALLOWED_FILE, persons_folder};
 use super::temporary::{self, TEMPORARY_FILE};
 use super::{asking, syntax};
@@ -109,10 +109,6 @@ impl Rules for SettingsFiles {
             Some(owner) if !owner.verified => Err(unverified(owner)),
             owner => settings.permits(owner.as_ref().map(|owner| owner.app.as_str())),
         }
-    }
-
-    fn shares_clipboard(&self) -> bool {
-        self.latest().shares(Shared::Clipboard)
     }
 }
 

@@ -26,7 +26,7 @@ use super::keys::Keys;
 use super::state::Call;
 use super::{act, text, wait};
 use crate::policy::Claimant;
-use crate::ui::act::end_turn;
+use crate::ui::act::{Sequel, end_turn};
 use crate::ui::{CellRange, InputTurn, is_new_dialog};
 use crate::util::joined;
 
@@ -47,7 +47,7 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let turn = InputTurn::of_list();
     let call = Call { list_turn: Some(turn.clone()), ..call };
     let mut reply = make!(StepsDone { done: skipped });
-    let mut observation = None;
+    let (mut observation, mut lookout) = (None, None);
     let (mut trail, progress) = (Trail::new(&call, steps.window.clone()), Progress::new(&call));
     let cut = cut(&call, steps.timeout).boxed().shared();
     let run_all = async {
@@ -58,6 +58,10 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
             trail.begin(resumed.as_ref()).await;
             if steps.observe == Some(true) {
                 observation = trail.observe().await?;
+            }
+            if rest.iter().any(|(it, _)| matches!(it, StepRequest::Act(..) | StepRequest::Keys(_)))
+            {
+                lookout = trail.lookout(observation.is_none()).await;
             }
             Ok(())
         };
@@ -96,6 +100,13 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
             format!("The engine changed after step {skipped}, and earlier changes are missing.");
         observed.next_action = joined([(skipped > 0).then_some(gap), observed.next_action]);
         reply.observed = Some(observed);
+    }
+    if let Some(lookout) = lookout.filter(|_| !goes_on && call.settings().check_running().is_ok()) {
+        let news = match reply.observed {
+            Some(_) => lookout.earlier_news().await,
+            None => lookout.news(trail.sequel()).await,
+        };
+        (reply.opened, reply.announced) = (news.opened, news.announced);
     }
     // Showing it must not let the same steps, sent again, answer it.
     trail.surprise().inspect(|dialog| call.desktop.known_dialogs.forget(dialog));
@@ -159,7 +170,7 @@ fn where_to_go_on(cut: Error, next: u32, trail: &Trail<'_>, progress: &Progress)
 /// Refuses what the step's own route would, before anything has happened.
 async fn check(call: &Call, request: &StepRequest) -> Result<()> {
     match request {
-        StepRequest::Act(request) => {
+        StepRequest::Act(request, _) => {
             act::action_of(request)?;
             act::element_of(request).map(|query| query.filter()).transpose().map(drop)
         }
@@ -181,11 +192,11 @@ async fn run_step(
 ) -> Result<StepResult> {
     let own = |window: &Window| names_window.then(|| window.clone());
     Ok(match request {
-        StepRequest::Act(mut request) => {
+        StepRequest::Act(mut request, timeout) => {
             let asked = request.clone();
             let (action, own) = (act::action_of(&asked)?, own(&asked.window));
             let need = act::element_of(&asked)
-                .map_or(Need::Top(None), |query| Need::Element(query, action.purpose()));
+                .map_or(Need::Top(None), |query| Need::Element(query, action.purpose(), timeout));
             let mut looks = 0;
             let (window, done) = loop {
                 request.window = window_for(trail, own.as_ref(), need).await?;
@@ -201,7 +212,7 @@ async fn run_step(
                 _ => "",
             };
             let effect = match action.is_open_ended() {
-                true if name.ends_with('…') || name.ends_with("...") => Effect::Dialog,
+                true if Sequel::of_click_on(name) == Sequel::Dialog => Effect::Dialog,
                 true => Effect::Unknown,
                 false if action.may_open_dialog() => Effect::Confirmed,
                 false => Effect::Contained,
@@ -263,10 +274,11 @@ async fn paused(call: &Call) -> Error {
     }
 }
 
-fn with_progress(error: Error, StepsDone { done, results, observed, .. }: StepsDone) -> Error {
+fn with_progress(error: Error, reply: StepsDone) -> Error {
+    let StepsDone { done, results, opened, announced, observed, .. } = reply;
     let mut error = error.with_detail("done", done);
     if !results.is_empty() {
         error = error.with_detail("results", results);
     }
-    observed.into_iter().fold(error, |error, observed| error.with_detail("observed", observed))
+    act::with_changes(error, &opened, &announced, &observed)
 }

@@ -1,5 +1,6 @@
 //! Following an app from step to step, as it opens dialogs and closes them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use aipm_client::{self as api, Result};
@@ -11,7 +12,7 @@ use super::home::Home;
 use crate::platform::Window;
 use crate::policy::window_choice::{Choice, to_act_on};
 use crate::services::state::Call;
-use crate::ui::act::Observation;
+use crate::ui::act::{Lookout, Observation, Sequel};
 use crate::ui::{Dialog, Listener, Windows};
 use crate::util::Deadline;
 
@@ -121,6 +122,27 @@ impl<'a> Trail<'a> {
         let desktop = self.call.desktop.clone();
         let begun = Observation::of(desktop, window.clone(), before.clone(), accessible.clone());
         Ok(Some(begun.await?.0))
+    }
+
+    /// Without `names_dialogs`, it looks only for what is announced.
+    pub(super) async fn lookout(&self, names_dialogs: bool) -> Option<Lookout> {
+        let Home { window, before, accessible, .. } = self.home.clone()?;
+        let lookout =
+            Lookout::new(self.call.desktop.clone(), (window, before), accessible, Arc::default())
+                .await;
+        if names_dialogs {
+            lookout.look_first().await;
+        }
+        Some(lookout)
+    }
+
+    /// What may yet come of the last step.
+    pub(super) fn sequel(&self) -> Sequel {
+        match &self.pending {
+            Some(pending) if pending.opens_dialog => Sequel::Dialog,
+            Some(_) => Sequel::Anything,
+            None => Sequel::Nothing,
+        }
     }
 
     /// Gives what the action's reply must add.

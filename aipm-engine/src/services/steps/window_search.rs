@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::doorway::{Entered, Expectation};
 use super::trail::Trail;
+use crate::model::Tree;
 use crate::platform::Scope;
 use crate::ui::{ElementQuery, Look, Purpose, Sighting};
 use crate::util::Deadline;
@@ -20,7 +21,8 @@ const LOOK_PAUSE: Duration = Duration::from_millis(60);
 /// What a step needs of its window.
 #[derive(Clone, Copy)]
 pub(super) enum Need<'a> {
-    Element(ElementQuery<'a>, Purpose),
+    /// With the step's own time limit.
+    Element(ElementQuery<'a>, Purpose, Option<Duration>),
     /// The dialog on top, or else the list's window. The step may name a dialog by some words.
     Top(Option<&'a str>),
     Keyboard,
@@ -32,6 +34,8 @@ struct WindowSearch<'a, 't> {
     need: Need<'a>,
     expected: Expectation<'a>,
     began: Instant,
+    /// How far into the search a page was last seen loading.
+    loaded_at: Duration,
     /// Whether the last look showed that waiting is no use.
     is_final: bool,
 }
@@ -45,13 +49,13 @@ pub(super) async fn window_for(
 ) -> Result<Window> {
     trail.settle().await;
     let words = match need {
-        Need::Element(query, _) => query.within,
+        Need::Element(query, ..) => query.within,
         Need::Top(words) => words,
         Need::Keyboard => None,
     };
     let expected = Expectation { words, is_missing: false };
-    let search =
-        WindowSearch { trail, own, need, expected, began: Instant::now(), is_final: false };
+    let (began, loaded_at) = (Instant::now(), Duration::ZERO);
+    let search = WindowSearch { trail, own, need, expected, began, loaded_at, is_final: false };
     let found = wait_until_ready(search).await?;
     // Without a window, the step's own route gets the name, and says what is wrong with it.
     Ok(found.map(Window::from).or_else(|| own.cloned()).unwrap_or_else(|| trail.home()))
@@ -96,7 +100,11 @@ impl Search for WindowSearch<'_, '_> {
         };
         self.is_final = !windows.is_empty() && windows.iter().all(is_denied);
         let found = match self.need {
-            Need::Element(query, purpose) => {
+            Need::Element(query, purpose, _) => {
+                let trees = windows.iter().flat_map(|it| &it.snapshot).map(|it| &it.tree);
+                if trees.flat_map(Tree::elements).any(|it| it.traits.loading) {
+                    self.loaded_at = self.began.elapsed();
+                }
                 let (is_certain, readiness, hwnd) = best_window(&windows, query, purpose).await;
                 self.expected.is_missing = !is_certain;
                 // An index that is gone never comes back.
@@ -122,7 +130,8 @@ impl Search for WindowSearch<'_, '_> {
             Readiness::Changing | Readiness::Doubtful => {
                 self.trail.last_input.map(|at| at + GRACE - self.began).unwrap_or_default()
             }
-            _ => Steps::ELEMENT_TIMEOUT,
+            _ if let Need::Element(.., Some(timeout)) = self.need => timeout,
+            _ => Steps::LOAD_TIMEOUT.min(self.loaded_at + Steps::ELEMENT_TIMEOUT),
         }
     }
 }

@@ -26,7 +26,7 @@ pub(super) async fn of(
     for (request, names_window) in steps {
         let window = |own| if *names_window { own } else { home };
         let of_step = match request {
-            StepRequest::Act(act) => [Some(Need::App(window(&act.window))), None],
+            StepRequest::Act(act, _) => [Some(Need::App(window(&act.window))), None],
             // A key alone may be pressed for real, as a shortcut of the terminal's app.
             StepRequest::Keys(keys) => [
                 Some(Need::TerminalOrApp(window(&keys.window))),

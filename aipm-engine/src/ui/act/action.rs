@@ -2,7 +2,7 @@
 
 use aipm_client::api::Direction;
 
-use crate::model::Chord;
+use crate::model::Keystrokes;
 use crate::platform::{Button, Press};
 use crate::ui::select::Purpose;
 
@@ -25,7 +25,7 @@ pub(crate) enum ElementAction<'a> {
 pub(crate) struct Typing<'a> {
     pub(crate) text: &'a str,
     /// Pressed afterwards, in the same field.
-    pub(crate) key: Option<Chord>,
+    pub(crate) key: Option<Keystrokes>,
     /// Whether the text must be read back.
     pub(crate) confirm: bool,
 }

@@ -8,10 +8,11 @@ use tokio::time::Instant;
 use super::scroll_bar::centre_with_bar;
 use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Located, RealInput};
-use crate::model::Role;
+use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, Edge};
 use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
 use crate::ui::select::target_at;
+use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, clip};
 
 /// After these, no further point and no further way to reveal is tried, so that a slow app gets a
@@ -125,14 +126,24 @@ async fn aim_at(input: Pointer<'_>, element: &Located<'_>) -> Result<Aim> {
     };
     let parts: Vec<_> = tree.below(id).filter(is_other_control).take(MAX_PARTS_AVOIDED).collect();
     let (visible, parts) =
-        tokio::try_join!(visible_part(window, tree, id), screen_rects(window, tree, &parts))?;
-    let Some(mut points) = visible.map(points_in) else { return Ok(Err(Obstacle::OutOfView)) };
+        tokio::try_join!(own_part(window, tree, id), screen_rects(window, tree, &parts))?;
+    let Some(mut points) = visible.map(|it| Vec::from(points_in(it))) else {
+        return Ok(Err(Obstacle::OutOfView));
+    };
+    if let Some(label) = label_in(tree, id)
+        && let Some(label) = visible_part(window, tree, label).await?
+        && visible.is_some_and(|it| it.contains(label.center()))
+    {
+        points.insert(0, label.center());
+    }
     points.sort_by_key(|&point| parts.iter().flatten().any(|part| part.contains(point)));
 
     let (started, mut first_obstacle) = (Instant::now(), None);
     for point in points {
         let obstacle = match (hit_test(window, tree, id, point).await?, input) {
-            (Hit::Other(cover), _) => Obstacle::OtherElement(cover),
+            (Hit::Other(cover), _) if !cover.is_some_and(|it| is_face_of(tree, it, id)) => {
+                Obstacle::OtherElement(cover)
+            }
             (_, Some(input))
                 if !is_uncovered(input, point, tree.popup_of(id).is_some()).await? =>
             {
@@ -146,6 +157,47 @@ async fn aim_at(input: Pointer<'_>, element: &Located<'_>) -> Result<Aim> {
         }
     }
     Ok(Err(first_obstacle.unwrap_or(Obstacle::OutOfView)))
+}
+
+/// What shows of an element, without the rows of an open branch, which its rectangle may take in.
+async fn own_part(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<Option<Rect>> {
+    let is_inner_row = |&it: &usize| is_row_below(tree, it, id) && !tree[it].is_closed();
+    let inner = Vec::from_iter(tree.below(id).find(is_inner_row));
+    let (visible, inner) =
+        tokio::try_join!(visible_part(window, tree, id), screen_rects(window, tree, &inner))?;
+    Ok(match (visible, inner.first()) {
+        (Some(whole), Some(Some(row))) if row.x < whole.x.saturating_add_unsigned(whole.w) => {
+            let above = u32::try_from(row.y.saturating_sub(whole.y)).unwrap_or(0);
+            Some(Rect { h: whole.h.min(above), ..whole }).filter(|it| it.h > 0)
+        }
+        _ => visible,
+    })
+}
+
+fn is_row_below(tree: &Tree, inner: usize, id: usize) -> bool {
+    let is_row = |role| matches!(role, Role::TreeItem | Role::ListItem | Role::MenuItem);
+    is_row(tree[id].role) && is_row(tree[inner].role) && tree.popup_of(inner) == tree.popup_of(id)
+}
+
+/// The words that name a row of a page. The room beside them may take no clicks.
+fn label_in(tree: &Tree, id: usize) -> Option<usize> {
+    let (row, mut parts) = (&tree[id], tree.below(id).take(MAX_PARTS_AVOIDED));
+    let is_label = |&it: &usize| {
+        let words = tree[it].caption();
+        tree[it].role == Role::Text && !words.is_empty() && row.caption().ends_with(words)
+    };
+    let is_wide = matches!(row.role, Role::TreeItem | Role::HeaderItem);
+    parts.find(is_label).filter(|_| is_wide && tree.page_of(id).is_some())
+}
+
+/// A page may draw a field or a box with other elements, over one that only takes the input.
+fn is_face_of(tree: &Tree, cover: usize, id: usize) -> bool {
+    use Role::*;
+    matches!(tree[id].role, ComboBox | Edit | CheckBox | RadioButton)
+        && matches!(tree[cover].role, Group | Text | Image)
+        && tree.page_of(id).is_some()
+        && tree.is_within(cover, &[tree.box_of(id)])
+        && !tree.above(cover).any(|it| tree[it].role.is_clicked())
 }
 
 /// A scroll may be animated, so a point counts only when it holds twice.
@@ -195,6 +247,16 @@ fn check_no_other_menu(element: &Located<'_>) -> Result<()> {
     let message = "a menu or a list is open, and a click would only close it";
     Err(Error::new(ErrorKind::TargetCovered, message)
         .with_remedy(Remedy::SendKeys, "Close it first with the key escape."))
+}
+
+/// Whether a refusal is for something in the window that would take a person's click too. Over the
+/// words of a menu's item or of an option, a browser may only guess, and name what lies beneath.
+pub(super) fn is_truly_covered(element: &Element, refusal: &Error) -> bool {
+    let floats = element.role == Role::MenuItem
+        || element.role == Role::ListItem && element.traits.selectable;
+    refusal.remedy() == Some(Remedy::GetTree)
+        && refusal.kind() == ErrorKind::TargetCovered
+        && !floats
 }
 
 pub(super) fn covered_by_window(message: &str) -> Error {

@@ -1,33 +1,57 @@
 //! Putting a mark on or off, whatever it was before.
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::api::Mechanism;
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::click::click;
 use super::effect::{confirm_state, lacks_state};
+use super::menus::with_menus_open;
+use super::timeouts::APPLY_TIMEOUT;
 use super::{LiveElement, Outcome};
 use crate::model::{Element, Role};
-use crate::ui::select::{check_enabled, needs_its_menu_open};
+use crate::ui::select::check_enabled;
+use crate::ui::window::outer_refusal;
+
+const NOT_AS_ASKED: &str = "the element was clicked, but its mark is not as asked";
 
 pub(super) async fn set_mark(live: &LiveElement<'_>, on: bool) -> Result<Outcome> {
     let live = &with_mark(live, on).await?;
     let element = &live.element;
     let holds = |now: &Element| now.states.checked == on && !now.states.mixed;
-    if live.is_now(holds).await? == Some(true) {
+    if element.role == Role::MenuItem && element.is_closed() {
+        return set_in_closed_menu(live, holds).await;
+    } else if live.is_now(holds).await? == Some(true) {
         return Ok(Outcome::default());
     } else if element.role == Role::RadioButton && !on {
         return Err(Error::new(ErrorKind::InvalidParams, "a radio button cannot be unchecked")
             .with_next_action("Check another one of its group."));
-    } else if !needs_its_menu_open(element) {
-        check_enabled(element)?;
     }
+    check_enabled(element)?;
     let mut outcome = click(live, live.plan()).await?;
     // A box with three states may be two clicks from the one that is wanted.
     let is_one_short = |now: &Element| now.states.mixed != element.states.mixed && !holds(now);
     if live.is_now(is_one_short).await? == Some(true) {
         outcome = click(&LiveElement::at(live.context, live.index).await?, live.plan()).await?;
     }
-    let failure = "the element was clicked, but its mark is not as asked";
-    confirm_state(live, holds, failure).await.map(|()| outcome)
+    confirm_state(live, holds, NOT_AS_ASKED).await.map(|()| outcome)
+}
+
+/// The mark of a closed menu may be an old one, so it is read with the menu open.
+async fn set_in_closed_menu(
+    item: &LiveElement<'_>,
+    holds: impl Fn(&Element) -> bool + Copy,
+) -> Result<Outcome> {
+    if holds(&with_menus_open(item, |now| !holds(now)).await?) {
+        return Ok(Outcome::default());
+    }
+    let is_set = item.comes_to(APPLY_TIMEOUT, holds).await? == Some(true)
+        || outer_refusal(item.window).await?.is_none()
+            && holds(&with_menus_open(item, |_| false).await?);
+    match is_set {
+        true => Ok(Outcome { mechanism: Some(Mechanism::Accessibility), ..Outcome::default() }),
+        false => Err(Error::new(ErrorKind::Accessibility, NOT_AS_ASKED)
+            .with_remedy(Remedy::GetTree, "Look at the window before trying again.")),
+    }
 }
 
 /// The element itself, or else the one switch in it that has no other name, as in a row of settings.

@@ -4,14 +4,18 @@ use std::sync::OnceLock;
 
 use aipm_client::{Error, ErrorKind, Result};
 
+use super::aim::is_truly_covered;
 use super::effect::Effect;
-use super::menus::{click_through_menus, pick_from_open_menu};
+use super::face::is_shown_as_choice;
+use super::menus::{click_through_menus, pick_from_open_menu, pick_with_keys};
 use super::pointer::press_on;
-use super::timeouts::SHORT_TIMEOUT;
-use super::{Attempt, LiveElement, Outcome, Plan, RealInput, decline_if_unsent};
+use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
+use super::{Attempt, LiveElement, Means, Outcome, Plan, RealInput, decline_if_unsent};
 use crate::model::{Element, Role};
-use crate::platform::{Action, Answer, Press};
+use crate::platform::{Action, Answer, Press, Scope, Snapshot};
 use crate::ui::select::needs_its_menu_open;
+use crate::ui::window::{controls_digest, outer_refusal};
+use crate::util::Deadline;
 
 /// Adds the ways to click to a plan, and runs it.
 pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outcome> {
@@ -23,13 +27,35 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     if live.element.traits.leaves_menu_open {
         plan = plan.real_input(pick_from_open_menu(live));
     }
-    if live.prefers_real_input().await {
-        plan = plan.real_input(by_pointer(usual));
+    if action_is_a_click(live) {
+        plan = plan.app(click_through_app(live, &told));
+        plan = plan.real_input(async { by_pointer(*told.get().unwrap_or(&usual)).await });
+    } else {
+        plan = plan.real_input(async {
+            match by_pointer(usual).await? {
+                Attempt::Declined(error) if is_truly_covered(&live.element, &error) => Err(error),
+                attempt => Ok(attempt),
+            }
+        });
+        plan = plan.app(click_through_app(live, &told));
     }
-    plan.app(click_through_app(live, &told))
-        .real_input(async { by_pointer(*told.get().unwrap_or(&usual)).await })
-        .run()
-        .await
+    plan.real_input(pick_with_keys(live)).run().await
+}
+
+/// Whether the app's own action, if it has one, is known to do all that a click does.
+fn action_is_a_click(live: &LiveElement<'_>) -> bool {
+    use Role::*;
+    let Element { role, traits, .. } = &live.element;
+    let page = live.seen.as_ref().filter(|_| live.is_in_page() && !live.element.is_closed());
+    let Some(Snapshot { tree, .. }) = page.map(AsRef::as_ref) else {
+        return !traits.prefers_real_input || live.element.is_closed();
+    };
+    // A page's scripts make all else of the pointer's own events. And the action moves the focus
+    // first, which closes a field's list.
+    let has_open_list = tree.elements().any(|it| it.drops_down() && it.states.expanded);
+    matches!(role, Button | Hyperlink | CheckBox | RadioButton)
+        && !traits.has_popup
+        && !has_open_list
 }
 
 /// A double click, a right click, or one with keys held, which only the pointer can make.
@@ -46,17 +72,52 @@ async fn click_through_app(live: &LiveElement<'_>, told: &OnceLock<Effect>) -> R
     match live.ask(Action::Click).await? {
         // A browser calls every cell of a grid selectable, whatever a click does to it.
         Answer::Accepted if element.role == Role::DataItem => {}
-        Answer::Accepted => Effect::of_click_on(element).confirm(live.window, &[element]).await?,
-        Answer::Unsupported if select_item(live, true).await? => {}
+        Answer::Accepted => {
+            let effect = Effect::of_click_on(element);
+            if let Err(error) = effect.confirm(live.window, &[element]).await {
+                return if has_done_nothing(live).await? {
+                    Ok(Attempt::Declined(error))
+                } else {
+                    Err(error)
+                };
+            } else if effect == Effect::Selected && element.role == Role::ListItem {
+                check_not_lost(live).await?;
+            }
+        }
+        // Selecting turns to a tab, but only highlights a row.
+        Answer::Unsupported if element.role == Role::TabItem && select_item(live, true).await? => {}
         answer => {
-            if answer == Answer::MarkNeedsPointer {
+            if answer == Answer::MarkNeedsPointer && element.role != Role::RadioButton {
                 told.get_or_init(|| Effect::Toggled);
             }
             let message = "the element takes only real clicks";
-            return Ok(Attempt::Declined(Error::new(ErrorKind::CannotInvoke, message)));
+            let is_only_way = live.means == Means::AppOnly || action_is_a_click(live);
+            let error = Error::new(ErrorKind::CannotInvoke, message);
+            return Ok(if is_only_way { Attempt::Declined(error) } else { Attempt::NotApplicable });
         }
     }
     Ok(Attempt::done())
+}
+
+/// Whether the window is just as it was, so that a real click would not be a second one. A page has
+/// had its click, whatever it made of that.
+async fn has_done_nothing(live: &LiveElement<'_>) -> Result<bool> {
+    let Some(before) = live.seen.as_ref().filter(|_| !live.is_in_page()) else { return Ok(false) };
+    let now = live.window.snapshot(Scope::Window).await?;
+    Ok(controls_digest(&before.tree) == controls_digest(&now.tree)
+        && outer_refusal(live.window).await?.is_none())
+}
+
+/// An option also vanishes when its list closes before the click arrives.
+async fn check_not_lost(option: &LiveElement<'_>) -> Result<()> {
+    let is_taken = || async {
+        Ok(option.is_now(|_| true).await?.is_some()
+            || is_shown_as_choice(option.window, option.element.name()).await?)
+    };
+    if Deadline::after(APPLY_TIMEOUT).until(is_taken).await? {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::SelectionNotApplied, "the option has gone, and no field shows it"))
 }
 
 pub(super) async fn click_with_pointer(
@@ -67,8 +128,12 @@ pub(super) async fn click_with_pointer(
     let click = async {
         let (input, located) = (RealInput::acquire(live.context).await?, live.locate().await?);
         press_on(&input, &located, press).await?;
-        // A click on a cell may select its row.
         let tree = located.tree();
+        // What a click on a row does is up to its page, and may be anything.
+        if tree.page_of(located.id).is_some() && effect.is_of_row(&live.element) {
+            return Ok(());
+        }
+        // A click on a cell may select its row.
         let holders = tree.above(located.id).map(|id| &tree[id]);
         let rows = holders.filter(|holder| effect != Effect::Toggled && holder.role == Role::Row);
         let changing: Vec<_> = [&live.element].into_iter().chain(rows).collect();

@@ -1,11 +1,12 @@
 //! A window that may be acted on.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use aipm_client::{Error, ErrorKind, Rect, Remedy, Result};
 use tokio::sync::OnceCell;
 
-use crate::model::Element;
+use crate::model::{Element, Role};
 use crate::platform::{Action, Answer, Permit, Snapshot, Window};
 use crate::ui::turns::InputTurn;
 use crate::ui::window::{AccessibleWindow, Desktop, Windows};
@@ -21,6 +22,9 @@ pub(crate) struct ActionContext {
     pub(super) turn: Arc<InputTurn>,
     /// Whether its app has devices of the engine's own.
     pub(super) has_own_devices: bool,
+    has_sent: AtomicBool,
+    /// The window that the element was chosen in.
+    pub(super) chosen_in: Arc<OnceLock<Arc<Snapshot>>>,
     accessible: OnceCell<Result<AccessibleWindow>>,
     /// The window before the action, where observing has read it, for choosing to use too.
     pub(super) snapshot: OnceCell<Arc<Snapshot>>,
@@ -33,8 +37,19 @@ impl ActionContext {
         window: Window,
         windows: Windows,
     ) -> Self {
-        let (turn, has_own_devices, accessible, snapshot) = Default::default();
-        Self { desktop, permit, window, windows, turn, has_own_devices, accessible, snapshot }
+        let (turn, has_own_devices, has_sent, chosen_in, accessible, snapshot) = Default::default();
+        Self {
+            desktop,
+            permit,
+            window,
+            windows,
+            turn,
+            has_own_devices,
+            has_sent,
+            chosen_in,
+            accessible,
+            snapshot,
+        }
     }
 
     /// Makes it part of a request's turn, and keeps what it opens from taking the person's focus.
@@ -58,7 +73,23 @@ impl ActionContext {
 
     /// Asks the app to act on an element of this window.
     pub(super) async fn ask(&self, element: &Element, action: Action) -> Result<Answer> {
-        self.accessible().await?.app.perform(&self.permit, element, action).await
+        let is_input = action.is_input() && element.role != Role::ScrollBar;
+        let answer = self.accessible().await?.app.perform(&self.permit, element, action).await;
+        // An app that did not answer may yet obey.
+        if is_input && answer.as_ref().map_or(true, |answer| answer.is_accepted()) {
+            self.note_sent(true);
+        }
+        answer
+    }
+
+    /// Notes that input has reached the app, or with `false` that it was undone.
+    pub(super) fn note_sent(&self, has_sent: bool) {
+        self.has_sent.store(has_sent, Ordering::Relaxed);
+    }
+
+    /// Whether the app may no longer be as it was.
+    pub(crate) fn has_sent(&self) -> bool {
+        self.has_sent.load(Ordering::Relaxed)
     }
 
     /// Where the window is on the screen.
@@ -74,7 +105,7 @@ impl ActionContext {
 
     /// Whether real input can be had without taking the person's focus.
     pub(super) async fn has_input_at_hand(&self) -> bool {
-        self.has_own_devices && !self.window.minimized || self.is_in_front().await
+        self.has_own_devices && self.window.is_shown() || self.is_in_front().await
     }
 
     pub(crate) async fn is_file_chooser(&self) -> bool {

@@ -46,6 +46,10 @@ impl Effect {
         }
     }
 
+    pub(super) fn is_of_row(self, element: &Element) -> bool {
+        self != Self::Toggled && !matches!(element.role, Role::RadioButton | Role::TabItem)
+    }
+
     /// Waits for the effect to show in one of these elements, given as they were before the click.
     pub(super) async fn confirm(
         self,
@@ -71,7 +75,6 @@ impl Effect {
             Ok(true) => Ok(()),
             Err(error) if error.kind() == ErrorKind::AppExited => Ok(()),
             Err(error) => Err(error),
-            // Not a mechanism error: a second, real click could undo a late first one.
             Ok(false) => Err(Error::new(ErrorKind::Accessibility, message)
                 .with_remedy(Remedy::GetTree, "Look at the window before clicking again.")),
         }
@@ -92,17 +95,28 @@ impl Effect {
     }
 }
 
-/// An element that the action removed, as a click does to its menu, counts as having obeyed.
+/// Waits for the state to show in the element, or in the one that has taken its place.
 pub(super) async fn confirm_state(
     live: &LiveElement<'_>,
     holds: impl Fn(&Element) -> bool,
     failure: &str,
 ) -> Result<()> {
-    match live.comes_to(APPLY_TIMEOUT, holds).await? {
-        Some(true) | None => Ok(()),
-        Some(false) => Err(Error::new(ErrorKind::Accessibility, failure)
-            .with_remedy(Remedy::GetTree, "Look at the window before trying again.")),
-    }
+    let state = || async {
+        match live.is_now(&holds).await? {
+            None => Ok(live.successor().await?.map(|it| holds(&it.element))),
+            state => Ok(state),
+        }
+    };
+    // An item goes with its menu or its list, which is what its click does.
+    let is_item = matches!(live.element.role, Role::MenuItem | Role::ListItem);
+    let has_obeyed = |state: &Option<bool>| state.unwrap_or(is_item);
+    let failure = match Deadline::after(APPLY_TIMEOUT).poll(state, has_obeyed).await? {
+        state if has_obeyed(&state) => return Ok(()),
+        Some(_) => failure,
+        None => "the element was worked and has gone, so its state is not known",
+    };
+    Err(Error::new(ErrorKind::Accessibility, failure)
+        .with_remedy(Remedy::GetTree, "Look at the window before trying again."))
 }
 
 pub(super) fn lacks_state(message: &str) -> Error {

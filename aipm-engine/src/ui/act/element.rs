@@ -28,7 +28,7 @@ pub(super) struct LiveElement<'a> {
 /// An element, in its window's tree.
 pub(super) struct Located<'a> {
     pub(super) live: &'a LiveElement<'a>,
-    snapshot: Arc<Snapshot>,
+    pub(super) snapshot: Arc<Snapshot>,
     pub(super) id: usize,
 }
 
@@ -62,6 +62,11 @@ impl<'a> LiveElement<'a> {
         traits.prefers_real_input && !states.disabled && self.context.has_input_at_hand().await
     }
 
+    pub(super) fn is_in_page(&self) -> bool {
+        let Some(tree) = self.seen.as_ref().map(|snapshot| &snapshot.tree) else { return false };
+        tree.position(&self.element.node).is_some_and(|id| tree.page_of(id).is_some())
+    }
+
     pub(super) async fn ask(&self, action: Action) -> Result<Answer> {
         self.context.ask(&self.element, action).await
     }
@@ -78,6 +83,15 @@ impl<'a> LiveElement<'a> {
         test: impl Fn(&Element) -> bool,
     ) -> Result<Option<bool>> {
         Deadline::after(limit).poll(|| self.is_now(&test), |passes| *passes != Some(false)).await
+    }
+
+    /// The element that a page has put in its place.
+    pub(super) async fn successor(&self) -> Result<Option<Self>> {
+        let Some(then) = self.seen.as_ref().map(|snapshot| &snapshot.tree) else { return Ok(None) };
+        let Some(id) = then.position(&self.element.node) else { return Ok(None) };
+        let now = &self.window.current_snapshot().await?.tree;
+        let is_namesake = |&it: &usize| now[it].name() == self.element.name();
+        Ok(now.successor(then, id).filter(is_namesake).map(|id| self.other(&now[id])))
     }
 
     /// Finds it in the window as that was when it was chosen.

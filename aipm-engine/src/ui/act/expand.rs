@@ -1,18 +1,27 @@
 //! Opening or closing a branch, whatever it was before.
 
-use aipm_client::Result;
+use std::collections::HashSet;
+
+use aipm_client::api::Mechanism;
+use aipm_client::{Error, Result};
 
 use super::click::{click, click_with_pointer};
 use super::effect::{Effect, confirm_state, lacks_state};
-use super::timeouts::SHORT_TIMEOUT;
+use super::hover::hover;
+use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, Element};
 use crate::platform::{Action, Press};
 use crate::ui::select::check_enabled;
+use crate::util::Deadline;
 
 pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Outcome> {
     if !branch.element.traits.expandable {
-        return Err(lacks_state("the element does not say that it opens and closes"));
+        let refusal = lacks_state("the element does not say that it opens and closes");
+        return match open && branch.is_in_page() {
+            true => branch.plan().real_input(open_by_hovering(branch, refusal)).run().await,
+            false => Err(refusal),
+        };
     }
     let holds = |now: &Element| now.states.expanded == open;
     if branch.is_now(holds).await? == Some(true) {
@@ -37,5 +46,36 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
         false => plan.real_input(by_arrow_key).run().await?,
     };
     let failure = "the element was worked, but did not open or close";
-    confirm_state(branch, holds, failure).await.map(|()| outcome)
+    match confirm_state(branch, holds, failure).await {
+        Err(error)
+            if open && branch.is_in_page() && outcome.mechanism != Some(Mechanism::RealInput) =>
+        {
+            branch.plan().real_input(open_by_hovering(branch, error)).run().await
+        }
+        confirmed => confirmed.map(|()| outcome),
+    }
+}
+
+/// A page may open a menu under the pointer, and tell of that only by what it then shows.
+async fn open_by_hovering(opener: &LiveElement<'_>, refusal: Error) -> Result<Attempt> {
+    let before = opener.window.current_snapshot().await?;
+    let known: HashSet<_> =
+        before.tree.elements().filter(|it| !it.is_closed()).map(|it| &it.node).collect();
+    let has_opened = || async {
+        let tree = &opener.window.current_snapshot().await?.tree;
+        let is_new = |id: usize| tree[id].is_shown() && !known.contains(&tree[id].node);
+        Ok(tree
+            .ids()
+            .any(|id| tree[id].role.is_control() && tree.page_of(id).is_some() && is_new(id)))
+    };
+    hover(opener).await?;
+    if Deadline::after(APPLY_TIMEOUT).until(has_opened).await? {
+        return Ok(Attempt::done());
+    } else if opener.element.traits.has_popup && !opener.context.has_sent() {
+        click_with_pointer(opener, Press::default(), Effect::Unknown).await?;
+        if Deadline::after(APPLY_TIMEOUT).until(has_opened).await? {
+            return Ok(Attempt::done());
+        }
+    }
+    Err(refusal)
 }

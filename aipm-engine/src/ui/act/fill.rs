@@ -6,23 +6,26 @@ use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::dates::{date_pieces, highest_by_name};
-use super::focus::{ask_for_focus, click_into, focus_element};
+use super::focus::{click_into, enter_field, focus_element};
 use super::keyboard::type_keys;
+use super::numbers::{set_number, slide};
+use super::pointer::press_on;
+use super::retype::{check_typeable, not_verified, replace_text, typing_keys};
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
 use super::{Attempt, LiveElement, Outcome, RealInput, Typing};
-use crate::model::{Chord, Element, Role};
-use crate::platform::Action;
+use crate::model::{Chord, Element, Keystrokes, Role};
+use crate::platform::{Action, Press};
 use crate::ui::read::{Content, read_content};
 use crate::ui::select::check_enabled;
 use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, Keep, pipelined};
 
-const MAX_TYPED: usize = 4000;
-
 pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
-    // A sheet's cell takes its text with Enter anyway.
-    let key = typing.key.filter(|&key| key != Chord::ENTER || !field.element.traits.sheet_cell);
+    // A cell takes its text with Enter anyway.
+    let is_cell = field.element.traits.sheet_cell
+        || field.element.role == Role::DataItem && field.is_in_page();
+    let key = typing.key.filter(|&key| key != Keystrokes::ENTER || !is_cell);
     let Some(key) = key else { return fill(field, typing).await };
     // A refusal should come before the text.
     RealInput::acquire(field.context).await?;
@@ -31,7 +34,7 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
         if typed.mechanism != Some(Mechanism::RealInput) {
             focus_element(field).await?;
         }
-        RealInput::acquire(field.context).await?.press(vec![key]).await
+        RealInput::acquire(field.context).await?.press(key.chords()).await
     };
     press.await.map_err(|error| {
         let cause = error.message();
@@ -43,14 +46,20 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
 
 async fn fill(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
     let mut plan = field.plan();
-    let by_keys = || async { retype(field, typing).await.map(Landing::into_attempt) };
+    let is_slider = field.element.role == Role::Slider;
+    let by_keys = || async move {
+        match is_slider {
+            true => slide(field, typing.text).await,
+            false => retype(field, typing).await.map(Landing::into_attempt),
+        }
+    };
     if field.prefers_real_input().await {
         plan = plan.real_input(by_keys());
     }
     let through_app = async {
         match set_value(field, typing.text).await? {
-            // Keys do nothing more for a slider.
-            Attempt::Declined(error) if field.element.role == Role::Slider => {
+            // Keys do nothing more for a toolkit's slider.
+            Attempt::Declined(error) if is_slider && !field.is_in_page() => {
                 Err(error.with_remedy(Remedy::Drag, "Send a number that it can take, or drag it."))
             }
             attempt => Ok(attempt),
@@ -74,64 +83,40 @@ async fn set_value(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
     }
     let before = read_content(field.window, element, 1 << 20, Keep::Start).await?;
     field.ask(Action::SetText(value.into())).await?;
-    if let Ok(landing) = read_back(field, value, SHORT_TIMEOUT).await? {
+    if let Ok(landing) = read_back(field, value.into(), SHORT_TIMEOUT).await? {
         return Ok(landing.into_attempt());
     }
     if let Some(Content::Text { text, is_cut: false }) = before {
-        field.ask(Action::SetText(text)).await?;
+        field.ask(Action::SetText(text.clone())).await?;
+        field.context.note_sent(read_back(field, (*text).into(), SHORT_TIMEOUT).await?.is_err());
     }
     let error = Error::new(ErrorKind::ValueNotApplied, "the field did not keep the text");
-    Ok(Attempt::Declined(match read_back(field, value, Duration::ZERO).await? {
+    Ok(Attempt::Declined(match read_back(field, value.into(), Duration::ZERO).await? {
         Ok(_) => error,
         Err(held) => held.add_to(error),
     }))
-}
-
-async fn set_number(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
-    let (app, node) = (&field.window.app, &field.element.node);
-    let range = app.number_range(node).await?;
-    let fits = |number: &f64| {
-        number.is_finite() && range.as_ref().is_none_or(|range| range.contains(number))
-    };
-    let Some(wanted) = value.trim().parse().ok().filter(fits) else {
-        let bounds = range.map(|range| format!(" from {} to {}", range.start(), range.end()));
-        let message = format!("this element takes a number{}", bounds.unwrap_or_default());
-        return Err(Error::new(ErrorKind::InvalidParams, message));
-    };
-    field.ask(Action::SetNumber(wanted)).await?;
-    let is_kept = |now: &Option<f64>| {
-        now.is_some_and(|now| (now - wanted).abs() <= 1e-6 * wanted.abs().max(1.0))
-    };
-    let now = Deadline::after(APPLY_TIMEOUT).poll(|| app.number(node), is_kept).await?;
-    if is_kept(&now) {
-        return Ok(Attempt::done());
-    }
-    let error = Error::new(ErrorKind::ValueNotApplied, "the element did not keep the number");
-    Ok(Attempt::Declined(Held(now.map(|now| now.to_string())).add_to(error)))
 }
 
 async fn retype(whole: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing> {
     check_writable(&whole.element)?;
     if whole.element.traits.sheet_cell {
         return fill_cell(whole, typing).await;
+    } else if whole.element.role == Role::DataItem && whole.is_in_page() {
+        return edit_cell(whole, typing).await;
     }
     let mut shares = Vec::new();
     for (field, text) in share_out(whole, typing.text).await? {
         check_writable(&field.element)?;
-        shares.push((replacing_keys(&field.element, &text)?, field, text));
+        check_typeable(&field.element, &text)?;
+        shares.push((field, text));
     }
     let input = RealInput::acquire(whole.context).await?;
-    let mut landing = Landing::Exact;
-    for (keys, field, text) in shares {
-        if !ask_for_focus(&field).await? {
-            click_into(&input, &field).await?;
-        }
-        type_keys(&input, keys).await?;
-        if typing.confirm {
-            landing = read_back(&field, &text, SHOW_TIMEOUT).await?.map_err(not_verified)?;
-        }
+    let (mut landing, has_parts) = (Landing::Exact, shares.len() > 1);
+    for (field, text) in shares {
+        enter_field(&input, &field).await?;
+        landing = replace_text(&input, &field, &text, typing.confirm).await?;
     }
-    Ok(if whole.element.traits.has_parts { Landing::Exact } else { landing })
+    Ok(if has_parts { Landing::Exact } else { landing })
 }
 
 /// A sheet's cell takes its text when Enter moves the cursor on.
@@ -144,11 +129,54 @@ async fn fill_cell(cell: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing
     let is_entered = cell.comes_to(APPLY_TIMEOUT, |now| !now.states.focused).await? != Some(false);
     let is_formula = is_entered && typing.text.starts_with('=');
     let limit = if is_formula { Duration::ZERO } else { APPLY_TIMEOUT };
-    match read_back(cell, typing.text, limit).await? {
+    match read_back(cell, typing.text.into(), limit).await? {
         Err(Held(Some(result))) if is_formula => Ok(Landing::As(result)),
         Err(_) if !typing.confirm => Ok(Landing::Exact),
         reading => reading.map_err(not_verified),
     }
+}
+
+/// A page's grid opens an editor in a cell that is clicked twice.
+async fn edit_cell(cell: &LiveElement<'_>, typing: Typing<'_>) -> Result<Landing> {
+    let (input, located) = (RealInput::acquire(cell.context).await?, cell.locate().await?);
+    let before = located.tree();
+    let editor = || async {
+        let tree = &cell.window.current_snapshot().await?.tree;
+        let inside = tree.successor(before, located.id).into_iter().flat_map(|id| tree.below(id));
+        let is_new =
+            |&id: &usize| tree[id].states.focused && before.position(&tree[id].node).is_none();
+        let mut fields = inside.chain(tree.ids().filter(is_new));
+        Ok(fields.find(|&id| tree[id].traits.editable).map(|id| cell.other(&tree[id])))
+    };
+    let is_always_open = editor().await?.is_some();
+    if !is_always_open {
+        press_on(&input, &located, Press { twice: true, ..Press::default() }).await?;
+    }
+    let Some(editor) = Deadline::after(APPLY_TIMEOUT).poll(editor, Option::is_some).await? else {
+        return Err(Error::new(
+            ErrorKind::CannotSetValue,
+            "a double click opened no field in the cell",
+        )
+        .with_remedy(Remedy::GetTree, "See what it did instead."));
+    };
+    enter_field(&input, &editor).await?;
+    let landing = replace_text(&input, &editor, typing.text, typing.confirm).await?;
+    if is_always_open {
+        return Ok(landing);
+    }
+    input.press(vec![Chord::ENTER]).await?;
+    let shown = || async {
+        let tree = &cell.window.current_snapshot().await?.tree;
+        let id = tree
+            .successor(before, located.id)
+            .filter(|_| tree.position(&editor.element.node).is_none());
+        Ok(id.map(|id| tree[id].name().to_owned()))
+    };
+    let landing = |shown: &Option<String>| Landing::of(typing.text, shown.as_deref()?);
+    let shown = Deadline::after(SHOW_TIMEOUT).poll(shown, |it| landing(it).is_some()).await?;
+    landing(&shown)
+        .or((!typing.confirm).then_some(Landing::Exact))
+        .ok_or_else(|| not_verified(Held(shown)))
 }
 
 fn check_writable(element: &Element) -> Result<()> {
@@ -157,31 +185,6 @@ fn check_writable(element: &Element) -> Result<()> {
             .with_remedy(Remedy::Find, "Choose a field that is not marked readonly.")),
         false => check_enabled(element),
     }
-}
-
-fn not_verified(held: Held) -> Error {
-    let message = "the text was typed, but the field now holds something else";
-    held.add_to(Error::new(ErrorKind::WriteNotVerified, message))
-}
-
-fn typing_keys(text: &str, takes_lines: bool) -> Result<Vec<Chord>> {
-    let keys = Chord::typing(text, true)?;
-    let leaves_field = text.contains('\t') || text.contains('\n') && !takes_lines;
-    if leaves_field || keys.len() > MAX_TYPED {
-        let message = "this field takes text only as real typing, in which a tab or a line \
-                       break would leave it, and at most 4,000 characters";
-        return Err(Error::new(ErrorKind::InvalidParams, message)
-            .with_next_action("Send text without them, or less of it."));
-    }
-    Ok(keys)
-}
-
-fn replacing_keys(field: &Element, text: &str) -> Result<Vec<Chord>> {
-    let keys = typing_keys(text, field.traits.multiline)?;
-    let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
-    // Typing replaces a date's part by itself, and there Select All would select the page.
-    let select_all = field.traits.editable.then_some(Chord::SELECT_ALL);
-    Ok(select_all.into_iter().chain(replacement).collect())
 }
 
 /// The fields that take the text: the element, the field of a combo box, or the parts of a date.
@@ -199,6 +202,10 @@ async fn share_out<'a>(
     let parts = tree.below(0).filter(|&id| tree[id].role.holds_text());
     let parts: Vec<_> = parts.map(|id| whole.other(&tree[id])).collect();
     let is_date = traits.has_parts
+        || role == Role::Group
+            && whole.is_in_page()
+            && parts.len() > 1
+            && parts.iter().all(|part| part.element.role == Role::Spinner)
         || traits.editable && parts.iter().any(|part| part.element.role == Role::Spinner);
     match &parts[..] {
         [field] if role == Role::ComboBox => all_to(field),

@@ -1,13 +1,17 @@
 //! Giving the keyboard to a window, and to an element in it.
 
+use std::time::Duration;
+
 use aipm_client::{Error, ErrorKind, Remedy, Result};
+use tokio::time::Instant;
 
 use super::pointer::press_on;
 use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Outcome, RealInput};
 use crate::model::Element;
-use crate::platform::{Action, Press};
+use crate::platform::{Action, Press, Scope};
 use crate::ui::window::{InnerDialog, snapshot_for_dialogs};
+use crate::util::Deadline;
 
 const NOT_RAISED: &str =
     "The person is at work, so it was not left in front. Actions get the keyboard by themselves.";
@@ -57,13 +61,35 @@ pub(super) async fn focus_element(live: &LiveElement<'_>) -> Result<Outcome> {
 
 /// Says whether the element then has the focus. No point is pressed for it.
 pub(super) async fn ask_for_focus(live: &LiveElement<'_>) -> Result<bool> {
-    Ok(live.ask(Action::Focus).await?.is_accepted()
-        && live.comes_to(APPLY_TIMEOUT, |now| now.states.focused).await? == Some(true))
+    Ok(live.ask(Action::Focus).await?.is_accepted() && gets_keyboard(live, APPLY_TIMEOUT).await?)
+}
+
+/// Gives a field the keyboard, with a click if it must.
+pub(super) async fn enter_field(input: &RealInput<'_>, field: &LiveElement<'_>) -> Result<()> {
+    if ask_for_focus(field).await? { Ok(()) } else { click_into(input, field).await }
+}
+
+/// A field keeps the keyboard while the app says that an option of its list has the focus.
+async fn gets_keyboard(field: &LiveElement<'_>, limit: Duration) -> Result<bool> {
+    let (window, began) = (field.window, Instant::now());
+    let has_keyboard = || async {
+        let is_focused = field.is_now(|now| now.states.focused).await?;
+        // Until then, an option may have the keyboard itself.
+        if is_focused != Some(false) || began.elapsed() < window.reporting_delay() {
+            return Ok(is_focused);
+        }
+        let Some(list) = window.app.list_of(&field.element.node).await? else {
+            return Ok(is_focused);
+        };
+        let list = window.app.snapshot(&list, Scope::Subtree, false).await?;
+        Ok(Some(list.is_some_and(|list| list.tree.elements().any(|it| it.states.focused))))
+    };
+    Ok(Deadline::after(limit).poll(has_keyboard, |has| *has != Some(false)).await? == Some(true))
 }
 
 pub(super) async fn click_into(input: &RealInput<'_>, field: &LiveElement<'_>) -> Result<()> {
     press_on(input, &field.locate_now().await?, Press::default()).await?;
-    if field.comes_to(SHOW_TIMEOUT, |now| now.states.focused).await? == Some(true) {
+    if gets_keyboard(field, SHOW_TIMEOUT).await? {
         return Ok(());
     }
     // A question that was only just opening may have taken the click.

@@ -24,8 +24,8 @@ pub(crate) async fn change_window(
 ) -> Result<(Window, bool)> {
     let is_applied = |it: &Window| match change {
         WindowChange::Minimize => it.minimized,
-        WindowChange::Maximize => it.maximized && !it.minimized,
-        WindowChange::Restore => !it.maximized && !it.minimized,
+        WindowChange::Maximize => it.maximized && it.is_shown(),
+        WindowChange::Restore => !it.maximized && it.is_shown(),
         WindowChange::Move(rect) => it.rect == Some(rect),
         WindowChange::Close => false,
     };

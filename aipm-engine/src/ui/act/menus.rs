@@ -12,32 +12,68 @@ use crate::util::Deadline;
 
 /// Opens the menus above an item, clicks it, and leaves them closed.
 pub(super) async fn click_through_menus(item: &LiveElement<'_>) -> Result<()> {
+    with_menus_open(item, |_| true).await.map(drop)
+}
+
+/// Some apps bring an item up to date only when its menu opens. This gives it as it then is, and
+/// clicks it if it `needs_click`.
+pub(super) async fn with_menus_open(
+    item: &LiveElement<'_>,
+    needs_click: impl Fn(&Element) -> bool,
+) -> Result<Element> {
     let located = item.locate_now().await?;
     let tree = located.tree();
     let openers = tree.above(located.id).filter(|&id| tree[id].role == Role::MenuItem);
     let mut openers: Vec<_> = openers.map(|id| item.other(&tree[id])).collect();
     openers.reverse();
-    let Some(top) = openers.first() else { return check_enabled(&item.element) };
-
-    let click_each = async {
-        let mut holder = None;
-        for step in openers.iter().chain([item]) {
-            let now = match holder.replace(step) {
-                Some(holder) => once_menu_is_open(holder, &step.element).await?,
-                None => step.element.clone(),
-            };
-            check_enabled(&now)?;
-            if !item.context.ask(&now, Action::Click).await?.is_accepted() {
-                let error = Error::new(ErrorKind::CannotInvoke, "the item's menu did not open");
-                return Err(error.with_remedy(Remedy::Act, "Click its menu first."));
-            }
+    let click = async |step: &Element| {
+        check_enabled(step)?;
+        if item.context.ask(step, Action::Click).await?.is_accepted() {
+            return Ok(());
         }
-        Ok(())
+        let error = Error::new(ErrorKind::CannotInvoke, "the item's menu did not open");
+        Err(error.with_remedy(Remedy::Act, "Click its menu first."))
     };
-    let clicked = click_each.await;
-    // The item may have closed the app, or opened a dialog.
-    let _ = top.ask(Action::CloseMenu).await;
-    clicked
+    let had_sent = item.context.has_sent();
+    let open_each = async {
+        let mut now = openers.first().unwrap_or(item).element.clone();
+        for (holder, next) in openers.iter().zip(openers.iter().skip(1).chain([item])) {
+            click(&now).await?;
+            item.context.note_sent(had_sent);
+            now = once_menu_is_open(holder, &next.element).await?;
+        }
+        if needs_click(&now) {
+            click(&now).await?;
+        }
+        Ok(now)
+    };
+    let seen = open_each.await;
+    if let Some(top) = openers.first() {
+        // The item may have closed the app, or opened a dialog.
+        let _ = top.ask(Action::CloseMenu).await;
+    }
+    seen
+}
+
+/// Picks a row of an open list that the pointer cannot find.
+pub(super) async fn pick_with_keys(row: &LiveElement<'_>) -> Result<Attempt> {
+    let located = row.locate().await?;
+    let (tree, id) = (located.tree(), located.id);
+    let is_row = matches!(row.element.role, Role::ListItem | Role::DataItem);
+    let Some(list) = tree.popup_of(id).filter(|_| is_row && !tree[id].is_closed()) else {
+        return Ok(Attempt::NotApplicable);
+    };
+    let rows = Vec::from_iter(tree.below(list).filter(|&it| tree[it].role == tree[id].role));
+    let at = rows.iter().take_while(|&&it| it != id).count();
+    let pick = async {
+        let input = RealInput::acquire(row.context).await?;
+        if !highlight(&input, &Vec::from_iter(rows.iter().map(|&it| &tree[it])), at).await? {
+            let message = "the open list would not move to the option";
+            return Err(Error::new(ErrorKind::SelectionNotApplied, message));
+        }
+        input.press(vec![Chord::ENTER]).await.map(|()| Attempt::done())
+    };
+    pick.await.or_else(decline_if_unsent)
 }
 
 /// Picks an item of an open menu with the keys, since not every desktop tells where a menu is.
@@ -91,6 +127,8 @@ async fn once_menu_is_open(opener: &LiveElement<'_>, item: &Element) -> Result<E
     };
     let is_enabled = |now: &Option<Element>| now.as_ref().is_some_and(|now| !now.states.disabled);
     Deadline::after(APPLY_TIMEOUT).poll(find, Option::is_some).await?;
+    let is_shown = |now: &Option<Element>| now.as_ref().is_some_and(|now| !now.is_closed());
+    Deadline::after(SHORT_TIMEOUT).poll(find, is_shown).await?;
     Deadline::after(SHORT_TIMEOUT).poll(find, is_enabled).await?.ok_or_else(|| {
         Error::new(ErrorKind::ElementNotFound, "the item is not in its menu once that is open")
     })

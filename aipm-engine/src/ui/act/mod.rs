@@ -22,14 +22,21 @@ mod select;
 
 // What some intents need besides.
 mod dates;
+mod drop_down;
 mod effect;
+mod face;
 mod menus;
+mod numbers;
+mod open_list;
+mod retype;
 mod scroll_bar;
+mod shown_text;
 mod typed;
 
 // The means.
 mod aim;
 mod highlight;
+mod insertion;
 mod keyboard;
 mod means;
 mod pointer;
@@ -39,6 +46,7 @@ mod real_input;
 mod action;
 mod context;
 mod element;
+mod news;
 mod observe;
 mod settle;
 mod timeouts;
@@ -54,6 +62,7 @@ pub(crate) use keys::{send_keys, unconfirmed_text};
 pub(crate) use manage::{Closing, change_window, close_window};
 pub(crate) use means::Means;
 use means::{Attempt, Outcome, Plan};
+pub(crate) use news::{Lookout, News, Sequel};
 pub(crate) use observe::Observation;
 pub(crate) use perform::perform;
 use real_input::{RealInput, decline_if_unsent};

@@ -39,6 +39,7 @@ pub(crate) async fn perform(
     let look = Look { window, query, purpose: action.purpose(), seen };
     let Chosen { target, other_name, snapshot } = choose(&context.desktop, look).await?;
 
+    snapshot.iter().for_each(|it| _ = context.chosen_in.set(it.clone()));
     let live = LiveElement { context, window, target, means, seen: snapshot };
     let before = live.seen.as_ref().map(|snapshot| (&snapshot.tree, &live.element));
     if before.is_some_and(|(tree, element)| is_outside_page(tree, element)) {
@@ -76,7 +77,7 @@ async fn carry_out(live: &LiveElement<'_>, action: ElementAction<'_>) -> Result<
         ElementAction::Check(on) => set_mark(live, on).await,
         ElementAction::Expand(open) => set_open(live, open).await,
         ElementAction::Focus => {
-            let note = match live.context.has_own_devices && !live.context.window.minimized {
+            let note = match live.context.has_own_devices && live.context.window.is_shown() {
                 true => RealInput::acquire(live.context).await.map(|_| None)?,
                 false => focus_window(live.context).await?,
             };

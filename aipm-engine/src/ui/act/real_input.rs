@@ -85,7 +85,7 @@ impl<'a> RealInput<'a> {
     }
 
     pub(super) async fn hover(&self, point: Point) -> Result<()> {
-        self.make(self.hands.device.hover(point)).await
+        self.make_quietly(self.hands.device.hover(point)).await
     }
 
     pub(super) async fn turn_wheel(&self, point: Point, wheel: Wheel, notches: u32) -> Result<()> {
@@ -103,6 +103,15 @@ impl<'a> RealInput<'a> {
     }
 
     async fn make(&self, gesture: impl Future<Output = Result<()>>) -> Result<()> {
+        let made = self.make_quietly(gesture).await;
+        if made.as_ref().err().is_none_or(Error::input_sent) {
+            self.context.note_sent(true);
+        }
+        made
+    }
+
+    /// For a gesture that leaves the app as it was.
+    async fn make_quietly(&self, gesture: impl Future<Output = Result<()>>) -> Result<()> {
         self.context.desktop.turns.make(&self.context.turn, &self.hands, gesture).await
     }
 

@@ -20,6 +20,8 @@ const PIXELS_A_NOTCH: u32 = 240;
 const NOTCHES_TO_AN_END: u32 = 200;
 /// How long a page is given to load what the scroll made it ask for.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(2);
+/// For how long an end is sought, which a page that loads more and more does not have.
+const END_TIMEOUT: Duration = Duration::from_secs(6);
 /// How many of a view's parts are asked for their places.
 const MAX_PARTS: usize = 400;
 
@@ -49,6 +51,11 @@ pub(super) async fn scroll(
     let id = element.and_then(|element| tree.position(&element.node));
     let is_shown_page = |&id: &usize| tree[id].traits.web_page && tree[id].is_shown();
     if let Some(page) = id.map_or_else(|| tree.ids().find(is_shown_page), |id| tree.page_of(id)) {
+        if let Some(field) =
+            id.filter(|&id| tree[id].role.holds_text() && tree[id].traits.multiline)
+        {
+            return Plan::default().real_input(scroll_field(context, tree, field, to)).run().await;
+        }
         return scroll_page(context, tree, view_of(tree, id.unwrap_or(page), page), page, to).await;
     }
     let by_bar = async {
@@ -68,7 +75,39 @@ pub(super) async fn scroll(
     Plan::default().app(by_bar).real_input(by_wheel).run().await
 }
 
-/// A page shows no scroll bars, so its parts tell how it moved and what lies beyond.
+/// A text area has no parts, so the places of its first and last characters tell how it moved.
+async fn scroll_field(
+    context: &ActionContext,
+    tree: &Tree,
+    id: usize,
+    to: Direction,
+) -> Result<Attempt> {
+    let (window, node) = (context.accessible().await?, &tree[id].node);
+    let last = window.app.text_length(node).await?.unwrap_or(0).saturating_sub(1);
+    let end =
+        if matches!(to, Direction::Up | Direction::Start | Direction::Left) { 0 } else { last };
+    let beyond = || async {
+        let (end, field) =
+            tokio::try_join!(window.app.character_rect(node, end), window.app.own_rect(node))?;
+        Ok(end.zip(field).map(|(end, field)| extent(end, to) - extent(field, to)))
+    };
+    let (area, began) = (visible_part(window, tree, id).await?, Instant::now());
+    let mut now = beyond().await?;
+    loop {
+        let before = now;
+        wheel_over(context, area, to).await?;
+        let mut listener = Listener::new(&context.desktop, Some(window)).await?;
+        listener.wait_for_quiet(Instant::now() + LOAD_TIMEOUT).await;
+        now = beyond().await?;
+        if !is_to_an_end(to) || now <= Some(0) || now == before || began.elapsed() > END_TIMEOUT {
+            let is_upright = !matches!(to, Direction::Left | Direction::Right);
+            let more = now.filter(|_| is_upright).map(|pixels| pixels > 0);
+            return Ok(Attempt::Done(Outcome { more, ..Outcome::default() }));
+        }
+    }
+}
+
+/// A list that draws only the rows in view may learn its own length on the way to its end.
 async fn scroll_page(
     context: &ActionContext,
     tree: &Tree,
@@ -76,18 +115,48 @@ async fn scroll_page(
     page: usize,
     to: Direction,
 ) -> Result<Outcome> {
+    let (window, began) = (context.accessible().await?, Instant::now());
+    let mut outcome = scroll_page_once(context, tree, view, page, to, false).await?;
+    while is_to_an_end(to) && outcome.more != Some(false) && began.elapsed() < END_TIMEOUT {
+        let now = &window.current_snapshot().await?.tree;
+        let [Some(view), Some(page)] = [view, page].map(|id| now.position(&tree[id].node)) else {
+            break;
+        };
+        let is_stuck = outcome.more.is_none();
+        outcome = scroll_page_once(context, now, view, page, to, is_stuck).await?;
+        if is_stuck && outcome.more.is_none() {
+            break;
+        }
+    }
+    Ok(outcome)
+}
+
+fn is_to_an_end(to: Direction) -> bool {
+    matches!(to, Direction::Start | Direction::End)
+}
+
+/// A page shows no scroll bars, so its parts tell how it moved and what lies beyond.
+async fn scroll_page_once(
+    context: &ActionContext,
+    tree: &Tree,
+    view: usize,
+    page: usize,
+    to: Direction,
+    needs_wheel: bool,
+) -> Result<Outcome> {
     let window = context.accessible().await?;
     let area = visible_part(window, tree, view).await?.ok_or_else(not_in_view)?;
     let before = parts(window, tree, view, to).await?;
     let mut listener = Listener::new(&context.desktop, Some(window)).await?;
 
-    // Putting the last part at the top scrolls as far as the view can go.
+    // Putting a last part at the top, or the end of a long one at the bottom, goes as far as can be.
     let to_the_end = async {
-        let (id, edge) = match (before.iter().max_by_key(|(_, rect)| extent(*rect, to)), to) {
-            (Some(&(id, _)), Direction::End) => (id, Edge::Top),
-            (Some(&(id, _)), Direction::Start) => (id, Edge::Bottom),
-            _ => return Ok(Attempt::NotApplicable),
+        let farthest = before.iter().max_by_key(|(_, rect)| extent(*rect, to));
+        let Some(&(id, rect)) = farthest.filter(|_| is_to_an_end(to) && !needs_wheel) else {
+            return Ok(Attempt::NotApplicable);
         };
+        let edge =
+            if (to == Direction::End) == (rect.h > area.h) { Edge::Bottom } else { Edge::Top };
         context.ask(&tree[id], Action::ScrollIntoView(edge)).await.map(Attempt::from)
     };
     let plan = Plan::default().app(to_the_end).real_input(wheel_over(context, Some(area), to));
@@ -153,18 +222,22 @@ fn view_of(tree: &Tree, id: usize, outermost: usize) -> usize {
     tree.path(id).find(is_cut).unwrap_or(outermost)
 }
 
-/// A view's innermost parts with their places: of many, those at the end that it is scrolled to.
+/// A view's parts with their places: of many, those at the end that it is scrolled to.
 async fn parts(
     window: &AccessibleWindow,
     tree: &Tree,
     view: usize,
     to: Direction,
 ) -> Result<Vec<(usize, Rect)>> {
-    let mut ids: Vec<_> = tree.below(view).filter(|&id| tree[id].children.is_empty()).collect();
+    let mut ids: Vec<_> = tree.below(view).collect();
     if matches!(to, Direction::Down | Direction::End) {
         ids.reverse();
     }
     ids.truncate(MAX_PARTS);
+    // These give a list that draws only some of its rows its whole length.
+    let holders =
+        ids.first().into_iter().flat_map(|&id| tree.above(id).take_while(|&it| it != view));
+    ids.extend(Vec::from_iter(holders.filter(|it| !ids.contains(it))));
     let rects = screen_rects(window, tree, &ids).await?;
     Ok(ids.into_iter().zip(rects).filter_map(|(id, rect)| Some((id, rect?))).collect())
 }

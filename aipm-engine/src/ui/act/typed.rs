@@ -1,13 +1,11 @@
-//! Whether typed text arrived.
+//! Whether typed text arrived in its field.
 
 use std::time::Duration;
 
 use aipm_client::{Error, Result};
 
-use super::timeouts::SHOW_TIMEOUT;
 use super::{Attempt, LiveElement};
 use crate::model::{Element, Role};
-use crate::platform::Scope;
 use crate::ui::read::{Content, read_content, read_text};
 use crate::ui::window::{AccessibleWindow, Target};
 use crate::util::{Deadline, Keep, clip, fold};
@@ -23,6 +21,15 @@ pub(super) enum Landing {
 }
 
 impl Landing {
+    /// `None` if what is shown is another text.
+    pub(super) fn of(typed: &str, shown: &str) -> Option<Self> {
+        let (typed, shown) = (plain(typed), plain(shown));
+        match typed == shown {
+            true => Some(Self::Exact),
+            false => is_framed(&typed, &shown, "").then(|| Self::As(clip(&shown, MAX_VALUE_CHARS))),
+        }
+    }
+
     pub(super) fn into_attempt(self) -> Attempt {
         match self {
             Self::Exact => Attempt::done(),
@@ -45,10 +52,26 @@ impl Held {
 
 type Reading = std::result::Result<Landing, Held>;
 
+/// The text that a field should come to hold.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Expected<'a> {
+    pub(super) text: &'a str,
+    /// What it held before, which tells what it keeps around any text.
+    pub(super) before: Option<&'a str>,
+    /// Whether a sign that it adds or drops is a fault, as in code.
+    pub(super) is_literal: bool,
+}
+
+impl<'a> From<&'a str> for Expected<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
 /// Waits for a field to hold this text; for a password, text of its length.
 pub(super) async fn read_back(
     field: &LiveElement<'_>,
-    text: &str,
+    text: Expected<'_>,
     limit: Duration,
 ) -> Result<Reading> {
     let (window, mut field) = (field.window, field.target.clone());
@@ -79,13 +102,19 @@ async fn successor(window: &AccessibleWindow, field: &Target) -> Result<Option<T
     Ok(new.filter(|it| it.node != field.element.node).map(|it| window.target(it)))
 }
 
-async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Result<Reading> {
+async fn read_once(
+    window: &AccessibleWindow,
+    field: &Target,
+    expected: Expected<'_>,
+) -> Result<Reading> {
+    let text = expected.text;
     let (element, length) = (&field.element, text.chars().count());
     let is_date_part = element.role == Role::Spinner && !element.traits.editable;
     let content = read_content(window, element, 2 * length + MAX_VALUE_CHARS, Keep::Start).await?;
     let held = match content {
         Some(Content::Secret { chars }) => {
             let fits = chars == length || chars == text.encode_utf16().count();
+            let fits = fits || chars > 0 && runs_on(window, element, text).await?;
             return Ok(if fits { Ok(Landing::Exact) } else { Err(Held(None)) });
         }
         _ if is_date_part => return read_date_part(window, element, text).await,
@@ -101,17 +130,47 @@ async fn read_once(window: &AccessibleWindow, field: &Target, text: &str) -> Res
         None => return Ok(Err(Held(None))),
     };
     let (plain_held, plain_text) = (plain(&held), plain(text));
-    if plain_held == plain_text {
+    let is_start = !plain_held.is_empty() && fold(&plain_text).starts_with(&fold(&plain_held));
+    if plain_held == plain_text || is_start && runs_on(window, element, text).await? {
         return Ok(Ok(Landing::Exact));
     }
     // What a field suggests is selected, so that the next key would replace it.
     let is_completed = length > 0
         && fold(&held).starts_with(&fold(text))
         && window.app.selected_text(&element.node).await? == Some(length..held.chars().count());
-    Ok(match is_completed || is_reformatted(&plain_text, &plain_held) {
+    let is_its_way = is_reformatted(&plain_text, &plain_held)
+        || is_same_address(&plain_text, &plain_held)
+        || expected
+            .before
+            .is_some_and(|before| is_framed(&plain_text, &plain_held, &plain(before)));
+    Ok(match is_completed || is_its_way && !expected.is_literal {
         true => Ok(Landing::As(clip(&plain_held, MAX_VALUE_CHARS))),
         false => Err(Held(Some(plain_held))),
     })
+}
+
+/// Whether a field has passed the keyboard on, and holds the text together with those after it, as
+/// the boxes of a code do.
+async fn runs_on(window: &AccessibleWindow, first: &Element, text: &str) -> Result<bool> {
+    const MAX_BOXES: usize = 32;
+    if window.app.element(&first.node).await?.is_none_or(|now| now.states.focused) {
+        return Ok(false);
+    }
+    let tree = &window.current_snapshot().await?.tree;
+    let from_first = tree.below(0).map(|id| &tree[id]).skip_while(|it| it.node != first.node);
+    let mut rest = fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+    for field in from_first.filter(|it| it.role.holds_text()).take(MAX_BOXES) {
+        let share = match read_content(window, field, MAX_VALUE_CHARS, Keep::Start).await? {
+            Some(Content::Secret { chars }) => rest.chars().take(chars).collect(),
+            content => fold(&plain(&content.and_then(Content::into_text).unwrap_or_default())),
+        };
+        match rest.strip_prefix(&share).filter(|_| !share.is_empty()) {
+            Some("") => return Ok(field.node != first.node),
+            Some(after) => rest = after.to_owned(),
+            None => break,
+        }
+    }
+    Ok(false)
 }
 
 /// A part has a number, or a word such as PM.
@@ -149,58 +208,77 @@ fn is_reformatted(typed: &str, held: &str) -> bool {
         && kept.next().is_none()
 }
 
-/// What a window shows of typing.
-pub(super) struct ShownText {
-    /// Without white space, since terminals and editors wrap lines.
-    text: String,
-    password_length: Option<usize>,
+/// An address bar leaves out what goes without saying.
+fn is_same_address(typed: &str, held: &str) -> bool {
+    let address = typed.strip_prefix("https://").or(typed.strip_prefix("http://"));
+    address.is_some_and(|it| {
+        !held.is_empty() && it.trim_end_matches('/') == held.trim_end_matches('/')
+    })
 }
 
-impl ShownText {
-    pub(super) async fn of(window: &AccessibleWindow) -> Result<Self> {
-        let snapshot = window.snapshot(Scope::Window).await?;
-        let mut text = read_text(window, &snapshot, Keep::End).await?.lines.concat();
-        let mut password_length = None;
-        // The focused field may be in a tool bar, which the window's text leaves out.
-        let mut elements = snapshot.tree.elements();
-        if let Some(field) = elements.find(|it| it.states.focused && it.role.holds_text()) {
-            match read_content(window, field, 100_000, Keep::End).await? {
-                Some(Content::Secret { chars }) => password_length = Some(chars),
-                content => text.extend(content.and_then(Content::into_text)),
-            }
-        }
-        Ok(Self { text: without_spaces(&text), password_length })
-    }
-
-    /// Whether the window comes to show a text once more than it does here.
-    pub(super) async fn comes_to_gain(
-        &self,
-        window: &AccessibleWindow,
-        typed: &str,
-    ) -> Result<bool> {
-        let has_arrived = || async { Ok(Self::of(window).await?.gained(typed, self)) };
-        Deadline::after(SHOW_TIMEOUT).until(has_arrived).await
-    }
-
-    fn gained(&self, typed: &str, before: &Self) -> bool {
-        if let (Some(now), Some(then)) = (self.password_length, before.password_length) {
-            let length = typed.chars().count();
-            return now == then + length || now == length && now != then;
-        }
-        let pieces = typed.split(['\n', '\t']).map(without_spaces);
-        let mut pieces = pieces.filter(|piece| !piece.is_empty()).peekable();
-        let count = |shown: &Self, piece: &str| shown.text.matches(piece).count();
-        pieces.peek().is_some() && pieces.all(|piece| count(self, &piece) > count(before, &piece))
-    }
+/// Whether a field holds the text between parts of its own, such as a country's code or a unit. If
+/// it held just those `before`, they may also be an old value that was not replaced.
+pub(super) fn is_framed(typed: &str, held: &str, before: &str) -> bool {
+    const MAX_FRAME_BYTES: usize = 40;
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let (cuts, old) = ((0..=held.len()).filter(|&at| held.is_char_boundary(at)), letters(before));
+    let is_frame = |start: usize, end: usize| {
+        let (prefix, suffix) = (&held[..start], &held[end..]);
+        // More digits beside a number make another number.
+        let extends_number = suffix.contains(char::is_numeric)
+            || prefix.trim_end_matches(['.', ',', '-']).ends_with(char::is_numeric)
+            || prefix.ends_with(['.', ',', '-']) && typed.starts_with(char::is_numeric);
+        let joins = |a: &str, b: &str| {
+            a.ends_with(char::is_alphabetic) && b.starts_with(char::is_alphabetic)
+        };
+        let extends_word = joins(prefix, typed) || joins(typed, suffix);
+        let (prefix, suffix) = (letters(prefix), letters(suffix));
+        let was_there = old.starts_with(&prefix)
+            && old.ends_with(&suffix)
+            && old.len() > prefix.len() + suffix.len();
+        !extends_number
+            && !extends_word
+            && (old.is_empty() || was_there)
+            && is_reformatted(typed, &held[start..end])
+    };
+    let starts = cuts.clone().take_while(|&at| at <= MAX_FRAME_BYTES);
+    let ends = Vec::from_iter(cuts.filter(|&at| at + MAX_FRAME_BYTES >= held.len()));
+    starts.into_iter().any(|start| ends.iter().any(|&end| start < end && is_frame(start, end)))
 }
 
-fn without_spaces(text: &str) -> String {
-    text.chars().filter(|c| !c.is_whitespace()).collect()
+/// Whether letters have become those of another script, as an input method makes them.
+pub(super) fn is_transliterated(typed: &str, held: &str) -> bool {
+    typed.contains(|c: char| c.is_ascii_alphabetic())
+        && held.contains(|c: char| {
+            c.is_alphabetic() && !c.is_ascii() && !fold(typed).contains(&fold(&c.to_string()))
+        })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fields_own_frame_is_told_from_an_old_value() {
+        for (typed, held, before) in [
+            ("5551234567", "+1 (555) 123-4567", ""),
+            ("example.org", "https://example.org", "https://old.org"),
+            ("5", "5 kg", "12 kg"),
+        ] {
+            assert!(is_framed(typed, held, before), "{typed} as {held}");
+        }
+        for (typed, held, before) in [
+            ("Alice", "BobAlice", "Bob"),
+            ("5", "15 kg", ""),
+            ("5", "0.5 kg", ""),
+            ("5", "50", ""),
+            ("Ann", "Anna", ""),
+            ("1.5", "15 kg", ""),
+            ("abc", "SKU-ab", ""),
+        ] {
+            assert!(!is_framed(typed, held, before), "{typed} as {held}");
+        }
+    }
 
     #[test]
     fn a_format_is_told_from_another_value() {

@@ -84,8 +84,30 @@ pub(crate) async fn with_texts(
             }
         }
     }
+    for id in stand_ins(&snapshot.tree) {
+        let element = &mut Arc::make_mut(&mut snapshot).tree[id];
+        (element.role, element.label, element.text) = (Role::Group, String::new(), String::new());
+    }
     window.note_seen(&snapshot);
     Ok(snapshot)
+}
+
+/// The copies that a page keeps of a few options for screen readers, with their parts. The rows that
+/// show, and take clicks, follow them as plain texts.
+fn stand_ins(tree: &Tree) -> Vec<usize> {
+    let is_of_copies = |&list: &usize| {
+        let options = &tree[list].children;
+        if options.is_empty() || !options.iter().all(|&id| tree.may_be_stand_in(id)) {
+            return false;
+        }
+        let (siblings, at) = tree.siblings(list);
+        let later = siblings[at + 1..].iter().flat_map(|&id| tree.subtree(id));
+        let plain = later.take_while(|&id| !tree[id].role.is_control());
+        let plain = Vec::from_iter(plain.map(|id| tree[id].caption()));
+        options.iter().all(|&id| plain.contains(&tree[id].name()))
+    };
+    let lists = tree.ids().filter(|&id| tree[id].role == Role::List).filter(is_of_copies);
+    lists.flat_map(|list| tree.below(list)).collect()
 }
 
 /// The hint of each of these elements that needs one.

@@ -132,5 +132,11 @@ async fn chosen_option(
     }
     let shown = parts().skip(1).find(|it| it.states.selected);
     let shown = shown.or_else(|| parts().find(|it| it.role == Role::Text));
+    if shown.is_none() && tree[id].traits.has_text {
+        // A page's field that is only there to be read.
+        let text =
+            read_content(window, &tree[id], 1000, Keep::Start).await?.and_then(Content::into_text);
+        return Ok(text.filter(|it| !it.is_empty() && !it.contains(Element::CHILD_PLACEHOLDER)));
+    }
     Ok(shown.map(|it| it.name().to_owned()))
 }

@@ -78,7 +78,15 @@ impl<'a> Unmarked<'a> {
             let path = tree.path(id).take_while(move |&it| it != holder);
             path.map(|it| (tree[it].role, tree[it].traits.inline))
         };
-        let is_alike = |id: usize| !tree[id].caption().is_empty() && shape(id).eq(shape(anchor));
+        // The label of a radio button starts no row.
+        let radios = tree.below(holder).filter(|&it| tree[it].role == Role::RadioButton);
+        let labels: HashSet<_> = radios.map(|it| tree[it].name()).collect();
+        let is_label = |id: usize| labels.contains(tree[id].caption());
+        let is_alike = |id: usize| {
+            !tree[id].caption().is_empty()
+                && is_label(id) == is_label(anchor)
+                && shape(id).eq(shape(anchor))
+        };
         let has_alike = |&child: &usize| is_alike(child) || tree.below(child).any(is_alike);
         let is_counterpart = tree[holder].children.iter().map(has_alike).collect();
         let mut this = Self { tree, holder, anchor_at: 0, is_counterpart };
@@ -123,6 +131,12 @@ impl<'a> Unmarked<'a> {
         let starts_with_text = first.is_some_and(|&at| self.is_counterpart[..at].contains(&true));
         let ends_with_text = last.is_some_and(|&at| self.is_counterpart[at + 1..].contains(&true));
         match (starts_with_text, ends_with_text) {
+            // A question comes before its answers.
+            _ if held.iter().any(|&id| self.tree[id].role == Role::RadioButton)
+                && !after.is_empty() =>
+            {
+                after
+            }
             (true, false) => after,
             (false, true) => before,
             // Either side may be meant, which an action then refuses as ambiguous.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use aipm_client::{Error, ErrorKind, Result};
 
+use super::ElementQuery;
 use super::meaning::{Meaning, Purpose};
 use crate::platform::Snapshot;
 use crate::ui::read::{
-    Filter, all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
+    all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
 };
 use crate::ui::window::AccessibleWindow;
-use crate::util::joined;
+use crate::util::{fold, joined};
 
 const MAX_NEAR_MISSES: usize = 5;
 
@@ -18,21 +19,23 @@ pub(super) struct Matches {
     pub(super) snapshot: Arc<Snapshot>,
     pub(super) meaning: Meaning,
     hints: Vec<(usize, String)>,
+    wanted: String,
 }
 
 impl Matches {
     pub(super) async fn of(
         window: &AccessibleWindow,
         mut snapshot: Arc<Snapshot>,
-        filter: &Filter,
+        query: ElementQuery<'_>,
         purpose: Purpose,
     ) -> Result<Self> {
+        let (filter, wanted) = (&query.filter()?, query.name().unwrap_or_default().to_owned());
         // Texts, branches and hints cost calls, so each is read only where it can matter.
         if !filter.is_scoped() {
             let meaning = Meaning::of(filter, &snapshot.tree, &[], purpose);
-            if meaning.is_plain() {
+            if meaning.is_plain() && !snapshot.tree.may_be_stand_in(meaning.meant[0]) {
                 window.note_seen(&snapshot);
-                return Ok(Self { snapshot, meaning, hints: Vec::new() });
+                return Ok(Self { snapshot, meaning, hints: Vec::new(), wanted });
             }
         }
         snapshot = with_texts(window, snapshot).await?;
@@ -45,7 +48,7 @@ impl Matches {
             hints = all_hints(window, &snapshot.tree).await?;
             meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
         }
-        Ok(Self { snapshot, meaning, hints })
+        Ok(Self { snapshot, meaning, hints, wanted })
     }
 
     /// The name or the hint of the element that is meant, unless that is just what was asked for.
@@ -54,6 +57,17 @@ impl Matches {
         let name = hint.map_or(self.snapshot.tree[id].caption(), |(_, hint)| hint);
         let control = self.meaning.control;
         control.is_none_or(|control| control.is_hint || !control.fit.is_exact()).then_some(name)
+    }
+
+    /// The controls whose names are most like the one asked for, best first.
+    fn similar(&self) -> Vec<usize> {
+        const LEAST_LIKENESS: f64 = 0.5;
+        let (tree, wanted) = (&self.snapshot.tree, fold(&self.wanted));
+        let likeness = |id: usize| (strsim::sorensen_dice(&wanted, &fold(tree[id].caption())), id);
+        let controls = tree.below(0).filter(|&id| tree[id].role.is_control() && !wanted.is_empty());
+        let mut alike = Vec::from_iter(controls.map(likeness).filter(|it| it.0 >= LEAST_LIKENESS));
+        alike.sort_by(|a, b| b.0.total_cmp(&a.0));
+        alike.into_iter().map(|(_, id)| id).take(MAX_NEAR_MISSES).collect()
     }
 
     /// The error when none is meant, or several are.
@@ -73,7 +87,15 @@ impl Matches {
         let error =
             Error::new(ErrorKind::ElementNotFound, format!("no element matches{doubt}{notes}"));
         if near.is_empty() {
-            return Ok(error);
+            let similar = self.similar();
+            if similar.is_empty() {
+                return Ok(error);
+            }
+            return Ok(error
+                .with_next_action(
+                    "`candidates` have similar names. If you mean one, call again with its name.",
+                )
+                .with_detail("candidates", list_candidates(window, snapshot, &similar).await?));
         }
         let near = &near[..near.len().min(MAX_NEAR_MISSES)];
         Ok(error

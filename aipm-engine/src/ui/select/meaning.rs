@@ -43,7 +43,7 @@ impl Meaning {
         let describe = |id: usize, fit: Fit, is_hint: bool| {
             let Element { presence, states, .. } = tree[id];
             let mut control = Control::new(kind(tree, id, filter.name(), fit), fit);
-            control.suits = purpose.suits(&tree[id]);
+            control.suits = purpose.suits(tree, id);
             control.is_hint = is_hint;
             control.is_blocked = dialog.is_some_and(|dialog| dialog.blocks(id));
             control.is_out_of_reach =
@@ -81,14 +81,21 @@ impl Meaning {
 }
 
 impl Purpose {
-    fn suits(self, Element { role, traits, .. }: &Element) -> bool {
+    fn suits(self, tree: &Tree, id: usize) -> bool {
         use Role::*;
+        let element @ Element { role, traits, .. } = &tree[id];
         match self {
             Self::Click | Self::Focus | Self::Reach => true,
             Self::Check => traits.checkable,
-            Self::Expand => traits.expandable,
-            Self::Type => role.holds_text() || *role == Slider,
-            Self::Select => matches!(role, ComboBox | List | Tab | Table | Tree),
+            // A page may open a menu under the pointer without saying so.
+            Self::Expand => traits.expandable || is_command(*role) && tree.page_of(id).is_some(),
+            Self::Type => {
+                role.holds_text()
+                    || *role == Slider
+                    || *role == ComboBox && traits.editable
+                    || tree.holds_parts(id)
+            }
+            Self::Select => element.drops_down() || matches!(role, List | Tab | Table | Tree),
         }
     }
 

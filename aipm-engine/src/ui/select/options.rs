@@ -14,13 +14,13 @@ use crate::ui::window::{AccessibleWindow, Target, marked_row};
 const MAX_LISTED: usize = 30;
 
 pub(crate) struct Options {
-    snapshot: Arc<Snapshot>,
+    pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) all: Vec<Choice>,
 }
 
 /// An option, and the words that a person reads in it.
 pub(crate) struct Choice {
-    id: usize,
+    pub(crate) id: usize,
     pub(crate) element: Element,
     pub(crate) text: String,
     /// How many options before it have the same text.
@@ -63,6 +63,15 @@ impl Options {
 
     pub(crate) fn has_exactly(&self, wanted: &str) -> bool {
         self.fits(wanted).any(|(_, fit)| fit == Fit::Identical)
+    }
+
+    pub(crate) fn texts(&self) -> Vec<String> {
+        self.all.iter().map(|option| option.text.clone()).collect()
+    }
+
+    /// Whether any option has the text as whole words.
+    pub(crate) fn may_have(&self, wanted: &str) -> bool {
+        self.fits(wanted).any(|(_, fit)| fit >= Fit::Words)
     }
 
     /// The position of the one option that is meant.

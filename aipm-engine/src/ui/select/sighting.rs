@@ -106,12 +106,11 @@ impl Sighting {
     }
 
     async fn by_name(Look { window, query, purpose, seen }: Look<'_>) -> Result<Self> {
-        let filter = query.filter()?;
         let snapshot = match seen {
             Some(snapshot) => snapshot,
             None => window.snapshot(Scope::Window).await?,
         };
-        let matches = Matches::of(window, snapshot, &filter, purpose).await?;
+        let matches = Matches::of(window, snapshot, query, purpose).await?;
         let (snapshot, meaning) = (matches.snapshot.clone(), &matches.meaning);
         let tree = &snapshot.tree;
         let best = meaning.meant.first().map(|&id| tree[id].clone());

@@ -33,7 +33,7 @@ impl Loan {
     ) -> Self {
         let above = all.iter().take_while(|it| it.hwnd != window.hwnd);
         let is_cover = |it: &&Window| {
-            !it.minimized && !it.focused && !it.goes_with(window) && overlap(it.rect, window.rect)
+            it.is_shown() && !it.focused && !it.goes_with(window) && overlap(it.rect, window.rect)
         };
         Self {
             permit: permit.clone(),
@@ -68,7 +68,6 @@ impl Loan {
                 .await?;
         }
         let now = platform.windows.list().await?.unwrap_or_default();
-        // One that was on another workspace is out of sight again by now.
         if window.minimized && now.iter().any(|it| it.hwnd == window.hwnd && !it.minimized) {
             _ = platform.windows.change(&permit, window.hwnd, WindowChange::Minimize).await;
         }

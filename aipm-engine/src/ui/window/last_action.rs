@@ -33,13 +33,15 @@ impl LastAction {
         Self {
             deadline: Instant::now() + timeout,
             is_real_input: false,
-            controls_before: before.filter(|_| !timeout.is_zero()).map(|(tree, _)| controls(tree)),
+            controls_before: before
+                .filter(|_| !timeout.is_zero())
+                .map(|(tree, _)| controls_digest(tree)),
         }
     }
 
     /// Whether this tree is from after the action. An app reports all of a change at once.
     pub(crate) fn shows_in(&self, tree: &Tree) -> bool {
-        self.controls_before.is_some_and(|before| before != controls(tree))
+        self.controls_before.is_some_and(|before| before != controls_digest(tree))
     }
 }
 
@@ -57,7 +59,7 @@ fn is_in_list(tree: &Tree, target: &Element) -> bool {
 
 /// A digest of the controls. Text, the focus and a browser's own tabs change by themselves, or
 /// before the page has, so they prove nothing.
-fn controls(tree: &Tree) -> u64 {
+pub(crate) fn controls_digest(tree: &Tree) -> u64 {
     let page = tree.first_page().unwrap_or(0);
     let mut digest = DefaultHasher::new();
     for element in tree.below(page).map(|id| &tree[id]).filter(|it| it.role.is_control()) {

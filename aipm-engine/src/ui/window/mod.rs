@@ -18,7 +18,7 @@ pub(crate) use accessible::{AccessibleWindow, Target, element_gone, is_gone, win
 pub(crate) use desktop::{Desktop, Windows};
 pub(crate) use indexes::Identity;
 pub(crate) use known_dialogs::{Dialog, is_new_dialog};
-pub(crate) use last_action::LastAction;
+pub(crate) use last_action::{LastAction, controls_digest};
 pub(crate) use modal::{
     InnerDialog, check_not_blocked, check_takes_text, dialog_note, outer_refusal,
     snapshot_for_dialogs,

@@ -169,7 +169,17 @@ fn frame_surface(frame: Frame, buffer: Option<Rect>, hidden: bool) -> Surface {
 
 fn x11_surface(window: Window) -> Surface {
     let Window {
-        id, title, pid, rect, frame, focused, minimized: hidden, maximized, splash, ..
+        id,
+        title,
+        pid,
+        rect,
+        frame,
+        focused,
+        minimized: hidden,
+        elsewhere,
+        maximized,
+        splash,
+        ..
     } = window;
     let role = if splash { Role::Splash } else { Role::Window };
     Surface {
@@ -181,6 +191,7 @@ fn x11_surface(window: Window) -> Surface {
         frame,
         focused,
         hidden,
+        elsewhere,
         maximized,
         ..Surface::default()
     }

@@ -19,9 +19,11 @@ function roleOf(window) {
     return isOfApp && (window.pid > 0 || isX11(window)) ? "window" : "other";
 }
 
+const isPutAway = (window) => window.minimized || window.hidden || window.shade === true;
+
 function isHidden(window) {
     const includes = (all, current) => all.length === 0 || Array.from(all).includes(current);
-    return window.minimized || window.hidden || window.shade === true
+    return isPutAway(window)
         || !includes(window.desktops, workspace.currentDesktop)
         || !includes(window.activities, workspace.currentActivity);
 }
@@ -47,6 +49,7 @@ function list({ point }) {
             frame: edges(window.frameGeometry),
             focused: window.active,
             hidden: isHidden(window),
+            elsewhere: isHidden(window) && !isPutAway(window),
             maximized: isMaximized(window),
         })),
         grabbed: GRABBING_EFFECTS.some((effect) => workspace.isEffectActive(effect)),

@@ -2,7 +2,7 @@
 
 use x11rb::protocol::xproto::{Atom, ClientMessageEvent, ConnectionExt as _, EventMask, Gravity};
 
-use super::query::{ICONIC, Screen};
+use super::query::{ICONIC, Screen, unless_closed};
 use crate::{Error, ErrorKind, Rect, Result, WindowChange};
 
 /// Window managers obey a pager, where they would suspect an app of stealing the focus.
@@ -12,6 +12,11 @@ const ADD_STATE: u32 = 1;
 const SETS_PLACE_AND_SIZE: u32 = 0b1111;
 
 pub(super) fn activate(screen: &Screen, window: u32) -> Result<()> {
+    // Some window managers would only mark the window, and others would move it here.
+    if let Some(workspace) = unless_closed(screen.other_workspace_of(window))?.flatten() {
+        let data = [workspace, x11rb::CURRENT_TIME, 0, 0, 0];
+        tell_manager(screen, screen.server.root, screen.atoms._NET_CURRENT_DESKTOP, data)?;
+    }
     let data = [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
     tell_manager(screen, window, screen.atoms._NET_ACTIVE_WINDOW, data)
 }

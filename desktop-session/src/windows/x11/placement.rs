@@ -5,23 +5,14 @@ use x11rb::protocol::xproto::{ConnectionExt as _, MapState, WindowClass};
 use super::query::{Screen, State, margins, read_all, unless_closed};
 use crate::{Placement, Rect, Result};
 
-/// The `_NET_WM_DESKTOP` of a window that is on every workspace.
-const ALL_WORKSPACES: u32 = u32::MAX;
-
 pub(super) fn placement(screen: &Screen, window: u32) -> Result<Placement> {
     let State { content: rect, hidden, put_away, .. } = screen.request_state(window)?()?;
     Ok(Placement {
         rect,
         minimized: hidden,
-        maybe_opening: hidden && !put_away && is_on_current_workspace(screen, window)?,
+        maybe_opening: hidden && !put_away && screen.other_workspace_of(window)?.is_none(),
         above: if hidden { Vec::new() } else { covers(screen, window, rect)? },
     })
-}
-
-fn is_on_current_workspace(Screen { server, atoms }: &Screen, window: u32) -> Result<bool> {
-    let own = server.property(window, atoms._NET_WM_DESKTOP)?;
-    let current = server.property(server.root, atoms._NET_CURRENT_DESKTOP)?;
-    Ok(own.is_none() || own == current || own == Some(vec![ALL_WORKSPACES]))
 }
 
 /// This reads the server's own tree, because the window manager's list lacks menus and tooltips.

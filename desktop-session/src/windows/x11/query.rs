@@ -80,6 +80,14 @@ impl Screen {
         }
     }
 
+    /// The workspace of a window, unless that is shown.
+    pub(super) fn other_workspace_of(&self, window: u32) -> Result<Option<u32>> {
+        let Self { server, atoms } = self;
+        let own = server.property(window, atoms._NET_WM_DESKTOP)?.unwrap_or_default();
+        let shown = server.property(server.root, atoms._NET_CURRENT_DESKTOP)?.unwrap_or_default();
+        Ok(other_workspace(&own, &shown))
+    }
+
     /// A window as it is listed, but for its focus. Panels and wallpapers read as `None`.
     pub(super) fn request_window(
         &self,
@@ -91,6 +99,8 @@ impl Screen {
         let name = server.request_property(id, atoms._NET_WM_NAME)?;
         let legacy_name = server.request_property(id, AtomEnum::WM_NAME.into())?;
         let parent = server.request_property(id, AtomEnum::WM_TRANSIENT_FOR.into())?;
+        let workspace = server.request_property(id, atoms._NET_WM_DESKTOP)?;
+        let shown_workspace = server.request_property(server.root, atoms._NET_CURRENT_DESKTOP)?;
         let owner = server.request_owner(id);
 
         Ok(move || {
@@ -106,7 +116,10 @@ impl Screen {
                 name => String::from_utf8_lossy(&name).into_owned(),
             };
             let pid = owner();
-            let State { content: rect, hidden: minimized, maximized, modal, .. } = state()?;
+            let State { content: rect, hidden: minimized, put_away, maximized, modal, .. } =
+                state()?;
+            let (own, shown) = (words(workspace)?, words(shown_workspace)?);
+            let elsewhere = minimized && !put_away && other_workspace(&own, &shown).is_some();
             let parent = words(parent)?.first().map(|&it| WindowId(it.into()));
             let id = WindowId(id.into());
             let splash = kinds.contains(&atoms._NET_WM_WINDOW_TYPE_SPLASH);
@@ -116,6 +129,7 @@ impl Screen {
                 pid,
                 rect,
                 minimized,
+                elsewhere,
                 maximized,
                 splash,
                 modal_for: parent.filter(|_| modal),
@@ -159,6 +173,11 @@ impl Screen {
             })
         })
     }
+}
+
+fn other_workspace(own: &[u32], shown: &[u32]) -> Option<u32> {
+    const ALL_WORKSPACES: u32 = u32::MAX;
+    own.first().copied().filter(|&number| own != shown && number != ALL_WORKSPACES)
 }
 
 /// Reads the replies about several windows, and leaves out those that closed meanwhile.

@@ -65,7 +65,9 @@ async fn click(peer: &Peer, toolkit: &dyn Toolkit, element: &Element) -> Result<
         let Some(at) = click_among(&names, element, &peer.quirks()) else {
             return Ok(Answer::Unsupported);
         };
-        if names[at] == "toggle" && toolkit.toggles_in_vain(peer, element).await? {
+        let is_translated = !CLICKS.split(' ').chain(["activate"]).any(|it| it == names[at]);
+        let is_toggle = names[at] == "toggle" || is_translated && element.traits.checkable;
+        if is_toggle && toolkit.toggles_in_vain(element) {
             return Ok(Answer::MarkNeedsPointer);
         }
         let unshared = unshared.as_ref().filter(|_| node.provider == peer.root.provider);

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use aipm_client::{Point, Rect, Result};
 use async_trait::async_trait;
-use atspi::State;
+use atspi::{RelationType, State};
 use tokio::sync::watch;
 use tracing::instrument;
 
+use super::announcements::Announcements;
 use super::browser::Browser;
 use super::events::{EventCounter, Registration};
 use super::peer::{Peer, optional};
@@ -27,7 +28,7 @@ use crate::util::pipelined;
 
 #[derive(Debug)]
 pub(super) struct AtspiApp {
-    peer: Peer,
+    peer: Arc<Peer>,
     toolkit: OnceLock<&'static dyn Toolkit>,
     events: EventCounter,
     browser: Browser,
@@ -35,7 +36,8 @@ pub(super) struct AtspiApp {
 
 impl AtspiApp {
     pub(super) fn new(peer: Peer, registration: Arc<Registration>) -> Self {
-        let events = EventCounter::new(registration);
+        let peer = Arc::new(peer);
+        let events = EventCounter::new(registration, Announcements::new(Arc::downgrade(&peer)));
         Self { peer, toolkit: OnceLock::new(), events, browser: Browser::default() }
     }
 
@@ -77,6 +79,10 @@ impl AccessibleApp for AtspiApp {
 
     async fn changes(&self) -> Result<watch::Receiver<u64>> {
         Ok(self.events.subscribe(&self.peer).await?.events)
+    }
+
+    async fn take_announcements(&self) -> Vec<String> {
+        self.events.announcements.take().await
     }
 
     fn reporting_delay(&self) -> Duration {
@@ -255,6 +261,14 @@ impl AccessibleApp for AtspiApp {
                 self.peer.name(&child).await
             }
         }
+    }
+
+    async fn list_of(&self, field: &NodeId) -> Result<Option<NodeId>> {
+        self.peer.related(field, RelationType::ControllerFor).await
+    }
+
+    async fn character_rect(&self, node: &NodeId, at: usize) -> Result<Option<Rect>> {
+        self.peer.character_extents(node, at).await
     }
 
     async fn hint(&self, node: &NodeId) -> Result<Option<String>> {

@@ -15,6 +15,7 @@ use zbus::message::Type;
 use zbus::zvariant::{Structure, Value};
 use zbus::{Connection, MatchRule, Message, MessageStream};
 
+use super::announcements::Announcements;
 use super::bus::{bus_unreachable, tell_service};
 use super::peer::Peer;
 use super::popups;
@@ -116,6 +117,7 @@ pub(super) struct EventCounter {
     running: Arc<Mutex<Option<Running>>>,
     /// Where popups are in no tree, the objects that appeared and are still there, the latest first.
     lately_shown: Arc<std::sync::Mutex<VecDeque<NodeId>>>,
+    pub(super) announcements: Announcements,
 }
 
 #[derive(Clone, Debug)]
@@ -159,8 +161,8 @@ impl Subscription {
 }
 
 impl EventCounter {
-    pub(super) fn new(registration: Arc<Registration>) -> Self {
-        Self { registration, running: Arc::default(), lately_shown: Arc::default() }
+    pub(super) fn new(registration: Arc<Registration>, announcements: Announcements) -> Self {
+        Self { registration, running: Arc::default(), lately_shown: Arc::default(), announcements }
     }
 
     /// Those of the objects that appeared that may be popups, each menu before its submenus. The
@@ -201,6 +203,7 @@ impl EventCounter {
         let (count, slot) = (running.count.clone(), self.running.clone());
         let registration = self.registration.clone();
         let shown = peer.quirks().has_unlisted_popups.then(|| self.lately_shown.clone());
+        let announcements = peer.quirks().is_browser.then(|| self.announcements.clone());
         tokio::spawn(async move {
             let mut idle_check = interval_at(Instant::now() + LINGER, LINGER);
             loop {
@@ -213,8 +216,9 @@ impl EventCounter {
                     }
                     // Before the flushes, which must count all that has arrived.
                     Some(event) = events.next() => {
-                        if let (Some(shown), Ok(event)) = (&shown, event) {
-                            note_if_shown(&mut lock(shown), &event);
+                        if let Ok(event) = event {
+                            shown.iter().for_each(|shown| note_if_shown(&mut lock(shown), &event));
+                            announcements.iter().for_each(|it| it.hear(&event));
                         }
                         count.send_modify(|count| *count += 1);
                     }

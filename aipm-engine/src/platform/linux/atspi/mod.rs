@@ -3,6 +3,7 @@
 //! Only `toolkits` names a toolkit in code. The rest goes by its `Quirks`, and calls its `Toolkit`.
 
 mod actions;
+mod announcements;
 mod app;
 mod browser;
 mod bulk;

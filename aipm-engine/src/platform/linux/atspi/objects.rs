@@ -114,6 +114,19 @@ impl Peer {
         Ok(own.map(rect).filter(|own| own.w > 0 && own.h > 0))
     }
 
+    pub(super) async fn character_extents(
+        &self,
+        object: &NodeId,
+        at: usize,
+    ) -> Result<Option<Rect>> {
+        let question = (at as i32, u32::from(self.quirks().has_only_window_places));
+        let own = optional(self.call(object, TEXT, "GetCharacterExtents", &question).await)?;
+        let own = own.and_then(|(x, y, w, h): (i32, i32, i32, i32)| {
+            Some(Rect { x, y, w: w.try_into().ok()?, h: h.try_into().ok()? })
+        });
+        Ok(own.filter(|own| own.h > 0))
+    }
+
     pub(super) async fn child_at(&self, object: &NodeId, point: Point) -> Result<Option<NodeId>> {
         let question = (point.x, point.y, u32::from(self.quirks().has_only_window_places));
         let child = self.call(object, COMPONENT, "GetAccessibleAtPoint", &question).await;

@@ -79,7 +79,7 @@ pub(super) struct States(u64);
 
 impl States {
     /// The others are dropped, so that an object reads the same by every way of asking.
-    pub(super) const OF_INTEREST: [State; 23] = {
+    pub(super) const OF_INTEREST: [State; 24] = {
         use State::*;
         [
             Active,
@@ -93,6 +93,7 @@ impl States {
             Expanded,
             Focusable,
             Focused,
+            HasPopup,
             Iconified,
             Indeterminate,
             Modal,

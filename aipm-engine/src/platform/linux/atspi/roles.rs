@@ -12,7 +12,8 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
     let own_role = roles.iter().find(|(said, _)| *said == raw.role);
     let role = own_role.map_or_else(|| role(raw), |&(_, meant)| meant);
     // Chromium calls a read-only field neither sensitive nor enabled, but lets it take the focus.
-    let only_read = role.holds_text() && raw.is(State::ReadOnly) && raw.is(State::Focusable);
+    let is_field = role.holds_text() || role == Role::ComboBox;
+    let only_read = is_field && raw.is(State::ReadOnly) && raw.is(State::Focusable);
     let disabled =
         role.is_control() && !raw.is(State::Sensitive) && !raw.is(State::Enabled) && !only_read;
     // Browsers call neither a date field nor its parts editable.
@@ -37,7 +38,8 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
             has_action: raw.has(ACTION),
             has_text: raw.has(TEXT),
             has_number: raw.has(VALUE),
-            editable: raw.is(State::Editable),
+            editable: raw.is(State::Editable)
+                && !(role == Role::ComboBox && raw.is(State::ReadOnly)),
             takes_text: raw.has(EDITABLE_TEXT),
             multiline: raw.is(State::MultiLine),
             selectable: raw.is(State::Selectable),
@@ -46,6 +48,7 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
                 || matches!(role, Role::CheckBox | Role::RadioButton)
                 || matches!(raw.role, At::ToggleButton | At::CheckMenuItem | At::RadioMenuItem),
             expandable: raw.is(State::Expandable) || raw.is(State::Expanded),
+            has_popup: raw.is(State::HasPopup),
             has_parts: raw.role == At::DateEditor,
             prefers_real_input: is_date_part,
             interactive: is_browser

@@ -102,8 +102,8 @@ pub(super) trait Toolkit: Debug + Sync {
     }
 
     /// Whether it would accept `toggle` for an element without the app acting on it.
-    async fn toggles_in_vain(&self, _peer: &Peer, _element: &Element) -> Result<bool> {
-        Ok(false)
+    fn toggles_in_vain(&self, _element: &Element) -> bool {
+        false
     }
 
     /// Adds `item`, which is at `place` among the children of `list`, to what is selected there.

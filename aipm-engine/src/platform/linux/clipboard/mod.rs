@@ -8,7 +8,7 @@ mod x11;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Pid, Result};
 use async_trait::async_trait;
 use desktop_session::{Session, WindowSystemKind};
 use tokio::sync::{Mutex, MutexGuard};
@@ -18,8 +18,8 @@ use tracing::instrument;
 use self::formats::{Choose, Contents, MAX_BYTES};
 use super::desktop::{Connection, Desktop};
 use super::errors::{DISPLAY_TIMEOUT, unsupported};
-use crate::platform::Permit;
-use crate::platform::clipboard::{Clipboard, OfferCheck};
+use crate::platform::clipboard::{Clipboard, ClipboardLoan, OfferCheck};
+use crate::platform::{Owner, Permit};
 use crate::util::blocking;
 
 /// How long Mutter is given to fetch a new clipboard's contents, once it has asked for the formats.
@@ -58,7 +58,7 @@ impl Clipboard for DesktopClipboard {
     }
 
     #[instrument(level = "debug", name = "lend_clipboard", skip_all)]
-    async fn lend(&self, _permit: &Permit, text: String) -> Result<Box<dyn Send + Sync>> {
+    async fn lend(&self, _permit: &Permit, text: String) -> Result<Box<dyn ClipboardLoan>> {
         let (route, turn) = (self.route().await?, TURN.lock().await);
         let holding = self.holding.clone();
         with_timeout(move || {
@@ -152,6 +152,27 @@ impl Route {
 }
 
 struct Loan(Option<(Route, Contents, Holding, MutexGuard<'static, ()>)>);
+
+#[async_trait]
+impl ClipboardLoan for Loan {
+    async fn take_copy_of(&self, app: Option<Pid>) -> Result<Option<String>> {
+        let Some((route, _, holding, _)) = &self.0 else { return Ok(None) };
+        let (route, holding) = (route.clone(), holding.clone());
+        let if_apps = move |offered: &[String], owner: Option<Owner>| {
+            let is_apps = owner.as_ref().is_none_or(|owner| Some(owner.pid) == app);
+            let offer = formats::describe(offered, owner);
+            let format = formats::best_for_text(offered)
+                .filter(|_| is_apps && !offer.is_ours && !offer.is_secret);
+            Ok(format.into_iter().map(Into::into).collect())
+        };
+        with_timeout(move || {
+            let Some((_, bytes)) = route.read(&if_apps)?.pop() else { return Ok(None) };
+            route.write(formats::of_text(" "), holding)?;
+            Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+        })
+        .await
+    }
+}
 
 impl Drop for Loan {
     fn drop(&mut self) {

@@ -22,6 +22,8 @@ impl Chord {
             Key::Down => key::Down,
             Key::PageUp => key::Page_Up,
             Key::PageDown => key::Page_Down,
+            Key::Insert => key::Insert,
+            Key::Menu => key::Menu,
         }
     }
 }

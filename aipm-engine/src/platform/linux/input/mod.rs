@@ -9,6 +9,7 @@ mod wlroots;
 mod x11_changes;
 mod x11_devices;
 mod x11_keymap;
+mod x11_shortcuts;
 mod xkb;
 mod xtest;
 

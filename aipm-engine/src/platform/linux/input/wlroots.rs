@@ -233,7 +233,9 @@ fn evdev_code(key: Key) -> Option<u32> {
         Key::End => 107,
         Key::Down => 108,
         Key::PageDown => 109,
+        Key::Insert => 110,
         Key::Delete => 111,
+        Key::Menu => 127,
         Key::Char(_) => return None,
     })
 }

@@ -56,6 +56,11 @@ impl Keyboard {
         Ok(Self { window, layout, lent: HashMap::new(), unused })
     }
 
+    /// The key of a chord on the layout itself, and whether it takes shift.
+    pub(super) fn place_of(&self, chord: Chord) -> Option<(u8, bool)> {
+        self.layout.get(&chord.keysym()).copied()
+    }
+
     /// The keys to hold down for the first of these chords, in order.
     pub(super) fn keys_for(
         &mut self,

@@ -19,9 +19,9 @@ use super::device::{KeptDevice, lacking};
 use super::own::{OwnPointer, tell_modifiers};
 use super::x11_changes::ChangeRecord;
 use super::x11_devices::Devices;
-use super::x11_keymap;
 use super::xkb::Keyboard;
-use crate::model::Chord;
+use super::{x11_keymap, x11_shortcuts};
+use crate::model::{Chord, Key};
 use crate::platform::linux::errors::{DISPLAY_TIMEOUT, desktop_error};
 use crate::platform::shared::real_input::{Device, MODIFIER_HELD, focus_lost, in_use};
 use crate::platform::{Button, HeldKeys, Press, Wheel};
@@ -125,6 +125,18 @@ impl Device for Xtest {
             GrabStatus::SUCCESS => Ok(()),
             _ => Err(in_use("a screen lock or another app's menu has the keyboard")),
         }
+    }
+
+    fn is_reserved(&mut self, chord: Chord) -> Result<bool> {
+        // Any other goes to the app on every desktop, and asking costs round trips.
+        if !(chord.ctrl || chord.alt || matches!(chord.key, Key::Function(_) | Key::Menu)) {
+            return Ok(false);
+        }
+        let Server { root, .. } = self.server;
+        let keyboard = Keyboard::new(&self.server, root).map_err(desktop_error)?;
+        let Some((key, takes_shift)) = keyboard.place_of(chord) else { return Ok(false) };
+        let chord = Chord { shift: chord.shift || takes_shift, ..chord };
+        x11_shortcuts::is_grabbed(&self.server, key, chord).map_err(desktop_error)
     }
 
     fn begin(&mut self, window: Hwnd) -> Result<()> {

@@ -162,9 +162,20 @@ impl TerminalSource for Pane {
     }
 
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, "disable").await
+    }
+
+    async fn paste(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, "auto").await
+    }
+}
+
+impl Pane {
+    async fn send(&self, keys: &[Chord], brackets: &str) -> Result<()> {
         let data = format!("text:{}", key_bytes::encode(keys, false)?);
         let pane = format!("id:{}", self.id);
-        let typing = ("send-text", json!({ "match": pane, "data": data }));
+        let typing =
+            ("send-text", json!({ "match": pane, "data": data, "bracketed_paste": brackets }));
         // kitty never answers that, so a read shows that the pane was there.
         self.remote.ask(&[typing, ("get-text", json!({ "match": pane }))]).await.map(drop)
     }

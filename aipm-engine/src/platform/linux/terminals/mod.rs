@@ -97,6 +97,10 @@ impl Terminals for LocalTerminals {
         process_tree::has_shell(first)
     }
 
+    fn line_limit(&self, first: Pid) -> Option<usize> {
+        process_tree::foreground(first).iter().find_map(|(_, it)| shells::line_limit(it))
+    }
+
     fn changes(&self) -> watch::Receiver<()> {
         self.runs.changes()
     }

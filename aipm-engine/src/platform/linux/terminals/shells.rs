@@ -29,6 +29,11 @@ pub(super) fn job_of_idle(shell: &Stat) -> Job {
     }
 }
 
+/// The kernel collects a line itself, unless the program takes single keys.
+pub(super) fn line_limit(process: &Stat) -> Option<usize> {
+    terminal_mode(process)?.local_modes.contains(LocalModes::ICANON).then_some(4095)
+}
+
 /// `read -s -n 1` also takes single keys without an echo. Only an editor goes on to change what
 /// Enter or Ctrl-C does.
 fn is_of_a_line_editor(Termios { local_modes, input_modes, .. }: &Termios) -> bool {

@@ -278,8 +278,18 @@ impl TerminalSource for Pane {
         self.watch.written().await;
     }
 
-    /// A paste reaches one pane even where keys are synchronized, and its text is in no argument.
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, "-dr").await
+    }
+
+    async fn paste(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, "-drp").await
+    }
+}
+
+impl Pane {
+    /// A buffer reaches one pane even where keys are synchronized, and its text is in no argument.
+    async fn send(&self, keys: &[Chord], flags: &str) -> Result<()> {
         const STATE: &str = "#{pane_input_off}#{pane_dead} #{keypad_cursor_flag}";
         let ask =
             ["display-message", "-p", "-t", &self.id, STATE, ";", "list-commands", "paste-buffer"];
@@ -290,10 +300,10 @@ impl TerminalSource for Pane {
         }
         let bytes = key_bytes::encode(keys, answer.starts_with("00 1"))?;
         // From 3.7 on, tmux escapes control characters unless it is given -S.
-        let flags = if answer.contains("S]") { "-drS" } else { "-dr" };
+        let flags = format!("{flags}{}", if answer.contains("S]") { "S" } else { "" });
         let buffer = format!("aipm-{:x}", RandomState::new().hash_one(()));
         let load = ["load-buffer", "-b", &buffer, "-", ";"];
-        let paste = ["paste-buffer", flags, "-b", &buffer, "-t", &self.id];
+        let paste = ["paste-buffer", &flags, "-b", &buffer, "-t", &self.id];
         tmux(&self.socket, &[&load[..], &paste].concat(), &bytes).await.map(drop)
     }
 }

@@ -51,6 +51,8 @@ pub(super) struct Report {
     pub(super) screen: Vec<String>,
     pub(super) cover: Option<Vec<String>>,
     pub(super) application_keys: bool,
+    #[serde(default)]
+    pub(super) bracketed_paste: bool,
     pub(super) job: Option<Job>,
     pub(super) is_outlived: bool,
 }

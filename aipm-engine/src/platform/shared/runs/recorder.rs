@@ -138,6 +138,7 @@ impl Recorder {
             screen,
             cover,
             application_keys: state.screen.has_application_keys(),
+            bracketed_paste: state.screen.has_bracketed_paste(),
             job: state.exit_code.map(|code| Job::Exited(Some(code))).or(state.screen.job),
             is_outlived: state.is_outlived,
         };

@@ -289,16 +289,30 @@ impl<H: Host> TerminalSource for Run<H> {
     }
 
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, false).await
+    }
+
+    async fn paste(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
+        self.send(keys, true).await
+    }
+}
+
+impl<H: Host> Run<H> {
+    async fn send(&self, keys: &[Chord], is_paste: bool) -> Result<()> {
         let (report, ..) = self.runs.read(self.pid, Reach::Screen).await?;
         if !report.about.takes_keys {
             return Err(Error::new(ErrorKind::ElementDisabled, "this command takes no keys")
                 .with_next_action("Its input is a file or a pipe, it runs elevated, or it was started before the person allowed aipm-run."));
         }
-        let bytes = key_bytes::encode(keys, report.application_keys)?;
+        let mut bytes = key_bytes::encode(keys, report.application_keys)?;
+        if is_paste && report.bracketed_paste {
+            bytes = key_bytes::bracketed(&bytes);
+        }
         if !in_time(self.ask(&Question::Press { bytes })).await? {
             let message = "the command has not read all of the keys";
             return Err(Error::new(ErrorKind::WriteNotVerified, message)
-                .with_next_action("Read the terminal before you type again."));
+                .with_next_action("Read the terminal before you type again.")
+                .with_input_sent());
         }
         Ok(())
     }

@@ -155,6 +155,10 @@ impl Screen {
         self.term.mode().contains(TermMode::APP_CURSOR)
     }
 
+    pub(super) fn has_bracketed_paste(&self) -> bool {
+        self.term.mode().contains(TermMode::BRACKETED_PASTE)
+    }
+
     /// What a terminal would have answered to the command's questions so far.
     pub(super) fn answers(&self) -> String {
         self.answers.try_iter().collect()

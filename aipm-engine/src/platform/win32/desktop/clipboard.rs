@@ -17,7 +17,7 @@ use windows::core::{PCWSTR, w};
 use super::com_thread::once;
 use super::window_handle::Handle;
 use crate::platform::Permit;
-use crate::platform::clipboard::{Clipboard, ClipboardOffer, OfferCheck};
+use crate::platform::clipboard::{Clipboard, ClipboardLoan, ClipboardOffer, OfferCheck};
 use crate::platform::win32::processes;
 use crate::platform::win32::text::until_nul;
 use crate::util::Deadline;
@@ -69,8 +69,7 @@ impl Clipboard for SystemClipboard {
         .await
     }
 
-    /// The keyboard lacks no character here, so nothing is ever pasted.
-    async fn lend(&self, _permit: &Permit, _text: String) -> Result<Box<dyn Send + Sync>> {
+    async fn lend(&self, _permit: &Permit, _text: String) -> Result<Box<dyn ClipboardLoan>> {
         Err(Error::new(ErrorKind::Unsupported, "the clipboard cannot be borrowed on Windows"))
     }
 }

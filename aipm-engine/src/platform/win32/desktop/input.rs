@@ -14,10 +14,10 @@ use windows::Win32::System::SystemInformation::GetTickCount;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
-use super::keystrokes::{Stroke, event, strokes};
+use super::keystrokes::{Stroke, event, key_of, strokes};
 use super::window_handle::Handle;
 use super::window_system::{check_reachable, has_keyboard};
-use crate::model::{Chord, Key, reserved_by_desktop};
+use crate::model::{Chord, Key};
 use crate::platform::Permit;
 use crate::platform::input::{Button, Input, InputDevice, Press, Wheel};
 use crate::platform::shared::real_input::{Device, Gestures, focus_lost, in_use, wait_for_release};
@@ -72,12 +72,18 @@ impl Device for Seat {
         self.place.map_or(Ok(()), check_pointer_at)
     }
 
+    /// Escape with ctrl opens the Start menu or Task Manager.
+    fn is_reserved(&mut self, chord: Chord) -> Result<bool> {
+        Ok(chord.is_commonly_reserved() || chord.ctrl && chord.key == Key::Escape)
+    }
+
+    fn lacking(&mut self, chords: &[Chord]) -> Result<Vec<Chord>> {
+        let has_no_key = |chord: &&Chord| matches!(chord.key, Key::Char(c) if !c.is_ascii_alphanumeric() && key_of(c).is_none());
+        Ok(chords.iter().filter(|it| it.ctrl || it.alt).filter(has_no_key).copied().collect())
+    }
+
     fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
         let (window, chord) = (Handle::of(window), chords[at]);
-        // These open the Start menu and Task Manager.
-        if chord.ctrl && chord.key == Key::Escape {
-            return Err(reserved_by_desktop());
-        }
         self.check_ready()?;
         if !has_keyboard(window) {
             return Err(focus_lost(at, chords.len()));

@@ -17,7 +17,7 @@ pub(in crate::platform) fn strokes(
     chord: Chord,
     has_key: impl Fn(char) -> bool,
 ) -> Vec<(Stroke, bool)> {
-    let Chord { key, shift, ctrl, alt } = chord;
+    let Chord { key, mut shift, ctrl, alt } = chord;
     let tap = |stroke| [(stroke, true), (stroke, false)];
     let key = match key {
         Key::Char(' ') => VK_SPACE,
@@ -26,6 +26,13 @@ pub(in crate::platform) fn strokes(
                 && (ctrl || alt || has_key(c) || shift && c.is_ascii_digit()) =>
         {
             VIRTUAL_KEY(c.to_ascii_uppercase() as u16)
+        }
+        Key::Char(c)
+            if (ctrl || alt)
+                && let Some((key, takes_shift)) = key_of(c) =>
+        {
+            shift |= takes_shift;
+            key
         }
         Key::Char(c) => {
             let c = if shift { c.to_ascii_uppercase() } else { c };
@@ -47,11 +54,20 @@ pub(in crate::platform) fn strokes(
         Key::Down => VK_DOWN,
         Key::PageUp => VK_PRIOR,
         Key::PageDown => VK_NEXT,
+        Key::Insert => VK_INSERT,
+        Key::Menu => VK_APPS,
     };
     let modifiers = [(ctrl, VK_CONTROL), (shift, VK_SHIFT), (alt, VK_MENU)];
     let held = modifiers.into_iter().filter(|it| it.0).map(|it| Stroke::Key(it.1));
     let (down, up) = (held.clone().map(|it| (it, true)), held.rev().map(|it| (it, false)));
     down.chain(tap(Stroke::Key(key))).chain(up).collect()
+}
+
+/// The key that has a character on the layout, and whether that takes Shift.
+pub(super) fn key_of(character: char) -> Option<(VIRTUAL_KEY, bool)> {
+    // SAFETY: a plain value.
+    let [key, modifiers] = unsafe { VkKeyScanW(u16::try_from(character).ok()?) }.to_le_bytes();
+    (modifiers <= 1).then_some((VIRTUAL_KEY(key.into()), modifiers == 1))
 }
 
 pub(super) fn event((stroke, is_down): (Stroke, bool)) -> INPUT {
@@ -63,7 +79,7 @@ pub(super) fn event((stroke, is_down): (Stroke, bool)) -> INPUT {
             // SAFETY: plain values.
             ki.wScan = unsafe { MapVirtualKeyW(key.0.into(), MAPVK_VK_TO_VSC) } as u16;
             // These are the number pad's otherwise.
-            if (VK_PRIOR.0..=VK_DELETE.0).contains(&key.0) {
+            if (VK_PRIOR.0..=VK_DELETE.0).contains(&key.0) || key == VK_APPS {
                 ki.dwFlags = KEYEVENTF_EXTENDEDKEY;
             }
         }

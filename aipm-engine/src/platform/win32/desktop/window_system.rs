@@ -118,6 +118,7 @@ fn list() -> Vec<Window> {
             rect: window.content().filter(|_| !minimized),
             focused: focused == Some(window),
             minimized,
+            elsewhere: false,
             maximized: window.has_style(WS_MAXIMIZE),
             splash: false,
             modal_for: None,

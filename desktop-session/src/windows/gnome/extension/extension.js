@@ -77,6 +77,7 @@ function list({ point }) {
         frame: edges(window.get_frame_rect()),
         focused: window.has_focus(),
         hidden: isHidden(window),
+        elsewhere: isHidden(window) && window.showing_on_its_workspace(),
         maximized: window.fullscreen || (window.maximized_horizontally && window.maximized_vertically),
     }));
     const topBar = Main.layoutManager.panelBox;

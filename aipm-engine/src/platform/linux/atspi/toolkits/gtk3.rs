@@ -99,8 +99,8 @@ impl Toolkit for Gtk3 {
     }
 
     /// It does so for a check box in a table.
-    async fn toggles_in_vain(&self, _: &Peer, element: &Element) -> Result<bool> {
-        Ok(element.role == Role::DataItem)
+    fn toggles_in_vain(&self, element: &Element) -> bool {
+        element.role == Role::DataItem
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! It leaves the height of its menu bar out of the places of its own widgets, but not out of those
 //! of GTK's. Its sheets are tables of billions of cells, which `grid` reads.
+//!
+//! It makes a combo box of a field, a hidden box that has the label, and a button. If the field is
+//! hidden too, nothing tells the choice until the list is opened.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -38,22 +41,29 @@ impl Toolkit for LibreOffice {
         Gtk3.correct_tree(peer, tree).await
     }
 
-    /// It makes a combo box of a field, a hidden box that has the label, and a button.
     async fn label_of(&self, peer: &Peer, control: &Element) -> Result<Option<NodeId>> {
         let own = Gtk3.label_of(peer, control).await?;
-        if own.is_some() || control.role != Role::Edit || control.traits.multiline {
-            return Ok(own);
+        match if own.is_none() { hidden_box(peer, control).await? } else { None } {
+            Some(hidden) => peer.related(&hidden, RelationType::LabelledBy).await,
+            None => Ok(own),
         }
-        let Some(parent) = peer.parent(&control.node).await? else { return Ok(None) };
-        let is_hidden_box =
-            |part: Accessible| part.role == At::ComboBox && !part.is(State::Visible);
-        if let [field, middle, _] = &peer.counted_children(&parent, 3).await?[..]
-            && *field == control.node
-            && peer.read(middle).await?.is_some_and(is_hidden_box)
-        {
-            return peer.related(middle, RelationType::LabelledBy).await;
+    }
+
+    async fn correct_alone(&self, peer: &Peer, element: &mut Element) -> Result<()> {
+        if hidden_box(peer, element).await?.is_some() {
+            make_drop_down(element);
         }
-        Ok(None)
+        Ok(())
+    }
+
+    async fn correct_labelled_tree(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
+        let may_be_part = |&id: &usize| !tree[id].is_closed() && tree.siblings(id).0.len() <= 2;
+        let ids = Vec::from_iter(tree.ids().filter(may_be_part));
+        let boxes = pipelined(&ids, |&id| hidden_box(peer, &tree[id])).await?;
+        for (id, _) in ids.into_iter().zip(boxes).filter(|(_, hidden)| hidden.is_some()) {
+            make_drop_down(&mut tree[id]);
+        }
+        Ok(())
     }
 
     async fn depth(&self, peer: &Peer, head: &Element) -> Result<Option<i32>> {
@@ -68,8 +78,32 @@ impl Toolkit for LibreOffice {
         embedded(placing, &own_roots(placing).await?).await
     }
 
-    async fn toggles_in_vain(&self, peer: &Peer, element: &Element) -> Result<bool> {
-        Gtk3.toggles_in_vain(peer, element).await
+    fn toggles_in_vain(&self, element: &Element) -> bool {
+        Gtk3.toggles_in_vain(element)
+    }
+}
+
+/// The box of the combo box that an element stands for: as its field, or without one as its button.
+async fn hidden_box(peer: &Peer, part: &Element) -> Result<Option<NodeId>> {
+    let is_field = part.role == Role::Edit && !part.traits.multiline;
+    let parent =
+        if is_field || part.traits.toggles { peer.parent(&part.node).await? } else { None };
+    let Some(parent) = parent else { return Ok(None) };
+    let [field, middle, button] = &peer.counted_children(&parent, 3).await?[..] else {
+        return Ok(None);
+    };
+    let (read_field, read_middle) = tokio::try_join!(peer.read(field), peer.read(middle))?;
+    let is_hidden = |part: &Accessible| !part.is(State::Visible);
+    let face = if read_field.as_ref().is_some_and(is_hidden) { button } else { field };
+    let is_box = read_middle.is_some_and(|it| it.role == At::ComboBox && is_hidden(&it));
+    Ok((is_box && *face == part.node).then(|| middle.clone()))
+}
+
+fn make_drop_down(Element { role, states, traits, .. }: &mut Element) {
+    traits.has_popup = true;
+    if *role == Role::Button {
+        (*role, traits.toggles, traits.checkable) = (Role::ComboBox, false, false);
+        (states.expanded, states.checked) = (states.checked, false);
     }
 }
 

@@ -106,10 +106,9 @@ impl Toolkit for Qt {
         Ok(Placement::onto(own, window).or_else(without_decorations))
     }
 
-    /// Qt 5 changes a tool button's mark without running its command. Unlike a check box, that
-    /// takes no focus.
-    async fn toggles_in_vain(&self, peer: &Peer, element: &Element) -> Result<bool> {
-        Ok(!peer.states(&element.node).await?.has(State::Focusable))
+    /// It changes a button's mark, and does not run what a click on the button would.
+    fn toggles_in_vain(&self, element: &Element) -> bool {
+        element.role != Role::MenuItem
     }
 
     async fn select(&self, peer: &Peer, item: &NodeId, list: &NodeId, place: i32) -> Result<()> {

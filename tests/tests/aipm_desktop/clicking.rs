@@ -1,0 +1,117 @@
+//! A click does what a person's click does, where the app's own action would do less.
+
+use e2e::{assert_says, json, until};
+
+use crate::apps::Toolkit;
+use crate::scene::{Scene, has_reported, reports};
+
+const GTK_ROWS: &str = r#"
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+store = Gtk.ListStore(str)
+for planet in ["Mars", "Venus", "Saturn"]:
+    store.append([planet])
+view = Gtk.TreeView(model=store, activate_on_single_click=True)
+view.append_column(Gtk.TreeViewColumn("Planet", Gtk.CellRendererText(), text=0))
+view.connect("row-activated", lambda _, path, column: say("visited", store[path][0]))
+Gtk.Window(title="Probe", child=view).show_all()
+Gtk.main()"#;
+
+#[test]
+fn a_click_on_a_row_runs_it_and_an_element_tool_does_not_merely_highlight_it() {
+    let scene = Scene::x11();
+    let app = scene.program(&[], GTK_ROWS);
+    scene.allow(&[&app]);
+    scene.click(&app, "Saturn");
+    has_reported(&app, "visited", "Saturn");
+
+    let refusal =
+        scene.aipm.fail("ui_invoke", json!({"hwnd": app.window, "name_contains": "Venus"}));
+    assert_says(&refusal["next_action"], "ui_act");
+    assert!(refusal["input_sent"].is_null(), "{refusal}");
+    assert_eq!(reports(&app, "visited").len(), 1);
+}
+
+const QT_BUTTONS: &str = r#"
+from PyQt5 import QtWidgets as qt
+app = qt.QApplication([])
+window = qt.QWidget(windowTitle="Probe")
+column = qt.QVBoxLayout(window)
+for button in [qt.QRadioButton("Metric", checked=True), qt.QRadioButton("Imperial"), qt.QCheckBox("Round")]:
+    button.clicked.connect(lambda _, name=button.text(): say("clicked", name))
+    column.addWidget(button)
+window.show()
+app.exec()"#;
+
+#[test]
+fn marking_a_qt_button_runs_its_click_handler() {
+    let scene = Scene::x11();
+    let app = scene.program(&[], QT_BUTTONS);
+    scene.allow(&[&app]);
+    for (intent, name) in [("click", "Imperial"), ("check", "Round"), ("check", "Metric")] {
+        scene.call("ui_act", &app, json!({"intent": intent, "name_contains": name}));
+        has_reported(&app, "clicked", name);
+    }
+    assert_eq!(reports(&app, "clicked").len(), 3);
+}
+
+const PAGE: &str = r#"
+<ul role=tree style="width:200px;margin:0">
+  <li role=treeitem aria-label=Europe aria-expanded=true>Europe<ul role=group>
+    <li role=treeitem aria-label=Oslo>Oslo<li role=treeitem aria-label=Riga>Riga<li role=treeitem aria-label=Rome>Rome</ul></ul>
+<div role=tablist><span role=tab id=tab aria-selected=false onmousedown="ariaSelected = true; say('tab', 'Map')">Map</span></div>
+<div onmouseenter="more.hidden = false"><button>Extras</button><a id=more href=# hidden>Ruler</a></div>
+<textarea id=licence aria-label=Licence rows=3
+  onscroll="say('left', Math.max(0, scrollHeight - scrollTop - clientHeight - 4))"></textarea>
+<script>
+licence.value = 'A clause.\n'.repeat(80);
+oncontextmenu = event => { event.preventDefault(); say('menu', event.target.closest('li').ariaLabel) };
+</script>"#;
+
+fn the_pointer_does_what_a_page_waits_for(browser: Toolkit) {
+    let scene = Scene::x11();
+    let page = scene.page(browser, PAGE);
+    scene.allow(&[&page]);
+    scene.shows(&page, "Extras");
+    let act = |intent, name| json!({"intent": intent, "name_contains": name});
+
+    scene.call("ui_act", &page, act("right_click", "Europe"));
+    has_reported(&page, "menu", "Europe");
+    scene.click(&page, "Map");
+    has_reported(&page, "tab", "Map");
+    scene.call("ui_act", &page, act("expand", "Extras"));
+    assert_eq!(scene.element(&page, "Ruler")["role"], "Hyperlink");
+
+    let scroll = |to| json!({"intent": "scroll", "name_contains": "Licence", "direction": to});
+    assert_eq!(scene.call("ui_act", &page, scroll("start"))["more"], false);
+    assert_eq!(scene.call("ui_act", &page, scroll("down"))["more"], true);
+    assert_eq!(scene.call("ui_act", &page, scroll("end"))["more"], false);
+    has_reported(&page, "left", 0);
+}
+
+#[test]
+fn in_chromium() {
+    the_pointer_does_what_a_page_waits_for(Toolkit::Chromium);
+}
+
+#[test]
+fn in_firefox() {
+    the_pointer_does_what_a_page_waits_for(Toolkit::Firefox);
+}
+
+#[test]
+fn a_window_on_another_workspace_is_not_minimized_and_can_be_reached() {
+    let scene = Scene::x11();
+    let form = scene.form();
+    scene.allow(&[&form]);
+    let id = form.window.to_string();
+    scene.run(&["wmctrl", "-ir", &id, "-t", "1"]);
+    let listed = || scene.aipm.call("list_windows", json!({}))["windows"][0].take();
+    until("it to leave", || listed()["other_workspace"] == true);
+    assert_ne!(listed()["minimized"], true);
+
+    scene.call("focus_window", &form, json!({}));
+    assert_eq!(scene.run(&["xdotool", "getactivewindow"]).trim(), id);
+    assert_ne!(listed()["other_workspace"], true);
+}
