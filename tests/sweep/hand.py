@@ -1,0 +1,37 @@
+"""The real pointer, keys and clipboard, worked by programs that share nothing with aipm."""
+
+import subprocess
+
+from trial import Broken
+
+LEFT, RIGHT, WHEEL_DOWN = 1, 3, 5
+
+
+def _xdotool(*arguments):
+    done = subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, check=False)
+    if done.returncode:
+        raise Broken(f"xdotool {arguments}: {done.stderr.decode()}")
+
+
+def move(x, y):
+    # Coming to rest takes a second motion, which some hover menus wait for.
+    _xdotool("mousemove", x - 1, y, "mousemove", x, y)
+
+
+def click(x, y, button=LEFT, times=1, holding=None):
+    press = ["mousemove", x, y, "click", "--repeat", times, "--delay", 10, button]
+    _xdotool(*(["keydown", holding, *press, "keyup", holding] if holding else press))
+
+
+def keys(*names):
+    _xdotool("key", *names)
+
+
+def write(text):
+    _xdotool("type", "--", text)
+
+
+def copy(text):
+    # xclip leaves a child behind to serve the text, which must not hold our pipes.
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(["xclip", "-selection", "clipboard"], input=text.encode(), check=True, **quiet)

@@ -1,0 +1,4 @@
+// What a browser starts with.
+import { serve } from "./shared/questions.js";
+
+serve({});
