@@ -3,6 +3,7 @@
 import json
 import queue
 import subprocess
+import sys
 import threading
 
 from trial import Broken, Call
@@ -65,7 +66,7 @@ class Agent:
             while message.get("id") != self._last_id:
                 message = self._messages.get(timeout=REPLY_TIMEOUT_S)
         except queue.Empty:
-            raise Broken(f"aipm-mcp did not answer {params}") from None
+            sys.exit(f"aipm-mcp did not answer {params}")
         if "error" in message:
             raise Broken(f"aipm-mcp rejected {params}: {message['error']}")
         return message["result"]

@@ -20,6 +20,7 @@ class Outcome:
     start: State | None = None
     by_hand: State | None = None
     by_aipm: State | None = None
+    was_called: bool = False
     reply: dict | None = None
     call_s: float | None = None
     # What aipm saw before a call that went wrong.
@@ -28,6 +29,14 @@ class Outcome:
 
 def run(subject, trial, agent):
     """Without an agent, only the driver's half is done."""
+    outcome = _attempt(subject, trial, agent)
+    # On a busy machine the driver can slip. aipm's call never gets a second chance.
+    if outcome.verdict is Verdict.BROKEN and not outcome.was_called:
+        outcome = _attempt(subject, trial, agent)
+    return outcome
+
+
+def _attempt(subject, trial, agent):
     outcome = Outcome(subject.name, trial)
     try:
         _by_hand(subject, trial, outcome)
@@ -64,7 +73,7 @@ def _by_aipm(subject, trial, agent, outcome):
     _set_scene(subject, trial, agent)
     if (start := subject.state()) != outcome.start:
         raise Broken(f"the second start was another: {start}")
-    began = time.monotonic()
+    outcome.was_called, began = True, time.monotonic()
     outcome.reply = agent.call(trial.call)
     outcome.call_s = time.monotonic() - began
     outcome.by_aipm = _state_when(subject, lambda it: it == outcome.by_hand, LATE_EFFECT_S)

@@ -124,7 +124,7 @@ DATES = [
     control("date_popup", "Delivery date", "2031-03-10", tries=[18, 21]),
 ]
 CALENDARS = [
-    control("calendar", "Appointment", "2031-03-10", tries=[12, 20, 23]),
+    control("calendar", "Appointment", "2031-03-10", tries=[12, 20, 22]),
     control("button", "Book"),
 ]
 NAVIGATION = [

@@ -2,6 +2,7 @@
 
 import json
 import queue
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -85,7 +86,7 @@ class PageServer(ThreadingHTTPServer):
             while answer.get("id") != self._asked:
                 answer = answers.get(timeout=ANSWER_TIMEOUT_S)
         except queue.Empty:
-            raise Broken(f"the page did not answer {question}") from None
+            sys.exit(f"The page {self._path} did not answer {question}")
         if "error" in answer:
             raise Broken(answer["error"])
         return answer.get("result")

@@ -114,7 +114,7 @@ def select(box, option=None, rows=None, searching=False):
             row = at(it, option)
             steps = [click(box)]
             if searching:
-                steps += [keys("ctrl+a"), write(it[:5])]
+                steps += [keys("ctrl+a"), write(it[:3])]
             if rows:
                 steps += [wheel(rows, until=row)]
             yield Action(act("select", control.label, option=it), [*steps, click(row)], proof=it)
@@ -162,6 +162,11 @@ def pagination(name, following):
         yield click_item(*following, proof=str(control.value + 1))
 
     return actions
+
+
+def numbered_steps(control):
+    for number, name in enumerate(control.options[1:], start=2):
+        yield click_item(f"{number} {name}", name, proof=name)
 
 
 def tree(arrow):

@@ -62,7 +62,7 @@ def cells(_):
         click(css(".ag-cell-editor .ag-picker-field-wrapper")),
         click(at("Open", ".ag-list-item")),
     ]
-    call = act("select", "Packed", role="combobox", option="Open")
+    call = act("select", "Packed", within="Order 1", option="Open")
     yield Action(call, steps, "Order 1 > status", "Open", opening)
 
 
@@ -70,7 +70,7 @@ def headers(_):
     for name in ["Country", "Amount", "Status"]:
         yield ways.click_item(name, proof=name.lower())
     steps = [click(css(".ag-header-select-all input"))]
-    yield Action(act("check", "toggle all rows selection"), steps, "all rows")
+    yield Action(act("check", "Column with Header Selection", role="checkbox"), steps, "all rows")
     for name, text in [("Order Filter Input", "Order 11"), ("Country Filter Input", "Guinea")]:
         steps = replace(css(f"input[aria-label='{name}']"), text)
         yield Action(act("type", name, text=text), steps, name, text)

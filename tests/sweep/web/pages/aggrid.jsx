@@ -17,7 +17,12 @@ function grid(element, p) {
       { field: "order", filter: true },
       { field: "country", filter: true, editable: true },
       { field: "amount", editable: true },
-      { field: "status", editable: true, cellEditor: "agSelectCellEditor", cellEditorParams: { values: ["Open", "Packed", "Shipped"] } },
+      {
+        field: "status",
+        editable: true,
+        cellEditor: "agSelectCellEditor",
+        cellEditorParams: { values: ["Open", "Packed", "Shipped"] },
+      },
       { field: "paid", editable: true },
       { headerName: "Action", cellRenderer: cancelButton },
     ],
@@ -31,9 +36,17 @@ function grid(element, p) {
     onCellEditingStopped: () => p.setOpen(false),
     onCellDoubleClicked: (event) => event.colDef.editable || p.press(`Open ${event.data.order}`),
     onCellContextMenu: (event) => p.press(`Menu of ${event.data.order}`),
-    onSortChanged: () => p.pickAs("order")(api.getColumnState().filter((it) => it.sort).map((it) => `${it.colId} ${it.sort}`)),
+    onSortChanged: () =>
+      p.pickAs("order")(
+        api
+          .getColumnState()
+          .filter((it) => it.sort)
+          .map((it) => `${it.colId} ${it.sort}`),
+      ),
     onFilterChanged: () => p.tell("filter", api.getFilterModel()),
-    onPaginationChanged: (event) => (event.newPage || event.newPageSize) && p.tell("page", [api.paginationGetCurrentPage(), api.paginationGetPageSize()]),
+    onPaginationChanged: (event) =>
+      (event.newPage || event.newPageSize) &&
+      p.tell("page", [api.paginationGetCurrentPage(), api.paginationGetPageSize()]),
   });
   return () => api.destroy();
 }

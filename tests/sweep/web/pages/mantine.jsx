@@ -17,20 +17,42 @@ const captioned = (Kind, props) => (p) => (
 );
 const group = (Kind) => (p) => (
   <Kind.Group label={p.label} value={p.value} onChange={p.pick}>
-    <M.Group>{p.options.map((it) => <Kind key={it} value={it} label={it} />)}</M.Group>
+    <M.Group>
+      {p.options.map((it) => (
+        <Kind key={it} value={it} label={it} />
+      ))}
+    </M.Group>
   </Kind.Group>
 );
 
-const commands = (p, names) => names.map((it) => <M.Menu.Item key={it} onClick={() => p.press(it)}>{it}</M.Menu.Item>);
+const commands = (p, names) =>
+  names.map((it) => (
+    <M.Menu.Item key={it} onClick={() => p.press(it)}>
+      {it}
+    </M.Menu.Item>
+  ));
 
 const Menu = ({ p, children, ...more }) => (
   <M.Menu opened={p.open} onChange={p.setOpen} {...more}>
-    <M.Menu.Target><M.Button>{p.label}</M.Button></M.Menu.Target>
-    <M.Menu.Dropdown>{commands(p, p.options)}{children}</M.Menu.Dropdown>
+    <M.Menu.Target>
+      <M.Button>{p.label}</M.Button>
+    </M.Menu.Target>
+    <M.Menu.Dropdown>
+      {commands(p, p.options)}
+      {children}
+    </M.Menu.Dropdown>
   </M.Menu>
 );
 
-const answers = (p, names) => <M.Group mt="md">{names.map((it) => <M.Button key={it} onClick={closing(p, it)}>{it}</M.Button>)}</M.Group>;
+const answers = (p, names) => (
+  <M.Group mt="md">
+    {names.map((it) => (
+      <M.Button key={it} onClick={closing(p, it)}>
+        {it}
+      </M.Button>
+    ))}
+  </M.Group>
+);
 
 const form = (p) => (
   <>
@@ -42,7 +64,9 @@ const form = (p) => (
 const Overlay = ({ p, Kind, title = p.title, children = form(p) }) => (
   <>
     <M.Button onClick={() => p.setOpen(true)}>{p.label}</M.Button>
-    <Kind opened={p.open} onClose={() => p.setOpen(false)} title={title}>{children}</Kind>
+    <Kind opened={p.open} onClose={() => p.setOpen(false)} title={title}>
+      {children}
+    </Kind>
   </>
 );
 
@@ -57,16 +81,48 @@ function Tip({ p }) {
 
 const widgets = {
   button: (p) => <M.Button onClick={() => p.press(p.label)}>{p.label}</M.Button>,
-  icon_button: (p) => <M.ActionIcon aria-label={p.label} onClick={() => p.press(p.label)}>{p.icon}</M.ActionIcon>,
-  link: (p) => <M.Anchor href="#" onClick={follow(p.press, p.label)}>{p.label}</M.Anchor>,
-  breadcrumbs: (p) => <M.Breadcrumbs>{p.options.map((it) => <M.Anchor key={it} href="#" onClick={follow(p.press, it)}>{it}</M.Anchor>)}</M.Breadcrumbs>,
-  toggle: (p) => <M.Toggle autoWidth active={p.value} onActiveChange={p.set}>{p.label}</M.Toggle>,
-  chip: (p) => <M.Chip checked={p.value} onChange={p.set}>{p.label}</M.Chip>,
-  tooltip: (p) => <M.Tooltip label={<Tip p={p} />}><M.Button>{p.label}</M.Button></M.Tooltip>,
+  icon_button: (p) => (
+    <M.ActionIcon aria-label={p.label} onClick={() => p.press(p.label)}>
+      {p.icon}
+    </M.ActionIcon>
+  ),
+  link: (p) => (
+    <M.Anchor href="#" onClick={follow(p.press, p.label)}>
+      {p.label}
+    </M.Anchor>
+  ),
+  breadcrumbs: (p) => (
+    <M.Breadcrumbs>
+      {p.options.map((it) => (
+        <M.Anchor key={it} href="#" onClick={follow(p.press, it)}>
+          {it}
+        </M.Anchor>
+      ))}
+    </M.Breadcrumbs>
+  ),
+  toggle: (p) => (
+    <M.Toggle autoWidth active={p.value} onActiveChange={p.set}>
+      {p.label}
+    </M.Toggle>
+  ),
+  chip: (p) => (
+    <M.Chip checked={p.value} onChange={p.set}>
+      {p.label}
+    </M.Chip>
+  ),
+  tooltip: (p) => (
+    <M.Tooltip label={<Tip p={p} />}>
+      <M.Button>{p.label}</M.Button>
+    </M.Tooltip>
+  ),
   toast: (p) => (
     <>
       <M.Button onClick={() => p.setOpen(true)}>{p.label}</M.Button>
-      {p.open && <M.Notification title={p.message} onClose={() => p.setOpen(false)}>{answers(p, [p.action])}</M.Notification>}
+      {p.open && (
+        <M.Notification title={p.message} onClose={() => p.setOpen(false)}>
+          {answers(p, [p.action])}
+        </M.Notification>
+      )}
     </>
   ),
 
@@ -77,7 +133,13 @@ const widgets = {
   segmented: captioned(M.SegmentedControl, (p) => ({ data: p.options, onChange: p.pick })),
   toggles: (p) => (
     <M.Chip.Group multiple value={p.value} onChange={p.pick}>
-      <M.Group>{p.options.map((it) => <M.Chip key={it} value={it}>{it}</M.Chip>)}</M.Group>
+      <M.Group>
+        {p.options.map((it) => (
+          <M.Chip key={it} value={it}>
+            {it}
+          </M.Chip>
+        ))}
+      </M.Group>
     </M.Chip.Group>
   ),
   slider: captioned(M.Slider, (p) => ({ step: p.step, thumbLabel: p.label })),
@@ -113,8 +175,18 @@ const widgets = {
 
   tabs: (p) => (
     <M.Tabs value={p.value} onChange={p.pick}>
-      <M.Tabs.List>{p.options.map((it) => <M.Tabs.Tab key={it} value={it}>{it}</M.Tabs.Tab>)}</M.Tabs.List>
-      {p.options.map((it) => <M.Tabs.Panel key={it} value={it}>Nothing here yet.</M.Tabs.Panel>)}
+      <M.Tabs.List>
+        {p.options.map((it) => (
+          <M.Tabs.Tab key={it} value={it}>
+            {it}
+          </M.Tabs.Tab>
+        ))}
+      </M.Tabs.List>
+      {p.options.map((it) => (
+        <M.Tabs.Panel key={it} value={it}>
+          Nothing here yet.
+        </M.Tabs.Panel>
+      ))}
     </M.Tabs>
   ),
   accordion: (p) => (
@@ -127,16 +199,33 @@ const widgets = {
       ))}
     </M.Accordion>
   ),
-  side_menu: (p) => p.options.map((it) => <M.NavLink key={it} href="#" label={it} active={it === p.value} onClick={follow(p.pick, it)} />),
-  pagination: (p) => <M.Pagination size="sm" total={12} value={p.value} onChange={p.pick} getControlProps={(it) => ({ "aria-label": it === "next" ? "Next" : "Previous" })} />,
+  side_menu: (p) =>
+    p.options.map((it) => (
+      <M.NavLink key={it} href="#" label={it} active={it === p.value} onClick={follow(p.pick, it)} />
+    )),
+  pagination: (p) => (
+    <M.Pagination
+      size="sm"
+      total={12}
+      value={p.value}
+      onChange={p.pick}
+      getControlProps={(it) => ({ "aria-label": it === "next" ? "Next" : "Previous" })}
+    />
+  ),
   stepper: (p) => (
     <M.Stepper size="xs" active={p.options.indexOf(p.value)} onStepClick={(index) => p.pick(p.options[index])}>
-      {p.options.map((it) => <M.Stepper.Step key={it} label={it} />)}
+      {p.options.map((it) => (
+        <M.Stepper.Step key={it} label={it} />
+      ))}
     </M.Stepper>
   ),
   collapsible: (p) => (
     <M.Spoiler maxHeight={24} showLabel={p.label} hideLabel="Hide" expanded={p.open} onExpandedChange={p.setOpen}>
-      Retries<br />Timeouts<br />Proxies
+      Retries
+      <br />
+      Timeouts
+      <br />
+      Proxies
     </M.Spoiler>
   ),
   tree(p) {
@@ -154,7 +243,9 @@ const widgets = {
   nested_menu: (p) => (
     <Menu p={p}>
       <M.Menu.Sub onChange={p.setBranchOpen}>
-        <M.Menu.Sub.Target><M.Menu.Sub.Item>{p.branch}</M.Menu.Sub.Item></M.Menu.Sub.Target>
+        <M.Menu.Sub.Target>
+          <M.Menu.Sub.Item>{p.branch}</M.Menu.Sub.Item>
+        </M.Menu.Sub.Target>
         <M.Menu.Sub.Dropdown>{commands(p, p.leaves)}</M.Menu.Sub.Dropdown>
       </M.Menu.Sub>
     </Menu>
@@ -162,7 +253,9 @@ const widgets = {
   hover_menu: (p) => <Menu p={p} trigger="hover" />,
   context_menu: (p) => (
     <M.Menu opened={p.open} onChange={p.setOpen}>
-      <M.Menu.ContextMenu><div className="sweep-area">{p.label}</div></M.Menu.ContextMenu>
+      <M.Menu.ContextMenu>
+        <div className="sweep-area">{p.label}</div>
+      </M.Menu.ContextMenu>
       <M.Menu.Dropdown>{commands(p, p.options)}</M.Menu.Dropdown>
     </M.Menu>
   ),
@@ -180,20 +273,35 @@ const widgets = {
   drawer: (p) => <Overlay p={p} Kind={M.Drawer} />,
   popover: (p) => (
     <M.Popover trapFocus opened={p.open} onChange={p.setOpen}>
-      <M.Popover.Target><M.Button onClick={() => p.setOpen(!p.open)}>{p.label}</M.Button></M.Popover.Target>
-      <M.Popover.Dropdown><M.Text>{p.title}</M.Text>{form(p)}</M.Popover.Dropdown>
+      <M.Popover.Target>
+        <M.Button onClick={() => p.setOpen(!p.open)}>{p.label}</M.Button>
+      </M.Popover.Target>
+      <M.Popover.Dropdown>
+        <M.Text>{p.title}</M.Text>
+        {form(p)}
+      </M.Popover.Dropdown>
     </M.Popover>
   ),
-  confirm: (p) => <Overlay p={p} Kind={M.Modal} title={p.question}>{answers(p, ["Keep editing", "Discard"])}</Overlay>,
+  confirm: (p) => (
+    <Overlay p={p} Kind={M.Modal} title={p.question}>
+      {answers(p, ["Keep editing", "Discard"])}
+    </Overlay>
+  ),
 
   table: (p) => (
     <M.Table
       data={{
         head: ["", "Name", "Customer", "Amount", ""],
         body: p.rows.map((row) => [
-          <M.Checkbox aria-label="Select row" checked={p.value.includes(row.name)} onChange={() => p.pick(toggled(p.value, row.name))} />,
+          <M.Checkbox
+            aria-label="Select row"
+            checked={p.value.includes(row.name)}
+            onChange={() => p.pick(toggled(p.value, row.name))}
+          />,
           ...Object.values(row),
-          <M.Button variant="subtle" onClick={() => p.press(`Edit ${row.name}`)}>Edit</M.Button>,
+          <M.Button variant="subtle" onClick={() => p.press(`Edit ${row.name}`)}>
+            Edit
+          </M.Button>,
         ]),
       }}
     />

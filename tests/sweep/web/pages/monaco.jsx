@@ -10,7 +10,11 @@ self.MonacoEnvironment = { getWorker: () => new Worker("/monaco-worker.js", { ty
 
 monaco.languages.registerCompletionItemProvider("javascript", {
   provideCompletionItems: () => ({
-    suggestions: COMPLETIONS.map((label) => ({ label, insertText: label, kind: monaco.languages.CompletionItemKind.Function })),
+    suggestions: COMPLETIONS.map((label) => ({
+      label,
+      insertText: label,
+      kind: monaco.languages.CompletionItemKind.Function,
+    })),
   }),
 });
 

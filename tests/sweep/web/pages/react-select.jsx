@@ -29,7 +29,9 @@ serve({
   select: select(Select, () => ({ isSearchable: false })),
   long: select(Select),
   searchable: select(Select, () => ({ isClearable: true })),
-  grouped: select(Select, (p) => ({ options: Object.entries(p.groups).map(([label, it]) => ({ label, options: it.map(asOption) })) })),
+  grouped: select(Select, (p) => ({
+    options: Object.entries(p.groups).map(([label, it]) => ({ label, options: it.map(asOption) })),
+  })),
   multiple: select(Select, () => ({ isMulti: true })),
   loading: select(AsyncSelect, (p) => ({ options: undefined, loadOptions: (text) => search(p.options, text) })),
   tags: select(CreatableSelect, () => ({ isMulti: true })),

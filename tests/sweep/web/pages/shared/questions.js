@@ -56,7 +56,7 @@ export async function serve(widgets, Provider = Fragment) {
     },
   };
 
-  for (let answer = null; ; ) {
+  for (let answer = null; ;) {
     const reply = await fetch(location.pathname, { method: "POST", body: JSON.stringify(answer) });
     const { id, go, question, args } = await reply.json();
     if (go) return location.replace(go);
