@@ -28,7 +28,8 @@ def keys(*names):
 
 
 def write(text):
-    _xdotool("type", "--", text)
+    # xdotool types a line feed as a key that Firefox ignores, and a carriage return as Enter.
+    _xdotool("type", "--", text.replace("\n", "\r"))
 
 
 def copy(text):
