@@ -12,7 +12,7 @@ use tokio::sync::{mpsc::UnboundedSender, watch};
 
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
-use crate::platform::clipboard::{Clipboard, OfferCheck};
+use crate::platform::clipboard::{Clipboard, ClipboardLoan, OfferCheck};
 use crate::platform::input::{Input, InputDevice};
 use crate::platform::launcher::{Document, InstalledApp, Launcher, StartedApp};
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
@@ -88,7 +88,7 @@ refuse!(Input with unsupported {
 refuse!(Clipboard with unsupported {
     read(_: &Permit, _: OfferCheck) -> Option<String>;
     write(_: &Permit, _: String) -> ();
-    lend(_: &Permit, _: String) -> Box<dyn Send + Sync>;
+    lend(_: &Permit, _: String) -> Box<dyn ClipboardLoan>;
 });
 
 refuse!(Launcher with no_desktop {
