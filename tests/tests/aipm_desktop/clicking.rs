@@ -60,6 +60,8 @@ const PAGE: &str = r#"
 <ul role=tree style="width:200px;margin:0">
   <li role=treeitem aria-label=Europe aria-expanded=true>Europe<ul role=group>
     <li role=treeitem aria-label=Oslo>Oslo<li role=treeitem aria-label=Riga>Riga<li role=treeitem aria-label=Rome>Rome</ul></ul>
+<div role=tree><div role=treeitem aria-expanded=false onclick="say('chosen', 'Asia')"><span role=img aria-label=Arrow
+  onclick="event.stopPropagation(); say('open', parentNode.ariaExpanded = true)">+</span> Asia and its islands</div></div>
 <div role=tablist><span role=tab id=tab aria-selected=false onmousedown="ariaSelected = true; say('tab', 'Map')">Map</span></div>
 <div onmouseenter="more.hidden = false"><button>Extras</button><a id=more href=# hidden>Ruler</a></div>
 <textarea id=licence aria-label=Licence rows=3
@@ -78,6 +80,9 @@ fn the_pointer_does_what_a_page_waits_for(browser: Toolkit) {
 
     scene.call("ui_act", &page, act("right_click", "Europe"));
     has_reported(&page, "menu", "Europe");
+    scene.call("ui_act", &page, act("expand", "Asia"));
+    has_reported(&page, "open", true);
+    assert!(reports(&page, "chosen").is_empty());
     scene.click(&page, "Map");
     has_reported(&page, "tab", "Map");
     scene.call("ui_act", &page, act("expand", "Extras"));

@@ -10,7 +10,7 @@ use super::effect::{Effect, confirm_state, lacks_state};
 use super::hover::hover;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Outcome, RealInput};
-use crate::model::{Chord, Element};
+use crate::model::{Chord, Element, Role};
 use crate::platform::{Action, Press};
 use crate::ui::select::check_enabled;
 use crate::util::Deadline;
@@ -28,22 +28,26 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
         return Ok(Outcome::default());
     }
     check_enabled(&branch.element)?;
+    let arrow = arrow_of(branch);
     let through_app = async { branch.ask(Action::ToggleBranch).await.map(Attempt::from) };
     // The arrow keys work the branch that is current, and the click may do it all.
     let by_arrow_key = async {
-        let clicked = click_with_pointer(branch, Press::default(), Effect::Unknown).await?;
+        let clicked =
+            click_with_pointer(arrow.as_ref().unwrap_or(branch), Press::default(), Effect::Unknown)
+                .await?;
         if let Attempt::Done(_) = clicked
             && branch.comes_to(SHORT_TIMEOUT, holds).await? == Some(false)
         {
-            let arrow = if open { Chord::RIGHT } else { Chord::LEFT };
-            RealInput::acquire(branch.context).await?.press(vec![arrow]).await?;
+            let key = if open { Chord::RIGHT } else { Chord::LEFT };
+            RealInput::acquire(branch.context).await?.press(vec![key]).await?;
         }
         Ok(clicked)
     };
-    let plan = branch.plan().app(through_app);
+    let plan = branch.plan();
     let outcome = match branch.element.role.is_clicked() {
-        true => click(branch, plan).await?,
-        false => plan.real_input(by_arrow_key).run().await?,
+        true => click(branch, plan.app(through_app)).await?,
+        false if arrow.is_some() => plan.real_input(by_arrow_key).app(through_app).run().await?,
+        false => plan.app(through_app).real_input(by_arrow_key).run().await?,
     };
     let failure = "the element was worked, but did not open or close";
     match confirm_state(branch, holds, failure).await {
@@ -54,6 +58,18 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
         }
         confirmed => confirmed.map(|()| outcome),
     }
+}
+
+/// The icon that begins the name of a page's branch. The browser's own action clicks the row,
+/// which may select it instead.
+fn arrow_of<'a>(branch: &LiveElement<'a>) -> Option<LiveElement<'a>> {
+    let tree = &branch.seen.as_ref()?.tree;
+    let id = tree.position(&branch.element.node).filter(|&id| tree[id].role == Role::TreeItem)?;
+    let comes_first =
+        |name| tree[id].name().strip_prefix(name).is_some_and(|it| it.starts_with(' '));
+    let first = tree.below(id).find(|&it| tree[it].role != Role::Group);
+    let arrow = first.filter(|&it| tree[it].role == Role::Image && comes_first(tree[it].name()))?;
+    tree.page_of(id).map(|_| branch.other(&tree[arrow]))
 }
 
 /// A page may open a menu under the pointer, and tell of that only by what it then shows.

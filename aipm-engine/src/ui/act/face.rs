@@ -46,10 +46,14 @@ impl Face {
         Ok(Self { texts, is_open: tree[id].states.expanded, is_typed })
     }
 
-    /// How often it shows an option, alone or in a row of several.
+    /// How often it shows an option, alone, in a row of several, or at the end of a path.
     pub(super) fn count(&self, option: &str) -> usize {
         let option = fold(option);
-        let shows = |text: &String| *text == option || text.split(", ").any(|it| it == option);
+        let shows = |text: &String| {
+            *text == option
+                || text.split(", ").any(|it| it == option)
+                || text.rsplit(" / ").next() == Some(&option)
+        };
         self.texts.iter().map(|text| fold(text)).filter(shows).count()
     }
 

@@ -1,5 +1,6 @@
 //! Describes a tree's elements to [`choose`], which says which of them a name means.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use aipm_client::naming::{Control, Fit, Kind, Name, Usage, choose};
@@ -62,7 +63,7 @@ impl Meaning {
         choice.meant.retain(|&(id, _)| seen.insert(id));
         drop_repeats(tree, &mut choice.meant);
         choice.others.retain(|&(id, _)| seen.insert(id));
-        choice.others.sort_by_key(|(_, control)| std::cmp::Reverse(control.fit));
+        choice.others.sort_by_key(|(_, control)| Reverse(control.fit));
         Self {
             meant: choice.meant.iter().map(|&(id, _)| id).collect(),
             control: choice.meant.first().map(|&(_, control)| control),
@@ -169,8 +170,10 @@ fn labelled_control(tree: &Tree, text: usize) -> Option<usize> {
             && (field.role.holds_text() || field.role == Role::ComboBox)
             && tree.above(id).any(|it| tree[it].traits.web_page)
     };
-    let mut around = label.children.iter().copied().chain(next).chain(previous);
-    around.find(is_its).or(next.filter(is_unnamed_field))
+    // The next control's name may begin with the words that label this one.
+    let around = label.children.iter().copied().chain(next).chain(previous).filter(is_its);
+    let best = around.min_by_key(|&id| Reverse(words.fit(tree[id].name())));
+    best.or(next.filter(is_unnamed_field))
 }
 
 #[cfg(test)]
@@ -186,6 +189,9 @@ Window App
   Button Later
  Text Name
  Edit Name:
+ CheckBox Call me
+ Text Call me
+ CheckBox Call me daily
  Button Save as
  Button Save
  MenuItem Save~
@@ -207,6 +213,7 @@ Window App
         };
         assert_eq!(meant("name", Purpose::Type), ["Edit Name:"]);
         assert_eq!(meant("save", Purpose::Click), ["Button Save"]);
+        assert_eq!(meant("call me", Purpose::Click), ["CheckBox Call me"]);
         assert_eq!(meant("sav", Purpose::Click), [""; 0]);
         assert_eq!(meant("quit", Purpose::Click), ["MenuItem Quit"]);
         assert_eq!(meant("order 1", Purpose::Click), ["Button Order 1"]);
