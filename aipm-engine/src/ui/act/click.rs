@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::aim::is_truly_covered;
 use super::effect::Effect;
@@ -34,12 +34,23 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
         plan = plan.real_input(async {
             match by_pointer(usual).await? {
                 Attempt::Declined(error) if is_truly_covered(&live.element, &error) => Err(error),
+                // A copy for screen readers would take the app's action, and do nothing.
+                Attempt::Declined(error)
+                    if error.remedy() == Some(Remedy::Act) && may_be_stand_in(live) =>
+                {
+                    Err(error)
+                }
                 attempt => Ok(attempt),
             }
         });
         plan = plan.app(click_through_app(live, &told));
     }
     plan.real_input(pick_with_keys(live)).run().await
+}
+
+fn may_be_stand_in(live: &LiveElement<'_>) -> bool {
+    let Some(tree) = live.seen.as_ref().map(|it| &it.tree) else { return false };
+    tree.position(&live.element.node).is_some_and(|id| tree.may_be_stand_in(id))
 }
 
 /// Whether the app's own action, if it has one, is known to do all that a click does.
