@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use aipm_client::{Error, ErrorKind, Remedy, Result};
+use aipm_client::{Error, ErrorKind, Result};
 
 use super::aim::is_truly_covered;
 use super::effect::Effect;
@@ -12,7 +12,7 @@ use super::pointer::press_on;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Means, Outcome, Plan, RealInput, decline_if_unsent};
 use crate::model::{Element, Role};
-use crate::platform::{Action, Answer, Press, Scope, Snapshot};
+use crate::platform::{Action, Answer, Press, Scope};
 use crate::ui::select::needs_its_menu_open;
 use crate::ui::window::{controls_digest, outer_refusal};
 use crate::util::Deadline;
@@ -34,12 +34,7 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
         plan = plan.real_input(async {
             match by_pointer(usual).await? {
                 Attempt::Declined(error) if is_truly_covered(&live.element, &error) => Err(error),
-                // A copy for screen readers would take the app's action, and do nothing.
-                Attempt::Declined(error)
-                    if error.remedy() == Some(Remedy::Act) && may_be_stand_in(live) =>
-                {
-                    Err(error)
-                }
+                Attempt::Declined(error) if would_be_lost(live) => Err(error),
                 attempt => Ok(attempt),
             }
         });
@@ -48,25 +43,29 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     plan.real_input(pick_with_keys(live)).run().await
 }
 
-fn may_be_stand_in(live: &LiveElement<'_>) -> bool {
-    let Some(tree) = live.seen.as_ref().map(|it| &it.tree) else { return false };
-    tree.position(&live.element.node).is_some_and(|id| tree.may_be_stand_in(id))
+/// Whether the app's action would do nothing, and not show it. It closes a field's list first, and
+/// a copy of an option that is kept for screen readers ignores it.
+fn would_be_lost(live: &LiveElement<'_>) -> bool {
+    has_open_list(live) && live.element.role != Role::MenuItem
+}
+
+fn has_open_list(live: &LiveElement<'_>) -> bool {
+    let mut elements = live.seen.iter().flat_map(|it| it.tree.elements());
+    live.is_in_page() && elements.any(|it| it.drops_down() && it.states.expanded)
 }
 
 /// Whether the app's own action, if it has one, is known to do all that a click does.
 fn action_is_a_click(live: &LiveElement<'_>) -> bool {
     use Role::*;
     let Element { role, traits, .. } = &live.element;
-    let page = live.seen.as_ref().filter(|_| live.is_in_page() && !live.element.is_closed());
-    let Some(Snapshot { tree, .. }) = page.map(AsRef::as_ref) else {
+    if !live.is_in_page() || live.element.is_closed() && !would_be_lost(live) {
         return !traits.prefers_real_input || live.element.is_closed();
-    };
+    }
     // A page's scripts make all else of the pointer's own events. And the action moves the focus
     // first, which closes a field's list.
-    let has_open_list = tree.elements().any(|it| it.drops_down() && it.states.expanded);
     matches!(role, Button | Hyperlink | CheckBox | RadioButton)
         && !traits.has_popup
-        && !has_open_list
+        && !has_open_list(live)
 }
 
 /// A double click, a right click, or one with keys held, which only the pointer can make.
