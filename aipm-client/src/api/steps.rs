@@ -62,7 +62,8 @@ request! {
         fn time_limit(&self) -> Duration {
             let each = self.requests().unwrap_or_default().into_iter().map(|request| match request {
                 StepRequest::Act(act, timeout) => {
- act.time_limit() + timeout.unwrap_or(Self::LOAD_TIMEOUT) }
+                    act.time_limit() + timeout.unwrap_or(Self::LOAD_TIMEOUT)
+                }
                 StepRequest::Keys(keys) => keys.time_limit(),
                 StepRequest::Wait(until) => until.time_limit(),
                 StepRequest::Read(read) => read.time_limit(),

@@ -43,8 +43,7 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     plan.real_input(pick_with_keys(live)).run().await
 }
 
-/// Whether the app's action would do nothing, and not show it. It closes a field's list first, and
-/// a copy of an option that is kept for screen readers ignores it.
+/// Whether the app's action would close a field's list first, and so miss.
 fn would_be_lost(live: &LiveElement<'_>) -> bool {
     has_open_list(live) && live.element.role != Role::MenuItem
 }
@@ -61,8 +60,7 @@ fn action_is_a_click(live: &LiveElement<'_>) -> bool {
     if !live.is_in_page() || live.element.is_closed() && !would_be_lost(live) {
         return !traits.prefers_real_input || live.element.is_closed();
     }
-    // A page's scripts make all else of the pointer's own events. And the action moves the focus
-    // first, which closes a field's list.
+    // A page's scripts make all else of the pointer's own events.
     matches!(role, Button | Hyperlink | CheckBox | RadioButton)
         && !traits.has_popup
         && !has_open_list(live)
