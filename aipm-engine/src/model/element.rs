@@ -154,6 +154,11 @@ impl Element {
         self.role == Role::ComboBox || may_open && self.traits.has_popup
     }
 
+    /// A button that opens something may not say that it is a list.
+    pub(crate) fn may_drop_down(&self) -> bool {
+        self.drops_down() || self.role == Role::Button && self.traits.expandable
+    }
+
     /// Whether it is the day, the hour or the like of a browser's date field.
     pub(crate) fn is_date_part(&self) -> bool {
         self.role == Role::Spinner && !self.traits.editable && self.traits.prefers_real_input
@@ -253,6 +258,14 @@ impl Tree {
             && self.page_of(id).is_some()
             && spinners.count() > 1
             && self.below(id).all(|it| self[it].role != Role::Edit)
+    }
+
+    /// The picture whose name a browser has put at the start of an element's own.
+    pub(crate) fn leading_icon(&self, id: usize) -> Option<usize> {
+        let first = self.below(id).find(|&it| self[it].role != Role::Group)?;
+        let rest = self[id].name().strip_prefix(self[first].name())?;
+        let leads = self[first].role == Role::Image && rest.starts_with(' ');
+        (leads && self.page_of(id).is_some()).then_some(first)
     }
 
     /// Whether it is an option of a list so short that it may only stand in for the rows that show.

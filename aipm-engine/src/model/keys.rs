@@ -47,12 +47,14 @@ impl Chord {
     pub(crate) const PASTE: Self = Self { ctrl: true, ..Self::plain(Key::Char('v')) };
     pub(crate) const PASTE_IN_TERMINAL: Self = Self { shift: true, ..Self::PASTE };
     pub(crate) const TAB: Self = Self::plain(Key::Tab);
+    pub(crate) const SPACE: Self = Self::plain(Key::Char(' '));
     pub(crate) const OPEN_LIST: Self = Self { alt: true, ..Self::DOWN };
     pub(crate) const BACKSPACE: Self = Self::plain(Key::Backspace);
     pub(crate) const DELETE: Self = Self::plain(Key::Delete);
     pub(crate) const ENTER: Self = Self::plain(Key::Enter);
     pub(crate) const ESCAPE: Self = Self::plain(Key::Escape);
     pub(crate) const LEFT: Self = Self::plain(Key::Left);
+    pub(crate) const SELECT_LEFT: Self = Self { shift: true, ..Self::LEFT };
     pub(crate) const RIGHT: Self = Self::plain(Key::Right);
     pub(crate) const UP: Self = Self::plain(Key::Up);
     pub(crate) const DOWN: Self = Self::plain(Key::Down);

@@ -193,10 +193,12 @@ fn label_in(tree: &Tree, id: usize) -> Option<usize> {
 /// A page may draw a field or a box with other elements, over one that only takes the input.
 fn is_face_of(tree: &Tree, cover: usize, id: usize) -> bool {
     use Role::*;
+    let (siblings, at) = tree.siblings(id);
+    let label = siblings.get(at + 1).filter(|&&it| tree[it].role == Text && tree[it].traits.inline);
     matches!(tree[id].role, ComboBox | Edit | CheckBox | RadioButton)
         && matches!(tree[cover].role, Group | Text | Image)
         && tree.page_of(id).is_some()
-        && tree.is_within(cover, &[tree.box_of(id)])
+        && tree.is_within(cover, &[tree.box_of(id), label.copied().unwrap_or(id)])
         && !tree.above(cover).any(|it| tree[it].role.is_clicked())
 }
 

@@ -27,25 +27,26 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     if live.element.traits.leaves_menu_open {
         plan = plan.real_input(pick_from_open_menu(live));
     }
-    if action_is_a_click(live) {
-        plan = plan.app(click_through_app(live, &told));
+    let list_is_open = has_open_list(live);
+    if action_is_a_click(live, list_is_open) {
+        plan = plan.app(click_through_app(live, Some(&told)));
         plan = plan.real_input(async { by_pointer(*told.get().unwrap_or(&usual)).await });
     } else {
-        plan = plan.real_input(async {
+        // The app's action closes a field's list first, and only an option tells whether it was taken.
+        let would_be_lost = list_is_open && !live.element.role.is_option();
+        plan = plan.real_input(async move {
             match by_pointer(usual).await? {
-                Attempt::Declined(error) if is_truly_covered(&live.element, &error) => Err(error),
-                Attempt::Declined(error) if would_be_lost(live) => Err(error),
+                Attempt::Declined(error)
+                    if would_be_lost || is_truly_covered(&live.element, &error) =>
+                {
+                    Err(error)
+                }
                 attempt => Ok(attempt),
             }
         });
-        plan = plan.app(click_through_app(live, &told));
+        plan = plan.app(click_through_app(live, (live.means == Means::AppOnly).then_some(&told)));
     }
     plan.real_input(pick_with_keys(live)).run().await
-}
-
-/// Whether the app's action would close a field's list first, and so miss.
-fn would_be_lost(live: &LiveElement<'_>) -> bool {
-    has_open_list(live) && live.element.role != Role::MenuItem
 }
 
 fn has_open_list(live: &LiveElement<'_>) -> bool {
@@ -54,16 +55,19 @@ fn has_open_list(live: &LiveElement<'_>) -> bool {
 }
 
 /// Whether the app's own action, if it has one, is known to do all that a click does.
-fn action_is_a_click(live: &LiveElement<'_>) -> bool {
+fn action_is_a_click(live: &LiveElement<'_>, list_is_open: bool) -> bool {
     use Role::*;
-    let Element { role, traits, .. } = &live.element;
-    if !live.is_in_page() || live.element.is_closed() && !would_be_lost(live) {
-        return !traits.prefers_real_input || live.element.is_closed();
+    let element @ Element { role, traits, .. } = &live.element;
+    match live.is_in_page() {
+        _ if element.is_closed() => true,
+        false => !traits.prefers_real_input,
+        // A page's scripts make all else of the pointer's own events.
+        true => {
+            matches!(role, Button | Hyperlink | CheckBox | RadioButton)
+                && !traits.has_popup
+                && !list_is_open
+        }
     }
-    // A page's scripts make all else of the pointer's own events.
-    matches!(role, Button | Hyperlink | CheckBox | RadioButton)
-        && !traits.has_popup
-        && !has_open_list(live)
 }
 
 /// A double click, a right click, or one with keys held, which only the pointer can make.
@@ -72,7 +76,11 @@ pub(super) async fn special_click(live: &LiveElement<'_>, press: Press) -> Resul
     live.plan().real_input(click_with_pointer(live, press, effect)).run().await
 }
 
-async fn click_through_app(live: &LiveElement<'_>, told: &OnceLock<Effect>) -> Result<Attempt> {
+/// `told` is `None` when the pointer has declined already, whose reason is then the better one.
+async fn click_through_app(
+    live: &LiveElement<'_>,
+    told: Option<&OnceLock<Effect>>,
+) -> Result<Attempt> {
     let element = &live.element;
     if needs_its_menu_open(element) {
         return click_through_menus(live).await.map(|()| Attempt::done());
@@ -95,22 +103,22 @@ async fn click_through_app(live: &LiveElement<'_>, told: &OnceLock<Effect>) -> R
         // Selecting turns to a tab, but only highlights a row.
         Answer::Unsupported if element.role == Role::TabItem && select_item(live, true).await? => {}
         answer => {
+            let Some(told) = told else { return Ok(Attempt::NotApplicable) };
             if answer == Answer::MarkNeedsPointer && element.role != Role::RadioButton {
                 told.get_or_init(|| Effect::Toggled);
             }
             let message = "the element takes only real clicks";
-            let is_only_way = live.means == Means::AppOnly || action_is_a_click(live);
-            let error = Error::new(ErrorKind::CannotInvoke, message);
-            return Ok(if is_only_way { Attempt::Declined(error) } else { Attempt::NotApplicable });
+            return Ok(Attempt::Declined(Error::new(ErrorKind::CannotInvoke, message)));
         }
     }
     Ok(Attempt::done())
 }
 
 /// Whether the window is just as it was, so that a real click would not be a second one. A page has
-/// had its click, whatever it made of that.
+/// had its click, whatever it made of that, and only a radio button is no worse for another.
 async fn has_done_nothing(live: &LiveElement<'_>) -> Result<bool> {
-    let Some(before) = live.seen.as_ref().filter(|_| !live.is_in_page()) else { return Ok(false) };
+    let may_repeat = !live.is_in_page() || live.element.role == Role::RadioButton;
+    let Some(before) = live.seen.as_ref().filter(|_| may_repeat) else { return Ok(false) };
     let now = live.window.snapshot(Scope::Window).await?;
     Ok(controls_digest(&before.tree) == controls_digest(&now.tree)
         && outer_refusal(live.window).await?.is_none())

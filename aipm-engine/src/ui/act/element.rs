@@ -52,6 +52,17 @@ impl<'a> LiveElement<'a> {
         Self { target: self.window.target(element), seen: None, ..*self }
     }
 
+    /// Like [`other`](Self::other), for one that was seen together with it.
+    pub(super) fn beside(&self, element: &Element) -> Self {
+        Self { seen: self.seen.clone(), ..self.other(element) }
+    }
+
+    /// The tree that it was chosen in, and its place there.
+    pub(super) fn as_seen(&self) -> Option<(&Tree, usize)> {
+        let tree = &self.seen.as_ref()?.tree;
+        Some((tree, tree.position(&self.element.node)?))
+    }
+
     pub(super) fn plan<'p>(&self) -> Plan<'p> {
         Plan::new(self.means)
     }
@@ -63,8 +74,7 @@ impl<'a> LiveElement<'a> {
     }
 
     pub(super) fn is_in_page(&self) -> bool {
-        let Some(tree) = self.seen.as_ref().map(|snapshot| &snapshot.tree) else { return false };
-        tree.position(&self.element.node).is_some_and(|id| tree.page_of(id).is_some())
+        self.as_seen().is_some_and(|(tree, id)| tree.page_of(id).is_some())
     }
 
     pub(super) async fn ask(&self, action: Action) -> Result<Answer> {
@@ -87,8 +97,7 @@ impl<'a> LiveElement<'a> {
 
     /// The element that a page has put in its place.
     pub(super) async fn successor(&self) -> Result<Option<Self>> {
-        let Some(then) = self.seen.as_ref().map(|snapshot| &snapshot.tree) else { return Ok(None) };
-        let Some(id) = then.position(&self.element.node) else { return Ok(None) };
+        let Some((then, id)) = self.as_seen() else { return Ok(None) };
         let now = &self.window.current_snapshot().await?.tree;
         let is_namesake = |&it: &usize| now[it].name() == self.element.name();
         Ok(now.successor(then, id).filter(is_namesake).map(|id| self.other(&now[id])))

@@ -63,13 +63,8 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
 /// The icon that begins the name of a page's branch. The browser's own action clicks the row,
 /// which may select it instead.
 fn arrow_of<'a>(branch: &LiveElement<'a>) -> Option<LiveElement<'a>> {
-    let tree = &branch.seen.as_ref()?.tree;
-    let id = tree.position(&branch.element.node).filter(|&id| tree[id].role == Role::TreeItem)?;
-    let comes_first =
-        |name| tree[id].name().strip_prefix(name).is_some_and(|it| it.starts_with(' '));
-    let first = tree.below(id).find(|&it| tree[it].role != Role::Group);
-    let arrow = first.filter(|&it| tree[it].role == Role::Image && comes_first(tree[it].name()))?;
-    tree.page_of(id).map(|_| branch.other(&tree[arrow]))
+    let (tree, id) = branch.as_seen().filter(|&(tree, id)| tree[id].role == Role::TreeItem)?;
+    tree.leading_icon(id).map(|arrow| branch.other(&tree[arrow]))
 }
 
 /// A page may open a menu under the pointer, and tell of that only by what it then shows.

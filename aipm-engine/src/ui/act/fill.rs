@@ -14,7 +14,7 @@ use super::retype::{check_typeable, not_verified, replace_text, typing_keys};
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
 use super::{Attempt, LiveElement, Outcome, RealInput, Typing};
-use crate::model::{Chord, Element, Keystrokes, Role};
+use crate::model::{Chord, Element, Keystrokes, Role, Tree};
 use crate::platform::{Action, Press};
 use crate::ui::read::{Content, read_content};
 use crate::ui::select::check_enabled;
@@ -22,10 +22,8 @@ use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, Keep, pipelined};
 
 pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
-    // A cell takes its text with Enter anyway.
-    let is_cell = field.element.traits.sheet_cell
-        || field.element.role == Role::DataItem && field.is_in_page();
-    let key = typing.key.filter(|&key| key != Keystrokes::ENTER || !is_cell);
+    let field = &whole_field(field, typing.text);
+    let key = typing.key.filter(|&key| key != Keystrokes::ENTER || !ends_with_enter(field));
     let Some(key) = key else { return fill(field, typing).await };
     // A refusal should come before the text.
     RealInput::acquire(field.context).await?;
@@ -42,6 +40,30 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
             .with_advice_of(&error)
     })?;
     Ok(Outcome { mechanism: Some(Mechanism::RealInput), ..typed })
+}
+
+/// The label of a date or a time may name only its first part.
+fn whole_field<'a>(field: &LiveElement<'a>, text: &str) -> LiveElement<'a> {
+    let is_several = field.element.role == Role::Spinner
+        && text.trim().parse::<f64>().is_err()
+        && !text.is_empty();
+    let whole = field.as_seen().filter(|_| is_several).and_then(|(tree, id)| {
+        let holder = tree[id].parent.filter(|&it| tree.holds_parts(it))?;
+        let mut parts = tree.below(holder).filter(|&it| tree[it].role == Role::Spinner);
+        let is_unnamed = |it: usize| !tree[it].name().contains(char::is_alphanumeric);
+        (parts.next() == Some(id) && parts.all(is_unnamed)).then(|| field.beside(&tree[holder]))
+    });
+    whole.unwrap_or_else(|| field.clone())
+}
+
+/// A cell takes its text with Enter anyway, unless it has a field that is always open.
+fn ends_with_enter(field: &LiveElement<'_>) -> bool {
+    let is_closed_cell = |(tree, id): (&Tree, usize)| {
+        tree[id].role == Role::DataItem
+            && tree.page_of(id).is_some()
+            && !tree.below(id).any(|it| tree[it].traits.editable)
+    };
+    field.element.traits.sheet_cell || field.as_seen().is_some_and(is_closed_cell)
 }
 
 async fn fill(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
@@ -202,10 +224,7 @@ async fn share_out<'a>(
     let parts = tree.below(0).filter(|&id| tree[id].role.holds_text());
     let parts: Vec<_> = parts.map(|id| whole.other(&tree[id])).collect();
     let is_date = traits.has_parts
-        || role == Role::Group
-            && whole.is_in_page()
-            && parts.len() > 1
-            && parts.iter().all(|part| part.element.role == Role::Spinner)
+        || whole.as_seen().is_some_and(|(tree, id)| tree.holds_parts(id))
         || traits.editable && parts.iter().any(|part| part.element.role == Role::Spinner);
     match &parts[..] {
         [field] if role == Role::ComboBox => all_to(field),

@@ -85,12 +85,15 @@ pub(super) async fn paste<T>(
     arrival.await
 }
 
-/// All that the field with the keyboard gives when it is copied, for an editor that shows its text
-/// to no one. The caret ends up behind it.
-pub(super) async fn copy_all(input: &RealInput<'_>) -> Result<Option<String>> {
+/// What some keys select in the field with the keyboard, for an editor that shows its text to no
+/// one. The caret ends up behind it.
+pub(super) async fn copy_selected(
+    input: &RealInput<'_>,
+    selecting: Vec<Chord>,
+) -> Result<Option<String>> {
     let context = input.context;
     let loan = context.desktop.platform.clipboard.lend(&context.permit, " ".into()).await?;
-    input.press(vec![Chord::SELECT_ALL, Chord::COPY, Chord::RIGHT]).await?;
+    input.press([selecting, vec![Chord::COPY, Chord::RIGHT]].concat()).await?;
     let copy = || loan.take_copy_of(context.window.pid());
     Deadline::after(SHOW_TIMEOUT).poll(copy, Option::is_some).await
 }

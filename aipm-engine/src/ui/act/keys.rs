@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::insertion::{Insertion, invites_editing};
+use super::insertion::{Insertion, copy_selected, invites_editing};
 use super::keyboard::type_keys;
 use super::settle::settle_before_input;
 use super::shown_text::{ShownText, added_to};
 use super::timeouts::APPLY_TIMEOUT;
 use super::typed::is_transliterated;
 use super::{ActionContext, RealInput};
-use crate::model::{Chord, Element, Keystrokes};
-use crate::ui::read::{Content, read_content};
+use crate::model::{Chord, Keystrokes};
+use crate::ui::read::read_open_text;
 use crate::ui::window::{AccessibleWindow, check_takes_text};
 use crate::util::{Deadline, Keep};
 
@@ -79,7 +79,8 @@ async fn type_and_confirm(
         Ok::<_, Error>(
             before.comes_to_gain(window, text).await?
                 || take_back_from_input_method(input, &before, text).await?
-                    && before.comes_to_gain(window, text).await?,
+                    && before.comes_to_gain(window, text).await?
+                || is_before_caret(input, window, text).await?,
         )
     };
     match arrival.await {
@@ -106,7 +107,10 @@ async fn take_back_from_input_method(
     let Some(insertion) = insertion.filter(|_| !text.contains(['\n', '\t'])) else {
         return Ok(false);
     };
-    let added = || async { Ok(added_to(old, &text_of(window, field).await?)) };
+    let added = || async {
+        let now = read_open_text(window, field, ShownText::MAX_FIELD_CHARS, Keep::End).await?;
+        Ok(added_to(old, &now.unwrap_or_default()))
+    };
     let mut garbled = added().await?;
     if !is_transliterated(text, &garbled) {
         return Ok(false);
@@ -121,9 +125,23 @@ async fn take_back_from_input_method(
     Ok(false)
 }
 
-async fn text_of(window: &AccessibleWindow, field: &Element) -> Result<String> {
-    let content = read_content(window, field, ShownText::MAX_FIELD_CHARS, Keep::End).await?;
-    Ok(content.and_then(Content::into_text).unwrap_or_default())
+/// Asks an editor that shows its text to no one, by copying the end of what was typed.
+async fn is_before_caret(
+    input: &RealInput<'_>,
+    window: &AccessibleWindow,
+    text: &str,
+) -> Result<bool> {
+    const MAX_CHARS: usize = 40;
+    let now = ShownText::of(window).await?;
+    let is_editor =
+        now.focused_field().is_some_and(|it| it.traits.multiline && !it.states.read_only);
+    if !(is_editor && now.has_page() && now.field_text() == Some("")) {
+        return Ok(false);
+    }
+    let letters = |text: &str| text.split_whitespace().collect::<String>();
+    let length = text.chars().take(MAX_CHARS).count();
+    let copy = copy_selected(input, vec![Chord::SELECT_LEFT; length]).await?.map(|it| letters(&it));
+    Ok(copy.is_some_and(|copy| !copy.is_empty() && letters(text).ends_with(&copy)))
 }
 
 /// The error for text that was typed and not seen, so that `key` was held back.

@@ -91,8 +91,14 @@ impl<'a> OpenList<'a> {
                     rows.contains(&it) || tree[it].drops_down() || tree[it].traits.editable
                 })
         };
-        let plain =
-            Options::among(snapshot.clone(), new.into_iter().filter(is_plain_row).collect());
+        let mut plain = Vec::from_iter(new.iter().copied().filter(is_plain_row));
+        if rows.is_empty() && plain.is_empty() {
+            plain.extend(
+                new.iter()
+                    .filter(|&&id| tree[id].role == Role::Button && tree.page_of(id).is_some()),
+            );
+        }
+        let plain = Options::among(snapshot.clone(), plain);
         let rows = Options::among(snapshot.clone(), rows);
         // Options that are also there as plain texts are copies for screen readers.
         let are_copies = rows.all.iter().all(|row| plain.has_exactly(&row.text));
@@ -120,7 +126,12 @@ fn is_row(tree: &Tree, id: usize) -> bool {
     match tree[id].role {
         Role::MenuItem | Role::TreeItem => true,
         // A page also makes lists of a group's heading and its options.
-        Role::ListItem => tree[id].traits.selectable || tree.page_of(id).is_none(),
+        Role::ListItem => {
+            tree.page_of(id).is_none()
+                || tree[id].traits.selectable
+                || !tree.below(id).any(|it| tree[it].role.is_option())
+                    && tree.siblings(id).0.iter().any(|&it| tree[it].traits.selectable)
+        }
         Role::DataItem => tree.popup_of(id).is_some(),
         _ => false,
     }

@@ -2,13 +2,13 @@
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use super::insertion::{copy_all, invites_editing, paste};
+use super::insertion::{copy_selected, invites_editing, paste};
 use super::keyboard::type_keys;
 use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Expected, Held, Landing, is_framed, is_transliterated, read_back};
 use super::{LiveElement, RealInput};
-use crate::model::{Chord, Element};
-use crate::ui::read::{Content, read_content};
+use crate::model::{Chord, Element, Role};
+use crate::ui::read::read_open_text;
 use crate::util::{Deadline, Keep};
 
 const MAX_TYPED: usize = 4000;
@@ -77,7 +77,10 @@ pub(super) async fn replace_text(
 
 /// The copy is never given out, since on some desktops it could be the person's.
 async fn check_by_copying(input: &RealInput<'_>, text: &str) -> Result<Landing> {
-    match copy_all(input).await?.and_then(|copy| Landing::of(text, &copy)) {
+    match copy_selected(input, vec![Chord::SELECT_ALL])
+        .await?
+        .and_then(|copy| Landing::of(text, &copy))
+    {
         Some(Landing::Exact) => Ok(Landing::Exact),
         _ => Err(not_verified(Held(None))),
     }
@@ -95,8 +98,7 @@ async fn is_emptied(input: &RealInput<'_>, field: &LiveElement<'_>, text: &str) 
 }
 
 pub(super) async fn text_of(field: &LiveElement<'_>) -> Result<Option<String>> {
-    let content = read_content(field.window, &field.element, MAX_TYPED, Keep::Start).await?;
-    Ok(content.and_then(Content::into_text))
+    read_open_text(field.window, &field.element, MAX_TYPED, Keep::Start).await
 }
 
 fn is_pasted(field: &Element, text: &str) -> bool {
@@ -127,7 +129,8 @@ pub(super) fn typing_keys(text: &str, takes_lines: bool) -> Result<Vec<Chord>> {
 pub(super) fn replacing_keys(field: &Element, text: &str) -> Result<Vec<Chord>> {
     let keys = typing_keys(text, field.traits.multiline)?;
     let replacement = if keys.is_empty() { vec![Chord::BACKSPACE] } else { keys };
-    // Typing replaces a date's part by itself, and there Select All would select the page.
-    let select_all = field.traits.editable.then_some(Chord::SELECT_ALL);
+    // Typing replaces a date's part by itself, and there Select All would select the date or the page.
+    let is_part = !field.traits.editable || field.role == Role::Spinner && field.traits.multiline;
+    let select_all = (!is_part).then_some(Chord::SELECT_ALL);
     Ok(select_all.into_iter().chain(replacement).collect())
 }

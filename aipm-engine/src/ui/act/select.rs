@@ -18,7 +18,7 @@ const NOT_SELECTED: &str = "the option was picked but is not selected";
 pub(super) async fn select_option(list: &LiveElement<'_>, wanted: &str) -> Result<Outcome> {
     let through_app = pick_through_app(list, wanted);
     let plan = match list.element.role {
-        _ if list.element.drops_down() => {
+        _ if list.element.may_drop_down() => {
             list.plan().app(through_app).real_input(pick_from_drop_down(list, wanted))
         }
         // Selecting a row may only highlight it.
@@ -38,7 +38,7 @@ async fn pick_through_app(list: &LiveElement<'_>, wanted: &str) -> Result<Attemp
         Ok(Attempt::Declined(Error::new(kind, message).with_remedy(Remedy::Act, advice)))
     };
     let cannot = |message| decline(ErrorKind::CannotSelect, message);
-    let is_drop_down = list.element.drops_down();
+    let is_drop_down = list.element.may_drop_down();
     let options = Options::of(list.window, list, wanted).await?;
     // A page's script draws any others, and may have more than it shows.
     let has_own_options = options.all.iter().any(|it| it.element.role == Role::MenuItem)

@@ -131,7 +131,14 @@ async fn read_once(
     };
     let (plain_held, plain_text) = (plain(&held), plain(text));
     let is_start = !plain_held.is_empty() && fold(&plain_text).starts_with(&fold(&plain_held));
-    if plain_held == plain_text || is_start && runs_on(window, element, text).await? {
+    // A browser may leave a number's text as it was, and bring only its value up to date.
+    let is_its_value = async || {
+        Ok::<_, Error>(window.app.number_text(&element.node).await?.as_ref() == Some(&plain_text))
+    };
+    if plain_held == plain_text
+        || is_start && runs_on(window, element, text).await?
+        || element.takes_number() && is_its_value().await?
+    {
         return Ok(Ok(Landing::Exact));
     }
     // What a field suggests is selected, so that the next key would replace it.

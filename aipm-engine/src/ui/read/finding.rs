@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aipm_client::Result;
 
 use super::view::is_informative;
-use super::{Content, Filter, read_content, read_text, with_branches};
+use super::{Filter, read_open_text, read_text, with_branches};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, dialog_note};
@@ -72,10 +72,11 @@ pub(crate) async fn with_texts(
     };
     let ids: Vec<_> = tree.ids().filter(|&id| has_unnamed_text(&tree[id])).collect();
     let read =
-        pipelined(&ids, |&id| read_content(window, &tree[id], MAX_TEXT_CHARS, Keep::Start)).await?;
+        pipelined(&ids, |&id| read_open_text(window, &tree[id], MAX_TEXT_CHARS, Keep::Start))
+            .await?;
     // Inner elements first, since a sentence takes in those that are part of it.
-    for (id, content) in ids.into_iter().zip(read).rev() {
-        let text = content.and_then(Content::into_text).unwrap_or_default();
+    for (id, text) in ids.into_iter().zip(read).rev() {
+        let text = text.unwrap_or_default();
         if text.contains(|c: char| c != Element::CHILD_PLACEHOLDER && !c.is_whitespace()) {
             let tree = &mut Arc::make_mut(&mut snapshot).tree;
             tree[id].text = sentence(tree, id, &text);
@@ -93,18 +94,26 @@ pub(crate) async fn with_texts(
 }
 
 /// The copies that a page keeps of a few options for screen readers, with their parts. The rows that
-/// show, and take clicks, follow them as plain texts.
+/// show, and take clicks, are plain texts.
 fn stand_ins(tree: &Tree) -> Vec<usize> {
     let is_of_copies = |&list: &usize| {
         let options = &tree[list].children;
         if options.is_empty() || !options.iter().all(|&id| tree.may_be_stand_in(id)) {
             return false;
         }
-        let (siblings, at) = tree.siblings(list);
-        let later = siblings[at + 1..].iter().flat_map(|&id| tree.subtree(id));
-        let plain = later.take_while(|&id| !tree[id].role.is_control());
-        let plain = Vec::from_iter(plain.map(|id| tree[id].caption()));
-        options.iter().all(|&id| plain.contains(&tree[id].name()))
+        let is_plain = |&id: &usize| !tree[id].role.is_control();
+        let plain = match tree[list].parent {
+            // A list that its field has claimed is far from where it is drawn.
+            Some(field) if tree[field].drops_down() && !tree[list].is_shown() => {
+                Vec::from_iter(tree.ids().filter(is_plain).filter(|&id| tree[id].is_shown()))
+            }
+            _ => {
+                let (siblings, at) = tree.siblings(list);
+                let later = siblings[at + 1..].iter().flat_map(|&id| tree.subtree(id));
+                later.take_while(is_plain).collect()
+            }
+        };
+        options.iter().all(|&id| plain.iter().any(|&it| tree[it].caption() == tree[id].name()))
     };
     let lists = tree.ids().filter(|&id| tree[id].role == Role::List).filter(is_of_copies);
     lists.flat_map(|list| tree.below(list)).collect()

@@ -35,5 +35,5 @@ pub(crate) use sheet::{CellRange, snapshot_of_range};
 pub(crate) use terminals::terminal_panes;
 pub(crate) use text::{WindowText, read_text};
 pub(crate) use tree_diff::{SeenTree, tree_changes};
-pub(crate) use values::{Content, read_content, read_value};
+pub(crate) use values::{Content, read_content, read_open_text, read_value};
 pub(crate) use view::{Limits, View, shape};

@@ -86,10 +86,12 @@ fn title<'a>(tree: &'a Tree, row: &[usize]) -> Option<&'a str> {
     captions.find(|caption| caption.contains(char::is_alphanumeric))
 }
 
-/// Firefox names a list's item after its bullet, its text and its buttons.
+/// A browser names a row after its bullet or its arrow, its text and its buttons.
 fn own_words(tree: &Tree, id: usize) -> &str {
     let buttons = tree[id].children.iter().rev().filter(|&&it| tree[it].role == Role::Button);
-    let caption = tree[id].caption().trim_start_matches(['•', '◦', '▪', ' ']);
+    let icon = tree.leading_icon(id).map_or("", |it| tree[it].name());
+    let caption =
+        tree[id].caption().trim_start_matches(icon).trim_start_matches(['•', '◦', '▪', ' ']);
     buttons.fold(caption, |rest, &it| rest.strip_suffix(tree[it].name()).unwrap_or(rest).trim_end())
 }
 

@@ -57,6 +57,16 @@ pub(crate) async fn read_content(
     Ok(text.map(|text| Content::Text { text, is_cut: chars > max_chars }))
 }
 
+/// Like [`read_content`], but `None` for a password too.
+pub(crate) async fn read_open_text(
+    window: &AccessibleWindow,
+    element: &Element,
+    max_chars: usize,
+    keep: Keep,
+) -> Result<Option<String>> {
+    Ok(read_content(window, element, max_chars, keep).await?.and_then(Content::into_text))
+}
+
 pub(super) fn is_password(window: &AccessibleWindow, element: &Element) -> bool {
     lock(&window.app.passwords).has(&window.frame, element)
 }
@@ -134,8 +144,7 @@ async fn chosen_option(
     let shown = shown.or_else(|| parts().find(|it| it.role == Role::Text));
     if shown.is_none() && tree[id].traits.has_text {
         // A page's field that is only there to be read.
-        let text =
-            read_content(window, &tree[id], 1000, Keep::Start).await?.and_then(Content::into_text);
+        let text = read_open_text(window, &tree[id], 1000, Keep::Start).await?;
         return Ok(text.filter(|it| !it.is_empty() && !it.contains(Element::CHILD_PLACEHOLDER)));
     }
     Ok(shown.map(|it| it.name().to_owned()))

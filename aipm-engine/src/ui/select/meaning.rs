@@ -42,13 +42,17 @@ impl Meaning {
     ) -> Self {
         let dialog = InnerDialog::of(tree);
         let describe = |id: usize, fit: Fit, is_hint: bool| {
-            let Element { presence, states, .. } = tree[id];
+            let Element { role, presence, states, .. } = tree[id];
             let mut control = Control::new(kind(tree, id, filter.name(), fit), fit);
             control.suits = purpose.suits(tree, id);
             control.is_hint = is_hint;
             control.is_blocked = dialog.is_some_and(|dialog| dialog.blocks(id));
-            control.is_out_of_reach =
-                presence == Presence::Closed || purpose == Purpose::Type && states.read_only;
+            // No scrolling shows a menu bar that an app hides.
+            let is_hidden =
+                presence != Presence::Shown && role == Role::MenuItem && tree.page_of(id).is_none();
+            control.is_out_of_reach = presence == Presence::Closed
+                || is_hidden
+                || purpose == Purpose::Type && states.read_only;
             ((id, control), control)
         };
         let by_name = filter.find(tree).into_iter().map(|id| {
@@ -96,7 +100,7 @@ impl Purpose {
                     || *role == ComboBox && traits.editable
                     || tree.holds_parts(id)
             }
-            Self::Select => element.drops_down() || matches!(role, List | Tab | Table | Tree),
+            Self::Select => element.may_drop_down() || matches!(role, List | Tab | Table | Tree),
         }
     }
 

@@ -3,6 +3,7 @@
 //! - It gathers each kind of fact only after it was first asked for, and answers that question with
 //!   nothing.
 //! - It accepts text for a field and then drops it, and selects an option without telling the page.
+//! - A list that a page's script draws for a combo box is a menu to it, like that of a `<select>`.
 //! - It was not seen to report all its changes, so none of its trees is kept.
 
 use std::time::Duration;
@@ -87,6 +88,9 @@ impl Toolkit for Firefox {
             if attributes.get("text-input-type").is_some_and(|it| it == "time") {
                 make_time_field(element);
             }
+        } else if element.role == Role::MenuItem && element.traits.selectable {
+            let is_scripted = peer.has_attribute(&element.node, "xml-roles", "option").await?;
+            element.role = if is_scripted { Role::ListItem } else { Role::MenuItem };
         }
         Ok(())
     }
@@ -97,8 +101,9 @@ impl Toolkit for Firefox {
         (!is_other_tab).then_some(child.presence)
     }
 
-    /// A time field is a plain group around its parts.
-    async fn correct_tree(&self, _: &Peer, tree: &mut Tree) -> Result<()> {
+    async fn correct_tree(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
+        make_scripted_lists(peer, tree).await?;
+        // A time field is a plain group around its parts.
         for id in tree.ids() {
             let is_part = |&it: &usize| tree[it].is_date_part();
             if let [hours, minutes, ..] = &tree[id].children[..]
@@ -131,6 +136,34 @@ impl Toolkit for Firefox {
         Deadline::after(HIT_TEST_TIMEOUT).poll(ask, |found| found != root).await?;
         ask().await
     }
+}
+
+async fn make_scripted_lists(peer: &Peer, tree: &mut Tree) -> Result<()> {
+    let is_open_menu = |&id: &usize| {
+        let has_options = || {
+            tree.below(id).any(|it| tree[it].role == Role::MenuItem && tree[it].traits.selectable)
+        };
+        let is_closed =
+            tree[id].parent.is_some_and(|it| tree[it].drops_down() && !tree[it].states.expanded);
+        matches!(tree[id].role, Role::Menu | Role::MenuItem)
+            && !is_closed
+            && has_options()
+            && tree.page_of(id).is_some()
+    };
+    let menus = Vec::from_iter(tree.ids().filter(is_open_menu));
+    let is_list = |&id: &usize| peer.has_attribute(&tree[id].node, "xml-roles", "listbox");
+    let are_lists = pipelined(&menus, is_list).await?;
+    for (list, _) in menus.into_iter().zip(are_lists).filter(|&(_, is_list)| is_list) {
+        tree[list].role = Role::List;
+        for id in Vec::from_iter(tree.subtree(list)) {
+            let Element { role, presence, .. } = &mut tree[id];
+            *presence = Presence::Offscreen.min(*presence);
+            if *role == Role::MenuItem {
+                *role = Role::ListItem;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn make_time_field(group: &mut Element) {
