@@ -154,6 +154,11 @@ impl Element {
         self.role == Role::ComboBox || may_open && self.traits.has_popup
     }
 
+    /// Whether it is an item of a menu, or an option of a list that can be picked from.
+    pub(crate) fn is_list_item(&self) -> bool {
+        self.role == Role::MenuItem || self.role == Role::ListItem && self.traits.selectable
+    }
+
     /// A button that opens something may not say that it is a list.
     pub(crate) fn may_drop_down(&self) -> bool {
         self.drops_down() || self.role == Role::Button && self.traits.expandable
@@ -291,6 +296,11 @@ impl Tree {
                 && !self.below(holder).any(is_other_field)
         };
         self.above(id).take(MAX_LEVELS).take_while(is_only_its).last().unwrap_or(id)
+    }
+
+    /// Whether a drop-down says that its list is open.
+    pub(crate) fn has_open_list(&self) -> bool {
+        self.elements().any(|it| it.drops_down() && it.states.expanded)
     }
 
     pub(crate) fn first_page(&self) -> Option<usize> {

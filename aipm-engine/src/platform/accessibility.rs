@@ -191,6 +191,12 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         point: Point,
     ) -> Result<Option<NodeId>>;
 
+    /// For this long after it was asked about a point, [`node_at`](Self::node_at) may give only a
+    /// guess. Nothing tells a guess from the true answer.
+    fn hit_test_delay(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// `with_popups` adds the app's open menus and tooltips below the root.
     async fn snapshot(
         &self,

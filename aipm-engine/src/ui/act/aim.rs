@@ -254,11 +254,9 @@ fn check_no_other_menu(element: &Located<'_>) -> Result<()> {
 /// Whether a refusal is for something in the window that would take a person's click too. Over the
 /// words of a menu's item or of an option, a browser may only guess, and name what lies beneath.
 pub(super) fn is_truly_covered(element: &Element, refusal: &Error) -> bool {
-    let floats = element.role == Role::MenuItem
-        || element.role == Role::ListItem && element.traits.selectable;
     refusal.remedy() == Some(Remedy::GetTree)
         && refusal.kind() == ErrorKind::TargetCovered
-        && !floats
+        && !element.is_list_item()
 }
 
 pub(super) fn covered_by_window(message: &str) -> Error {

@@ -27,7 +27,8 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     if live.element.traits.leaves_menu_open {
         plan = plan.real_input(pick_from_open_menu(live));
     }
-    let list_is_open = has_open_list(live);
+    let list_is_open =
+        live.is_in_page() && live.as_seen().is_some_and(|(tree, _)| tree.has_open_list());
     if action_is_a_click(live, list_is_open) {
         plan = plan.app(click_through_app(live, Some(&told)));
         plan = plan.real_input(async { by_pointer(*told.get().unwrap_or(&usual)).await });
@@ -47,11 +48,6 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
         plan = plan.app(click_through_app(live, (live.means == Means::AppOnly).then_some(&told)));
     }
     plan.real_input(pick_with_keys(live)).run().await
-}
-
-fn has_open_list(live: &LiveElement<'_>) -> bool {
-    let mut elements = live.seen.iter().flat_map(|it| it.tree.elements());
-    live.is_in_page() && elements.any(|it| it.drops_down() && it.states.expanded)
 }
 
 /// Whether the app's own action, if it has one, is known to do all that a click does.

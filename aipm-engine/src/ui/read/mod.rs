@@ -1,5 +1,6 @@
 //! What a window holds: its text, its elements, their places, and what has changed.
 
+mod backdrop;
 mod branches;
 mod contents;
 mod dialogs;
@@ -18,6 +19,7 @@ mod values;
 mod view;
 mod within;
 
+pub(crate) use backdrop::{behind_backdrop, is_behind_backdrop};
 pub(crate) use branches::with_branches;
 pub(crate) use contents::{Contents, compare_contents};
 pub(crate) use dialogs::{OUTLINED, describe_dialog, dialog_says, hand_over};

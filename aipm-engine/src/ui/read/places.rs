@@ -1,11 +1,13 @@
 //! Where elements are on the screen, and which of them a click at a point would reach.
 
+use std::time::Duration;
+
 use aipm_client::api::Node;
 use aipm_client::{Point, Rect, Result};
 
 use super::finding::with_texts;
 use super::view::{Limits, View, node};
-use crate::model::{Role, Tree};
+use crate::model::{NodeId, Role, Tree};
 use crate::platform::Scope;
 use crate::ui::window::AccessibleWindow;
 
@@ -41,18 +43,67 @@ pub(crate) async fn hit_test(
     id: usize,
     point: Point,
 ) -> Result<Hit> {
-    let Some(area) = window.window.rect else { return Ok(Hit::Other(None)) };
-    let root = tree.popup_of(id).or_else(|| tree.page_of(id)).unwrap_or(0);
-    if let Some(node) = window.app.node_at(area, tree, root, point).await? {
+    if window.window.rect.is_none() {
+        return Ok(Hit::Other(None));
+    }
+    if let Some(node) = node_at(window, tree, id, point, Duration::MAX).await? {
         let hit = tree.position(&node);
         let is_reached = hit.is_some_and(|hit| tree.is_within(hit, &[id]))
             || hit == tree[id].parent && is_reached_through_holder(window, tree, id, point).await?;
-        return Ok(if is_reached { Hit::Element } else { Hit::Other(hit) });
+        return match is_reached {
+            true => first_over(window, tree, &open_lists_after(tree, id), point).await,
+            false => Ok(Hit::Other(hit)),
+        };
     }
     let later: Vec<_> = layers(tree, id).flat_map(|it| later_siblings(tree, it)).collect();
-    let rects = screen_rects(window, tree, &later).await?;
-    let cover = later.iter().zip(rects).find(|(_, it)| it.is_some_and(|it| it.contains(point)));
+    first_over(window, tree, &later, point).await
+}
+
+/// What the app says is at a point, in the layer of an element. It gets at most `patience` to find out.
+pub(super) async fn node_at(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    id: usize,
+    point: Point,
+    patience: Duration,
+) -> Result<Option<NodeId>> {
+    let Some(area) = window.window.rect else { return Ok(None) };
+    let root = tree.popup_of(id).or_else(|| tree.page_of(id)).unwrap_or(0);
+    let delay = window.app.hit_test_delay().min(patience);
+    if !delay.is_zero() {
+        window.app.node_at(area, tree, root, point).await?;
+        tokio::time::sleep(delay).await;
+    }
+    window.app.node_at(area, tree, root, point).await
+}
+
+async fn first_over(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    covers: &[usize],
+    point: Point,
+) -> Result<Hit> {
+    let rects = screen_rects(window, tree, covers).await?;
+    let cover = covers.iter().zip(rects).find(|(_, it)| it.is_some_and(|it| it.contains(point)));
     Ok(cover.map_or(Hit::Element, |(&cover, _)| Hit::Other(Some(cover))))
+}
+
+/// Over the words of an item of a page's open menu or list, a browser may name what lies beneath.
+fn open_lists_after(tree: &Tree, id: usize) -> Vec<usize> {
+    let is_item = |it: usize| tree[it].is_list_item();
+    let Some(page) = tree.page_of(id).filter(|_| !tree.path(id).any(is_item)) else {
+        return Vec::new();
+    };
+    let has_opener = tree.has_open_list();
+    let is_open = |&it: &usize| {
+        let mut items = tree.below(it).filter(|&it| is_item(it));
+        matches!(tree[it].role, Role::Menu | Role::List)
+            && tree[it].is_shown()
+            && !tree.is_within(it, &[id])
+            && items
+                .any(|item| has_opener || tree[it].role == Role::Menu && tree[item].states.focused)
+    };
+    tree.below(page).skip_while(|&it| it != id).filter(is_open).collect()
 }
 
 /// Whether a click reaches an element at a point of it where the app names only its holder.

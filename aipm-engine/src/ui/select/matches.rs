@@ -8,7 +8,8 @@ use super::ElementQuery;
 use super::meaning::{Meaning, Purpose};
 use crate::platform::Snapshot;
 use crate::ui::read::{
-    all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
+    all_hints, empty_menus_note, is_behind_backdrop, list_candidates, window_notes, with_branches,
+    with_texts,
 };
 use crate::ui::window::AccessibleWindow;
 use crate::util::{fold, joined};
@@ -47,6 +48,13 @@ impl Matches {
         if filter.name().is_some() && !meaning.is_certain() {
             hints = all_hints(window, &snapshot.tree).await?;
             meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
+        }
+        if (2..=MAX_NEAR_MISSES).contains(&meaning.meant.len()) {
+            let mut free = Vec::new();
+            for &id in &meaning.meant {
+                free.extend((!is_behind_backdrop(window, &snapshot.tree, id).await?).then_some(id));
+            }
+            meaning.meant = if free.is_empty() { meaning.meant } else { free };
         }
         Ok(Self { snapshot, meaning, hints, wanted })
     }

@@ -9,6 +9,7 @@ use super::matches::Matches;
 use super::{ElementQuery, Purpose, target_at};
 use crate::model::{Element, Role};
 use crate::platform::{Scope, Snapshot};
+use crate::ui::read::{behind_backdrop, is_behind_backdrop};
 use crate::ui::window::{
     AccessibleWindow, InnerDialog, Target, outer_refusal, snapshot_for_dialogs,
 };
@@ -76,6 +77,10 @@ impl Sighting {
         if let Some(refusal) = outer {
             sighting.readiness = sighting.readiness.min(Readiness::Blocked);
             sighting.verdict = Verdict::Refused(refusal);
+        } else if purpose != Purpose::Reach && sighting.is_behind_backdrop(window).await? {
+            // It may be fading, or show only while the page loads.
+            sighting.readiness = sighting.readiness.min(Readiness::Changing);
+            sighting.verdict = Verdict::Refused(behind_backdrop());
         }
         Ok(sighting)
     }
@@ -129,6 +134,17 @@ impl Sighting {
             _ => (Readiness::Doubtful, Verdict::Unclear(matches)),
         };
         Ok(Self { readiness, is_certain, snapshot: Some(snapshot), best, verdict })
+    }
+
+    async fn is_behind_backdrop(&self, window: &AccessibleWindow) -> Result<bool> {
+        if let Verdict::Chosen { .. } = self.verdict
+            && let Some((Snapshot { tree, .. }, best)) =
+                self.snapshot.as_deref().zip(self.best.as_ref())
+            && let Some(id) = tree.position(&best.node)
+        {
+            return is_behind_backdrop(window, tree, id).await;
+        }
+        Ok(false)
     }
 
     /// What keeps an action from the element within its window, and the refusal if there must be one.

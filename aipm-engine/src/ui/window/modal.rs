@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::accessible::AccessibleWindow;
-use crate::model::{Element, Role, Tree};
+use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
 use crate::util::clip;
 
@@ -44,10 +44,8 @@ impl<'a> InnerDialog<'a> {
         let page = page.or_else(|| tree[frame?].parent).unwrap_or(0);
         // A menu or a list of options that the dialog opened is often put after it, not in it.
         let floats = || {
-            let Element { role, traits, .. } = tree[id];
-            let is_choice = role == Role::MenuItem || role == Role::ListItem && traits.selectable;
-            traits.in_popup
-                || is_choice
+            tree[id].traits.in_popup
+                || tree[id].is_list_item()
                     && page != 0
                     && tree.below(page).skip_while(|&it| it != self.id).any(|it| it == id)
         };

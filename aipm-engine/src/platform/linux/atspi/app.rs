@@ -85,6 +85,10 @@ impl AccessibleApp for AtspiApp {
         self.events.announcements.take().await
     }
 
+    fn hit_test_delay(&self) -> Duration {
+        self.peer.quirks().hit_test_delay
+    }
+
     fn reporting_delay(&self) -> Duration {
         self.peer.quirks().reporting_delay
     }

@@ -17,6 +17,8 @@ pub(super) struct Quirks {
     pub(super) is_browser: bool,
     /// For how long it may take to carry out a click, or to report a change.
     pub(super) reporting_delay: Duration,
+    /// It guesses what is at a point, and knows when it is asked again after this long.
+    pub(super) hit_test_delay: Duration,
     /// So a browser's last tree holds for as long as it has sent no event.
     pub(super) reports_all_changes: bool,
     pub(super) bulk_list: BulkList,

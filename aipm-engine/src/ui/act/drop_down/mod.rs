@@ -58,15 +58,6 @@ pub(super) async fn pick_from_drop_down(
     }
 }
 
-/// A list may grow or slide as it opens, and a press would then land on another row.
-async fn wait_until_still(row: &Located<'_>) -> Result<()> {
-    const PAUSE: Duration = Duration::from_millis(150);
-    let (ids, mut last) = ([row.id], None);
-    let place = || screen_rects(row.live.window, row.tree(), &ids);
-    let is_still = |now: &Vec<_>| last.replace(now.clone()).as_ref() == Some(now);
-    Deadline::after(APPLY_TIMEOUT).every(PAUSE).poll(place, is_still).await.map(drop)
-}
-
 impl<'a> DropDown<'a> {
     async fn open(&self, wanted: &str) -> Result<Options> {
         let (tree, id) = (self.located.tree(), self.located.id);
@@ -174,9 +165,6 @@ impl<'a> DropDown<'a> {
         }
         if self.list.is_scripted || !self.control.element.traits.prefers_real_input {
             let located = row.locate_in(rows.snapshot.clone())?;
-            if self.list.is_scripted {
-                wait_until_still(&located).await?;
-            }
             match press_on(&self.input, &located, Press::default()).await {
                 Err(error)
                     if error.kind() == ErrorKind::TargetCovered && !self.list.is_scripted => {}

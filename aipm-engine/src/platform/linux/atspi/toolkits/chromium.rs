@@ -13,7 +13,7 @@
 
 use std::time::Duration;
 
-use aipm_client::{Point, Rect, Result};
+use aipm_client::{Rect, Result};
 use async_trait::async_trait;
 use atspi::RelationType;
 
@@ -22,10 +22,6 @@ use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, keep_awake, own_parts};
 use crate::platform::linux::atspi::geometry::embedded;
 use crate::util::{Deadline, pipelined};
-
-/// It guesses what is at a point, and gives the page's own answer when asked again after this long.
-/// Nothing tells the two answers apart.
-const HIT_TEST_DELAY: Duration = Duration::from_millis(150);
 
 #[derive(Debug)]
 pub(super) struct Chromium;
@@ -39,6 +35,7 @@ impl Toolkit for Chromium {
             loaded_files: &["resources.pak"],
             is_browser: true,
             reporting_delay: Duration::from_millis(350),
+            hit_test_delay: Duration::from_millis(150),
             reports_all_changes: true,
             bulk_list: BulkList::LacksLaterPages,
             has_inner_dialogs: true,
@@ -94,12 +91,6 @@ impl Toolkit for Chromium {
             return Ok(pages.map(place).map(Some).collect());
         }
         embedded(placing, &Vec::from_iter(pages)).await
-    }
-
-    async fn object_at(&self, peer: &Peer, tree: &Tree, root: usize, at: Point) -> Result<NodeId> {
-        peer.deepest_at(&tree[root].node, at).await?;
-        tokio::time::sleep(HIT_TEST_DELAY).await;
-        peer.deepest_at(&tree[root].node, at).await
     }
 }
 
