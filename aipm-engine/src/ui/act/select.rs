@@ -8,7 +8,7 @@ use super::effect::Effect;
 use super::face::is_chosen;
 use super::timeouts::APPLY_TIMEOUT;
 use super::{Attempt, LiveElement, Means, Outcome};
-use crate::model::Role;
+use crate::model::{Role, Tree};
 use crate::platform::{Action, Press};
 use crate::ui::select::{Options, check_enabled};
 use crate::util::{Deadline, SearchText};
@@ -16,6 +16,7 @@ use crate::util::{Deadline, SearchText};
 const NOT_SELECTED: &str = "the option was picked but is not selected";
 
 pub(super) async fn select_option(list: &LiveElement<'_>, wanted: &str) -> Result<Outcome> {
+    let list = &drop_down_in(list).unwrap_or_else(|| list.clone());
     let through_app = pick_through_app(list, wanted);
     let plan = match list.element.role {
         _ if list.element.may_drop_down() => {
@@ -30,6 +31,17 @@ pub(super) async fn select_option(list: &LiveElement<'_>, wanted: &str) -> Resul
     let mut outcome = plan.run().await?;
     outcome.value.take_if(|option| SearchText::new(wanted).equals(option));
     Ok(outcome)
+}
+
+/// The one drop-down in a cell or a group, which may be all that has a name.
+fn drop_down_in<'a>(holder: &LiveElement<'a>) -> Option<LiveElement<'a>> {
+    let is_holder =
+        |&(tree, id): &(&Tree, usize)| matches!(tree[id].role, Role::DataItem | Role::Group);
+    let (tree, id) = holder.as_seen().filter(is_holder)?;
+    match Vec::from_iter(tree.below(id).filter(|&it| tree[it].drops_down()))[..] {
+        [only] => Some(holder.beside(&tree[only])),
+        _ => None,
+    }
 }
 
 async fn pick_through_app(list: &LiveElement<'_>, wanted: &str) -> Result<Attempt> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use aipm_client::Result;
 
+use super::places::screen_rects;
 use crate::model::{Role, Tree};
 use crate::platform::Snapshot;
 use crate::ui::window::{AccessibleWindow, is_row, marked_row};
@@ -24,7 +25,7 @@ pub(crate) async fn with_branches(
 ) -> Result<Arc<Snapshot>> {
     let trees = Vec::from_iter(snapshot.tree.ids().filter_map(|id| rows(&snapshot.tree, id)));
     for rows in trees {
-        let depths = pipelined(&rows, |row| window.app.depth(&snapshot.tree[row.head])).await?;
+        let depths = depths(window, &snapshot.tree, &rows).await?;
         let tree = &mut Arc::make_mut(&mut snapshot).tree;
         let mut open: Vec<(usize, i32)> = Vec::new();
         for (Row { parts, head }, depth) in rows.into_iter().zip(depths) {
@@ -36,6 +37,22 @@ pub(crate) async fn with_branches(
         }
     }
     Ok(snapshot)
+}
+
+/// For each row, a number that grows with its depth. A page may only indent its rows' words.
+async fn depths(window: &AccessibleWindow, tree: &Tree, rows: &[Row]) -> Result<Vec<Option<i32>>> {
+    let told = pipelined(rows, |row| window.app.depth(&tree[row.head])).await?;
+    let words_of = |row: &Row| {
+        let is_in_page = tree[row.head].role == Role::TreeItem && tree.page_of(row.head).is_some();
+        tree.below(row.head).find(|&it| is_in_page && tree[it].role == Role::Text)
+    };
+    match rows.iter().map(words_of).collect::<Option<Vec<_>>>() {
+        Some(words) if told.iter().all(|depth| *depth == told[0]) => {
+            let places = screen_rects(window, tree, &words).await?;
+            Ok(places.into_iter().map(|place| Some(place?.x)).collect())
+        }
+        _ => Ok(told),
+    }
 }
 
 /// The rows that an element's row lies under, nearest first.

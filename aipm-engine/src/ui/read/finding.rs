@@ -104,9 +104,9 @@ fn stand_ins(tree: &Tree) -> Vec<usize> {
         let is_plain = |&id: &usize| !tree[id].role.is_control();
         let plain = match tree[list].parent {
             // A list that its field has claimed is far from where it is drawn.
-            Some(field) if tree[field].drops_down() && !tree[list].is_shown() => {
-                Vec::from_iter(tree.ids().filter(is_plain).filter(|&id| tree[id].is_shown()))
-            }
+            Some(field) if tree[field].drops_down() && !tree[list].is_shown() => Vec::from_iter(
+                tree.ids().filter(is_plain).filter(|&id| !tree.is_within(id, &[list])),
+            ),
             _ => {
                 let (siblings, at) = tree.siblings(list);
                 let later = siblings[at + 1..].iter().flat_map(|&id| tree.subtree(id));

@@ -1,5 +1,6 @@
 //! What a window holds: its text, its elements, their places, and what has changed.
 
+mod at_point;
 mod backdrop;
 mod branches;
 mod contents;
@@ -19,6 +20,7 @@ mod values;
 mod view;
 mod within;
 
+pub(crate) use at_point::element_at;
 pub(crate) use backdrop::{behind_backdrop, is_behind_backdrop};
 pub(crate) use branches::with_branches;
 pub(crate) use contents::{Contents, compare_contents};
@@ -32,7 +34,7 @@ pub(crate) use nodes::{
 };
 pub(crate) use outline::{outline, outline_changes};
 pub(crate) use paths::NameOrPath;
-pub(crate) use places::{Hit, element_at, hit_test, screen_rects, visible_part};
+pub(crate) use places::{Hit, hit_test, screen_rects, visible_part};
 pub(crate) use sheet::{CellRange, snapshot_of_range};
 pub(crate) use terminals::terminal_panes;
 pub(crate) use text::{WindowText, read_text};

@@ -6,10 +6,10 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::ElementQuery;
 use super::meaning::{Meaning, Purpose};
+use super::ties::settle_tie;
 use crate::platform::Snapshot;
 use crate::ui::read::{
-    all_hints, empty_menus_note, is_behind_backdrop, list_candidates, window_notes, with_branches,
-    with_texts,
+    all_hints, empty_menus_note, list_candidates, window_notes, with_branches, with_texts,
 };
 use crate::ui::window::AccessibleWindow;
 use crate::util::{fold, joined};
@@ -49,13 +49,7 @@ impl Matches {
             hints = all_hints(window, &snapshot.tree).await?;
             meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
         }
-        if (2..=MAX_NEAR_MISSES).contains(&meaning.meant.len()) {
-            let mut free = Vec::new();
-            for &id in &meaning.meant {
-                free.extend((!is_behind_backdrop(window, &snapshot.tree, id).await?).then_some(id));
-            }
-            meaning.meant = if free.is_empty() { meaning.meant } else { free };
-        }
+        meaning.meant = settle_tie(window, &snapshot.tree, meaning.meant, purpose).await?;
         Ok(Self { snapshot, meaning, hints, wanted })
     }
 

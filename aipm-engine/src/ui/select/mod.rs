@@ -8,6 +8,7 @@ mod options;
 mod query;
 mod sighting;
 mod steady;
+mod ties;
 
 pub(crate) use by_index::target_at;
 pub(crate) use choose::choose;

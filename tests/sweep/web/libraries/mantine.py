@@ -9,6 +9,13 @@ OPTION = "[role=option]"
 DAY = "{} March 2031".format
 
 
+def range_slider(control):
+    # A click on a thumb does not give it the keyboard. One on the track moves the nearer thumb.
+    for name, value, x in zip(control.thumbs, (40, 80), (0.37, 0.8), strict=True):
+        steps = [click(css("[class*=Slider-trackContainer]", x=x))]
+        yield Action(act("type", name, text=str(value)), steps, name, str(value))
+
+
 def rating(control):
     for stars in control.tries:
         place = css(".mantine-Rating-root", x=(stars - 0.5) / 5)
@@ -36,7 +43,7 @@ LIBRARY = Library(
         "chip": ways.flip(),
         "toggles": ways.marks("check", "uncheck"),
         "slider": ways.slider("[role=slider]"),
-        "range": ways.range_slider("[role=slider]"),
+        "range": range_slider,
         "rating": rating,
         "money": ways.text,
         "masked": ways.each(ways.text, ways.keystrokes),
