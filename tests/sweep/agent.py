@@ -1,4 +1,4 @@
-"""An MCP client of aipm-mcp that works in one window."""
+"""An MCP client of aipm-mcp that works in one window at a time."""
 
 import json
 import queue
@@ -13,8 +13,9 @@ REPLY_TIMEOUT_S = 70
 
 
 class Agent:
-    def __init__(self, program, title):
-        self._window = {"title_contains": title}
+    def __init__(self, program):
+        # A part of the title of the window that calls go to.
+        self.window = None
         self._server = subprocess.Popen(
             [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
         )
@@ -33,7 +34,7 @@ class Agent:
 
     def call(self, call):
         """The tool's reply, in which `ok` is false for any error."""
-        arguments = {**self._window, **call.arguments}
+        arguments = {"title_contains": self.window, **call.arguments}
         result = self._request("tools/call", name=call.tool, arguments=arguments)
         reply = json.loads(result["content"][0]["text"])
         return {**reply, "ok": reply.get("ok", True) and not result.get("isError")}

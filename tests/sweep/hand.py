@@ -4,7 +4,7 @@ import subprocess
 
 from trial import Broken
 
-LEFT, RIGHT, WHEEL_DOWN = 1, 3, 5
+LEFT, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 3, 4, 5
 
 
 def _xdotool(*arguments):
@@ -18,13 +18,19 @@ def move(x, y):
     _xdotool("mousemove", x - 1, y, "mousemove", x, y)
 
 
+def park():
+    """Leaves the pointer where it brings up no tooltip."""
+    _xdotool("mousemove", 0, 0)
+
+
 def click(x, y, button=LEFT, times=1, holding=None):
     press = ["mousemove", x, y, "click", "--repeat", times, "--delay", 10, button]
     _xdotool(*(["keydown", holding, *press, "keyup", holding] if holding else press))
 
 
 def keys(*names):
-    _xdotool("key", *names)
+    if names:
+        _xdotool("key", *names)
 
 
 def write(text):

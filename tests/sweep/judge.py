@@ -7,6 +7,7 @@ from enum import Enum
 class Verdict(Enum):
     RIGHT = "done in one call"
     WRONG_CONTROL = "wrong control"
+    CRASH = "crash"
     FALSE_OK = "false ok"
     FALSE_FAILURE = "false failure"
     TRUE_FAILURE = "true failure"
@@ -17,10 +18,12 @@ class Verdict(Enum):
 
 def fault_of_driver(trial, start, end):
     """Why the driver's end state cannot serve as the truth, if it cannot."""
+    if end.has_crashed:
+        return "the app crashed under the driver"
     if end.values == start.values:
         return "the driver's action had no effect"
     strays = [name for name in end.handled if name.split(" > ")[0] != trial.control]
-    if strays:
+    if strays and not trial.may_spread:
         return f"the driver also worked {strays}"
     shown = json.dumps(end.values.get(trial.control))
     if trial.proof and json.dumps(trial.proof)[1:-1] not in shown:
@@ -29,6 +32,8 @@ def fault_of_driver(trial, start, end):
 
 
 def verdict(start, truth, end, reply):
+    if end.has_crashed:
+        return Verdict.CRASH
     if end.handled - truth.handled:
         return Verdict.WRONG_CONTROL
     is_done = end == truth

@@ -1,53 +1,63 @@
 """Does each action twice, by hand and with aipm, and compares. Start it with scripts/sweep."""
 
 import argparse
-import os
 import random
 import sys
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import desktops
 import report
 import runner
 from agent import Agent
+from browsers import BROWSERS
 from judge import Verdict
-from web.browsers import BROWSERS
+from native.apps import APPS
+from native.subject import NativeSubject
 from web.subject import WebSubject
 
 BUILT = Path("target/sweep").resolve()
 SUBJECTS = [WebSubject(browser, BUILT / "pages") for browser in BROWSERS]
+SUBJECTS += [NativeSubject(app) for app in APPS]
 
 
 def parse_options():
     parser = argparse.ArgumentParser(prog="scripts/sweep", description=__doc__)
     add = parser.add_argument
-    add("words", nargs="*", metavar="WORD", help="a subject, a library, a kind, or part of a label")
+    add("words", nargs="*", metavar="WORD", help="a half, app, library, kind or part of a label")
     add("--bin", type=Path, metavar="DIR", help="where aipm and aipm-mcp are")
     add("--sample", type=int, metavar="N", help="run only N of the trials, drawn at random")
     add("--seed", type=int, default=1, metavar="S", help="decides which those are")
+    add("--jobs", type=int, default=1, metavar="N", help="run on N desktops side by side")
     add("--held-out", action="store_true", help="run the held-out trials instead")
     add("--list", action="store_true", help="list the trials, and run nothing")
     add("--driver-only", action="store_true", help="check the trials, without calling aipm's tools")
     add("--outlines", action="store_true", help="record what aipm saw before each faulty call")
     add("--out", type=Path, default=BUILT / "trials.jsonl", metavar="FILE", help="for JSON lines")
-    add("--inside", action="store_true", help=argparse.SUPPRESS)
-    return parser.parse_intermixed_args()
+    add("--needs", action="store_true", help=argparse.SUPPRESS)
+    add("--inside", type=int, nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_intermixed_args()
+    if options.jobs < 1:
+        parser.error("--jobs must be 1 or more")
+    return options
 
 
 def choose(options):
     """Words of one sort are alternatives, and each sort that is given must fit."""
     pairs = [(it, trial) for it in SUBJECTS for trial in it.trials(options.held_out)]
     words = {word.lower() for word in options.words}
+    halves = words & {subject.half for subject in SUBJECTS}
     subjects = words & {subject.name for subject in SUBJECTS}
-    groups = words & {trial.group for _, trial in pairs}
+    groups = words & {trial.group for _, trial in pairs} - subjects
     kinds = words & {trial.kind for _, trial in pairs}
-    labels = words - subjects - groups - kinds
+    labels = words - halves - subjects - groups - kinds
 
     def fits(subject, trial):
         is_named = trial.kind in kinds or any(word in trial.target.lower() for word in labels)
         return (
-            (not subjects or subject.name in subjects)
+            (not halves or subject.half in halves)
+            and (not subjects or subject.name in subjects)
             and (not groups or trial.group in groups)
             and (not (kinds or labels) or is_named)
         )
@@ -59,25 +69,35 @@ def choose(options):
     return pairs
 
 
-def enter_private_desktop(options):
-    aipm = options.bin / "aipm"
-    allowed = [word for subject in SUBJECTS for word in ("--allow", subject.program)]
-    os.execv(aipm, [aipm, "desktop", *allowed, "--", sys.executable, *sys.argv, "--inside"])
-
-
-def sweep(subject, trials, options):
+def sweep(pairs, options):
+    """Runs on a private desktop. The trials are all of one subject."""
+    subject = pairs[0][0]
     with ExitStack() as stack:
-        title = stack.enter_context(subject.running())
+        stack.enter_context(subject.running())
         agent = None
         if not options.driver_only:
-            agent = stack.enter_context(closing(Agent(options.bin / "aipm-mcp", title)))
-        for trial in trials:
+            agent = stack.enter_context(closing(Agent(options.bin / "aipm-mcp")))
+        for _, trial in pairs:
             outcome = runner.run(subject, trial, agent)
+            if options.outlines and outcome.reply and outcome.verdict is not Verdict.RIGHT:
+                outcome.outline = runner.outline_at_start(subject, trial, agent)
+            desktops.hand_over(outcome)
+
+
+def run_and_report(pairs, options):
+    began, outcomes = time.monotonic(), []
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    with options.out.open("w", encoding="utf-8") as records:
+        for outcome in desktops.outcomes(pairs, options):
             if outcome.verdict not in (Verdict.RIGHT, Verdict.DRIVEN):
                 print(report.line(outcome), flush=True)
-                if options.outlines and outcome.reply:
-                    outcome.outline = runner.outline_at_start(subject, trial, agent)
-            yield outcome
+            print(report.record(outcome), file=records, flush=True)
+            outcomes.append(outcome)
+    if not options.driver_only:
+        print(f"\n{report.table(outcomes)}")
+    print(f"\n{len(outcomes)} trials took {time.monotonic() - began:.0f} s. See {options.out}")
+    if missed := report.missed_targets(outcomes):
+        sys.exit(f"Missed: {'; '.join(missed)}")
 
 
 def main():
@@ -89,22 +109,12 @@ def main():
             print(report.title(subject.name, trial))
         controls = report.count_controls(trial for _, trial in pairs)
         print(f"{len(pairs)} trials of {controls} controls")
-        return
-    if not options.inside:
-        enter_private_desktop(options)
-
-    began, outcomes = time.monotonic(), []
-    with options.out.open("w", encoding="utf-8") as records:
-        for subject in SUBJECTS:
-            if trials := [trial for owner, trial in pairs if owner is subject]:
-                for outcome in sweep(subject, trials, options):
-                    print(report.record(outcome), file=records, flush=True)
-                    outcomes.append(outcome)
-    if not options.driver_only:
-        print(f"\n{report.table(outcomes)}")
-    print(f"\n{len(outcomes)} trials took {time.monotonic() - began:.0f} s. See {options.out}")
-    if missed := report.missed_targets(outcomes):
-        sys.exit(f"Missed: {'; '.join(missed)}")
+    elif options.needs:
+        print(*sorted({need for subject, _ in pairs for need in subject.needs}))
+    elif options.inside:
+        sweep(pairs[slice(*options.inside)], options)
+    else:
+        run_and_report(pairs, options)
 
 
 if __name__ == "__main__":

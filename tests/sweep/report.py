@@ -15,9 +15,13 @@ def _json(value):
     return json.dumps(value, ensure_ascii=False)
 
 
+def _place(subject, trial):
+    return subject if subject == trial.group else f"{subject} {trial.group}"
+
+
 def title(subject, trial):
     call = f"{trial.call.tool} {_json(trial.call.arguments)}"
-    return f"{subject} {trial.group} {trial.kind} [{trial.target}] {call}"
+    return f"{_place(subject, trial)} {trial.kind} [{trial.target}] {call}"
 
 
 def _change(start, end):
@@ -25,7 +29,9 @@ def _change(start, end):
     if not end:
         return None
     values = {name: it for name, it in end.values.items() if it != start.values.get(name)}
-    return {"changed": values, "handled": sorted(end.handled)}
+    change = {"changed": values, "handled": sorted(end.handled)}
+    gone = sorted(start.values.keys() - end.values.keys())
+    return {**change, "gone": gone} if gone else change
 
 
 def line(outcome):
@@ -68,7 +74,7 @@ def count_controls(trials):
 def table(outcomes):
     groups = {}
     for outcome in outcomes:
-        groups.setdefault(f"{outcome.subject} {outcome.trial.group}", []).append(outcome)
+        groups.setdefault(_place(outcome.subject, outcome.trial), []).append(outcome)
     head = ["subject", "actions", "controls", *(it.value for it in COLUMNS), "median call"]
     rows = [_row(name, group) for name, group in [*groups.items(), ("**total**", outcomes)]]
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
@@ -86,7 +92,7 @@ def _row(name, outcomes):
 
 def missed_targets(outcomes):
     counts = Counter(outcome.verdict for outcome in outcomes)
-    never = [Verdict.BROKEN, Verdict.WRONG_CONTROL, Verdict.FALSE_OK]
+    never = [Verdict.BROKEN, Verdict.CRASH, Verdict.WRONG_CONTROL, Verdict.FALSE_OK]
     missed = [f"no {verdict.value}" for verdict in never if counts[verdict]]
     if calls := len(outcomes) - counts[Verdict.DRIVEN] - counts[Verdict.BROKEN]:
         if counts[Verdict.FALSE_FAILURE] / calls >= MOST_FALSE_FAILURES:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from judge import Verdict, fault_of_driver, verdict
 from trial import Broken, State, Trial
+from waiting import until
 
 DRIVER_PATIENCE_S = 4
 # How long after aipm's reply an effect still counts as that of the call.
@@ -63,7 +64,7 @@ def _by_hand(subject, trial, outcome):
     subject.prepare(trial)
     start = outcome.start = subject.state()
     subject.drive(trial)
-    end = _state_when(subject, lambda it: not fault_of_driver(trial, start, it), DRIVER_PATIENCE_S)
+    end = until(subject.state, DRIVER_PATIENCE_S, lambda it: not fault_of_driver(trial, start, it))
     outcome.by_hand = end
     if fault := fault_of_driver(trial, start, end):
         raise Broken(fault)
@@ -72,25 +73,21 @@ def _by_hand(subject, trial, outcome):
 def _by_aipm(subject, trial, agent, outcome):
     _set_scene(subject, trial, agent)
     if (start := subject.state()) != outcome.start:
-        raise Broken(f"the second start was another: {start}")
+        first = outcome.start.values
+        others = [it for it in {*first, *start.values} if first.get(it) != start.values.get(it)]
+        raise Broken(f"the second start was another in {sorted(others or start.handled)}")
     outcome.was_called, began = True, time.monotonic()
     outcome.reply = agent.call(trial.call)
     outcome.call_s = time.monotonic() - began
-    outcome.by_aipm = _state_when(subject, lambda it: it == outcome.by_hand, LATE_EFFECT_S)
+    outcome.by_aipm = until(subject.state, LATE_EFFECT_S, lambda it: it == outcome.by_hand)
     outcome.verdict = verdict(start, outcome.by_hand, outcome.by_aipm, outcome.reply)
 
 
 def _set_scene(subject, trial, agent):
-    marker = subject.reset(trial)
-    if not agent.sees(marker, seconds=20):
+    scene = subject.reset(trial)
+    agent.window = scene.window
+    if scene.marker and not agent.sees(scene.marker, seconds=20):
         raise Broken("aipm does not see the window's new content")
     if subject.prepare(trial) and (name := trial.call.arguments.get("name_contains")):
         # If it never shows, that is aipm's failure, which the call will bring out.
         agent.sees_element(name.split(" > ")[-1], seconds=1)
-
-
-def _state_when(subject, holds, seconds):
-    deadline = time.monotonic() + seconds
-    while not holds(state := subject.state()) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return state

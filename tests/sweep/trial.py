@@ -28,7 +28,19 @@ class State:
 
     values: dict[str, Any]
     # The controls whose handlers have run. An item of a control is written `Control > Item`.
+    # Where handlers cannot be seen, these are the controls whose own value has changed.
     handled: frozenset[str]
+    has_crashed: bool = False
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where a trial takes place."""
+
+    # A part of the window's title.
+    window: str
+    # A text that the window shows only from now on, if it has one.
+    marker: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,8 @@ class Trial:
     proof: str | None
     # How to set the scene and to act by hand. Only the subject understands it.
     script: Any
+    # Whether the app may change other controls in answer.
+    may_spread: bool = False
 
     @property
     def target(self):
@@ -61,18 +75,23 @@ class Subject(Protocol):
     name: str
     # The name that `aipm allow` knows it by.
     program: str
+    # `web` or `native`.
+    half: str
+    # Debian's packages, and what else scripts/sweep must provide, written `+name`.
+    needs: list[str]
+    refuses_root: bool
 
     def trials(self, held_out: bool) -> list[Trial]:
         """Lists either the ordinary trials or the held-out ones, without starting anything."""
 
-    def running(self) -> AbstractContextManager[str]:
-        """Starts the app, gives a part of its window's title, and ends the app afterwards."""
+    def running(self) -> AbstractContextManager[None]:
+        """Keeps the app running, and ends it afterwards."""
 
-    def reset(self, trial: Trial) -> str:
-        """Goes back to the start, and gives a text that the window shows only from now on."""
+    def reset(self, trial: Trial) -> Scene:
+        """Goes back to the start."""
 
     def prepare(self, trial: Trial) -> bool:
-        """Opens by hand what hides the control, and says whether there was anything to open."""
+        """Opens by hand what hides the control, and says whether anything has just been opened."""
 
     def drive(self, trial: Trial) -> None:
         """Does the action with the real pointer and keys."""

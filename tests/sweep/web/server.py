@@ -3,11 +3,10 @@
 import json
 import queue
 import sys
-import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import BaseRequestHandler, TCPServer
 
+from proxy import serve
 from trial import Broken
 
 TITLE = "Sweep of controls"
@@ -15,16 +14,6 @@ PAGE = """<!doctype html><html lang=en><meta charset=utf-8><title>{title}</title
 <link rel=icon href=data:,><link rel=stylesheet href=/{library}.css>
 <body><div id=root></div><script type=module src=/{library}.js></script>"""
 ANSWER_TIMEOUT_S = 60
-
-
-def _serve(server):
-    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-    return server
-
-
-def dead_proxy():
-    """A listener that hangs up on everyone."""
-    return _serve(TCPServer(("127.0.0.1", 0), BaseRequestHandler))
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -65,7 +54,7 @@ class PageServer(ThreadingHTTPServer):
         self.visits = {}
         self._path = None
         self._asked = 0
-        _serve(self)
+        serve(self)
 
     def new_visit(self, library):
         """Gives a page's URL, and sends the page that is open there."""

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import hand
-from trial import Broken, State
+from proxy import dead_proxy
+from trial import Broken, Scene, State
 from web.libraries import HELD_OUT, LIBRARIES
-from web.server import TITLE, PageServer, dead_proxy
+from web.server import TITLE, PageServer
 from web.steps import at
 
 # After this long without input or a handler's call, a page counts as at rest.
@@ -18,8 +19,11 @@ PLACE_TIMEOUT_MS = 5000
 
 
 class WebSubject:
+    half, refuses_root = "web", False
+
     def __init__(self, browser, pages):
         self.name, self.program = browser.name, browser.program
+        self.needs = [browser.program, "xdotool", "xclip", "+pages"]
         self._browser, self._pages = browser, pages
         self._mounts = 0
 
@@ -31,21 +35,20 @@ class WebSubject:
     def running(self):
         with (
             PageServer(self._pages) as self._page,
-            dead_proxy() as proxy,
+            dead_proxy() as proxy_port,
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
         ):
             self._library = "blank"
             url = self._page.new_visit(self._library)
-            command = self._browser.command(Path(profile), proxy.server_address[1], url)
+            command = self._browser.command(Path(profile), proxy_port, url)
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             with subprocess.Popen(command, **quiet) as process:
                 try:
                     self._page.ask("clear")
-                    yield TITLE
+                    yield
                 finally:
                     process.terminate()
                     self._page.shutdown()
-                    proxy.shutdown()
 
     def reset(self, trial):
         if trial.group != self._library:
@@ -57,7 +60,7 @@ class WebSubject:
         self._mounts += 1
         marker = f"Visit no. {self._mounts}."
         self._page.ask("mount", trial.script.screen, marker)
-        return marker
+        return Scene(TITLE, marker)
 
     def prepare(self, trial):
         script = trial.script

@@ -16,7 +16,7 @@ class Browser:
     command: Callable
 
 
-def _chromium(profile, proxy_port, url):
+def chromium(profile, proxy_port, url):
     (profile / "Default").mkdir()
     # Offers to save or fill in what was typed would carry one trial over into the next.
     preferences = {"credentials_enable_service": False, "autofill": {"profile_enabled": False}}
@@ -35,7 +35,7 @@ def _chromium(profile, proxy_port, url):
     ]
 
 
-def _firefox(profile, proxy_port, url):
+def write_gecko_preferences(profile, proxy_port, more):
     preferences = {
         "network.proxy.type": 1,
         "network.proxy.http": "127.0.0.1",
@@ -47,21 +47,28 @@ def _firefox(profile, proxy_port, url):
         "network.dns.disabled": True,
         "network.captive-portal-service.enabled": False,
         "network.connectivity-service.enabled": False,
-        "browser.aboutwelcome.enabled": False,
         "datareporting.policy.dataSubmissionEnabled": False,
-        "termsofuse.bypassNotification": True,
-        "dom.ipc.processPrelaunch.enabled": False,
-        "browser.newtab.preload": False,
         "general.smoothScroll": False,
-        "signon.rememberSignons": False,
-        "browser.formfill.enable": False,
+        **more,
     }
     lines = [f'user_pref("{name}", {json.dumps(it)});\n' for name, it in preferences.items()]
     (profile / "user.js").write_text("".join(lines))
+
+
+def firefox(profile, proxy_port, url):
+    preferences = {
+        "browser.aboutwelcome.enabled": False,
+        "termsofuse.bypassNotification": True,
+        "dom.ipc.processPrelaunch.enabled": False,
+        "browser.newtab.preload": False,
+        "signon.rememberSignons": False,
+        "browser.formfill.enable": False,
+    }
+    write_gecko_preferences(profile, proxy_port, preferences)
     return [
         *("env", "GNOME_ACCESSIBILITY=1", "firefox-esr", "--no-remote", "--profile", profile),
         *("--width", str(WIDTH), "--height", str(HEIGHT), url),
     ]
 
 
-BROWSERS = [Browser("chromium", "chromium", _chromium), Browser("firefox", "firefox-esr", _firefox)]
+BROWSERS = [Browser("chromium", "chromium", chromium), Browser("firefox", "firefox-esr", firefox)]

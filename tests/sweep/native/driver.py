@@ -1,0 +1,180 @@
+"""Works the controls of one window with the real pointer and keys."""
+
+import time
+from itertools import takewhile
+
+import hand
+from native import screen, tree
+from trial import Broken
+from waiting import until
+
+PATIENCE_S = 5
+# A window that has not changed for this long counts as at rest.
+REST_S = 0.1
+
+
+class Driver:
+    def __init__(self, title, patience_s=3 * PATIENCE_S):
+        self._title = title
+        self._id = until(lambda: screen.find(title), patience_s)
+        self._window = self._id and until(self._accessible_window, patience_s)
+        if not self._window:
+            raise Broken(f"no window {title!r} came, only {list(screen.titles().values())}")
+        self.controls = {}
+
+    def _accessible_window(self):
+        return next((it for it in tree.windows() if self._title in it.name), None)
+
+    def is_open(self):
+        return self._id in screen.titles()
+
+    def activate(self):
+        screen.activate(self._id)
+
+    def look(self):
+        """The account of the window and the titles of all windows, once they hold still."""
+        deadline, last = time.monotonic() + PATIENCE_S, None
+        while time.monotonic() < deadline:
+            began = time.monotonic()
+            if (account := self._read()) and account == last:
+                return account
+            last = account
+            time.sleep(max(0, began + REST_S - time.monotonic()))
+        return last or {}
+
+    def _read(self):
+        try:
+            self.controls = tree.controls(self._window) if self.is_open() else {}
+            return {"(windows)": sorted(screen.titles().values()), **tree.account(self.controls)}
+        except tree.Gone:
+            return None
+
+    def find(self, name):
+        if not until(lambda: name in self.controls or not self._read(), PATIENCE_S):
+            raise Broken(f"the driver cannot find {name!r}")
+        return self.controls.get(name) or self.find(name)
+
+    def click(self, name):
+        node = self.find(name)
+        box = self._in_view(node)
+        x, y = box.middle
+        if node.kind in ("check", "radio"):
+            # Qt stretches these over a row or a whole group, but takes clicks only on the caption.
+            x, y = min(x, box.x + 12), min(y, box.y + 12)
+        hand.click(x, y)
+
+    def click_arrow(self, name):
+        """The arrow of a tree's row is just before its text."""
+        box = self._in_view(self.find(name))
+        hand.click(box.x - 9, box.middle[1])
+
+    def write(self, name, text):
+        node = self.find(name)
+        box = self._in_view(node)
+        hand.click(box.x + min(20, box.width // 3), box.middle[1])
+        hand.keys("ctrl+a", "BackSpace")
+        hand.write(text + "\t" * (node.kind == "spin"))
+
+    def slide(self, name, value):
+        node = self.find(name)
+        hand.click(*self._in_view(node).middle)
+        hand.keys("Home")
+        self.look()
+        first = node.number()
+        if first == float(value):
+            return
+        box = node.box
+        key = "Right" if (box.width > box.height) == (first < float(value)) else "Left"
+        key = key if box.width > box.height else "Up" if first < float(value) else "Down"
+        hand.keys(key)
+        if not (step := until(lambda: node.number() - first, PATIENCE_S)):
+            raise Broken(f"{name!r} does not follow the keys")
+        hand.keys(*[key] * (round((float(value) - first) / step) - 1))
+
+    def choose(self, name, option):
+        """Goes down the open list by key, which needs no scrolling."""
+        names = [it.name for it in self._open_list(name)]
+        if option not in names:
+            raise Broken(f"the list of {name!r} lacks {option!r}: {names[:20]}")
+        hand.keys("Home", *["Down"] * names.index(option), "Return")
+
+    def peek(self, name):
+        """Opens a drop-down to read its choice."""
+        before = screen.surfaces()
+        chosen = [it.name for it in self._open_list(name) if it.has(tree.Is.SELECTED)]
+        hand.keys("Escape")
+        until(lambda: screen.surfaces() <= before, PATIENCE_S)
+        return ", ".join(chosen)
+
+    def _open_list(self, name):
+        node = self.find(name)
+        box = self._in_view(node)
+        is_open = _click_to_open(box.x + box.width - 10, box.middle[1])
+        options = is_open and until(lambda: _options(node), PATIENCE_S)
+        if not options:
+            raise Broken(f"{name!r} does not open")
+        return options
+
+    def pick(self, path):
+        """Clicks through the menus, from the bar down."""
+        first, *others = path.split(" > ")
+        node = self.find(first)
+        for name in others:
+            if not (_click_to_open(*node.box_now().middle) and (node := _item(node, name))):
+                raise Broken(f"the menu shows no {name!r}")
+        hand.click(*node.box_now().middle)
+
+    def _on_screen(self, node):
+        if not node.is_gtk4:
+            return node.box_now()
+        (left, top), box = screen.corner(self._id), node.box_now()
+        return box._replace(x=left + box.x, y=top + box.y)
+
+    def _in_view(self, node):
+        """Turns the wheel at the pane's edge, where no field takes it for itself."""
+        # Qt gives its scrolling panes no role of their own.
+        is_qt = node.toolkit.startswith("Qt")
+        panes = [it for it in node.ancestors() if it.role in tree.SCROLLERS or is_qt]
+        for _ in range(60):
+            box = self._on_screen(node)
+            y, frames = box.middle[1], map(self._on_screen, panes)
+            if not (pane := next((it for it in frames if not it.y < y < it.y + it.height), None)):
+                return box
+            is_above = _precedes_rows_in_view(node) if box.is_nowhere else y <= pane.y
+            wheel = hand.WHEEL_UP if is_above else hand.WHEEL_DOWN
+            hand.click(pane.x + pane.width - 5, pane.middle[1], wheel, times=2)
+            self.look()
+        raise Broken(f"scrolling never showed {node.name!r}")
+
+
+def _click_to_open(x, y):
+    before = screen.surfaces()
+    hand.click(x, y)
+    return until(lambda: screen.surfaces() > before, PATIENCE_S)
+
+
+def _precedes_rows_in_view(node):
+    """GTK gives a row that is out of view no place at all."""
+    table = next((it for it in node.ancestors() if it.role.endswith("table")), node.parent)
+    rows = [it for it in table.descendants() if it.kind == node.kind]
+    earlier = takewhile(lambda it: it is not node, rows)
+    return all(it.box_now().is_nowhere for it in earlier)
+
+
+def _options(drop_down):
+    popups = [it for it in tree.windows() if it.role == "window"]
+    for root in [tree.Node(drop_down.element), *popups]:
+        rows = [it for it in root.descendants() if it.kind in ("row", "menu") and it.role != "menu"]
+        if rows := [it for it in rows if it.name]:
+            return rows
+    return []
+
+
+def _item(menu, name):
+    def items(parent):
+        for it in parent.children:
+            # Qt puts a nameless menu between an item and those that it opens.
+            yield from items(it) if it.role == "popup menu" else [it]
+
+    shown = (it for it in items(tree.Node(menu.element)) if it.has(tree.Is.VISIBLE))
+    return next((it for it in shown if it.name == name), None)
