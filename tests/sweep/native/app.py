@@ -66,17 +66,24 @@ def keys(*names):
     return lambda _: hand.keys(*names)
 
 
+def click(name):
+    return lambda driver: driver.click(name)
+
+
 def through_menu(path):
     return lambda driver: driver.pick(path)
 
 
-def _act(intent, control, **more):
-    return act(intent, control.split(" #")[0], **more)
+def _action(kind, control, intent, way, proof=None, **more):
+    """A control whose caption the driver cannot tell is written `Caption = the driver's name`."""
+    seen, _, name = control.rpartition(" = ")
+    call = act(intent, seen or name.split(" #")[0], **more)
+    return Action(kind, name, call, lambda driver: way(driver, name), proof)
 
 
-def _clicks(kind, controls, intents, proof, **narrowing):
+def _clicks(kind, controls, intents, proof=None, **narrowing):
     return [
-        Action(kind, it, _act(intent, it, **narrowing), lambda driver, it=it: driver.click(it), proof)
+        _action(kind, it, intent, lambda driver, name: driver.click(name), proof, **narrowing)
         for it in controls
         for intent in intents
     ]
@@ -95,24 +102,27 @@ def radios(*controls, **narrowing):
 
 
 def tabs(*controls, **narrowing):
-    return _clicks("tab", controls, ["click"], None, **narrowing)
+    return _clicks("tab", controls, ["click"], **narrowing)
 
 
 def rows(*controls, **narrowing):
-    return _clicks("row", controls, ["click"], None, **narrowing)
+    return _clicks("row", controls, ["click"], **narrowing)
 
 
 def buttons(*controls, **narrowing):
-    return _clicks("button", controls, ["click"], None, **narrowing)
+    return _clicks("button", controls, ["click"], **narrowing)
 
 
 def expanders(intent, *controls):
-    return _clicks("expander", controls, [intent, "click"], None)
+    return _clicks("expander", controls, [intent, "click"])
 
 
-def branches(intent, *controls):
+def branches(intent, *controls, **narrowing):
+    proof = "open" if intent == "expand" else None
     return [
-        Action("branch", it, _act(intent, it), lambda driver, it=it: driver.click_arrow(it))
+        _action(
+            "branch", it, intent, lambda driver, name: driver.click_arrow(name), proof, **narrowing
+        )
         for it in controls
     ]
 
@@ -140,7 +150,9 @@ def select(control, *options, **narrowing):
 
 def _entries(kind, way, control, values, intent, argument, more):
     def action(value):
-        call = _act(intent, control, **{argument: value}, **more)
-        return Action(kind, control, call, lambda it: getattr(it, way)(control, value), value)
+        def enter(driver, name):
+            getattr(driver, way)(name, value)
+
+        return _action(kind, control, intent, enter, value, **{argument: value}, **more)
 
     return [action(str(value)) for value in values]

@@ -20,7 +20,7 @@ class Driver:
         self._window = self._id and until(self._accessible_window, patience_s)
         if not self._window:
             raise Broken(f"no window {title!r} came, only {list(screen.titles().values())}")
-        self.controls = {}
+        self.controls, self._account, self._captions = {}, None, {}
 
     def _accessible_window(self):
         return next((it for it in tree.windows() if self._title in it.name), None)
@@ -31,20 +31,26 @@ class Driver:
     def activate(self):
         screen.activate(self._id)
 
-    def look(self):
+    def look(self, may_be_as_before=False):
         """The account of the window and the titles of all windows, once they hold still."""
-        deadline, last = time.monotonic() + PATIENCE_S, None
-        while time.monotonic() < deadline:
+        deadline = time.monotonic() + PATIENCE_S
+        last = self._account if may_be_as_before else None
+        while True:
             began = time.monotonic()
-            if (account := self._read()) and account == last:
-                return account
-            last = account
+            self._account = self._read()
+            if (self._account and self._account == last) or began > deadline:
+                return self._account or {}
+            last = self._account
             time.sleep(max(0, began + REST_S - time.monotonic()))
-        return last or {}
+
+    def keep_captions(self):
+        """From now on the fields keep their names, wherever they are scrolled to."""
+        fields = (it for it in self.controls.values() if it.kind in (*tree.FIELDS, "check"))
+        self._captions = {it.element: it.caption for it in fields}
 
     def _read(self):
         try:
-            self.controls = tree.controls(self._window) if self.is_open() else {}
+            self.controls = tree.controls(self._window, self._captions) if self.is_open() else {}
             return {"(windows)": sorted(screen.titles().values()), **tree.account(self.controls)}
         except tree.Gone:
             return None

@@ -20,7 +20,9 @@ def find(title):
 
 def surfaces():
     """Counts all that is on the screen, with menus and open lists."""
-    return len(_output("xdotool", "search", "--onlyvisible", "--maxdepth", "1", "--name", "").split())
+    return len(
+        _output("xdotool", "search", "--onlyvisible", "--maxdepth", "1", "--name", "").split()
+    )
 
 
 def corner(window):

@@ -47,6 +47,7 @@ class Session:
     def __init__(self, app, proxy_port):
         self._app, self._proxy_port = app, proxy_port
         self._process = self._page = self._action = self._driver = None
+        tree.turn_on()
 
     def close(self):
         if self._process:
@@ -85,7 +86,8 @@ class Session:
             action.by_hand(self._driver)
 
     def state(self):
-        values = self._look()
+        # The runner asks again until an effect shows.
+        values = self._look(may_be_as_before=True)
         if not self._is_alive():
             return State({}, frozenset(), has_crashed=True)
         changed, name = self._changed(values), self._action.control
@@ -101,8 +103,8 @@ class Session:
     def _is_alive(self):
         return self._process.poll() is None
 
-    def _look(self):
-        account = self._driver.look()
+    def _look(self, may_be_as_before=False):
+        account = self._driver.look(may_be_as_before)
         return {name: it for name, it in account.items() if name not in self._app.ignored}
 
     def _changed(self, values):
@@ -146,6 +148,7 @@ class Session:
             self._driver.click(name)
         hand.park()
         self._start = self._look()
+        self._driver.keep_captions()
         self._first_values = {name: it.value for name, it in self._driver.controls.items()}
         self._page, self._windows, self._surfaces = page, set(screen.titles()), screen.surfaces()
 
@@ -168,10 +171,10 @@ class Session:
         self._close_lists()
         self._close_windows(but=self._windows)
         if self._action and self._hidden_choice:
-            self._driver.look()
             self._driver.choose(self._action.control, self._hidden_choice)
-        for _ in range(4):
-            if (values := self._look()) == self._start:
+            self._driver.look()
+        for attempt in range(4):
+            if (values := self._look(may_be_as_before=not attempt)) == self._start:
                 return True
             if not (self._driver.is_open() and self._undo_one(values)):
                 break
@@ -189,7 +192,11 @@ class Session:
         return any(self._put_back(name) for name in changed)
 
     def _put_back(self, name):
-        driver, node, value = self._driver, self._driver.controls[name], self._first_values.get(name)
+        driver, node, value = (
+            self._driver,
+            self._driver.controls[name],
+            self._first_values.get(name),
+        )
         if node.kind in ("text", "spin"):
             driver.write(name, value)
         elif node.kind == "slider":
@@ -198,8 +205,10 @@ class Session:
             driver.choose(name, value)
         elif node.kind == "row" and ("open" in (value or "")) != ("open" in node.value):
             driver.click_arrow(name)
-        elif node.kind in ("row", "tab", "radio") and value in ("", "clear") and (
-            name not in self._page.route
+        elif (
+            node.kind in ("row", "tab", "radio")
+            and value in ("", "clear")
+            and (name not in self._page.route)
         ):
             # It goes off when the first one is chosen again.
             return False

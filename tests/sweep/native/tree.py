@@ -8,7 +8,7 @@ from typing import NamedTuple
 import gi
 
 gi.require_version("Atspi", "2.0")
-from gi.repository import Atspi, GLib
+from gi.repository import Atspi, Gio, GLib
 
 Is = Atspi.StateType
 # What a call raises if its element or its app has gone.
@@ -51,12 +51,14 @@ class Box(NamedTuple):
         return self.x + self.width // 2, self.y + self.height // 2
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     """An element as it was when it was read."""
 
     element: Atspi.Accessible
     parent: "Node | None" = None
+    # What a person calls it, once `controls` has found that out.
+    caption: str = ""
 
     @cached_property
     def role(self):
@@ -75,7 +77,9 @@ class Node:
     @property
     def hides_choice(self):
         """LibreOffice tells the choice of a plain drop-down only while its list is open."""
-        return self.kind == "select" and self.role == "filler" and not self.children[0].has(Is.SHOWING)
+        return (
+            self.kind == "select" and self.role == "filler" and not self.children[0].has(Is.SHOWING)
+        )
 
     @cached_property
     def name(self):
@@ -128,7 +132,9 @@ class Node:
 
     def text(self):
         if "Text" in self.element.get_interfaces():
-            return Atspi.Text.get_text(self.element, 0, Atspi.Text.get_character_count(self.element))
+            return Atspi.Text.get_text(
+                self.element, 0, Atspi.Text.get_character_count(self.element)
+            )
         return next((it.text() for it in self.children if it.kind == "text"), None)
 
     def choice(self):
@@ -137,7 +143,10 @@ class Node:
         if "Selection" in self.element.get_interfaces():
             if chosen := Atspi.Selection.get_selected_child(self.element, 0):
                 return Node(chosen).name
-        shown = (it.name for it in self.children if it.kind == "label")
+        menus = [it for it in self.children if it.role == "menu" and not it.name]
+        if chosen := [it.name for menu in menus for it in menu.children if it.has(Is.SELECTED)]:
+            return chosen[0]
+        shown = (it.name for it in self.children if it.kind in ("label", "menu") and it.name)
         return (self.text() or "").strip("\ufffc") or next(shown, self.name)
 
     @cached_property
@@ -167,10 +176,21 @@ class Node:
         return self.name == self.parent.name and self.toolkit.startswith("Qt")
 
 
+def turn_on():
+    """Switches the desktop's accessibility on. Some toolkits show no tree before."""
+    change = GLib.Variant("(ssv)", ("org.a11y.Status", "IsEnabled", GLib.Variant("b", True)))
+    Gio.bus_get_sync(Gio.BusType.SESSION).call_sync(
+        *("org.a11y.Bus", "/org/a11y/bus", "org.freedesktop.DBus.Properties", "Set"),
+        *(change, None, Gio.DBusCallFlags.NONE, -1, None),
+    )
+
+
 def windows():
     """The windows, menus and open lists of all apps on the desktop."""
     apps = Node(Atspi.get_desktop(0)).children
-    return [Node(it.element) for app in apps for it in app.children if it.has(Is.SHOWING, Is.ACTIVE)]
+    return [
+        Node(it.element) for app in apps for it in app.children if it.has(Is.SHOWING, Is.ACTIVE)
+    ]
 
 
 def _shown(parent, may_be_scrolled_away=False):
@@ -210,14 +230,18 @@ def _name_seen(node, labels):
     return inside or (node.kind == "check" and _caption(node, labels)) or node.kind
 
 
-def controls(window):
-    """By the names that a person sees. The second of one name is `Name #2`; a label is quoted."""
+def controls(window, captions):
+    """By the names that a person sees. The second of one name is `Name #2`; a label is quoted.
+
+    `captions` has those that are known, by element. They would otherwise change with scrolling.
+    """
     nodes = list(_shown(Node(window.element)))
     labels = [it for it in nodes if it.kind in ("label", "check", "radio") and it.name]
     found, counts = {}, Counter()
     # A check box keeps its name even if it is also the caption of a field.
     for node in sorted(nodes, key=lambda it: it.kind in FIELDS):
-        if name := _name_seen(node, labels):
+        node.caption = captions.get(node.element) or _name_seen(node, labels)
+        if name := node.caption:
             counts[name] += 1
             found[name if counts[name] == 1 else f"{name} #{counts[name]}"] = node
     return found

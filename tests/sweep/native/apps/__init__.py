@@ -1,5 +1,18 @@
 """The desktop apps of the sweep."""
 
-from native.apps import gimp, inkscape, kate, libreoffice, vlc
+from native.apps import (
+    epiphany,
+    gimp,
+    gnome_settings,
+    inkscape,
+    kate,
+    libreoffice,
+    slint,
+    swing,
+    thunderbird,
+    vlc,
+)
 
-APPS = [it.APP for it in (libreoffice, vlc, gimp, kate, inkscape)]
+ORDINARY = [libreoffice, vlc, gimp, kate, inkscape, epiphany, slint]
+HELD_OUT = [thunderbird, gnome_settings, swing]
+APPS = [it.APP for it in ORDINARY + HELD_OUT]

@@ -1,15 +1,25 @@
 """GNOME Settings, which is made with GTK 4. Held out."""
 
-from native.app import *
+import os
+
+from native.app import App
 
 
-def _command(home, _):
-    # With a system bus it could change the machine's settings, and not just those in `home`.
-    no_bus = f"DBUS_SYSTEM_BUS_ADDRESS=unix:path={home}/none"
+def _command(*_):
+    # The real system bus would let it change the machine's settings, so it gets the desktop's bus.
+    bus = f"DBUS_SYSTEM_BUS_ADDRESS={os.environ['DBUS_SESSION_BUS_ADDRESS']}"
     looks = ["XDG_CURRENT_DESKTOP=GNOME", "GSK_RENDERER=cairo"]
-    return ["env", no_bus, *looks, "gnome-control-center", "multitasking"]
+    return ["env", bus, *looks, "gnome-control-center", "multitasking"]
 
 
 PAGES = []
 
-APP = App("gnome-settings", "gnome-control-center", ["gnome-control-center"], _command, "Settings", PAGES, is_held_out=True)
+APP = App(
+    "gnome-settings",
+    "gnome-control-center",
+    ["gnome-control-center", "mutter-common"],
+    _command,
+    "Settings",
+    PAGES,
+    is_held_out=True,
+)

@@ -1,6 +1,22 @@
 """LibreOffice Calc, with its GTK 3 plug-in."""
 
-from native.app import *
+from native.app import (
+    App,
+    Dialog,
+    branches,
+    keys,
+    menu_items,
+    radios,
+    rows,
+    select,
+    spin,
+    tabs,
+    text,
+    through_menu,
+    ticked,
+    unticked,
+    write_file,
+)
 
 SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc">
@@ -9,7 +25,8 @@ SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
   <prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item>
 </oor:items>"""
 SPACES = " ".join(
-    f'xmlns:{it}="urn:oasis:names:tc:opendocument:xmlns:{it}:1.0"' for it in ("office", "table", "text")
+    f'xmlns:{it}="urn:oasis:names:tc:opendocument:xmlns:{it}:1.0"'
+    for it in ("office", "table", "text")
 )
 CELLS = [("Item", "Shop", "Day"), ("Tea", "Corner", "Monday"), ("Bread", "Market", "Friday")]
 
@@ -37,11 +54,13 @@ FORMAT = Dialog("Format Cells", keys("ctrl+1"))
 OPTIONS = Dialog("Options", keys("alt+F12"))
 
 PAGES = [
-    SHEET.page("",
+    SHEET.page(
+        "",
         menu_items("View > Formula Bar", flip=True),
         menu_items("Format > Cells", "Data > Validity"),
     ),
-    SORT.page("Sort Criteria",
+    SORT.page(
+        "Sort Criteria",
         select("Column", "B", "C", within="Sort Key 1"),
         select("Column #2", "C", within="Sort Key 2"),
         radios("Descending", within="Sort Key 1"),
@@ -49,12 +68,14 @@ PAGES = [
         unticked("Range contains column labels"),
         tabs("Options"),
     ),
-    SORT.page("Options",
+    SORT.page(
+        "Options",
         unticked("Case sensitive", "Custom sort order"),
         ticked("Include formats"),
         select("Language", "Dutch (Belgium)"),
     ),
-    FORMAT.page("Numbers",
+    FORMAT.page(
+        "Numbers",
         rows("Percent", "Date", "Fraction", "-1,235"),
         unticked("Thousands separator"),
         spin("Leading zeroes", 3),
@@ -62,19 +83,22 @@ PAGES = [
         select("Language", "German (Germany)"),
         tabs("Alignment", "Cell Protection"),
     ),
-    FORMAT.page("Font",
+    FORMAT.page(
+        "Font",
         select("Size", "14 pt", "72 pt"),
         select("Style", "Bold"),
         rows("DejaVu Serif"),
     ),
-    FORMAT.page("Font Effects",
+    FORMAT.page(
+        "Font Effects",
         select("Underlining", "Double", "Wave"),
         select("Relief", "Engraved"),
         select("Strikethrough", "Bold"),
         unticked("Shadow"),
         spin("Transparency", 40),
     ),
-    FORMAT.page("Alignment",
+    FORMAT.page(
+        "Alignment",
         select("Horizontal", "Left", "Distributed"),
         select("Vertical", "Middle"),
         spin("Degrees", 45),
@@ -82,7 +106,8 @@ PAGES = [
     ),
     FORMAT.page("Borders", ticked("Synchronize"), spin("Left", 4)),
     FORMAT.page("Cell Protection", unticked("Hide all"), ticked("Protected")),
-    OPTIONS.page("User Data",
+    OPTIONS.page(
+        "User Data",
         text("Company", "Acme & Sons"),
         text("Street", "12 High Street"),
         text("City", "Oslo"),
@@ -91,8 +116,9 @@ PAGES = [
         branches("expand", "Load/Save", "Charts"),
     ),
     OPTIONS.page("General", unticked("Extended tips"), spin("Interpret as years between", 1950)),
-    OPTIONS.page("View",
-        select("Middle button", "Paste clipboard"),
+    OPTIONS.page(
+        "View",
+        select("Middle button", "No function"),
         select("Sidebar", "Large"),
         ticked("Screen font antialiasing"),
     ),
@@ -100,5 +126,10 @@ PAGES = [
 ]
 
 APP = App(
-    "libreoffice", "soffice.bin", ["libreoffice-calc", "libreoffice-gtk3"], _command, "shopping.fods", PAGES
+    "libreoffice",
+    "soffice.bin",
+    ["libreoffice-calc", "libreoffice-gtk3"],
+    _command,
+    "shopping.fods",
+    PAGES,
 )
