@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 
 def outcomes(pairs, options):
@@ -27,7 +27,7 @@ def outcomes(pairs, options):
             arrivals.put(None)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        jobs = [pool.submit(work, first, end) for first, end in zip(cuts, cuts[1:], strict=False)]
+        jobs = [pool.submit(work, first, end) for first, end in pairwise(cuts)]
         for _ in jobs:
             yield from iter(arrivals.get, None)
         for job in jobs:
@@ -53,9 +53,9 @@ def _on_desktop(subject, indexes, options):
             os.chown(data, nobody.pw_uid, nobody.pw_gid)
             environment["HOME"] = data
             user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, **user) as desktop:
-            with suppress(EOFError):
-                for index in indexes:
-                    yield index, pickle.load(desktop.stdout)
+        desktop = subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, **user)
+        with desktop, suppress(EOFError):
+            for index in indexes:
+                yield index, pickle.load(desktop.stdout)
     if desktop.returncode:
         sys.exit(f"The desktop of {subject.name} ended with status {desktop.returncode}")

@@ -1,20 +1,20 @@
 """Works the controls of one window with the real pointer and keys."""
 
 import time
-from itertools import takewhile
 
 import hand
 from native import screen, tree
 from trial import Broken
 from waiting import until
 
-PATIENCE_S = 5
+PATIENCE_S = 3
+SCROLL_PATIENCE_S = 0.5
 # A window that has not changed for this long counts as at rest.
 REST_S = 0.1
 
 
 class Driver:
-    def __init__(self, title, patience_s=3 * PATIENCE_S):
+    def __init__(self, title, patience_s=5 * PATIENCE_S):
         self._title = title
         self._id = until(lambda: screen.find(title), patience_s)
         self._window = self._id and until(self._accessible_window, patience_s)
@@ -70,9 +70,10 @@ class Driver:
         hand.click(x, y)
 
     def click_arrow(self, name):
-        """The arrow of a tree's row is just before its text."""
-        box = self._in_view(self.find(name))
-        hand.click(box.x - 9, box.middle[1])
+        """In Qt the arrow is just before the text. In GTK it is found only for a top row."""
+        node = self.find(name)
+        box = self._in_view(node)
+        hand.click(box.x - 9 if node.is_qt else node.parent.box.x + 9, box.middle[1])
 
     def write(self, name, text):
         node = self.find(name)
@@ -139,32 +140,41 @@ class Driver:
     def _in_view(self, node):
         """Turns the wheel at the pane's edge, where no field takes it for itself."""
         # Qt gives its scrolling panes no role of their own.
-        is_qt = node.toolkit.startswith("Qt")
-        panes = [it for it in node.ancestors() if it.role in tree.SCROLLERS or is_qt]
-        for _ in range(60):
+        panes = [it for it in node.ancestors() if it.role in tree.SCROLLERS or node.is_qt]
+        dead_ends = []
+        while True:
             box = self._on_screen(node)
             y, frames = box.middle[1], map(self._on_screen, panes)
             if not (pane := next((it for it in frames if not it.y < y < it.y + it.height), None)):
                 return box
-            is_above = _precedes_rows_in_view(node) if box.is_nowhere else y <= pane.y
+            # GTK gives what is out of view no place at all, so both ways may have to be tried.
+            is_above = hand.WHEEL_DOWN in dead_ends if box.is_nowhere else y <= pane.y
             wheel = hand.WHEEL_UP if is_above else hand.WHEEL_DOWN
-            hand.click(pane.x + pane.width - 5, pane.middle[1], wheel, times=2)
-            self.look()
-        raise Broken(f"scrolling never showed {node.name!r}")
+            if wheel in dead_ends:
+                raise Broken(f"scrolling never showed {node.caption!r}")
+            if not self._scroll(pane, wheel):
+                dead_ends.append(wheel)
+
+    def _scroll(self, pane, wheel):
+        """Says whether anything has moved."""
+
+        def places():
+            return [it.box_now() for it in self.controls.values()]
+
+        before = places()
+        hand.click(pane.x + pane.width - 5, pane.middle[1], wheel, times=2)
+        now = until(places, SCROLL_PATIENCE_S, lambda it: it != before)
+        has_moved = now != before
+        while now != before:
+            time.sleep(REST_S / 2)
+            before, now = now, places()
+        return has_moved
 
 
 def _click_to_open(x, y):
     before = screen.surfaces()
     hand.click(x, y)
     return until(lambda: screen.surfaces() > before, PATIENCE_S)
-
-
-def _precedes_rows_in_view(node):
-    """GTK gives a row that is out of view no place at all."""
-    table = next((it for it in node.ancestors() if it.role.endswith("table")), node.parent)
-    rows = [it for it in table.descendants() if it.kind == node.kind]
-    earlier = takewhile(lambda it: it is not node, rows)
-    return all(it.box_now().is_nowhere for it in earlier)
 
 
 def _options(drop_down):

@@ -86,6 +86,10 @@ class Node:
         return " ".join((self.element.get_name() or "").split()).rstrip(":.… ")
 
     @property
+    def is_qt(self):
+        return self.toolkit.startswith("Qt")
+
+    @property
     def is_gtk4(self):
         return self.toolkit.upper().startswith("GTK 4")
 
@@ -140,9 +144,9 @@ class Node:
     def choice(self):
         if self.hides_choice:
             return ""
-        if "Selection" in self.element.get_interfaces():
-            if chosen := Atspi.Selection.get_selected_child(self.element, 0):
-                return Node(chosen).name
+        can_select = "Selection" in self.element.get_interfaces()
+        if chosen := can_select and Atspi.Selection.get_selected_child(self.element, 0):
+            return Node(chosen).name
         menus = [it for it in self.children if it.role == "menu" and not it.name]
         if chosen := [it.name for menu in menus for it in menu.children if it.has(Is.SELECTED)]:
             return chosen[0]
@@ -155,7 +159,7 @@ class Node:
             case "text":
                 return self.text()
             case "spin":
-                return self.text() or str(self.number())
+                return self.text() or f"{self.number():g}"
             case "slider":
                 return f"{self.number():g}"
             case "select":
@@ -173,7 +177,7 @@ class Node:
 
     def _is_current_tab(self):
         """Qt 5 marks no tab as selected, but names the bar after it."""
-        return self.name == self.parent.name and self.toolkit.startswith("Qt")
+        return self.name == self.parent.name and self.is_qt
 
 
 def turn_on():
@@ -193,17 +197,24 @@ def windows():
     ]
 
 
+def _is_web_view(node):
+    """WebKit gives the frames around a page a place, but no states."""
+    is_frame = node.role in ("filler", "scroll pane") and not node.is_qt
+    return is_frame and not node.has(Is.VISIBLE) and not node.box.is_nowhere
+
+
 def _shown(parent, may_be_scrolled_away=False):
     """What a person can see or scroll to, so that scrolling changes no state."""
-    may_be_scrolled_away |= parent.role in SCROLLERS
+    # GTK 4 marks only its windows as showing.
+    may_be_scrolled_away |= parent.role in SCROLLERS or parent.is_gtk4
     for node in parent.children:
         is_in_pane = node.has(Is.VISIBLE) if may_be_scrolled_away else parent.role == "tree"
-        if not (node.has(Is.SHOWING) or is_in_pane):
+        if not (node.has(Is.SHOWING) or is_in_pane or _is_web_view(node)):
             continue
         if node.kind:
             yield node
         is_closed_tab = node.kind == "tab" and not node.value
-        if not (is_closed_tab or node.kind in {*FIELDS, "menu", "button", "label"}):
+        if not (is_closed_tab or node.kind in {*FIELDS, "menu", "button"}):
             yield from _shown(node, may_be_scrolled_away)
 
 
@@ -220,8 +231,10 @@ def _caption(field, labels):
 def _name_seen(node, labels):
     if node.kind == "label":
         return f"“{node.name}”"
-    if node.kind in FIELDS and node.name in ("", node.value.rstrip(":.… ")):
-        return _caption(node, labels) or node.kind
+    if node.kind in FIELDS:
+        # A field's name may be its value, or end with it.
+        name = f" {node.name}".removesuffix(f" {(node.value or '').rstrip(':.… ')}").strip()
+        return name or _caption(node, labels) or node.kind
     if node.name:
         return node.name
     inside = next((it.name for it in node.descendants() if it.kind == "label" and it.name), "")

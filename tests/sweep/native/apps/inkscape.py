@@ -33,7 +33,7 @@ PAGES = [
         unticked("Treat groups as a single object"),
         radios("Geometric bounding box"),
         rows("Selector", "Pencil", "Eraser", "Imported Images", "Spellcheck"),
-        branches("expand", "Shapes", "Input/Output"),
+        branches("expand", "Behavior", "Input/Output"),
     ),
     PREFERENCES.page(
         "Selector",

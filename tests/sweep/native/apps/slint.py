@@ -1,7 +1,9 @@
 """A window of Slint's standard widgets, which reach AT-SPI through AccessKit."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import hand
 from native.app import App, Dialog, rows, select, slider, spin, tabs, text, ticked, unticked
 
 PYTHON = Path("target/sweep/slint/bin/python").absolute()
@@ -13,14 +15,32 @@ def _command(*_):
     return ["env", "SLINT_BACKEND=winit-software", PYTHON, "-c", SHOW, source]
 
 
+def _text(control, *texts):
+    """Slint does not tell a field's text, which shows only in the window's last line."""
+    return [replace(it, proof=None) for it in text(control, *texts)]
+
+
+def _select(control, rows_down):
+    """Slint draws the open list inside its window, and does not tell its rows."""
+
+    def action(option, count):
+        def by_hand(driver):
+            driver.click(control)
+            hand.keys(*["Down"] * count, "Escape")
+
+        return replace(select(control, option)[0], by_hand=by_hand)
+
+    return [action(*it) for it in rows_down.items()]
+
+
 WINDOW = Dialog("Printing with Slint")
 
 PAGES = [
     WINDOW.page(
         "Job",
-        text("Job name", "Minutes", "Q3 & Q4 (draft)"),
-        text("Owner", "Ada Berg"),
-        text("Pages to print", "1-4, 9"),
+        _text("Job name", "Minutes", "Q3 & Q4 (draft)"),
+        _text("Owner", "Ada Berg"),
+        _text("Pages to print = Owner #2", "1-4, 9"),
         spin("Copies", 3, 25),
         spin("Priority", 80),
         unticked("Staple", "Reverse order"),
@@ -32,11 +52,11 @@ PAGES = [
     ),
     WINDOW.page(
         "Paper",
-        select("Size", "A5", "Letter", "Legal"),
-        select("Tray", "Upper", "Manual feed"),
+        _select("Size", {"A5": 1, "Letter": 3, "Legal": 4}),
+        _select("Tray", {"Upper": 1, "Manual feed": 3}),
         slider("Darkness", 0, 8),
         spin("Margin", 4),
-        text("Watermark", "Secret"),
+        _text("Watermark", "Secret"),
         ticked("Fit to page"),
         unticked("Crop marks", "Borderless"),
         unticked("Landscape", "Save toner", kind="switch"),
