@@ -116,7 +116,9 @@ class Driver:
     def _open_list(self, name):
         node = self.find(name)
         box = self._in_view(node)
-        is_open = _click_to_open(box.x + box.width - 10, box.middle[1])
+        # Swing draws the list inside its window.
+        has_window = not node.toolkit.startswith("J2SE")
+        is_open = _click_to_open(box.x + box.width - 10, box.middle[1], has_window)
         options = is_open and until(lambda: _options(node), PATIENCE_S)
         if not options:
             raise Broken(f"{name!r} does not open")
@@ -171,10 +173,10 @@ class Driver:
         return has_moved
 
 
-def _click_to_open(x, y):
+def _click_to_open(x, y, has_window=True):
     before = screen.surfaces()
     hand.click(x, y)
-    return until(lambda: screen.surfaces() > before, PATIENCE_S)
+    return not has_window or until(lambda: screen.surfaces() > before, PATIENCE_S)
 
 
 def _options(drop_down):

@@ -40,7 +40,8 @@ PAGES = [
         ticked("Show tab indicators", "Dynamic Word Wrap"),
         unticked("Show indentation lines", "Fold first line"),
         tabs("Borders", "Statusbar"),
-        rows("Editing", "Open/Save", "Session", "Projects"),
+        rows("Editing", "Open/Save", "Session"),
+        rows("Projects", role="ListItem"),
     ),
     CONFIGURE.page(
         "Appearance > Borders",
