@@ -47,17 +47,15 @@ def choose(options):
     """Words of one sort are alternatives, and each sort that is given must fit."""
     pairs = [(it, trial) for it in SUBJECTS for trial in it.trials(options.held_out)]
     words = {word.lower() for word in options.words}
-    halves = words & {subject.half for subject in SUBJECTS}
-    subjects = words & {subject.name for subject in SUBJECTS}
+    subjects = words & {word for it in SUBJECTS for word in (it.name, it.half)}
     groups = words & {trial.group for _, trial in pairs} - subjects
     kinds = words & {trial.kind for _, trial in pairs}
-    labels = words - halves - subjects - groups - kinds
+    labels = words - subjects - groups - kinds
 
     def fits(subject, trial):
         is_named = trial.kind in kinds or any(word in trial.target.lower() for word in labels)
         return (
-            (not halves or subject.half in halves)
-            and (not subjects or subject.name in subjects)
+            (not subjects or subjects & {subject.name, subject.half})
             and (not groups or trial.group in groups)
             and (not (kinds or labels) or is_named)
         )

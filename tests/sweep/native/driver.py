@@ -66,14 +66,15 @@ class Driver:
         x, y = box.middle
         if node.kind in ("check", "radio"):
             # Qt stretches these over a row or a whole group, but takes clicks only on the caption.
-            x, y = min(x, box.x + 12), min(y, box.y + 12)
+            x, y = min(x, box.x + 7), min(y, box.y + 12)
         hand.click(x, y)
 
     def click_arrow(self, name):
         """In Qt the arrow is just before the text. In GTK it is found only for a top row."""
         node = self.find(name)
         box = self._in_view(node)
-        hand.click(box.x - 9 if node.is_qt else node.parent.box.x + 9, box.middle[1])
+        table = next(it for it in node.ancestors() if it.kind != "row")
+        hand.click(box.x - 9 if node.is_qt else table.box.x + 9, box.middle[1])
 
     def write(self, name, text):
         node = self.find(name)

@@ -85,7 +85,7 @@ PAGES = [
     PROPERTIES.page(
         "Display",
         unticked("Checkerboard"),
-        ticked("Border", "Show shadow", "Use antialiasing"),
+        ticked("Border", "Use antialiasing"),
         select("Display units", "mm"),
         spin("Width", 320),
         tabs("Guides", "Grids", "Metadata", "License"),
