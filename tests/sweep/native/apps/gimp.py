@@ -54,7 +54,6 @@ PAGES = [
         select("Size of thumbnails", "No thumbnails"),
         ticked("Keep record of used files in the Recent Documents list"),
         rows("Debugging", "Tool Options", "Display", "Snapping"),
-        branches("collapse", "Default Image"),
         branches("expand", "Folders"),
     ),
     PREFERENCES.page(
