@@ -49,7 +49,7 @@ def choose(options):
     words = {word.lower() for word in options.words}
     subjects = words & {word for it in SUBJECTS for word in (it.name, it.half)}
     groups = words & {trial.group for _, trial in pairs} - subjects
-    kinds = words & {trial.kind for _, trial in pairs}
+    kinds = words & {trial.kind for _, trial in pairs} - subjects
     labels = words - subjects - groups - kinds
 
     def fits(subject, trial):
