@@ -170,6 +170,9 @@ async fn own_part(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<O
             let above = u32::try_from(row.y.saturating_sub(whole.y)).unwrap_or(0);
             Some(Rect { h: whole.h.min(above), ..whole }).filter(|it| it.h > 0)
         }
+        (None, _) if let Some(label) = label_after(tree, id) => {
+            visible_part(window, tree, label).await?
+        }
         _ => visible,
     })
 }
@@ -190,15 +193,22 @@ fn label_in(tree: &Tree, id: usize) -> Option<usize> {
     parts.find(is_label).filter(|_| is_wide && tree.page_of(id).is_some())
 }
 
+/// The label that a page draws in the place of a box or a radio button that it hides.
+fn label_after(tree: &Tree, id: usize) -> Option<usize> {
+    let (siblings, at) = tree.siblings(id);
+    let is_label = |&it: &usize| {
+        tree[it].role == Role::Text && tree[it].traits.inline && !tree[it].traits.text_run
+    };
+    siblings.get(at + 1).copied().filter(is_label).filter(|_| tree[id].traits.checkable)
+}
+
 /// A page may draw a field or a box with other elements, over one that only takes the input.
 fn is_face_of(tree: &Tree, cover: usize, id: usize) -> bool {
     use Role::*;
-    let (siblings, at) = tree.siblings(id);
-    let label = siblings.get(at + 1).filter(|&&it| tree[it].role == Text && tree[it].traits.inline);
     matches!(tree[id].role, ComboBox | Edit | CheckBox | RadioButton)
         && matches!(tree[cover].role, Group | Text | Image)
         && tree.page_of(id).is_some()
-        && tree.is_within(cover, &[tree.box_of(id), label.copied().unwrap_or(id)])
+        && tree.is_within(cover, &[tree.box_of(id), label_after(tree, id).unwrap_or(id)])
         && !tree.above(cover).any(|it| tree[it].role.is_clicked())
 }
 
@@ -225,7 +235,13 @@ async fn reveal(element: &Located<'_>, way: Reveal) -> Result<bool> {
         Reveal::Scroll(edge) => Action::ScrollIntoView(edge),
         Reveal::Focus => Action::Focus,
     };
-    Ok(element.live.ask(action).await?.is_accepted())
+    let live = element.live;
+    let is_accepted = live.ask(action).await?.is_accepted();
+    // The focus selects a row, and turns to a tab.
+    if is_accepted && matches!(way, Reveal::Focus) && live.element.traits.selectable {
+        live.context.note_sent(true);
+    }
+    Ok(is_accepted)
 }
 
 /// The middle first.

@@ -3,13 +3,12 @@
 use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::click::click;
+use super::click::{click, mark_with_space};
 use super::effect::{confirm_state, lacks_state};
-use super::focus::ask_for_focus;
 use super::menus::with_menus_open;
 use super::timeouts::APPLY_TIMEOUT;
-use super::{Attempt, LiveElement, Outcome, RealInput};
-use crate::model::{Chord, Element, Role};
+use super::{LiveElement, Outcome};
+use crate::model::{Element, Role};
 use crate::ui::select::check_enabled;
 use crate::ui::window::outer_refusal;
 
@@ -28,32 +27,18 @@ pub(super) async fn set_mark(live: &LiveElement<'_>, on: bool) -> Result<Outcome
             .with_next_action("Check another one of its group."));
     }
     check_enabled(element)?;
-    let mut outcome = click(live, live.plan().real_input(mark_row_with_space(live))).await?;
+    // A click on a page's row may select or open it, and the box that it draws may be in no tree.
+    let plan = match element.role == Role::TreeItem && live.is_in_page() {
+        true => live.plan().real_input(mark_with_space(live)),
+        false => live.plan(),
+    };
+    let mut outcome = click(live, plan).await?;
     // A box with three states may be two clicks from the one that is wanted.
     let is_one_short = |now: &Element| now.states.mixed != element.states.mixed && !holds(now);
     if live.is_now(is_one_short).await? == Some(true) {
         outcome = click(&LiveElement::at(live.context, live.index).await?, live.plan()).await?;
     }
     confirm_state(live, holds, NOT_AS_ASKED).await.map(|()| outcome)
-}
-
-/// A click on a page's row may select or open it, and the box that it draws may be in no tree.
-async fn mark_row_with_space(row: &LiveElement<'_>) -> Result<Attempt> {
-    if row.element.role != Role::TreeItem || !row.is_in_page() {
-        return Ok(Attempt::NotApplicable);
-    }
-    let input = RealInput::acquire(row.context).await?;
-    if !ask_for_focus(row).await? {
-        return Ok(Attempt::NotApplicable);
-    }
-    input.press(vec![Chord::SPACE]).await?;
-    let was = row.element.states;
-    let has_changed =
-        |now: &Element| (now.states.checked, now.states.mixed) != (was.checked, was.mixed);
-    Ok(match row.comes_to(APPLY_TIMEOUT, has_changed).await? {
-        Some(false) => Attempt::NotApplicable,
-        _ => Attempt::done(),
-    })
 }
 
 /// The mark of a closed menu may be an old one, so it is read with the menu open.

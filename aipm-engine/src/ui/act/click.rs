@@ -7,11 +7,12 @@ use aipm_client::{Error, ErrorKind, Result};
 use super::aim::is_truly_covered;
 use super::effect::Effect;
 use super::face::is_shown_as_choice;
+use super::focus::ask_for_focus;
 use super::menus::{click_through_menus, pick_from_open_menu, pick_with_keys};
 use super::pointer::press_on;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Means, Outcome, Plan, RealInput, decline_if_unsent};
-use crate::model::{Element, Role};
+use crate::model::{Chord, Element, Role, Tree};
 use crate::platform::{Action, Answer, Press, Scope};
 use crate::ui::select::needs_its_menu_open;
 use crate::ui::window::{controls_digest, outer_refusal};
@@ -26,6 +27,14 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     let mut plan = plan;
     if live.element.traits.leaves_menu_open {
         plan = plan.real_input(pick_from_open_menu(live));
+    }
+    // Only the title of a group with a mark takes a click, and no app says where that is.
+    let is_group = |(tree, id): (&Tree, usize)| tree.below(id).any(|it| tree[it].role.is_control());
+    if live.element.role == Role::CheckBox
+        && !live.is_in_page()
+        && live.as_seen().is_some_and(is_group)
+    {
+        plan = plan.real_input(mark_with_space(live));
     }
     let list_is_open =
         live.is_in_page() && live.as_seen().is_some_and(|(tree, _)| tree.has_open_list());
@@ -152,6 +161,16 @@ pub(super) async fn click_with_pointer(
         effect.confirm(live.window, &changing).await
     };
     click.await.map(|()| Attempt::done()).or_else(decline_if_unsent)
+}
+
+pub(super) async fn mark_with_space(live: &LiveElement<'_>) -> Result<Attempt> {
+    let input = RealInput::acquire(live.context).await?;
+    if !ask_for_focus(live).await? {
+        return Ok(Attempt::NotApplicable);
+    }
+    input.press(vec![Chord::SPACE]).await?;
+    let is_marked = Effect::Toggled.confirm(live.window, &[&live.element]).await.is_ok();
+    Ok(if is_marked { Attempt::done() } else { Attempt::NotApplicable })
 }
 
 /// Selects a row or a tab through what holds it, and says whether it then is selected.

@@ -3,15 +3,18 @@
 use std::collections::HashSet;
 
 use aipm_client::api::Mechanism;
-use aipm_client::{Error, Result};
+use aipm_client::{Error, Point, Result};
 
+use super::aim::{is_uncovered, reach};
 use super::click::{click, click_with_pointer};
 use super::effect::{Effect, confirm_state, lacks_state};
 use super::hover::hover;
+use super::pointer::{press_at, wait_out_double_click};
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, Element, Role};
 use crate::platform::{Action, Press};
+use crate::ui::read::screen_rects;
 use crate::ui::select::check_enabled;
 use crate::util::Deadline;
 
@@ -47,7 +50,10 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
     let outcome = match branch.element.role.is_clicked() {
         true => click(branch, plan.app(through_app)).await?,
         false if arrow.is_some() => plan.real_input(by_arrow_key).app(through_app).run().await?,
-        false => plan.app(through_app).real_input(by_arrow_key).run().await?,
+        false => {
+            let by_margin = click_in_margin(branch, holds);
+            plan.app(through_app).real_input(by_margin).real_input(by_arrow_key).run().await?
+        }
     };
     let failure = "the element was worked, but did not open or close";
     match confirm_state(branch, holds, failure).await {
@@ -65,6 +71,33 @@ pub(super) async fn set_open(branch: &LiveElement<'_>, open: bool) -> Result<Out
 fn arrow_of<'a>(branch: &LiveElement<'a>) -> Option<LiveElement<'a>> {
     let (tree, id) = branch.as_seen().filter(|&(tree, id)| tree[id].role == Role::TreeItem)?;
     tree.leading_icon(id).map(|arrow| branch.other(&tree[arrow]))
+}
+
+/// A toolkit draws a branch's arrow just before the row. A click on the row itself would select it.
+async fn click_in_margin(
+    branch: &LiveElement<'_>,
+    holds: impl Fn(&Element) -> bool,
+) -> Result<Attempt> {
+    const HALF_AN_INDENT: i32 = 10;
+    if branch.element.cell.is_none_or(|(_, column)| column != 0) {
+        return Ok(Attempt::NotApplicable);
+    }
+    let (input, located) = (RealInput::acquire(branch.context).await?, branch.locate().await?);
+    let (tree, on_row) = (located.tree(), reach(&input, &located).await?);
+    let ids = [located.id, tree[located.id].parent.unwrap_or(0)];
+    let [Some(row), Some(list)] = screen_rects(branch.window, tree, &ids).await?[..] else {
+        return Ok(Attempt::NotApplicable);
+    };
+    let arrow = Point { x: row.x.saturating_sub(HALF_AN_INDENT), ..on_row };
+    if !list.contains(arrow) || !is_uncovered(&input, arrow, false).await? {
+        return Ok(Attempt::NotApplicable);
+    }
+    wait_out_double_click(&input, arrow).await;
+    press_at(&input, arrow, Press::default()).await?;
+    Ok(match branch.comes_to(APPLY_TIMEOUT, holds).await? {
+        Some(false) => Attempt::NotApplicable,
+        _ => Attempt::done(),
+    })
 }
 
 /// A page may open a menu under the pointer, and tell of that only by what it then shows.

@@ -30,7 +30,7 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
     let typed = fill(field, typing).await?;
     let press = async {
         if typed.mechanism != Some(Mechanism::RealInput) {
-            focus_element(field).await?;
+            focus_element(&inner_field(field).unwrap_or_else(|| field.clone())).await?;
         }
         RealInput::acquire(field.context).await?.press(key.chords()).await
     };
@@ -54,6 +54,12 @@ fn whole_field<'a>(field: &LiveElement<'a>, text: &str) -> LiveElement<'a> {
         (parts.next() == Some(id) && parts.all(is_unnamed)).then(|| field.beside(&tree[holder]))
     });
     whole.unwrap_or_else(|| field.clone())
+}
+
+/// The field in a spinner, beside which a click may press its arrows.
+fn inner_field<'a>(spinner: &LiveElement<'a>) -> Option<LiveElement<'a>> {
+    let (tree, id) = spinner.as_seen().filter(|_| spinner.element.role == Role::Spinner)?;
+    tree.below(id).find(|&it| tree[it].role == Role::Edit).map(|it| spinner.beside(&tree[it]))
 }
 
 /// A cell takes its text with Enter anyway, unless it has a field that is always open.
@@ -80,8 +86,10 @@ async fn fill(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
     }
     let through_app = async {
         match set_value(field, typing.text).await? {
-            // Keys do nothing more for a toolkit's slider.
-            Attempt::Declined(error) if is_slider && !field.is_in_page() => {
+            // Keys do nothing more for a toolkit's slider that has moved.
+            Attempt::Declined(error)
+                if is_slider && !field.is_in_page() && field.context.has_sent() =>
+            {
                 Err(error.with_remedy(Remedy::Drag, "Send a number that it can take, or drag it."))
             }
             attempt => Ok(attempt),

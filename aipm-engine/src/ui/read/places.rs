@@ -45,6 +45,9 @@ pub(crate) async fn hit_test(
     if let Some(node) = node_at(window, tree, id, point, Duration::MAX).await? {
         let hit = tree.position(&node);
         let is_reached = hit.is_some_and(|hit| tree.is_within(hit, &[id]))
+            || tree[id].role == Role::Text
+                && hit.is_some()
+                && hit == tree.above(id).take(2).find(|&it| tree[it].role.is_clicked())
             || hit == tree[id].parent && is_reached_through_holder(window, tree, id, point).await?;
         return match is_reached {
             true => first_over(window, tree, &open_lists_after(tree, id), point).await,

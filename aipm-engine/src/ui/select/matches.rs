@@ -5,6 +5,7 @@ use std::sync::Arc;
 use aipm_client::{Error, ErrorKind, Result};
 
 use super::ElementQuery;
+use super::captions::captioned_control;
 use super::meaning::{Meaning, Purpose};
 use super::ties::settle_tie;
 use crate::platform::Snapshot;
@@ -48,6 +49,12 @@ impl Matches {
         if filter.name().is_some() && !meaning.is_certain() {
             hints = all_hints(window, &snapshot.tree).await?;
             meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
+        }
+        if let [caption] = meaning.meant[..]
+            && let Some(control) =
+                captioned_control(window, &snapshot.tree, caption, purpose).await?
+        {
+            meaning.pass_on_to(control);
         }
         meaning.meant = settle_tie(window, &snapshot.tree, meaning.meant, purpose).await?;
         Ok(Self { snapshot, meaning, hints, wanted })

@@ -75,6 +75,12 @@ impl Meaning {
         }
     }
 
+    /// Means a control in the place of its caption.
+    pub(super) fn pass_on_to(&mut self, id: usize) {
+        self.meant = vec![id];
+        self.control = self.control.map(|caption| Control::new(Kind::Field, caption.fit));
+    }
+
     pub(super) fn is_certain(&self) -> bool {
         self.control.is_some_and(|control| control.is_certain())
     }
@@ -86,7 +92,7 @@ impl Meaning {
 }
 
 impl Purpose {
-    fn suits(self, tree: &Tree, id: usize) -> bool {
+    pub(super) fn suits(self, tree: &Tree, id: usize) -> bool {
         use Role::*;
         let element @ Element { role, traits, .. } = &tree[id];
         match self {
@@ -151,6 +157,15 @@ fn drop_repeats(tree: &Tree, meant: &mut Vec<(usize, Control)>) {
         |&(id, _): &(usize, _)| tree.above(id).filter(move |&it| !is_branch_of(it, id));
     let holders: HashSet<_> = meant.iter().flat_map(holders_of).collect();
     meant.retain(|(id, _)| !holders.contains(id));
+    // A toolkit names a field after the box that switches it on. A click on those words is the box's.
+    if let [(a, _), (b, _)] = meant[..]
+        && tree[a].name() == tree[b].name()
+        && tree.page_of(a).is_none()
+        && [a, b].iter().any(|&it| tree[it].role.holds_text() || tree[it].role == Role::ComboBox)
+        && [a, b].iter().any(|&it| matches!(tree[it].role, Role::CheckBox | Role::RadioButton))
+    {
+        meant.retain(|&(id, _)| tree[id].traits.checkable);
+    }
 }
 
 /// The control that a text is the label of: one inside or beside it that is named after it, or on a

@@ -1,6 +1,7 @@
 //! Which element an action means, and whether it is ready.
 
 mod by_index;
+mod captions;
 mod choose;
 mod matches;
 mod meaning;

@@ -2,7 +2,7 @@ from trial import act
 from web import ways
 from web.library import Action, Library
 from web.screens import SCREENS
-from web.steps import click, css, write
+from web.steps import click, css, keys, write
 
 BOX = css(".mantine-Input-input", x=0.7)
 OPTION = "[role=option]"
@@ -10,10 +10,11 @@ DAY = "{} March 2031".format
 
 
 def range_slider(control):
-    # A click on a thumb does not give it the keyboard. One on the track moves the nearer thumb.
-    for name, value, x in zip(control.thumbs, (40, 80), (0.37, 0.8), strict=True):
-        steps = [click(css("[class*=Slider-trackContainer]", x=x))]
-        yield Action(act("type", name, text=str(value)), steps, name, str(value))
+    # A click gives the keyboard to the first thumb only.
+    for nth, (name, value) in enumerate(zip(control.thumbs, control.value, strict=True)):
+        steps = [click(css("[role=slider]", nth=0)), *[keys("Tab")] * nth, keys("Right")]
+        wanted = str(value + control.step)
+        yield Action(act("type", name, text=wanted), steps, name, wanted)
 
 
 def rating(control):

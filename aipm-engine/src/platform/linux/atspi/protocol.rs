@@ -117,6 +117,10 @@ impl States {
         Self(self.0 | state as u64)
     }
 
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub(super) fn has(self, state: State) -> bool {
         debug_assert!(Self::OF_INTEREST.contains(&state));
         self.0 & state as u64 != 0

@@ -82,6 +82,12 @@ pub(super) fn presence(
     quirks: &Quirks,
 ) -> Option<Presence> {
     let showing = raw.is(State::Showing) || quirks.visible_means_showing && raw.is(State::Visible);
+    // What joins a page of another process to its window has no states at all.
+    let is_joint =
+        |it: &Accessible| matches!(it.role, At::Filler | At::ScrollPane) && it.states.is_empty();
+    if is_joint(raw) || is_joint(parent) {
+        return (is_joint(raw) || showing).then_some(parent_presence);
+    }
     let closed = parent_presence == Presence::Closed
         || match parent.role {
             // Qt says that a closed combo box's list is showing.

@@ -111,12 +111,16 @@ fn make_drop_down(Element { role, states, traits, .. }: &mut Element) {
 async fn own_roots(Placing { peer, tree, ids, .. }: Placing<'_>) -> Result<Vec<Option<usize>>> {
     const MAX_ROOT_DEPTH: usize = 6;
     let top_of = |id| Vec::from_iter(tree.path(id)).into_iter().rev().take(MAX_ROOT_DEPTH);
-    let asked = BTreeSet::from_iter(ids.iter().flat_map(|&id| top_of(id).chain([id])));
+    // GTK's rows and tabs are no widgets, and so do not name their toolkit either.
+    let is_widget = |&it: &usize| !matches!(tree[it].role, Role::DataItem | Role::TabItem);
+    let widget = |id: usize| tree.path(id).find(is_widget).unwrap_or(id);
+    let asked = BTreeSet::from_iter(ids.iter().flat_map(|&id| top_of(id).chain([id])).map(widget));
     let asked = Vec::from_iter(asked);
     let are_own = pipelined(&asked, async |&id| {
         Ok(!peer.attributes(&tree[id].node).await?.contains_key("toolkit"))
     });
     let is_own: HashMap<_, _> = asked.iter().copied().zip(are_own.await?).collect();
-    let root_of = |&id: &usize| top_of(id).find(|it| is_own[it]).filter(|_| is_own[&id]);
+    let root_of =
+        |&id: &usize| top_of(id).find(|&it| is_own[&widget(it)]).filter(|_| is_own[&widget(id)]);
     Ok(ids.iter().map(root_of).collect())
 }

@@ -1,0 +1,86 @@
+//! The control that a caption stands beside, where the app ties the two by nothing but their places.
+
+use aipm_client::{Rect, Result};
+
+use super::meaning::Purpose;
+use crate::model::{Element, Role, Tree};
+use crate::ui::read::screen_rects;
+use crate::ui::window::AccessibleWindow;
+
+/// The places of at most this many elements on each side of a caption are asked for.
+const MAX_NEIGHBOURS: usize = 40;
+
+/// The nameless control that comes next on a caption's line, if it suits the purpose.
+pub(super) async fn captioned_control(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    caption: usize,
+    purpose: Purpose,
+) -> Result<Option<usize>> {
+    if tree[caption].role != Role::Text || purpose == Purpose::Reach {
+        return Ok(None);
+    }
+    let ids = [vec![caption], neighbours(tree, caption)].concat();
+    let places = screen_rects(window, tree, &ids).await?;
+    let Some(own) = places[0] else { return Ok(None) };
+    let is_on_line = |place: &Rect| {
+        (place.y..place.y.saturating_add_unsigned(place.h)).contains(&own.center().y)
+    };
+    let sense = if reads_from_the_right(tree[caption].caption()) { -1 } else { 1 };
+    let ahead = |place: Rect| sense * (i64::from(place.center().x) - i64::from(own.center().x));
+    let line = ids
+        .iter()
+        .zip(places)
+        .skip(1)
+        .filter_map(|(&id, place)| Some((id, ahead(place.filter(is_on_line)?))));
+    let (after, before): (Vec<_>, Vec<_>) = line.partition(|&(_, ahead)| ahead > 0);
+    let nearest = |side: Vec<(usize, i64)>| {
+        side.into_iter().min_by_key(|&(_, ahead)| ahead.abs()).map(|it| it.0)
+    };
+
+    // A mark may also come before its caption, and the next one is then another's.
+    let is_bare_mark = |id: usize| tree[id].traits.checkable && is_nameless(tree, id);
+    let is_doubtful = nearest(before).is_some_and(is_bare_mark);
+    Ok(nearest(after).filter(|&id| {
+        let suits = match purpose {
+            Purpose::Click => tree[id].traits.checkable || tree[id].drops_down(),
+            _ => purpose.suits(tree, id),
+        };
+        suits && !is_doubtful && is_nameless(tree, id)
+    }))
+}
+
+/// The texts and controls around it in the tree, without their parts.
+fn neighbours(tree: &Tree, caption: usize) -> Vec<usize> {
+    const MAX_LEVELS: usize = 2;
+    let holder = tree.above(caption).take(MAX_LEVELS).last().unwrap_or(caption);
+    let is_seen = |it: &Element| {
+        !it.is_closed()
+            && (it.role.is_control() || it.role == Role::Text && !it.caption().is_empty())
+    };
+    let is_whole = |id: usize| {
+        tree[id].parent.is_none_or(|it| {
+            tree[it].role == Role::TabItem || !is_seen(&tree[it]) || tree.is_within(caption, &[it])
+        })
+    };
+    let all = Vec::from_iter(tree.below(holder).filter(|&id| {
+        id == caption || is_seen(&tree[id]) && is_whole(id) && !tree.is_within(caption, &[id])
+    }));
+    let at = all.iter().position(|&id| id == caption).unwrap_or(0);
+    let near = all.into_iter().skip(at.saturating_sub(MAX_NEIGHBOURS)).take(2 * MAX_NEIGHBOURS);
+    near.filter(|&id| id != caption).collect()
+}
+
+/// A toolkit names a drop-down that has no label after its choice.
+fn is_nameless(tree: &Tree, id: usize) -> bool {
+    let Element { role, .. } = tree[id];
+    let name = tree[id].name();
+    let is_choice =
+        || tree.below(id).any(|it| tree[it].role.is_option() && tree[it].name() == name);
+    role.is_control() && (name.is_empty() || role == Role::ComboBox && is_choice())
+}
+
+fn reads_from_the_right(text: &str) -> bool {
+    const HEBREW_TO_ARABIC: std::ops::RangeInclusive<char> = '\u{590}'..='\u{8ff}';
+    text.chars().find(|c| c.is_alphabetic()).is_some_and(|c| HEBREW_TO_ARABIC.contains(&c))
+}
