@@ -20,6 +20,7 @@ use crate::util::{Deadline, clip};
 const POINTS_TIMEOUT: Duration = Duration::from_secs(1);
 const REVEAL_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PARTS_AVOIDED: usize = 32;
+const TITLE_PIXELS: u32 = 22;
 pub(super) const OUTSIDE_OR_COVERED: &str =
     "the point is outside the window, or something else lies over it";
 
@@ -170,11 +171,22 @@ async fn own_part(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<O
             let above = u32::try_from(row.y.saturating_sub(whole.y)).unwrap_or(0);
             Some(Rect { h: whole.h.min(above), ..whole }).filter(|it| it.h > 0)
         }
+        // A group with a mark takes a click only on its title.
+        (Some(whole), _) if is_marked_group(tree, id) => {
+            Some(Rect { w: whole.w.min(TITLE_PIXELS), h: whole.h.min(TITLE_PIXELS), ..whole })
+        }
         (None, _) if let Some(label) = label_after(tree, id) => {
             visible_part(window, tree, label).await?
         }
         _ => visible,
     })
+}
+
+fn is_marked_group(tree: &Tree, id: usize) -> bool {
+    let is_member = |it: usize| {
+        tree[it].role.is_control() || tree[it].role == Role::Group && !tree[it].name().is_empty()
+    };
+    tree[id].role == Role::CheckBox && tree.page_of(id).is_none() && tree.below(id).any(is_member)
 }
 
 fn is_row_below(tree: &Tree, inner: usize, id: usize) -> bool {

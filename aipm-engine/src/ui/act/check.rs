@@ -3,12 +3,13 @@
 use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
-use super::click::{click, mark_with_space};
-use super::effect::{confirm_state, lacks_state};
+use super::click::click;
+use super::effect::{Effect, confirm_state, lacks_state};
+use super::focus::ask_for_focus;
 use super::menus::with_menus_open;
 use super::timeouts::APPLY_TIMEOUT;
-use super::{LiveElement, Outcome};
-use crate::model::{Element, Role};
+use super::{Attempt, LiveElement, Outcome, RealInput};
+use crate::model::{Chord, Element, Role};
 use crate::ui::select::check_enabled;
 use crate::ui::window::outer_refusal;
 
@@ -39,6 +40,16 @@ pub(super) async fn set_mark(live: &LiveElement<'_>, on: bool) -> Result<Outcome
         outcome = click(&LiveElement::at(live.context, live.index).await?, live.plan()).await?;
     }
     confirm_state(live, holds, NOT_AS_ASKED).await.map(|()| outcome)
+}
+
+async fn mark_with_space(live: &LiveElement<'_>) -> Result<Attempt> {
+    let input = RealInput::acquire(live.context).await?;
+    if !ask_for_focus(live).await? {
+        return Ok(Attempt::NotApplicable);
+    }
+    input.press(vec![Chord::SPACE]).await?;
+    let is_marked = Effect::Toggled.confirm(live.window, &[&live.element]).await.is_ok();
+    Ok(if is_marked { Attempt::done() } else { Attempt::NotApplicable })
 }
 
 /// The mark of a closed menu may be an old one, so it is read with the menu open.

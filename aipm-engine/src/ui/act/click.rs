@@ -7,12 +7,11 @@ use aipm_client::{Error, ErrorKind, Result};
 use super::aim::is_truly_covered;
 use super::effect::Effect;
 use super::face::is_shown_as_choice;
-use super::focus::ask_for_focus;
 use super::menus::{click_through_menus, pick_from_open_menu, pick_with_keys};
 use super::pointer::press_on;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT};
 use super::{Attempt, LiveElement, Means, Outcome, Plan, RealInput, decline_if_unsent};
-use crate::model::{Chord, Element, Role, Tree};
+use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, Answer, Press, Scope};
 use crate::ui::select::needs_its_menu_open;
 use crate::ui::window::{controls_digest, outer_refusal};
@@ -27,14 +26,6 @@ pub(super) async fn click(live: &LiveElement<'_>, plan: Plan<'_>) -> Result<Outc
     let mut plan = plan;
     if live.element.traits.leaves_menu_open {
         plan = plan.real_input(pick_from_open_menu(live));
-    }
-    // Only the title of a group with a mark takes a click, and no app says where that is.
-    let is_group = |(tree, id): (&Tree, usize)| tree.below(id).any(|it| tree[it].role.is_control());
-    if live.element.role == Role::CheckBox
-        && !live.is_in_page()
-        && live.as_seen().is_some_and(is_group)
-    {
-        plan = plan.real_input(mark_with_space(live));
     }
     let list_is_open =
         live.is_in_page() && live.as_seen().is_some_and(|(tree, _)| tree.has_open_list());
@@ -106,7 +97,7 @@ async fn click_through_app(
             }
         }
         // Selecting turns to a tab, but only highlights a row.
-        Answer::Unsupported if element.role == Role::TabItem && select_item(live, true).await? => {}
+        Answer::Unsupported if element.role == Role::TabItem && turn_to_tab(live).await? => {}
         answer => {
             let Some(told) = told else { return Ok(Attempt::NotApplicable) };
             if answer == Answer::MarkNeedsPointer && element.role != Role::RadioButton {
@@ -163,14 +154,17 @@ pub(super) async fn click_with_pointer(
     click.await.map(|()| Attempt::done()).or_else(decline_if_unsent)
 }
 
-pub(super) async fn mark_with_space(live: &LiveElement<'_>) -> Result<Attempt> {
-    let input = RealInput::acquire(live.context).await?;
-    if !ask_for_focus(live).await? {
-        return Ok(Attempt::NotApplicable);
-    }
-    input.press(vec![Chord::SPACE]).await?;
-    let is_marked = Effect::Toggled.confirm(live.window, &[&live.element]).await.is_ok();
-    Ok(if is_marked { Attempt::done() } else { Attempt::NotApplicable })
+/// An app with two rows of tabs swaps them, so that another element is the tab afterwards.
+async fn turn_to_tab(tab: &LiveElement<'_>) -> Result<bool> {
+    let fronts = |tree: &Tree| {
+        let is_front = |it: &&Element| {
+            it.role == Role::TabItem && it.states.selected && it.name() == tab.element.name()
+        };
+        tree.elements().filter(is_front).count()
+    };
+    let before = tab.as_seen().map_or(0, |(tree, _)| fronts(tree));
+    Ok(select_item(tab, true).await?
+        || tab.context.has_sent() && fronts(&tab.window.current_snapshot().await?.tree) > before)
 }
 
 /// Selects a row or a tab through what holds it, and says whether it then is selected.

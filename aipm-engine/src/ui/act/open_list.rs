@@ -92,11 +92,13 @@ impl<'a> OpenList<'a> {
                 })
         };
         let mut plain = Vec::from_iter(new.iter().copied().filter(is_plain_row));
-        if rows.is_empty() && plain.is_empty() {
-            plain.extend(
-                new.iter()
-                    .filter(|&&id| tree[id].role == Role::Button && tree.page_of(id).is_some()),
-            );
+        if rows.is_empty() {
+            let is_bare_button = |&id: &usize| {
+                tree[id].role == Role::Button
+                    && tree.page_of(id).is_some()
+                    && !tree.below(id).any(|it| plain.contains(&it))
+            };
+            plain.extend(Vec::from_iter(new.iter().copied().filter(is_bare_button)));
         }
         let plain = Options::among(snapshot.clone(), plain);
         let rows = Options::among(snapshot.clone(), rows);

@@ -44,7 +44,9 @@ async fn depths(window: &AccessibleWindow, tree: &Tree, rows: &[Row]) -> Result<
     let told = pipelined(rows, |row| window.app.depth(&tree[row.head])).await?;
     let words_of = |row: &Row| {
         let is_in_page = tree[row.head].role == Role::TreeItem && tree.page_of(row.head).is_some();
-        tree.below(row.head).find(|&it| is_in_page && tree[it].role == Role::Text)
+        tree.below(row.head).find(|&it| {
+            is_in_page && tree[it].role != Role::Image && !tree[it].caption().is_empty()
+        })
     };
     match rows.iter().map(words_of).collect::<Option<Vec<_>>>() {
         Some(words) if told.iter().all(|depth| *depth == told[0]) => {

@@ -10,7 +10,7 @@ use crate::ui::window::AccessibleWindow;
 /// The places of at most this many elements on each side of a caption are asked for.
 const MAX_NEIGHBOURS: usize = 40;
 
-/// The nameless control that comes next on a caption's line, if it suits the purpose.
+/// The control that comes next on a caption's line, if it suits the purpose and has no other.
 pub(super) async fn captioned_control(
     window: &AccessibleWindow,
     tree: &Tree,
@@ -39,14 +39,14 @@ pub(super) async fn captioned_control(
     };
 
     // A mark may also come before its caption, and the next one is then another's.
-    let is_bare_mark = |id: usize| tree[id].traits.checkable && is_nameless(tree, id);
+    let is_bare_mark = |id: usize| tree[id].traits.checkable && lacks_caption(tree, id);
     let is_doubtful = nearest(before).is_some_and(is_bare_mark);
     Ok(nearest(after).filter(|&id| {
         let suits = match purpose {
             Purpose::Click => tree[id].traits.checkable || tree[id].drops_down(),
             _ => purpose.suits(tree, id),
         };
-        suits && !is_doubtful && is_nameless(tree, id)
+        suits && !is_doubtful && lacks_caption(tree, id)
     }))
 }
 
@@ -71,13 +71,17 @@ fn neighbours(tree: &Tree, caption: usize) -> Vec<usize> {
     near.filter(|&id| id != caption).collect()
 }
 
-/// A toolkit names a drop-down that has no label after its choice.
-fn is_nameless(tree: &Tree, id: usize) -> bool {
-    let Element { role, .. } = tree[id];
-    let name = tree[id].name();
-    let is_choice =
-        || tree.below(id).any(|it| tree[it].role.is_option() && tree[it].name() == name);
-    role.is_control() && (name.is_empty() || role == Role::ComboBox && is_choice())
+/// A field's name may be only its choice or its tool tip, while a mark's is the words beside it.
+fn lacks_caption(tree: &Tree, id: usize) -> bool {
+    let Element { role, traits, .. } = tree[id];
+    let is_its = |it: usize| {
+        tree[it].role == Role::Text
+            && tree[it].caption() == tree[id].name()
+            && !tree.is_within(it, &[id])
+    };
+    let is_field = role.holds_text() || matches!(role, Role::ComboBox | Role::Slider);
+    tree[id].name().is_empty() && (is_field || traits.checkable)
+        || is_field && !tree.ids().any(is_its)
 }
 
 fn reads_from_the_right(text: &str) -> bool {

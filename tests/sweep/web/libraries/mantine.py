@@ -10,9 +10,10 @@ DAY = "{} March 2031".format
 
 
 def range_slider(control):
-    # A click gives the keyboard to the first thumb only.
+    # A click on a thumb does not always give it the keyboard, so the way there is by Tab.
     for nth, (name, value) in enumerate(zip(control.thumbs, control.value, strict=True)):
-        steps = [click(css("[role=slider]", nth=0)), *[keys("Tab")] * nth, keys("Right")]
+        to_thumb = [keys("Tab")] if nth else [keys("Tab"), keys("shift+Tab")]
+        steps = [click(css("[role=slider]", nth=0)), *to_thumb, keys("Right")]
         wanted = str(value + control.step)
         yield Action(act("type", name, text=wanted), steps, name, wanted)
 

@@ -98,7 +98,9 @@ impl AccessibleApp for AtspiApp {
         let children = self.peer.children(&self.peer.root).await?;
         let frames = pipelined(&children, |child| self.peer.read(child)).await?;
         let open = frames.iter().flatten().filter(|it| is_open(it.states) && !popups::is_popup(it));
-        Ok(open.map(|it| roles::element(it, Presence::Shown, self.toolkit())).collect())
+        Ok(open
+            .map(|it| roles::element(it, Presence::Shown, self.toolkit(), &self.peer.root))
+            .collect())
     }
 
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
@@ -175,7 +177,7 @@ impl AccessibleApp for AtspiApp {
     async fn element(&self, node: &NodeId) -> Result<Option<Element>> {
         let Some(read) = self.peer.read(node).await? else { return Ok(None) };
         let presence = if read.is(State::Showing) { Presence::Shown } else { Presence::Offscreen };
-        let mut element = roles::element(&read, presence, self.toolkit());
+        let mut element = roles::element(&read, presence, self.toolkit(), &self.peer.root);
         if let Some((_, place)) = sheet_place(node) {
             element.label = cell_address(place);
         } else if let Some(label) = labels::label(&self.peer, self.toolkit(), &element).await? {
@@ -250,7 +252,7 @@ impl AccessibleApp for AtspiApp {
 
     fn sheet_cell(&self, sheet: &NodeId, place: CellPlace) -> Option<Element> {
         let cell = grid::assumed_sheet_cell(&sheet_cell(sheet, place), place);
-        let element = roles::element(&cell, Presence::Offscreen, self.toolkit());
+        let element = roles::element(&cell, Presence::Offscreen, self.toolkit(), &self.peer.root);
         Some(Element { cell: Some(place), ..element })
     }
 

@@ -180,17 +180,25 @@ impl Peer {
         count: i32,
     ) -> Result<Vec<NodeId>> {
         const SAMPLE: i32 = 1000;
-        let listed: Vec<Reference> = match count {
+        Ok(match count {
             ..=0 => Vec::new(),
-            1..=MAX_CHILDREN => optional(self.ask(object, CHILDREN).await)?.unwrap_or_default(),
-            _ => {
-                let first: Vec<_> = (0..SAMPLE).collect();
-                let one = async |at: &i32| {
-                    optional(self.call(object, ACCESSIBLE, "GetChildAtIndex", at).await)
-                };
-                pipelined(&first, one).await?.into_iter().flatten().collect()
+            1..=MAX_CHILDREN => {
+                let listed: Option<Vec<Reference>> = optional(self.ask(object, CHILDREN).await)?;
+                listed.into_iter().flatten().filter_map(referred_to).collect()
             }
-        };
-        Ok(listed.into_iter().filter_map(referred_to).collect())
+            _ => {
+                let first = Vec::from_iter(0..SAMPLE);
+                pipelined(&first, |&at| self.child(object, at))
+                    .await?
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+        })
+    }
+
+    pub(super) async fn child(&self, object: &NodeId, at: i32) -> Result<Option<NodeId>> {
+        Ok(optional(self.call(object, ACCESSIBLE, "GetChildAtIndex", &at).await)?
+            .and_then(referred_to))
     }
 }

@@ -65,6 +65,11 @@ impl Accessible {
         Self { object, role, name, states, interfaces }
     }
 
+    /// Whether it is one half of what joins a page of another process to its window.
+    pub(super) fn is_joint(&self) -> bool {
+        self.role == Role::Filler && self.states == States(0)
+    }
+
     pub(super) fn is(&self, state: State) -> bool {
         self.states.has(state)
     }
@@ -115,10 +120,6 @@ impl States {
 
     pub(super) fn with(self, state: State) -> Self {
         Self(self.0 | state as u64)
-    }
-
-    pub(super) fn is_empty(self) -> bool {
-        self.0 == 0
     }
 
     pub(super) fn has(self, state: State) -> bool {

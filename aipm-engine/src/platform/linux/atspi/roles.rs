@@ -5,9 +5,15 @@ use atspi::{Role as At, State};
 use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, VALUE, sheet_place};
 use super::quirks::Quirks;
 use super::toolkit::Toolkit;
-use crate::model::{Element, Presence, Role, States, Traits};
+use crate::model::{Element, NodeId, Presence, Role, States, Traits};
 
-pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolkit) -> Element {
+/// `app` is the root of the app whose window it is in.
+pub(super) fn element(
+    raw: &Accessible,
+    presence: Presence,
+    toolkit: &dyn Toolkit,
+    app: &NodeId,
+) -> Element {
     let Quirks { is_browser, roles, .. } = toolkit.quirks();
     let own_role = roles.iter().find(|(said, _)| *said == raw.role);
     let role = own_role.map_or_else(|| role(raw), |&(_, meant)| meant);
@@ -50,7 +56,9 @@ pub(super) fn element(raw: &Accessible, presence: Presence, toolkit: &dyn Toolki
             expandable: raw.is(State::Expandable) || raw.is(State::Expanded),
             has_popup: raw.is(State::HasPopup),
             has_parts: raw.role == At::DateEditor,
-            prefers_real_input: is_date_part,
+            // A page that another process draws is not told of an option that is picked for it.
+            prefers_real_input: is_date_part
+                || role == Role::ComboBox && raw.object.provider != app.provider,
             interactive: is_browser
                 && raw.is(State::Focusable)
                 && matches!(raw.role, At::Section | At::Image | At::Static | At::Paragraph),
@@ -82,11 +90,10 @@ pub(super) fn presence(
     quirks: &Quirks,
 ) -> Option<Presence> {
     let showing = raw.is(State::Showing) || quirks.visible_means_showing && raw.is(State::Visible);
-    // What joins a page of another process to its window has no states at all.
-    let is_joint =
-        |it: &Accessible| matches!(it.role, At::Filler | At::ScrollPane) && it.states.is_empty();
-    if is_joint(raw) || is_joint(parent) {
-        return (is_joint(raw) || showing).then_some(parent_presence);
+    if raw.is_joint() || parent.is_joint() {
+        // The view inside never says that it is visible.
+        let is_view = raw.role == At::ScrollPane && raw.is(State::Enabled);
+        return (raw.is_joint() || is_view || showing).then_some(parent_presence);
     }
     let closed = parent_presence == Presence::Closed
         || match parent.role {

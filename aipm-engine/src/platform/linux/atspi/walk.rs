@@ -171,7 +171,7 @@ impl Walk<'_> {
     fn add(&mut self, item: &Pending, found: Option<Found>) -> Vec<Pending> {
         let Some(Found { accessible, children, cut }) = found else { return Vec::new() };
         let Some(presence) = self.presence(&accessible, item) else { return Vec::new() };
-        let element = roles::element(&accessible, presence, self.toolkit);
+        let element = roles::element(&accessible, presence, self.toolkit, &self.peer.root);
         let is_unread = self.scope == Scope::Text
             && (presence == Presence::Closed
                 || element.role.is_chrome() && element.role != Role::MenuBar);
@@ -212,7 +212,9 @@ async fn ask(peer: &Peer, item: &Pending, listed: Listed, scope: Scope) -> Resul
     let is_grid = |it: &Accessible| it.has(TABLE) && !peer.quirks().is_browser;
     let found = match listed {
         Listed { raw: Some(accessible), children: Children::All(children) }
-            if !is_grid(&accessible) && accessible.role != At::MenuBar =>
+            if !is_grid(&accessible)
+                && accessible.role != At::MenuBar
+                && !accessible.is_joint() =>
         {
             let children = children.into_iter().map(|child| (child, None)).collect();
             Some(Found { accessible, children, cut: None })
@@ -252,9 +254,13 @@ async fn ask_app(
             known => Ok(known),
         }
     };
-    let (accessible, (children, cut)) =
+    let (accessible, (mut children, cut)) =
         tokio::try_join!(accessible, children_of(peer, object, kind, children))?;
     let Some(mut accessible) = accessible else { return Ok(None) };
+    // The outer half lists no children.
+    if accessible.is_joint() && children.is_empty() {
+        children.extend(peer.child(object, 0).await?.map(|inner| (inner, None)));
+    }
     if peer.quirks().hides_cells_out_of_view
         && item.cell.is_some()
         && !accessible.is(State::Visible)
