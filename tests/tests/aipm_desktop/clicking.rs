@@ -56,6 +56,50 @@ fn marking_a_qt_button_runs_its_click_handler() {
     assert_eq!(reports(&app, "clicked").len(), 3);
 }
 
+const QT_SETTINGS: &str = r#"
+from PyQt5 import QtWidgets as qt
+app = qt.QApplication([])
+window = qt.QWidget(windowTitle="Probe")
+grid = qt.QGridLayout(window)
+wrap, size, bold, italic = qt.QCheckBox(), qt.QSpinBox(toolTip="In points"), qt.QCheckBox(), qt.QCheckBox()
+for name, box in [("Wrap", wrap), ("Bold", bold), ("Italic", italic)]:
+    box.clicked.connect(lambda _, name=name: say("clicked", name))
+size.valueChanged.connect(lambda value: say("size", value))
+label = qt.QLabel
+for row, line in enumerate([[label("Wrap:"), wrap], [label("Size:"), size], [bold, label("Bold"), italic, label("Italic")]]):
+    for column, widget in enumerate(line):
+        grid.addWidget(widget, row, column)
+group = qt.QGroupBox("Shadow", checkable=True, checked=False, clicked=lambda: say("clicked", "Shadow"))
+qt.QVBoxLayout(group).addWidget(qt.QSpinBox(minimumHeight=80))
+tree = qt.QTreeWidget(headerHidden=True, itemSelectionChanged=lambda: say("selected", True))
+qt.QTreeWidgetItem(qt.QTreeWidgetItem(tree, ["Fonts"]), ["Serif"])
+tree.itemExpanded.connect(lambda item: say("opened", item.text(0)))
+grid.addWidget(group, 3, 0, 1, 4)
+grid.addWidget(tree, 4, 0, 1, 4)
+window.show()
+app.exec()"#;
+
+#[test]
+fn qt_settings_are_worked_by_their_captions_titles_and_arrows() {
+    let scene = Scene::x11();
+    let app = scene.program(&[], QT_SETTINGS);
+    scene.allow(&[&app]);
+    let act = |intent, name| json!({"intent": intent, "name_contains": name});
+
+    for (intent, name) in [("click", "Wrap"), ("check", "Shadow")] {
+        scene.call("ui_act", &app, act(intent, name));
+        has_reported(&app, "clicked", name);
+    }
+    scene.call("ui_act", &app, json!({"intent": "type", "name_contains": "Size", "text": "14"}));
+    has_reported(&app, "size", 14);
+    // The box after this caption is the next one's.
+    scene.refused("invalid_params", "ui_act", &app, act("check", "Bold"));
+    scene.call("ui_act", &app, act("expand", "Fonts"));
+    has_reported(&app, "opened", "Fonts");
+    assert!(reports(&app, "selected").is_empty());
+    assert_eq!(reports(&app, "clicked").len(), 2);
+}
+
 const PAGE: &str = r#"
 <ul role=tree style="width:200px;margin:0">
   <li role=treeitem aria-label=Europe aria-expanded=true>Europe<ul role=group>

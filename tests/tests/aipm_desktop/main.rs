@@ -73,6 +73,7 @@ mod real_input;
 mod real_jobs;
 mod refusals;
 mod scene;
+mod scripted_controls;
 mod seeing;
 mod selftest;
 mod several_agents;

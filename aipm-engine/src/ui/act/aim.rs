@@ -10,7 +10,7 @@ use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Located, RealInput};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, Edge};
-use crate::ui::read::{Hit, hit_test, screen_rects, visible_part};
+use crate::ui::read::{Hit, MIN_PIXELS, hit_test, screen_rects, visible_part};
 use crate::ui::select::target_at;
 use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, clip};
@@ -175,7 +175,9 @@ async fn own_part(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<O
         (Some(whole), _) if is_marked_group(tree, id) => {
             Some(Rect { w: whole.w.min(TITLE_PIXELS), h: whole.h.min(TITLE_PIXELS), ..whole })
         }
-        (None, _) if let Some(label) = label_after(tree, id) => {
+        _ if (!tree[id].is_shown() || visible.is_none_or(|it| it.w.min(it.h) < MIN_PIXELS))
+            && let Some(label) = label_after(tree, id) =>
+        {
             visible_part(window, tree, label).await?
         }
         _ => visible,
@@ -211,7 +213,15 @@ fn label_after(tree: &Tree, id: usize) -> Option<usize> {
     let is_label = |&it: &usize| {
         tree[it].role == Role::Text && tree[it].traits.inline && !tree[it].traits.text_run
     };
-    siblings.get(at + 1).copied().filter(is_label).filter(|_| tree[id].traits.checkable)
+    // Other words would be those of the next control.
+    let is_its = |&label: &usize| {
+        let mut words = tree.subtree(label).map(|it| tree[it].caption());
+        words.all(|it| !it.contains(char::is_alphanumeric) || it == tree[id].name())
+    };
+    siblings
+        .get(at + 1)
+        .copied()
+        .filter(|it| tree[id].traits.checkable && is_label(it) && is_its(it))
 }
 
 /// A page may draw a field or a box with other elements, over one that only takes the input.

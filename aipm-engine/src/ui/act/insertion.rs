@@ -1,7 +1,7 @@
 //! Putting text in at the caret without keys, which editors and input methods would change: through
 //! the app, or else by pasting.
 
-use aipm_client::Result;
+use aipm_client::{ErrorKind, Result};
 
 use super::RealInput;
 use super::shown_text::ShownText;
@@ -94,6 +94,12 @@ pub(super) async fn copy_selected(
     let context = input.context;
     let loan = context.desktop.platform.clipboard.lend(&context.permit, " ".into()).await?;
     input.press([selecting, vec![Chord::COPY, Chord::RIGHT]].concat()).await?;
-    let copy = || loan.take_copy_of(context.window.pid());
+    let copy = || async {
+        match loan.take_copy_of(context.window.pid()).await {
+            // The app may copy just while the clipboard is read.
+            Err(error) if error.kind() == ErrorKind::AppTimeout => Ok(None),
+            copy => copy,
+        }
+    };
     Deadline::after(SHOW_TIMEOUT).poll(copy, Option::is_some).await
 }

@@ -4,14 +4,12 @@ use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Point, Rect, Remedy, Result};
 
-use super::places::{node_at, screen_rects, visible_part};
+use super::places::{MIN_PIXELS, node_at, screen_rects, visible_part};
 use crate::model::{Element, Tree};
 use crate::ui::window::AccessibleWindow;
 
 /// Every action pays for the first look, so only a suspicion gets a second one that is sure.
 const GLANCE: Duration = Duration::from_millis(12);
-/// A smaller control is hidden on purpose, and worked by its label.
-const MIN_PIXELS: u32 = 8;
 
 /// Whether a person's click on an element would go to a backdrop, wherever they scrolled it to.
 pub(crate) async fn is_behind_backdrop(

@@ -34,7 +34,7 @@ pub(crate) use nodes::{
 };
 pub(crate) use outline::{outline, outline_changes};
 pub(crate) use paths::NameOrPath;
-pub(crate) use places::{Hit, hit_test, screen_rects, visible_part};
+pub(crate) use places::{Hit, MIN_PIXELS, hit_test, screen_rects, visible_part};
 pub(crate) use sheet::{CellRange, snapshot_of_range};
 pub(crate) use terminals::terminal_panes;
 pub(crate) use text::{WindowText, read_text};

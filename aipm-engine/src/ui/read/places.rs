@@ -7,6 +7,9 @@ use aipm_client::{Point, Rect, Result};
 use crate::model::{NodeId, Role, Tree};
 use crate::ui::window::AccessibleWindow;
 
+/// A page hides a smaller control on purpose, and takes its clicks on something else.
+pub(crate) const MIN_PIXELS: u32 = 8;
+
 /// What a click at a point inside an element's rectangle would reach.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Hit {

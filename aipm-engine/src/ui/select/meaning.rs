@@ -153,18 +153,27 @@ fn drop_repeats(tree: &Tree, meant: &mut Vec<(usize, Control)>) {
         tree[outer].role == tree[id].role
             && matches!(tree[id].role, Role::TreeItem | Role::MenuItem)
     };
-    let holders_of =
-        |&(id, _): &(usize, _)| tree.above(id).filter(move |&it| !is_branch_of(it, id));
+    // A toolkit names what is in a marked group after that group.
+    let is_group_of = |outer: usize, id: usize| {
+        tree[outer].role == Role::CheckBox
+            && !tree[id].traits.checkable
+            && tree.page_of(id).is_none()
+    };
+    let holders_of = |&(id, _): &(usize, _)| {
+        tree.above(id).filter(move |&it| !is_branch_of(it, id) && !is_group_of(it, id))
+    };
     let holders: HashSet<_> = meant.iter().flat_map(holders_of).collect();
     meant.retain(|(id, _)| !holders.contains(id));
     // A toolkit names a field after the box that switches it on. A click on those words is the box's.
-    if let [(a, _), (b, _)] = meant[..]
-        && tree[a].name() == tree[b].name()
-        && tree.page_of(a).is_none()
-        && [a, b].iter().any(|&it| tree[it].role.holds_text() || tree[it].role == Role::ComboBox)
-        && [a, b].iter().any(|&it| matches!(tree[it].role, Role::CheckBox | Role::RadioButton))
+    let is_field = |id: usize| {
+        tree[id].role.holds_text() || matches!(tree[id].role, Role::ComboBox | Role::Slider)
+    };
+    if let [mark] = Vec::from_iter(meant.iter().map(|it| it.0).filter(|&id| !is_field(id)))[..]
+        && matches!(tree[mark].role, Role::CheckBox | Role::RadioButton)
+        && tree.page_of(mark).is_none()
+        && meant.iter().all(|&(id, _)| tree[id].name() == tree[mark].name())
     {
-        meant.retain(|&(id, _)| tree[id].traits.checkable);
+        meant.retain(|&(id, _)| id == mark);
     }
 }
 
@@ -218,7 +227,11 @@ Window App
  TreeItem src
   TreeItem src
  ListItem
-  Text Re: the budget";
+  Text Re: the budget
+ CheckBox Auto save
+  Spinner Auto save
+ CheckBox Own order
+ ComboBox Own order";
 
     #[test]
     fn an_action_takes_what_a_person_would() {
@@ -239,5 +252,8 @@ Window App
         assert_eq!(meant("send", Purpose::Click), [""; 0]);
         assert_eq!(meant("src", Purpose::Click), ["TreeItem src"; 2]);
         assert_eq!(meant("budget", Purpose::Click), ["Text Re: the budget"]);
+        assert_eq!(meant("auto save", Purpose::Click), ["CheckBox Auto save"]);
+        assert_eq!(meant("auto save", Purpose::Type), ["Spinner Auto save"]);
+        assert_eq!(meant("own order", Purpose::Click), ["CheckBox Own order"]);
     }
 }

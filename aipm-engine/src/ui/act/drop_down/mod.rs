@@ -15,9 +15,9 @@ use super::open_list::OpenList;
 use super::pointer::press_on;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::{Attempt, LiveElement, Located, RealInput};
-use crate::model::{Chord, Role};
+use crate::model::{Chord, Role, Tree};
 use crate::platform::{Action, Press};
-use crate::ui::read::{screen_rects, with_texts};
+use crate::ui::read::{MIN_PIXELS, screen_rects, with_texts};
 use crate::ui::select::{Choice, Options, check_enabled};
 use crate::util::Deadline;
 
@@ -98,7 +98,6 @@ impl<'a> DropDown<'a> {
 
     /// A page may keep the control itself too small to see, in a box that takes its clicks.
     async fn press_box(&self) -> Result<()> {
-        const MIN_PIXELS: u32 = 8;
         let (tree, id) = (self.located.tree(), self.located.id);
         let own = screen_rects(self.control.window, tree, &[id]).await?[0];
         let is_tiny = self.list.is_scripted && own.is_none_or(|it| it.w.min(it.h) < MIN_PIXELS);
@@ -197,7 +196,10 @@ impl<'a> DropDown<'a> {
             let is_closed = rows.all.is_empty() || self.face_says_closed(face.as_ref());
             let Some(face) = face else {
                 // The page is hidden from accessibility for as long as the list is open.
-                return Ok(row.filter(|it| it.selected || it.checked).map(|_| text.clone()));
+                let is_marked = row.is_some_and(|it| it.selected || it.checked);
+                return Ok(
+                    (is_marked || self.cell_shows(&rows.snapshot.tree, text)).then(|| text.clone())
+                );
             };
             // What we typed as a filter shows too, until the list closes.
             let typed = usize::from(self.filtered.is_some() && face.is_typed && !is_closed);
@@ -218,6 +220,14 @@ impl<'a> DropDown<'a> {
             self.close().await?;
         }
         Ok(shown)
+    }
+
+    /// A grid's cell has its drop-down only while it is edited.
+    fn cell_shows(&self, now: &Tree, text: &str) -> bool {
+        let then = self.located.tree();
+        let cell = then.above(self.located.id).find(|&it| then[it].role == Role::DataItem);
+        cell.and_then(|cell| now.position(&then[cell].node))
+            .is_some_and(|id| now[id].name() == text)
     }
 
     /// The rows that show, and the control's face unless the control is gone.
