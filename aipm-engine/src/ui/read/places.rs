@@ -120,6 +120,8 @@ async fn is_reached_through_holder(
     Ok(match (tree[holder].role, tree[id].role) {
         // Words have no box of their own in some apps.
         (_, Role::Text) => true,
+        // Over a picture that is made of a character, a browser may repeat its last answer.
+        (Role::TreeItem, Role::Image) => true,
         // Dolphin never says which file is at a point. Its rows scroll under a header that is in no tree.
         (Role::List, Role::ListItem) if tree.page_of(id).is_none() => {
             let [Some(list), Some(item)] = screen_rects(window, tree, &[holder, id]).await?[..]
