@@ -154,6 +154,11 @@ impl Element {
         self.role == Role::ComboBox || may_open && self.traits.has_popup
     }
 
+    /// Whether it holds a value that a person enters or picks, and so needs a caption beside it.
+    pub(crate) fn is_field(&self) -> bool {
+        self.role.holds_text() || matches!(self.role, Role::ComboBox | Role::Slider)
+    }
+
     /// Whether it is an item of a menu, or an option of a list that can be picked from.
     pub(crate) fn is_list_item(&self) -> bool {
         self.role == Role::MenuItem || self.role == Role::ListItem && self.traits.selectable

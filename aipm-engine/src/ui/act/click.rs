@@ -113,9 +113,10 @@ async fn click_through_app(
 /// Whether the window is just as it was, so that a real click would not be a second one. A page has
 /// had its click, whatever it made of that, and only a radio button is no worse for another.
 async fn has_done_nothing(live: &LiveElement<'_>) -> Result<bool> {
-    let Some(before) = live.seen.as_ref().filter(|_| !live.is_in_page()) else {
-        return Ok(live.is_in_page() && live.element.role == Role::RadioButton);
-    };
+    if live.is_in_page() {
+        return Ok(live.element.role == Role::RadioButton);
+    }
+    let Some(before) = &live.seen else { return Ok(false) };
     let now = live.window.snapshot(Scope::Window).await?;
     Ok(controls_digest(&before.tree) == controls_digest(&now.tree)
         && outer_refusal(live.window).await?.is_none())

@@ -73,14 +73,13 @@ fn neighbours(tree: &Tree, caption: usize) -> Vec<usize> {
 
 /// A field's name may be only its choice or its tool tip, while a mark's is the words beside it.
 fn lacks_caption(tree: &Tree, id: usize) -> bool {
-    let Element { role, traits, .. } = tree[id];
     let is_its = |it: usize| {
         tree[it].role == Role::Text
             && tree[it].caption() == tree[id].name()
             && !tree.is_within(it, &[id])
     };
-    let is_field = role.holds_text() || matches!(role, Role::ComboBox | Role::Slider);
-    tree[id].name().is_empty() && (is_field || traits.checkable)
+    let is_field = tree[id].is_field();
+    tree[id].name().is_empty() && (is_field || tree[id].traits.checkable)
         || is_field && !tree.ids().any(is_its)
 }
 

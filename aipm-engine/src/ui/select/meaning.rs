@@ -165,10 +165,8 @@ fn drop_repeats(tree: &Tree, meant: &mut Vec<(usize, Control)>) {
     let holders: HashSet<_> = meant.iter().flat_map(holders_of).collect();
     meant.retain(|(id, _)| !holders.contains(id));
     // A toolkit names a field after the box that switches it on. A click on those words is the box's.
-    let is_field = |id: usize| {
-        tree[id].role.holds_text() || matches!(tree[id].role, Role::ComboBox | Role::Slider)
-    };
-    if let [mark] = Vec::from_iter(meant.iter().map(|it| it.0).filter(|&id| !is_field(id)))[..]
+    if let [mark] =
+        Vec::from_iter(meant.iter().map(|it| it.0).filter(|&id| !tree[id].is_field()))[..]
         && matches!(tree[mark].role, Role::CheckBox | Role::RadioButton)
         && tree.page_of(mark).is_none()
         && meant.iter().all(|&(id, _)| tree[id].name() == tree[mark].name())
