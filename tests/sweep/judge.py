@@ -18,8 +18,8 @@ class Verdict(Enum):
 
 def fault_of_driver(trial, start, end):
     """Why the driver's end state cannot serve as the truth, if it cannot."""
-    if end.has_crashed:
-        return "the app crashed under the driver"
+    if end.crash:
+        return f"the app crashed under the driver: {end.crash}"
     if end.values == start.values:
         return "the driver's action had no effect"
     strays = [name for name in end.handled if name.split(" > ")[0] != trial.control]
@@ -32,7 +32,7 @@ def fault_of_driver(trial, start, end):
 
 
 def verdict(start, truth, end, reply):
-    if end.has_crashed:
+    if end.crash:
         return Verdict.CRASH
     if end.handled - truth.handled:
         return Verdict.WRONG_CONTROL

@@ -28,6 +28,8 @@ def _change(start, end):
     """An end state, without the controls that are as they were."""
     if not end:
         return None
+    if end.crash:
+        return {"crash": end.crash}
     values = {name: it for name, it in end.values.items() if it != start.values.get(name)}
     change = {"changed": values, "handled": sorted(end.handled)}
     gone = sorted(start.values.keys() - end.values.keys())

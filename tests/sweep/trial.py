@@ -30,7 +30,8 @@ class State:
     # The controls whose handlers have run. An item of a control is written `Control > Item`.
     # Where handlers cannot be seen, these are the controls whose own value has changed.
     handled: frozenset[str]
-    has_crashed: bool = False
+    # The last words of an app that has exited, or the error that a page has thrown.
+    crash: str | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,9 @@ class App:
     pages: list[Page]
     # Controls that are no part of the state, since they never go back to the start.
     ignored: list[str] = field(default_factory=list)
+    # Gives the state, if that is more than the window shows. Takes the home folder, and a function
+    # that reads the window.
+    account: Callable = lambda _, look: look()
     is_held_out: bool = False
     refuses_root: bool = False
 

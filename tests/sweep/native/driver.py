@@ -55,8 +55,8 @@ class Driver:
         except tree.Gone:
             return None
 
-    def find(self, name):
-        if not until(lambda: name in self.controls or not self._read(), PATIENCE_S):
+    def find(self, name, patience_s=PATIENCE_S):
+        if not until(lambda: name in self.controls or not self._read(), patience_s):
             raise Broken(f"the driver cannot find {name!r}")
         return self.controls.get(name) or self.find(name)
 
@@ -117,8 +117,8 @@ class Driver:
     def _open_list(self, name):
         node = self.find(name)
         box = self._in_view(node)
-        # Swing draws the list inside its window.
-        has_window = not node.toolkit.startswith("J2SE")
+        # Swing and VS Code draw the list inside their window.
+        has_window = not node.toolkit.startswith(("J2SE", "Chromium"))
         is_open = _click_to_open(box.x + box.width - 10, box.middle[1], has_window)
         options = is_open and until(lambda: _options(node), PATIENCE_S)
         if not options:

@@ -15,6 +15,7 @@ from waiting import until
 
 START_PATIENCE_S = 60
 CLOSING_PATIENCE_S = 1
+LAST_WORDS = 3000
 
 
 def _environment(home, proxy_port):
@@ -89,7 +90,8 @@ class Session:
         # The runner asks again until an effect shows.
         values = self._look(may_be_as_before=True)
         if not self._is_alive():
-            return State({}, frozenset(), has_crashed=True)
+            words = self._log.read_text(errors="replace")[-LAST_WORDS:]
+            return State({}, frozenset(), f"status {self._process.returncode}: {words}")
         changed, name = self._changed(values), self._action.control
         if name in values and self._driver.controls[name].hides_choice:
             self._close_lists()
@@ -104,7 +106,8 @@ class Session:
         return self._process.poll() is None
 
     def _look(self, may_be_as_before=False):
-        account = self._driver.look(may_be_as_before)
+        home = Path(self._home.name)
+        account = self._app.account(home, lambda: self._driver.look(may_be_as_before))
         return {name: it for name, it in account.items() if name not in self._app.ignored}
 
     def _changed(self, values):
@@ -121,15 +124,17 @@ class Session:
         self.close()
         self._home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         home = Path(self._home.name)
-        self._process = subprocess.Popen(
-            self._app.command(home, self._proxy_port),
-            cwd=home,
-            env=_environment(home, self._proxy_port),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._log = home / "errors.log"
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                self._app.command(home, self._proxy_port),
+                cwd=home,
+                env=_environment(home, self._proxy_port),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
         self._first = Driver(self._app.window, START_PATIENCE_S)
         self._first.look()
         self._first_windows = set(screen.titles())

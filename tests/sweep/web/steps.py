@@ -1,10 +1,13 @@
 """What a person does on a page, and where."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import hand
 from trial import Broken
+
+LINGER_S = 0.4
 
 
 def at(text=None, css=None, **more):
@@ -38,6 +41,16 @@ def right_click(place):
 
 def hover(place):
     return Step(place, lambda point, _: hand.move(*point))
+
+
+def linger(place):
+    """A menu that opens on hover opens again if it is clicked before the pointer has rested on it."""
+
+    def do(point, _):
+        hand.move(*point)
+        time.sleep(LINGER_S)
+
+    return Step(place, do)
 
 
 def see(place):

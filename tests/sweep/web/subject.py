@@ -77,7 +77,8 @@ class WebSubject:
 
     def state(self):
         account = self._page.ask("account", REST_MS)
-        return State(account["values"], frozenset(account["handled"]))
+        crash = "; ".join(map(str, account["errors"])) or None
+        return State(account["values"], frozenset(account["handled"]), crash)
 
     def _click_on_empty_page(self):
         """Parks the pointer, takes the keyboard, and keeps two clicks from becoming a double one."""

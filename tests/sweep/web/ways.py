@@ -2,7 +2,7 @@
 
 from trial import act, send_keys
 from web.library import Action
-from web.steps import at, click, css, hover, keys, replace, right_click, see, wheel, write
+from web.steps import at, click, css, hover, keys, linger, replace, right_click, see, wheel, write
 
 FIELD = css("input:not([type=hidden], [aria-hidden]), textarea:not([aria-hidden])")
 
@@ -193,7 +193,8 @@ def menu(opener, *intents):
         for intent in intents:
             yield Action(act(intent, control.label), opening)
         for option in control.options:
-            yield click_item(option, opening=opening, proof=option)
+            steps = [linger(option)] * (opener is hover) + [click(option)]
+            yield Action(act("click", option), steps, option, option, opening)
 
     return actions
 

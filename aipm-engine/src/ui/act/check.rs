@@ -4,10 +4,10 @@ use aipm_client::api::Mechanism;
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::click::click;
-use super::effect::{Effect, confirm_state, lacks_state};
+use super::effect::{confirm_state, lacks_state};
 use super::focus::ask_for_focus;
 use super::menus::with_menus_open;
-use super::timeouts::APPLY_TIMEOUT;
+use super::timeouts::{APPLY_TIMEOUT, SHOW_TIMEOUT};
 use super::{Attempt, LiveElement, Outcome, RealInput};
 use crate::model::{Chord, Element, Role};
 use crate::ui::select::check_enabled;
@@ -48,8 +48,12 @@ async fn mark_with_space(live: &LiveElement<'_>) -> Result<Attempt> {
         return Ok(Attempt::NotApplicable);
     }
     input.press(vec![Chord::SPACE]).await?;
-    let is_marked = Effect::Toggled.confirm(live.window, &[&live.element]).await.is_ok();
-    Ok(if is_marked { Attempt::done() } else { Attempt::NotApplicable })
+    // A click would take off a mark that only comes late, so this waits longer than others.
+    let marks = |it: &Element| (it.states.checked, it.states.mixed);
+    Ok(match live.comes_to(SHOW_TIMEOUT, |now| marks(now) != marks(&live.element)).await? {
+        Some(false) => Attempt::NotApplicable,
+        _ => Attempt::done(),
+    })
 }
 
 /// The mark of a closed menu may be an old one, so it is read with the menu open.

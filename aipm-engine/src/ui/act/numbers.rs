@@ -1,5 +1,7 @@
 //! Setting the number of a slider or a spinner.
 
+use std::time::Duration;
+
 use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::focus::ask_for_focus;
@@ -11,7 +13,9 @@ use crate::platform::Action;
 use crate::util::Deadline;
 
 const MAX_PRESSES: f64 = 1000.0;
-const ROUNDS: usize = 4;
+/// React gives up on a page that is changed 50 times before it has drawn once.
+const MAX_BURST: f64 = 20.0;
+const SLIDE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) async fn set_number(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
     let wanted = number_for(field, value).await?;
@@ -37,22 +41,25 @@ pub(super) async fn slide(slider: &LiveElement<'_>, value: &str) -> Result<Attem
     let (Some(start), true) = (number().await?, ask_for_focus(slider).await?) else {
         return Ok(Attempt::NotApplicable);
     };
-    let (mut now, mut presses) = (start, (wanted - start).signum());
-    for _ in 0..ROUNDS {
-        if is_close(Some(now), wanted) || !(1.0..=MAX_PRESSES).contains(&presses.abs()) {
+    let (mut now, mut step) = (start, None);
+    let deadline = Deadline::after(SLIDE_TIMEOUT);
+    while !is_close(Some(now), wanted) && !deadline.left().is_zero() {
+        let presses =
+            step.map_or((wanted - now).signum(), |step: f64| (wanted - now) / step).round();
+        if !(1.0..=MAX_PRESSES).contains(&presses.abs()) {
             break;
         }
+        let presses = presses.clamp(-MAX_BURST, MAX_BURST);
         let key = if presses > 0.0 { Chord::RIGHT } else { Chord::LEFT };
         input.press(vec![key; presses.abs() as usize]).await?;
-        let has_moved = |it: &Option<f64>| match presses.abs() > 1.0 {
-            true => is_close(*it, wanted),
-            false => *it != Some(now),
+        let has_moved = |it: &Option<f64>| match step {
+            Some(step) => is_close(*it, now + presses * step),
+            None => *it != Some(now),
         };
         let Some(next) = Deadline::after(SHOW_TIMEOUT).poll(number, has_moved).await? else {
             break;
         };
-        let step = (next - now) / presses;
-        (now, presses) = (next, ((wanted - next) / step).round());
+        (now, step) = (next, Some((next - now) / presses));
     }
     let now = Some(now);
     match is_close(now, wanted) {

@@ -50,6 +50,8 @@ pub(super) async fn replace_text(
     type_keys(input, keys.clone()).await?;
     if !confirm {
         return Ok(Landing::Exact);
+    } else if !element.traits.has_text && element.role == Role::Edit && !element.states.password {
+        return check_by_copying(input, text).await;
     }
     let expected = Expected { is_literal: element.traits.multiline, ..lenient };
     let held = match read_back(field, expected, SHOW_TIMEOUT).await? {

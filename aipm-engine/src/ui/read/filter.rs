@@ -48,6 +48,11 @@ impl Filter {
         Self { within: text.map(NameOrPath::new), ..self }
     }
 
+    /// The same, for texts in the place of its role, if it has one.
+    pub(crate) fn for_captions(self) -> Option<Self> {
+        self.role.map(|_| Self { role: Some(Role::Text.as_str()), ..self })
+    }
+
     /// Gives the matches in reading order.
     pub(crate) fn in_order(self, in_order: bool) -> Self {
         Self { in_order, ..self }

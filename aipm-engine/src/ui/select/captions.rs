@@ -20,34 +20,37 @@ pub(super) async fn captioned_control(
     if tree[caption].role != Role::Text || purpose == Purpose::Reach {
         return Ok(None);
     }
+    let suits = |&id: &usize| {
+        let suits = match purpose {
+            Purpose::Click => tree[id].traits.checkable || tree[id].drops_down(),
+            _ => purpose.suits(tree, id),
+        };
+        suits && (tree[id].is_field() || is_bare_mark(tree, id))
+    };
     let ids = [vec![caption], neighbours(tree, caption)].concat();
+    if !ids.iter().any(suits) {
+        return Ok(None);
+    }
     let places = screen_rects(window, tree, &ids).await?;
     let Some(own) = places[0] else { return Ok(None) };
-    let is_on_line = |place: &Rect| {
-        (place.y..place.y.saturating_add_unsigned(place.h)).contains(&own.center().y)
-    };
     let sense = if reads_from_the_right(tree[caption].caption()) { -1 } else { 1 };
     let ahead = |place: Rect| sense * (i64::from(place.center().x) - i64::from(own.center().x));
     let line = ids
         .iter()
         .zip(places)
         .skip(1)
-        .filter_map(|(&id, place)| Some((id, ahead(place.filter(is_on_line)?))));
+        .filter_map(|(&id, place)| Some((id, ahead(place.filter(|&it| is_on_line(own, it))?))));
     let (after, before): (Vec<_>, Vec<_>) = line.partition(|&(_, ahead)| ahead > 0);
     let nearest = |side: Vec<(usize, i64)>| {
         side.into_iter().min_by_key(|&(_, ahead)| ahead.abs()).map(|it| it.0)
     };
 
     // A mark may also come before its caption, and the next one is then another's.
-    let is_bare_mark = |id: usize| tree[id].traits.checkable && lacks_caption(tree, id);
-    let is_doubtful = nearest(before).is_some_and(is_bare_mark);
-    Ok(nearest(after).filter(|&id| {
-        let suits = match purpose {
-            Purpose::Click => tree[id].traits.checkable || tree[id].drops_down(),
-            _ => purpose.suits(tree, id),
-        };
-        suits && !is_doubtful && lacks_caption(tree, id)
-    }))
+    let is_doubtful = nearest(before).is_some_and(|id| is_bare_mark(tree, id));
+    match nearest(after).filter(|id| suits(id) && !is_doubtful) {
+        Some(control) if !has_own_caption(window, tree, control).await? => Ok(Some(control)),
+        _ => Ok(None),
+    }
 }
 
 /// The texts and controls around it in the tree, without their parts.
@@ -71,16 +74,32 @@ fn neighbours(tree: &Tree, caption: usize) -> Vec<usize> {
     near.filter(|&id| id != caption).collect()
 }
 
-/// A field's name may be only its choice or its tool tip, while a mark's is the words beside it.
-fn lacks_caption(tree: &Tree, id: usize) -> bool {
-    let is_its = |it: usize| {
+fn is_bare_mark(tree: &Tree, id: usize) -> bool {
+    tree[id].traits.checkable && tree[id].name().is_empty()
+}
+
+/// A field's name may be only its choice or its tool tip, unless it stands on its line or above it.
+async fn has_own_caption(window: &AccessibleWindow, tree: &Tree, field: usize) -> Result<bool> {
+    let is_namesake = |&it: &usize| {
         tree[it].role == Role::Text
-            && tree[it].caption() == tree[id].name()
-            && !tree.is_within(it, &[id])
+            && !tree[it].is_closed()
+            && !tree[it].caption().is_empty()
+            && tree[it].caption() == tree[field].name()
+            && !tree.is_within(it, &[field])
     };
-    let is_field = tree[id].is_field();
-    tree[id].name().is_empty() && (is_field || tree[id].traits.checkable)
-        || is_field && !tree.ids().any(is_its)
+    let ids = Vec::from_iter([field].into_iter().chain(tree.ids().filter(is_namesake)));
+    let places = screen_rects(window, tree, &ids).await?;
+    let Some(own) = places[0] else { return Ok(true) };
+    let is_in_column = |text: &Rect| {
+        text.x < own.x.saturating_add_unsigned(own.w)
+            && own.x < text.x.saturating_add_unsigned(text.w)
+    };
+    let is_beside = |text: Rect| is_on_line(text, own) || text.y < own.y && is_in_column(&text);
+    Ok(places[1..].iter().any(|place| place.is_none_or(is_beside)))
+}
+
+fn is_on_line(text: Rect, control: Rect) -> bool {
+    (control.y..control.y.saturating_add_unsigned(control.h)).contains(&text.center().y)
 }
 
 fn reads_from_the_right(text: &str) -> bool {

@@ -50,10 +50,15 @@ impl Matches {
             hints = all_hints(window, &snapshot.tree).await?;
             meaning = Meaning::of(filter, &snapshot.tree, &hints, purpose);
         }
-        if let [caption] = meaning.meant[..]
+        // A role leaves out the caption, which may be all that has the name.
+        let captions = query.filter()?.for_captions().filter(|_| meaning.meant.is_empty());
+        let captions = captions.map(|it| Meaning::of(&it, &snapshot.tree, &[], purpose));
+        if let [caption] = captions.as_ref().unwrap_or(&meaning).meant[..]
             && let Some(control) =
                 captioned_control(window, &snapshot.tree, caption, purpose).await?
+            && filter.fits_role(snapshot.tree[control].role)
         {
+            meaning = captions.unwrap_or(meaning);
             meaning.pass_on_to(control);
         }
         meaning.meant = settle_tie(window, &snapshot.tree, meaning.meant, purpose).await?;

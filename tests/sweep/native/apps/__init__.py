@@ -1,6 +1,7 @@
 """The desktop apps of the sweep."""
 
 from native.apps import (
+    code_server,
     epiphany,
     gimp,
     gnome_settings,
@@ -13,6 +14,6 @@ from native.apps import (
     vlc,
 )
 
-ORDINARY = [libreoffice, vlc, gimp, kate, inkscape, epiphany, slint]
+ORDINARY = [libreoffice, vlc, gimp, kate, inkscape, epiphany, slint, code_server]
 HELD_OUT = [thunderbird, gnome_settings, swing]
 APPS = [it.APP for it in ORDINARY + HELD_OUT]

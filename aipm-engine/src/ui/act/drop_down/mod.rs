@@ -62,12 +62,16 @@ impl<'a> DropDown<'a> {
     async fn open(&self, wanted: &str) -> Result<Options> {
         let (tree, id) = (self.located.tree(), self.located.id);
         let field = tree.below(id).find(|&it| tree[it].role.holds_text());
+        // In a page's own list the usual key may go to the next option instead.
+        let is_pages_own = !self.list.is_scripted && tree.page_of(id).is_some();
+        let key =
+            if is_pages_own && !tree[id].traits.editable { Chord::SPACE } else { Chord::OPEN_LIST };
         let by_key = || async {
             let focused =
                 field.map_or_else(|| self.control.clone(), |it| self.control.other(&tree[it]));
             let has_focus = ask_for_focus(&focused).await?;
             if has_focus {
-                self.input.press(vec![Chord::OPEN_LIST]).await?;
+                self.input.press(vec![key]).await?;
             }
             Ok::<_, Error>(has_focus)
         };

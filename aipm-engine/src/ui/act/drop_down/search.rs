@@ -128,7 +128,8 @@ impl<'a> DropDown<'a> {
     /// For one that never opens, and whose arrow keys go from option to option. It ends on the old
     /// choice unless it finds `wanted`.
     pub(super) async fn step_to(&self, wanted: &str) -> Result<String> {
-        let (name, deadline) = (Name::new(wanted), Instant::now() + SEARCH_TIMEOUT);
+        // The way back takes as long again.
+        let (name, deadline) = (Name::new(wanted), Instant::now() + SEARCH_TIMEOUT / 2);
         let shown =
             || async { Ok(self.look("").await?.1.and_then(|face| face.texts.into_iter().next())) };
         let (mut now, mut passed) = (shown().await?, Vec::new());

@@ -51,8 +51,7 @@ export async function serve(widgets, Provider = Fragment) {
     },
     async account(restMs) {
       await rest(restMs);
-      if (account.errors.length) throw new Error(`the page failed: ${account.errors}`);
-      return { values: account.values, handled: [...account.handled] };
+      return { values: account.values, handled: [...account.handled], errors: account.errors };
     },
   };
 
