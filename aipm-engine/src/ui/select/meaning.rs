@@ -8,6 +8,7 @@ use aipm_client::naming::{Control, Fit, Kind, Name, Usage, choose};
 use crate::model::{Element, Presence, Role, Tree};
 use crate::ui::read::Filter;
 use crate::ui::window::InnerDialog;
+use crate::util::fold;
 
 /// What an element is wanted for, which tells a field from the label of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -199,7 +200,22 @@ fn labelled_control(tree: &Tree, text: usize) -> Option<usize> {
     // The next control's name may begin with the words that label this one.
     let around = label.children.iter().copied().chain(next).chain(previous).filter(is_its);
     let best = around.min_by_key(|&id| Reverse(words.fit(tree[id].name())));
-    best.or(next.filter(is_unnamed_field))
+    best.or(next.filter(is_unnamed_field)).or_else(|| control_with_key(tree, text))
+}
+
+/// In a row of settings, "Font Size" is the label of the control that is named `editor.fontSize`.
+fn control_with_key(tree: &Tree, text: usize) -> Option<usize> {
+    let row =
+        tree.above(text).find(|&it| matches!(tree[it].role, Role::ListItem | Role::TreeItem))?;
+    let letters = |name: &str| fold(name).replace(|c: char| !c.is_alphanumeric(), "");
+    let has_key = |&id: &usize| {
+        let key = tree[id].name().rsplit_once('.').filter(|(start, _)| !start.contains(' '));
+        (tree[id].is_field() || tree[id].traits.checkable)
+            && key.is_some_and(|(_, end)| {
+                !end.is_empty() && letters(end) == letters(tree[text].caption())
+            })
+    };
+    tree.below(row).find(has_key)
 }
 
 #[cfg(test)]
@@ -229,7 +245,12 @@ Window App
  CheckBox Auto save
   Spinner Auto save
  CheckBox Own order
- ComboBox Own order";
+ ComboBox Own order
+ TreeItem Editor Font Size. In pixels.
+  Group
+   Text Font Size
+  Text In pixels.
+  Spinner editor.fontSize";
 
     #[test]
     fn an_action_takes_what_a_person_would() {
@@ -253,5 +274,6 @@ Window App
         assert_eq!(meant("auto save", Purpose::Click), ["CheckBox Auto save"]);
         assert_eq!(meant("auto save", Purpose::Type), ["Spinner Auto save"]);
         assert_eq!(meant("own order", Purpose::Click), ["CheckBox Own order"]);
+        assert_eq!(meant("font size", Purpose::Type), ["Spinner editor.fontSize"]);
     }
 }

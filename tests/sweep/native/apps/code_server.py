@@ -16,8 +16,8 @@ SERVER = Path("target/sweep/code-server").absolute()
 # It offers a terminal, so it must not be open to the machine's other users.
 PASSWORD = secrets.token_hex(8)
 LOADING_S = 60
-# A field is saved a second after its last key.
-SAVING_S = 4
+# A field is saved a second after its last key, and the first one much later.
+SAVING_S = 20
 SETTINGS_FILE = ".local/share/code-server/User/settings.json"
 SETTINGS = {
     "workbench.startupEditor": "none",
@@ -60,70 +60,82 @@ def _account(home, look):
     return until(read, SAVING_S, lambda account: all(it[-1] for it in account.values()))
 
 
-def _page(*actions):
-    """The search is made to show just these settings."""
-    keys = dict.fromkeys(it.control for group in actions for it in group)
-
-    def search(driver):
+def _page(section, *actions):
+    def opening(driver):
         if "SUBMIT" in driver.controls:
             hand.write(f"{PASSWORD}\n")
         driver.find("Manage", LOADING_S)
         hand.keys("ctrl+comma")
-        driver.find("Filter Settings", LOADING_S)
-        hand.copy(" ".join(f"@id:{key}" for key in keys))
-        hand.keys("ctrl+a", "ctrl+v")
-        for key in keys:
-            driver.find(key, LOADING_S)
+        for name in ("Text Editor", section):
+            if "open" not in driver.find(f"{name}, group", LOADING_S).value:
+                driver.click(f"{name}, group")
+            driver.look()
 
-    return Dialog("code-server", search).page("", *actions)
+    return Dialog("code-server", opening).page("", *actions)
+
+
+def _by_title(mark, control):
+    """A click on a setting's title does not work its box, so only `check` and `uncheck` are asked."""
+    return [it for it in mark(control) if it.call.arguments["intent"] != "click"]
 
 
 PAGES = [
     _page(
-        text("editor.fontSize", 18),
-        text("Line Height = editor.lineHeight", 2),
-        text("editor.fontFamily", "DejaVu Sans Mono", "'Fira Code', monospace"),
-        unticked("editor.formatOnSave", "Format On Paste = editor.formatOnPaste"),
-        select("editor.wordWrap", "on", "bounded"),
+        "Cursor",
+        select("Cursor Blinking = editor.cursorBlinking", "solid", "phase"),
+        text("Cursor Height = editor.cursorHeight", 12),
+        select("editor.cursorSmoothCaretAnimation", "on"),
+        select("editor.cursorStyle", "block", "underline", "underline-thin"),
+        text("editor.cursorSurroundingLines", 4),
+        select("editor.cursorSurroundingLinesStyle", "all"),
     ),
     _page(
-        select("editor.cursorStyle", "block", "underline-thin"),
-        select("Cursor Blinking = editor.cursorBlinking", "solid"),
-        select("editor.lineNumbers", "relative", "off"),
-        ticked("editor.folding", "editor.links", "Code Lens = editor.codeLens"),
+        "Find",
+        ticked("editor.find.addExtraSpaceOnTop", "editor.find.findOnType", "editor.find.loop"),
+        unticked("editor.find.closeOnResult"),
+        _by_title(ticked, "Cursor Move On Type = editor.find.cursorMoveOnType"),
+        select("editor.find.autoFindInSelection", "always", "multiline"),
+        select("editor.find.history", "never"),
     ),
     _page(
+        "Formatting",
+        unticked("editor.formatOnType", "editor.formatOnSave"),
+        _by_title(unticked, "Format On Paste = editor.formatOnPaste"),
+        select("editor.formatOnSaveMode", "modifications", "modificationsIfAvailable"),
+    ),
+    _page(
+        "Diff Editor",
+        unticked("diffEditor.codeLens", "diffEditor.experimental.showMoves"),
+        ticked("diffEditor.experimental.showEmptyDecorations"),
+        select("Diff Algorithm = diffEditor.diffAlgorithm", "legacy"),
+        text("diffEditor.hideUnchangedRegions.contextLineCount", 7),
+    ),
+    _page(
+        "Minimap",
+        ticked("editor.minimap.enabled", "editor.minimap.renderCharacters"),
+        select("editor.minimap.autohide", "scroll"),
+        text("editor.minimap.markSectionHeaderRegex", "PART (?<label>.*)$"),
+        text("Max Column = editor.minimap.maxColumn", 80),
+        select("editor.minimap.scale", 2, 3),
+    ),
+    _page(
+        "Suggestions",
+        ticked("editor.acceptSuggestionOnCommitCharacter", "editor.inlineSuggest.enabled"),
+        select("editor.acceptSuggestionOnEnter", "smart", "off"),
+        text("editor.inlineSuggest.fontFamily", "DejaVu Sans Mono", "'Fira Code', monospace"),
+    ),
+    _page(
+        "Files",
+        unticked("files.autoGuessEncoding", "files.autoSaveWhenNoErrors"),
         select("files.autoSave", "off", "onFocusChange"),
         text("files.autoSaveDelay", 250),
-        text("Default Language = files.defaultLanguage", "rust"),
-        unticked("files.insertFinalNewline", "files.trimFinalNewlines", "files.autoGuessEncoding"),
-    ),
-    _page(
-        select("explorer.sortOrder", "type", "modified"),
-        ticked("explorer.confirmDelete", "explorer.compactFolders", "search.useIgnoreFiles"),
-        unticked("Smart Case = search.smartCase"),
-        text("search.maxResults", 500),
-    ),
-    _page(
-        text("terminal.integrated.fontSize", 11),
-        text("Scrollback = terminal.integrated.scrollback", 5000),
-        text("terminal.integrated.cwd", "/srv/my project"),
-        select("terminal.integrated.cursorStyle", "line", "underline"),
-        unticked("terminal.integrated.copyOnSelection", "terminal.integrated.cursorBlinking"),
-    ),
-    _page(
-        select("diffEditor.wordWrap", "on"),
-        select("editor.renderWhitespace", "all", "none"),
-        select("editor.matchBrackets", "never"),
-        ticked("diffEditor.renderSideBySide", "editor.minimap.enabled"),
-        unticked("editor.smoothScrolling"),
     ),
 ]
 
 APP = App(
     "code-server",
     "chromium",
-    ["chromium", "xclip", "+code-server"],
+    ["chromium", "+code-server"],
     _command,
     "code-server",
     PAGES,

@@ -3,6 +3,9 @@
 //! It leaves the height of its menu bar out of the places of its own widgets, but not out of those
 //! of GTK's. Its sheets are tables of billions of cells, which `grid` reads.
 //!
+//! Once a dialog has closed, its bulk list may hold objects that were freed, and asking for that list
+//! then crashes it.
+//!
 //! It makes a combo box of a field, a hidden box that has the label, and a button. If the field is
 //! hidden too, nothing tells the choice until the list is opened.
 
@@ -13,7 +16,7 @@ use async_trait::async_trait;
 use atspi::{RelationType, Role as At, State};
 
 use super::gtk3::Gtk3;
-use super::{Accessible, Child, Frame, Peer, Placement, Placing, Quirks, Toolkit};
+use super::{Accessible, BulkList, Child, Frame, Peer, Placement, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::linux::atspi::geometry::embedded;
 use crate::util::pipelined;
@@ -24,7 +27,7 @@ pub(super) struct LibreOffice;
 #[async_trait]
 impl Toolkit for LibreOffice {
     fn quirks(&self) -> Quirks {
-        Gtk3.quirks()
+        Quirks { bulk_list: BulkList::Unusable, ..Gtk3.quirks() }
     }
 
     async fn recognises(&self, peer: &Peer) -> Result<bool> {
