@@ -27,7 +27,8 @@ need_packages() {
         command -v sudo >/dev/null || { say "There is no sudo. Install them as root, then run this again."; exit 1; }
         as_root=(sudo)
     fi
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+    # Scripts run side by side, and apt does not wait for the lock on its lists.
+    local apt=("${as_root[@]}" flock /etc/apt env DEBIAN_FRONTEND=noninteractive
         apt-get -qq -o DPkg::Lock::Timeout=600 -o Acquire::Retries=5)
     "${apt[@]}" update || say "Some package lists could not be updated; trying with the old ones."
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
@@ -43,13 +44,18 @@ need_python() {
     cp "$requirements" "$venv/requirements.txt"
 }
 
+# Makes a folder with packages from conda-forge. Scripts take turns, since they share its cache.
+conda_create() {
+    flock scripts micromamba create --yes --quiet --channel conda-forge --prefix "$@"
+}
+
 # Installs one version of a program from conda-forge outside the checkout, unless it is there, and prints its path.
 conda_tool() {
     local tool=$1 version=$2 root=${XDG_CACHE_HOME:-$HOME/.cache}/aipm-ci/$1-$2
     if [[ ! -x $root/bin/$tool ]]; then
         say "Installing $tool $version into $root"
         rm -rf "$root"
-        micromamba create --yes --quiet --prefix "$root" --channel conda-forge "$tool=$version" >&2 || return
+        conda_create "$root" "$tool=$version" >&2 || return
     fi
     echo "$root/bin/$tool"
 }

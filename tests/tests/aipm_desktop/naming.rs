@@ -3,7 +3,7 @@
 use e2e::{App, Value, app, json, until};
 
 use crate::apps::Toolkit;
-use crate::scene::{Scene, each, reports};
+use crate::scene::{Scene, each, has_reported, reports};
 
 const NOT_FOUND: &str = "elemento_nao_encontrado";
 const TIE: &str = "alvo_ambiguo";
@@ -133,4 +133,41 @@ fn namesakes_in_a_stock_apps_menus_tie_and_a_path_picks_one() {
     let steps = ["Edit > Select All", "Edit > Convert > To Uppercase", "File > Save"];
     scene.steps(&editor, steps.map(click).into());
     until("the saved file", || std::fs::read_to_string(&file).unwrap() == "ONE\n");
+}
+
+const CAPTIONS: &str = r#"
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+size = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 20, 1)
+size.connect("value-changed", lambda _: say("size", int(size.get_value())))
+units = Gtk.ComboBoxText()
+for unit in ("px", "mm"):
+    units.append_text(unit)
+units.set_active(0)
+units.connect("changed", lambda _: say("unit", units.get_active_text()))
+grid = Gtk.Grid(column_homogeneous=True)
+for row, (caption, control) in enumerate([("Handle size", size), ("Units", units)]):
+    grid.attach(Gtk.Label(label=caption), 0, row, 1, 1)
+    grid.attach(control, 1, row, 1, 1)
+grid.attach(Gtk.Label(label="px"), 0, 2, 1, 1)
+Gtk.Window(title="Probe", child=grid).show_all()
+Gtk.main()"#;
+
+#[test]
+fn a_caption_names_the_control_beside_it_despite_a_role_or_a_namesake() {
+    let scene = Scene::x11();
+    let app = scene.program(&[], CAPTIONS);
+    scene.allow(&[&app]);
+    let size =
+        |role| json!({"intent": "type", "name_contains": "Handle size", "role": role, "text": "9"});
+    scene.refused("elemento_nao_encontrado", "ui_act", &app, size("Edit"));
+    scene.call("ui_act", &app, size("Slider"));
+    has_reported(&app, "size", 9);
+    scene.call(
+        "ui_act",
+        &app,
+        json!({"intent": "select", "name_contains": "Units", "option": "mm"}),
+    );
+    has_reported(&app, "unit", "mm");
 }

@@ -18,7 +18,14 @@ const PAGE: &str = r#"
 <div id=hits role=listbox><div id=best role=option aria-selected=true>Best hit</div></div>
 <div role=slider aria-label=Volume tabindex=0 aria-valuemin=0 aria-valuemax=100 aria-valuenow=20
   onkeydown="say('volume', ariaValueNow = +ariaValueNow + 5 * ({ArrowRight: 1, ArrowLeft: -1}[event.key] ?? 0))">o</div>
+<div id=zoom role=slider aria-label=Zoom tabindex=0 aria-valuemin=0 aria-valuemax=200 aria-valuenow=0>o</div>
 <script>
+let undrawn = 0;
+zoom.onkeydown = ({ key }) => {
+  if (++undrawn > 50) zoom.remove();
+  requestAnimationFrame(() => undrawn = 0);
+  if (key == 'ArrowRight' && ++zoom.ariaValueNow == 130) say('zoom', 130);
+};
 editor.onkeydown = event => {
   const more = { '(': '()', '{': '{}', Enter: '\n  ' }[event.key];
   if (more) { event.preventDefault(); document.execCommand('insertText', false, more) }
@@ -56,6 +63,8 @@ fn fields_with_habits_take_their_text(browser: Toolkit) {
     has_reported(&page, "pin", "4-8-1");
     scene.fill(&page, "Volume", "65");
     has_reported(&page, "volume", 65);
+    scene.fill(&page, "Zoom", "130");
+    has_reported(&page, "zoom", 130);
 
     scene.fill(&page, "Search", "oak");
     scene.call("ui_send_keys", &page, json!({"text": "s"}));
@@ -110,4 +119,44 @@ fn an_input_method_does_not_change_the_text() {
 
     scene.call("ui_send_keys", &app, json!({"key": "b"}));
     until("the input method to show", || reported(&app, "text")["value"] == "No. bill 12б");
+}
+
+/// It draws its text itself, and takes no digits.
+const UNREADABLE_FIELD: &str = r#"
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk, Atk, Gdk
+class Editable(Gtk.WidgetAccessible):
+    def do_ref_state_set(self):
+        states = Gtk.WidgetAccessible.do_ref_state_set(self)
+        states.add_state(Atk.StateType.EDITABLE)
+        return states
+class Field(Gtk.DrawingArea):
+    pass
+Field.set_accessible_type(Editable)
+field, letters = Field(can_focus=True), []
+field.get_accessible().set_role(Atk.Role.ENTRY)
+field.get_accessible().set_name("Owner")
+def take(_, key):
+    if not key.state & Gdk.ModifierType.CONTROL_MASK:
+        letters.extend(filter(str.isalpha, key.string))
+    elif key.keyval == Gdk.KEY_c:
+        Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_text("".join(letters), -1)
+        say("text", "".join(letters))
+        letters.clear()
+    return True
+field.connect("key-press-event", take)
+Gtk.Window(title="Probe", child=field).show_all()
+Gtk.main()"#;
+
+#[test]
+fn a_field_that_tells_no_text_is_checked_by_copying() {
+    let scene = Scene::x11();
+    let app = scene.program(&[], UNREADABLE_FIELD);
+    scene.allow(&[&app]);
+    scene.fill(&app, "Owner", "Ada");
+    has_reported(&app, "text", "Ada");
+    let lossy = json!({"intent": "type", "name_contains": "Owner", "text": "R2D2"});
+    let error = scene.refused("escrita_nao_verificavel", "ui_act", &app, lossy);
+    assert_eq!(error["input_sent"], true);
 }

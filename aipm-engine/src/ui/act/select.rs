@@ -33,11 +33,10 @@ pub(super) async fn select_option(list: &LiveElement<'_>, wanted: &str) -> Resul
     Ok(outcome)
 }
 
-/// The one drop-down in a cell, a row or a group, which may be all that has a name.
+/// The one drop-down in a cell or a group, which may be all that has a name.
 fn drop_down_in<'a>(holder: &LiveElement<'a>) -> Option<LiveElement<'a>> {
-    let is_holder = |&(tree, id): &(&Tree, usize)| {
-        matches!(tree[id].role, Role::DataItem | Role::Group | Role::ListItem | Role::TreeItem)
-    };
+    let is_holder =
+        |&(tree, id): &(&Tree, usize)| matches!(tree[id].role, Role::DataItem | Role::Group);
     let (tree, id) = holder.as_seen().filter(is_holder)?;
     match Vec::from_iter(tree.below(id).filter(|&it| tree[it].drops_down()))[..] {
         [only] => Some(holder.beside(&tree[only])),

@@ -57,6 +57,10 @@ impl Meaning {
             ((id, control), control)
         };
         let by_name = filter.find(tree).into_iter().map(|id| {
+            let wanted = filter.name().filter(|_| !purpose.suits(tree, id));
+            if let Some((setting, fit)) = wanted.and_then(|it| setting_in(tree, id, it)) {
+                return describe(setting, fit, false);
+            }
             let labelled = labelled_control(tree, id).filter(|&it| filter.fits_role(tree[it].role));
             describe(labelled.unwrap_or(id), filter.fit(tree, id).unwrap_or(Fit::Identical), false)
         });
@@ -200,22 +204,22 @@ fn labelled_control(tree: &Tree, text: usize) -> Option<usize> {
     // The next control's name may begin with the words that label this one.
     let around = label.children.iter().copied().chain(next).chain(previous).filter(is_its);
     let best = around.min_by_key(|&id| Reverse(words.fit(tree[id].name())));
-    best.or(next.filter(is_unnamed_field)).or_else(|| control_with_key(tree, text))
+    best.or(next.filter(is_unnamed_field))
 }
 
-/// In a row of settings, "Font Size" is the label of the control that is named `editor.fontSize`.
-fn control_with_key(tree: &Tree, text: usize) -> Option<usize> {
-    let row =
-        tree.above(text).find(|&it| matches!(tree[it].role, Role::ListItem | Role::TreeItem))?;
+/// A row of settings that is named "Font Size. In pixels." has that title for its control, if that is
+/// named by the setting's key, `editor.fontSize`. Other words of the row may be about another setting.
+fn setting_in(tree: &Tree, row: usize, wanted: &Name) -> Option<(usize, Fit)> {
+    let is_row = matches!(tree[row].role, Role::ListItem | Role::TreeItem);
+    let title = tree[row].name().split('.').next().filter(|_| is_row)?;
+    let fit = wanted.fit(title).filter(|&fit| fit >= Fit::Words)?;
     let letters = |name: &str| fold(name).replace(|c: char| !c.is_alphanumeric(), "");
     let has_key = |&id: &usize| {
-        let key = tree[id].name().rsplit_once('.').filter(|(start, _)| !start.contains(' '));
         (tree[id].is_field() || tree[id].traits.checkable)
-            && key.is_some_and(|(_, end)| {
-                !end.is_empty() && letters(end) == letters(tree[text].caption())
-            })
+            && !tree[id].name().contains(' ')
+            && letters(tree[id].name()).ends_with(&letters(title))
     };
-    tree.below(row).find(has_key)
+    tree.below(row).find(has_key).map(|id| (id, fit))
 }
 
 #[cfg(test)]
@@ -247,9 +251,6 @@ Window App
  CheckBox Own order
  ComboBox Own order
  TreeItem Editor Font Size. In pixels.
-  Group
-   Text Font Size
-  Text In pixels.
   Spinner editor.fontSize";
 
     #[test]
@@ -275,5 +276,6 @@ Window App
         assert_eq!(meant("auto save", Purpose::Type), ["Spinner Auto save"]);
         assert_eq!(meant("own order", Purpose::Click), ["CheckBox Own order"]);
         assert_eq!(meant("font size", Purpose::Type), ["Spinner editor.fontSize"]);
+        assert_eq!(meant("pixels", Purpose::Type), ["TreeItem Editor Font Size. In pixels."]);
     }
 }
