@@ -171,6 +171,10 @@ async fn own_part(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<O
             let above = u32::try_from(row.y.saturating_sub(whole.y)).unwrap_or(0);
             Some(Rect { h: whole.h.min(above), ..whole }).filter(|it| it.h > 0)
         }
+        // A spinner's arrows are at its end, and may be in no tree.
+        (Some(whole), _) if tree[id].role == Role::Spinner && tree[id].traits.editable => {
+            Some(Rect { w: whole.w.div_ceil(3), ..whole })
+        }
         // A group with a mark takes a click only on its title.
         (Some(whole), _) if is_marked_group(tree, id) => {
             Some(Rect { w: whole.w.min(TITLE_PIXELS), h: whole.h.min(TITLE_PIXELS), ..whole })

@@ -30,7 +30,12 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
     let typed = fill(field, typing).await?;
     let press = async {
         if typed.mechanism != Some(Mechanism::RealInput) {
-            focus_element(&inner_field(field).unwrap_or_else(|| field.clone())).await?;
+            let focused =
+                focus_element(&inner_field(field).unwrap_or_else(|| field.clone())).await?;
+            // A click for the focus may have stepped its number.
+            if focused.mechanism == Some(Mechanism::RealInput) && field.element.takes_number() {
+                fill(field, typing).await?;
+            }
         }
         RealInput::acquire(field.context).await?.press(key.chords()).await
     };

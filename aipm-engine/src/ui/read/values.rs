@@ -142,9 +142,10 @@ async fn chosen_option(
     }
     let shown = parts().skip(1).find(|it| it.states.selected);
     let shown = shown.or_else(|| parts().find(|it| it.role == Role::Text));
-    if shown.is_none() && tree[id].traits.has_text {
-        // A page's field that is only there to be read.
-        let text = read_open_text(window, &tree[id], 1000, Keep::Start).await?;
+    // A page's field that is only there to be read, or a text in it that has no name.
+    let holder = shown.unwrap_or(&tree[id]);
+    if shown.is_none_or(|it| it.name().is_empty()) && holder.traits.has_text {
+        let text = read_open_text(window, holder, 1000, Keep::Start).await?;
         return Ok(text.filter(|it| !it.is_empty() && !it.contains(Element::CHILD_PLACEHOLDER)));
     }
     Ok(shown.map(|it| it.name().to_owned()))

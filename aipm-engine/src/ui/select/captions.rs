@@ -10,7 +10,8 @@ use crate::ui::window::AccessibleWindow;
 /// The places of at most this many elements on each side of a caption are asked for.
 const MAX_NEIGHBOURS: usize = 40;
 
-/// The control that comes next on a caption's line, if it suits the purpose and has no other.
+/// The control that comes next on a caption's line, or else the field just below it, if that suits
+/// the purpose and has no other caption.
 pub(super) async fn captioned_control(
     window: &AccessibleWindow,
     tree: &Tree,
@@ -35,11 +36,10 @@ pub(super) async fn captioned_control(
     let Some(own) = places[0] else { return Ok(None) };
     let sense = if reads_from_the_right(tree[caption].caption()) { -1 } else { 1 };
     let ahead = |place: Rect| sense * (i64::from(place.center().x) - i64::from(own.center().x));
-    let line = ids
-        .iter()
-        .zip(places)
-        .skip(1)
-        .filter_map(|(&id, place)| Some((id, ahead(place.filter(|&it| is_on_line(own, it))?))));
+    let line =
+        ids.iter().zip(&places).skip(1).filter_map(|(&id, &place)| {
+            Some((id, ahead(place.filter(|&it| is_on_line(own, it))?)))
+        });
     let (after, before): (Vec<_>, Vec<_>) = line.partition(|&(_, ahead)| ahead > 0);
     let nearest = |side: Vec<(usize, i64)>| {
         side.into_iter().min_by_key(|&(_, ahead)| ahead.abs()).map(|it| it.0)
@@ -47,7 +47,11 @@ pub(super) async fn captioned_control(
 
     // A mark may also come before its caption, and the next one is then another's.
     let is_doubtful = nearest(before).is_some_and(|id| is_bare_mark(tree, id));
-    match nearest(after).filter(|id| suits(id) && !is_doubtful) {
+    let is_below = |&(&id, place): &(&usize, &Option<Rect>)| {
+        tree[id].is_field() && place.is_some_and(|it| is_just_below(own, it))
+    };
+    let below = || ids.iter().zip(&places).find(is_below).map(|it| *it.0);
+    match nearest(after).or_else(below).filter(|id| suits(id) && !is_doubtful) {
         Some(control) if !has_own_caption(window, tree, control).await? => Ok(Some(control)),
         _ => Ok(None),
     }
@@ -96,6 +100,12 @@ async fn has_own_caption(window: &AccessibleWindow, tree: &Tree, field: usize) -
     };
     let is_beside = |text: Rect| is_on_line(text, own) || text.y < own.y && is_in_column(&text);
     Ok(places[1..].iter().any(|place| place.is_none_or(is_beside)))
+}
+
+/// They begin at one edge, with no room for another line between them.
+fn is_just_below(text: Rect, field: Rect) -> bool {
+    let gap = i64::from(field.y) - i64::from(text.y) - i64::from(text.h);
+    (0..i64::from(text.h)).contains(&gap) && text.x.abs_diff(field.x) < text.h
 }
 
 fn is_on_line(text: Rect, control: Rect) -> bool {

@@ -69,5 +69,5 @@ PAGES = [
 ]
 
 APP = App(
-    "thunderbird", "thunderbird", ["thunderbird"], _command, "Thunderbird", PAGES, is_held_out=True
+    "thunderbird", "thunderbird-bin", ["thunderbird"], _command, "Thunderbird", PAGES, is_held_out=True
 )

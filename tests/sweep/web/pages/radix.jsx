@@ -6,7 +6,7 @@ import { serve } from "./shared/questions.js";
 const { unstable_OneTimePasswordField: Code, unstable_PasswordToggleField: Password } = R;
 
 const label = (id, text) => <R.Label.Root htmlFor={id}>{text}</R.Label.Root>;
-const state = (p) => ({ open: p.open, onOpenChange: p.setOpen });
+const state = (p) => ({ open: Boolean(p.open), onOpenChange: p.setOpen });
 
 const Checkbox = ({ id, text, ...more }) => (
   <div>

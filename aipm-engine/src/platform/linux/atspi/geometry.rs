@@ -64,7 +64,12 @@ async fn placements(
     ids: &[usize],
 ) -> Result<Vec<Option<Placement>>> {
     let node = &tree[0].node;
-    let frame = match peer.extents(node).await? {
+    let own = match (peer.extents(node).await?, &tree[0].children[..]) {
+        // Swing's frame may have no place, but one pane fills it.
+        (None, &[pane]) => peer.extents(&tree[pane].node).await?,
+        (own, _) => own,
+    };
+    let frame = match own {
         Some(own) => toolkit.place_frame(peer, Frame { node, own, window }).await?,
         None => None,
     };

@@ -125,7 +125,7 @@ impl<'a> DropDown<'a> {
         }
     }
 
-    /// For one that never opens, and whose arrow keys go from option to option. It ends on the old
+    /// For one that shows no rows, and whose arrow keys go from option to option. It ends on the old
     /// choice unless it finds `wanted`.
     pub(super) async fn step_to(&self, wanted: &str) -> Result<String> {
         // The way back takes as long again.
@@ -137,6 +137,10 @@ impl<'a> DropDown<'a> {
         for (key, is_way_back) in [(Chord::DOWN, false), (Chord::UP, false), (Chord::DOWN, true)] {
             while let Some(text) = now.clone() {
                 if name.fit(&text).is_some_and(Fit::is_exact) {
+                    if self.control.is_now(|now| now.states.expanded).await? == Some(true) {
+                        self.input.press(vec![Chord::ENTER]).await?;
+                        self.stays_open(APPLY_TIMEOUT).await?;
+                    }
                     return Ok(text);
                 } else if is_way_back && Some(&text) == old
                     || !is_way_back && Instant::now() > deadline
