@@ -69,5 +69,11 @@ PAGES = [
 ]
 
 APP = App(
-    "thunderbird", "thunderbird-bin", ["thunderbird"], _command, "Thunderbird", PAGES, is_held_out=True
+    "thunderbird",
+    "thunderbird-bin",
+    ["thunderbird"],
+    _command,
+    "Thunderbird",
+    PAGES,
+    is_held_out=True,
 )
