@@ -69,6 +69,16 @@ impl Backend for Sway {
         Ok(outputs.collect())
     }
 
+    /// A bar is no window, but the workspace leaves room for it.
+    fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
+        let workspaces = self.request(|stream| Connection::from(stream).get_workspaces())?;
+        let mut rooms = workspaces.iter().filter(|it| it.visible).map(|it| it.rect);
+        let is_free = rooms.any(|it| Rect::new(it.x, it.y, it.width, it.height).contains(x, y));
+        let mut shown = self.windows()?.into_iter().filter(|it| !it.minimized);
+        let top = shown.find(|it| it.frame.contains(x, y));
+        Ok(top.filter(|it| is_free || it.maximized).map(|it| it.id))
+    }
+
     fn activate(&self, window: WindowId) -> Result<()> {
         self.command(window, "focus")
     }

@@ -75,6 +75,28 @@ fn typing_and_a_click_work_on_sway_at_scale_2() {
     reported(&form, "pad");
 }
 
+#[test]
+fn nothing_is_clicked_under_a_bar_on_sway() {
+    let scene = Scene::sway();
+    let form = scene.form();
+    scene.allow(&[&form]);
+    let place = |key: &str| scene.element(&form, "Pad")["rect"][key].as_i64().unwrap();
+    let room = || scene.run(&["sh", "-c", "swaymsg --type get_workspaces | jq '.[].rect'"]);
+    let (whole, pad) = (room(), json!({"intent": "click", "name_contains": "Pad"}));
+    let bar = ["swaynag", "--message", "A bar", "--message-padding", "400"];
+    let bar = scene.spawn(&bar);
+    until("the bar", || room() != whole);
+    scene.run(&["swaymsg", "floating enable, resize set 600 700, move absolute position 0 0"]);
+    until("the pad to lie under the bar", || place("y") + place("h") < 800);
+    scene.refused("target_covered", "ui_act", &form, pad.clone());
+    assert!(reports(&form, "pad").is_empty());
+
+    drop(bar);
+    until("the bar to go", || room() == whole);
+    scene.call("ui_act", &form, pad);
+    reported(&form, "pad");
+}
+
 pub(crate) fn assert_card_drops(scene: &Scene, form: &App) {
     let index = |name| scene.element(form, name)["element_index"].take();
     let drag = json!({"from_index": index("Card"), "to_index": index("Bin"), "hold_ms": 500});
