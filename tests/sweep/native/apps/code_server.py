@@ -66,10 +66,15 @@ def _page(section, *actions):
             hand.write(f"{PASSWORD}\n")
         driver.find("Manage", LOADING_S)
         hand.keys("ctrl+comma")
+        # While it loads, it builds its list anew and goes back to the top.
+        until(lambda: show(driver), LOADING_S)
+
+    def show(driver):
         for name in ("Text Editor", section):
             if "open" not in driver.find(f"{name}, group", LOADING_S).value:
                 driver.click(f"{name}, group")
-            driver.look()
+            shown = driver.look()
+        return actions[0][0].control in shown
 
     return Dialog("code-server", opening).page("", *actions)
 
