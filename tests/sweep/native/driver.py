@@ -120,6 +120,8 @@ class Driver:
         # Swing and VS Code draw the list inside their window.
         has_window = not node.toolkit.startswith(("J2SE", "Chromium"))
         is_open = _click_to_open(box.x + box.width - 10, box.middle[1], has_window)
+        if not has_window:
+            is_open = until(lambda: tree.Node(node.element).has(tree.Is.EXPANDED), PATIENCE_S)
         options = is_open and until(lambda: _options(node), PATIENCE_S)
         if not options:
             raise Broken(f"{name!r} does not open")

@@ -135,13 +135,21 @@ impl Lookout {
             Ok(Vec::from_iter(own.cloned()))
         };
         // The app knows of its window before the desktop does.
-        let limit = if has_more { APPLY_TIMEOUT } else { Duration::ZERO };
+        let limit = if has_more { self.time_to_appear() } else { Duration::ZERO };
         for window in Deadline::after(limit).poll(new_windows, |it| !it.is_empty()).await? {
             self.desktop.note_shown(&window);
             self.desktop.known_dialogs.add(Dialog::window(window.hwnd));
             opened.push(make!(OpenedWindow { hwnd: window.hwnd, title: window.title }));
         }
         Ok(opened)
+    }
+
+    /// It counts from the last action, since the desktop never lists some, such as a browser's bubble.
+    fn time_to_appear(&self) -> Duration {
+        let app = self.accessible.as_ref().map(|(window, _)| &window.app);
+        let reported_by =
+            app.and_then(|app| Some(app.last_action.try_lock().ok()?.as_ref()?.deadline));
+        APPLY_TIMEOUT.saturating_sub(reported_by.map_or(Duration::ZERO, |it| it.elapsed()))
     }
 
     fn dialogs_inside(&self, before: &Tree, now: &Tree) -> Vec<OpenedWindow> {
