@@ -79,10 +79,11 @@ pub(super) async fn replace_text(
 
 /// The copy is never given out, since on some desktops it could be the person's.
 async fn check_by_copying(input: &RealInput<'_>, text: &str) -> Result<Landing> {
-    match copy_selected(input, vec![Chord::SELECT_ALL])
-        .await?
-        .and_then(|copy| Landing::of(text, &copy))
-    {
+    let copy = match copy_selected(input, vec![Chord::SELECT_ALL]).await {
+        Err(error) if error.kind() == ErrorKind::Unsupported => None,
+        copy => copy?,
+    };
+    match copy.and_then(|copy| Landing::of(text, &copy)) {
         Some(Landing::Exact) => Ok(Landing::Exact),
         _ => Err(not_verified(Held(None))),
     }
