@@ -10,6 +10,11 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
+/// A text without its spaces and signs.
+pub(crate) fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// A text to look for.
 #[derive(Clone, Debug)]
 pub(crate) struct SearchText(String);

@@ -12,7 +12,7 @@ pub(crate) mod words;
 pub(crate) mod worker;
 
 pub(crate) use deadline::Deadline;
-pub(crate) use matching::{SearchText, composed, fold};
+pub(crate) use matching::{SearchText, composed, fold, letters};
 pub(crate) use sync::{IN_FLIGHT, blocking, internal_error, lock, pipelined};
 pub(crate) use text::{Keep, clip, cut, joined, printable};
 

@@ -64,6 +64,9 @@ pub(super) async fn slide(slider: &LiveElement<'_>, value: &str) -> Result<Attem
     let now = Some(now);
     match is_close(now, wanted) {
         true => Ok(Attempt::done()),
+        false if deadline.left().is_zero() => {
+            Err(not_kept(now).with_next_action("It moves slowly: call again to take it further."))
+        }
         false => {
             Err(not_kept(now)
                 .with_remedy(Remedy::Drag, "Send a number that it can take, or drag it."))

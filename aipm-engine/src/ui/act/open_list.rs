@@ -9,7 +9,7 @@ use super::{LiveElement, Located};
 use crate::model::{NodeId, Role, Tree};
 use crate::platform::Scope;
 use crate::ui::read::with_texts;
-use crate::ui::select::Options;
+use crate::ui::select::{Choice, Options};
 use crate::util::Deadline;
 
 const FILL_PAUSE: Duration = Duration::from_millis(60);
@@ -64,7 +64,12 @@ impl<'a> OpenList<'a> {
             pauses = if texts == last { pauses + 1 } else { 0 };
             let is_new = texts != before && texts.iter().any(|text| !text.is_empty());
             last = texts;
-            is_new && pauses >= STILL_PAUSES || rows.has_exactly(wanted)
+            // A page may add its copies for screen readers before the rows that take clicks.
+            let is_unseen_copy = |row: &Choice| {
+                !row.element.is_shown() && rows.snapshot.tree.may_be_stand_in(row.id)
+            };
+            (is_new && pauses >= STILL_PAUSES || rows.has_exactly(wanted))
+                && !rows.all.iter().all(is_unseen_copy)
         };
         Deadline::after(limit).every(FILL_PAUSE).poll(|| self.rows(wanted), is_filled).await
     }

@@ -8,7 +8,7 @@ use super::{Attempt, LiveElement};
 use crate::model::{Element, Role};
 use crate::ui::read::{Content, read_content, read_text};
 use crate::ui::window::{AccessibleWindow, Target};
-use crate::util::{Deadline, Keep, clip, fold};
+use crate::util::{Deadline, Keep, clip, fold, letters};
 
 const MAX_VALUE_CHARS: usize = 200;
 
@@ -165,7 +165,7 @@ async fn runs_on(window: &AccessibleWindow, first: &Element, text: &str) -> Resu
     }
     let tree = &window.current_snapshot().await?.tree;
     let from_first = tree.below(0).map(|id| &tree[id]).skip_while(|it| it.node != first.node);
-    let mut rest = fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let mut rest = letters(&fold(text));
     for field in from_first.filter(|it| it.role.holds_text()).take(MAX_BOXES) {
         let share = match read_content(window, field, MAX_VALUE_CHARS, Keep::Start).await? {
             Some(Content::Secret { chars }) => rest.chars().take(chars).collect(),
@@ -227,7 +227,6 @@ fn is_same_address(typed: &str, held: &str) -> bool {
 /// it held just those `before`, they may also be an old value that was not replaced.
 pub(super) fn is_framed(typed: &str, held: &str, before: &str) -> bool {
     const MAX_FRAME_BYTES: usize = 40;
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let (cuts, old) = ((0..=held.len()).filter(|&at| held.is_char_boundary(at)), letters(before));
     let is_frame = |start: usize, end: usize| {
         let (prefix, suffix) = (&held[..start], &held[end..]);

@@ -8,7 +8,7 @@ use aipm_client::naming::{Control, Fit, Kind, Name, Usage, choose};
 use crate::model::{Element, Presence, Role, Tree};
 use crate::ui::read::Filter;
 use crate::ui::window::InnerDialog;
-use crate::util::fold;
+use crate::util::{fold, letters};
 
 /// What an element is wanted for, which tells a field from the label of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -213,11 +213,14 @@ fn setting_in(tree: &Tree, row: usize, wanted: &Name) -> Option<(usize, Fit)> {
     let is_row = matches!(tree[row].role, Role::ListItem | Role::TreeItem);
     let title = tree[row].name().split('.').next().filter(|_| is_row)?;
     let fit = wanted.fit(title).filter(|&fit| fit >= Fit::Words)?;
-    let letters = |name: &str| fold(name).replace(|c: char| !c.is_alphanumeric(), "");
+    let title = letters(&fold(title));
     let has_key = |&id: &usize| {
+        // Only whole parts of the key count: `mail.noEmail` is not the setting "Email".
+        let key = tree[id].name();
+        let mut tails = [key].into_iter().chain(key.match_indices('.').map(|(at, _)| &key[at..]));
         (tree[id].is_field() || tree[id].traits.checkable)
-            && !tree[id].name().contains(' ')
-            && letters(tree[id].name()).ends_with(&letters(title))
+            && !key.contains(' ')
+            && tails.any(|tail| letters(&fold(tail)) == title)
     };
     tree.below(row).find(has_key).map(|id| (id, fit))
 }
@@ -251,7 +254,9 @@ Window App
  CheckBox Own order
  ComboBox Own order
  TreeItem Editor Font Size. In pixels.
-  Spinner editor.fontSize";
+  Spinner editor.fontSize
+ TreeItem Email. Where to write.
+  Edit mail.noEmail";
 
     #[test]
     fn an_action_takes_what_a_person_would() {
@@ -276,6 +281,7 @@ Window App
         assert_eq!(meant("auto save", Purpose::Type), ["Spinner Auto save"]);
         assert_eq!(meant("own order", Purpose::Click), ["CheckBox Own order"]);
         assert_eq!(meant("font size", Purpose::Type), ["Spinner editor.fontSize"]);
+        assert_eq!(meant("email", Purpose::Type), ["TreeItem Email. Where to write."]);
         assert_eq!(meant("pixels", Purpose::Type), ["TreeItem Editor Font Size. In pixels."]);
     }
 }
