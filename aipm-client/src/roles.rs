@@ -172,6 +172,24 @@ string_enum! {
         Closed = "closed",
         /// It is behind a modal dialog of its own window.
         Blocked = "blocked",
+        /// It stands for the page, the step or the day that the person is at.
+        Current = "current",
+        /// The app finds fault with its value.
+        Invalid = "invalid",
+        /// It must be filled in.
+        Required = "required",
+        /// It is still loading, or being changed.
+        Busy = "busy",
+        /// It heads the column by which a table is sorted, smallest first.
+        Ascending = "ascending",
+        /// The same, largest first.
+        Descending = "descending",
+        /// The same, in another order.
+        Sorted = "sorted",
+        /// It takes clicks or the keyboard, although its role does not say so.
+        Clickable = "clickable",
+        /// It can be dragged.
+        Draggable = "draggable",
     }
 }
 
@@ -218,7 +236,7 @@ mod tests {
 
     #[test]
     fn an_unknown_role_or_state_is_kept() {
-        let body = json!({ "role": "SemanticZoom", "states": ["busy", "checked"] });
+        let body = json!({ "role": "SemanticZoom", "states": ["glowing", "checked"] });
         let node: Node = serde_json::from_value(body.clone()).unwrap();
         assert_eq!((node.role(), node.extra.get("role")), (None, Some(&body["role"])));
         assert_eq!(Vec::from_iter(node.states.iter()), [State::Checked]);

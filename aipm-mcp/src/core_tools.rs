@@ -23,7 +23,7 @@ pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
         "Runs steps in order, and stops at the first failure: `done` says how many happened. A \
          step waits for its element, and follows the app into dialogs and back. type replaces a \
          field's text, keys types wherever the cursor is, and key is pressed afterwards (enter, \
-         ctrl+s). wait takes a condition, read returns the text, observe what changed.",
+         ctrl+s). wait takes a condition, read returns the text, outline the elements, observe what changed.",
     );
     aipm.run_steps(
         tool.destructive()
@@ -78,8 +78,8 @@ tools! {
         )),
     }
     "launch_app", "Start an app" [destructive] => send::<LaunchApp> {
-        "Starts an installed app by name.",
-        listing_only(["open"]),
+        "Starts an installed app by name. observe adds its outline.",
+        listing_only(["open", "observe"]),
         hint("open", "A URL or an absolute path"),
     }
     "manage_window", "Close or move a window" [destructive] => send::<ManageWindow> {

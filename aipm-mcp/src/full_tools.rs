@@ -186,6 +186,7 @@ tools! {
         "Starts an installed app and returns its window. Never a command line.",
         hint("app", "Its name in the desktop's menu, or its program's"),
         hint("open", "An http(s) URL, or the absolute path of an existing file"),
+        hint("observe", "Add its outline"),
     }
     "manage_window", "Close or move a window" [destructive] => send::<ManageWindow> {
         "Closes, minimizes, maximizes, restores or moves a window. closed: false means that the \

@@ -11,7 +11,7 @@ mod turns;
 use std::time::{Duration, Instant};
 
 pub use baseline::{Build, Figure, Mib, compare_builds, has_baseline};
-pub use peers::{cua_driver, xa11y, xa11y_on_system_python};
+pub use peers::{cua_driver, playwright, xa11y, xa11y_on_system_python};
 pub use process::{allocated_mib, cpu_time, descriptors, peak_mib, resident_mib, thread_time};
 pub use table::{Row, show};
 pub use turns::take_turns;

@@ -1,4 +1,4 @@
-//! The commands that start the peers from PyPI, which scripts/bench installs.
+//! The commands that start the peers, which scripts/bench installs.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -27,6 +27,15 @@ pub fn cua_driver(sandbox: &Sandbox) -> Command {
         ("CUA_DRIVER_RS_UPDATE_CHECK", "false"),
         ("CUA_DRIVER_RS_DISABLE_A11Y_ADVERTISE", "1"),
     ]);
+    command
+}
+
+/// The MCP server of Playwright, which has yet to be told where the browser is.
+pub fn playwright(sandbox: &Sandbox) -> Command {
+    let mut command = sandbox.command("node");
+    command.arg(workspace().join("benches/node_modules/@playwright/mcp/cli.js"));
+    // No reply repeats the code that ran, or links to a snapshot that was not asked for.
+    command.args(["--codegen", "none", "--snapshot-mode", "none"]);
     command
 }
 

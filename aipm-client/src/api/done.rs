@@ -56,7 +56,9 @@ reply! {
         removed: Vec<Node>,
         /// Elements whose name, value or states differ, as they are now.
         updated: Vec<Node>,
-        /// In place of those three, when asked for: lines as in
+        /// How many elements were drawn again just as they were. Those have new indexes.
+        redrawn: u64,
+        /// In place of the three lists, when asked for: lines as in
         /// [`Tree::outline`](super::Tree::outline), after `+` (added), `-` (removed) or `~`.
         outline: Option<String>,
         /// New lines of text that those elements do not already show.

@@ -9,6 +9,8 @@ request! {
     optional {
         /// An http or https URL, or the absolute path of a file or folder that exists.
         open: String,
+        /// Also gives the outline of the window.
+        observe: bool,
     }
     impl Request {
         const IS_EXTENSION: bool = true;
@@ -23,6 +25,8 @@ reply! {
         /// The window that opened, or the one that an app which was running already gave a new
         /// title. `None` when neither was seen.
         window: Option<WindowInfo>,
+        /// With `observe`: its elements, as in [`Tree::outline`](super::Tree::outline).
+        outline: Option<String>,
         /// Why there is no window, or what is unusual about it.
         note: Option<String>,
     }

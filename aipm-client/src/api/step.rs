@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{Act, Direction, Intent, Modifiers, ReadWindow, SendKeys, Steps};
+use super::{Act, Direction, GetTree, Intent, Modifiers, ReadWindow, SendKeys, Steps};
 use crate::param::{Args, Field, Fields, Kind, Param, Source};
 use crate::request::read;
 use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
@@ -10,7 +10,7 @@ use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
 #[rustfmt::skip]
 const INTENTS: &[&str] = &[
     "click", "double_click", "right_click", "hover", "type", "select", "check", "uncheck", "expand",
-    "collapse", "focus", "scroll", "keys", "wait", "read",
+    "collapse", "focus", "scroll", "keys", "wait", "read", "outline",
 ];
 const INTENT: Param = Param { kind: Kind::OneOf(INTENTS), ..Param::new("intent").required() };
 /// In an action step. A wait's is its request's own.
@@ -34,6 +34,7 @@ pub enum StepRequest {
     Keys(SendKeys),
     Wait(Box<Until>),
     Read(ReadWindow),
+    Outline(GetTree),
 }
 
 impl Step {
@@ -75,6 +76,11 @@ impl Step {
     /// Reads the window's text.
     pub fn read() -> Self {
         Self::intending("read")
+    }
+
+    /// Gives the outline of the window's elements, or in a browser of its page's.
+    pub fn outline() -> Self {
+        Self::intending("outline")
     }
 
     /// Reads with the window and the options of this request.
@@ -169,6 +175,7 @@ impl Step {
         Ok(match intent.as_deref().map(str::trim) {
             Some("keys") => StepRequest::Keys(self.parse(window)?),
             Some("read") => StepRequest::Read(self.parse(window)?),
+            Some("outline") => StepRequest::Outline(self.parse(window)?),
             Some("wait") => {
                 let mut until: Until = self.parse(window)?;
                 until.timeout.get_or_insert(Steps::DEFAULT_WAIT);

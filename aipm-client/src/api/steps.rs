@@ -67,6 +67,7 @@ request! {
                 StepRequest::Keys(keys) => keys.time_limit(),
                 StepRequest::Wait(until) => until.time_limit(),
                 StepRequest::Read(read) => read.time_limit(),
+                StepRequest::Outline(outline) => outline.time_limit(),
             });
             let all: Duration = each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum();
             all + Self::DEFAULT_WAIT + Self::TURN_TIMEOUT
@@ -167,6 +168,8 @@ reply! {
         waited: Option<Waited>,
         /// A read's reply.
         read: Option<WindowText>,
+        /// An outline's reply.
+        tree: Option<super::Tree>,
     }
 }
 

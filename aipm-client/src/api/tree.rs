@@ -58,6 +58,8 @@ request! {
         range: String [extension()],
         /// Gives the matches in reading order, in place of the likeliest first. *Extension.*
         in_order: bool [extension(), not_for_tools()],
+        /// Waits for all of a very large page, even if a match is in view. *Extension.*
+        whole: bool [extension(), not_for_tools()],
         /// Cuts a value after this many characters, in place of 200. *Extension.*
         value_chars: u32 [range(200, 200_000), extension(), not_for_tools()],
     }
@@ -133,10 +135,14 @@ reply! {
         role: Option<Role>,
         /// Its label.
         name: String,
-        /// For one without a label: its tooltip, placeholder, icon, id or class.
+        /// For one without a label: the caption beside it, or its tooltip, placeholder, icon, id or class.
         hint: Option<String>,
         /// What it holds or has selected. Never a password.
         value: Option<String>,
+        /// The lowest value of a slider.
+        min: Option<f64>,
+        /// The highest value of a slider.
+        max: Option<f64>,
         /// What is notable about it.
         states: StateSet,
         /// In a search by a path, or one that finds namesakes: what holds it and then its name, such

@@ -354,6 +354,8 @@ impl ElementLocator {
     async fn look(&self, values: Values) -> Result<Look> {
         let mut search: Find = self.query.search(self.window.hwnd())?.limit(PAGE);
         search.in_order = Some(self.query.nth.is_some());
+        // What has yet to be read may hold a twin.
+        search.whole = Some(true);
         search.value_chars = (values == Values::Whole).then_some(MAX_CHARS);
         let (mut found, mut is_complete, mut offset) = (Vec::new(), true, 0);
         let notes = loop {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use aipm_client::{Rect, Role, State, StateSet};
 
 use super::cells::CellPlace;
+use super::format::Style;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Presence {
@@ -28,6 +29,30 @@ pub(crate) struct States {
     pub(crate) expanded: bool,
     /// A dialog that takes all input while it is open.
     pub(crate) modal: bool,
+    /// The page, the step or the day that the person is at.
+    pub(crate) current: bool,
+    pub(crate) invalid: bool,
+    pub(crate) required: bool,
+    pub(crate) busy: bool,
+    /// Of the header of a column.
+    pub(crate) sorted: Option<Sorted>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no page is asked there"))]
+pub(crate) enum Sorted {
+    Ascending,
+    Descending,
+    Otherwise,
+}
+
+/// The rows that are in a tree, of a list that has more.
+#[derive(Clone, Debug)]
+pub(crate) struct DrawnRows {
+    pub(crate) count: usize,
+    /// The number of the last of them, from 1.
+    pub(crate) last: Option<u32>,
+    pub(crate) total: Option<u32>,
 }
 
 /// What an element offers or is, beyond its role. Agents are not shown these.
@@ -67,6 +92,14 @@ pub(crate) struct Traits {
     pub(crate) inline: bool,
     /// A run of its parent's text, which needs no placeholder there.
     pub(crate) text_run: bool,
+    /// Of all the text in it.
+    pub(crate) style: Option<Style>,
+    /// An editor that shows more text than it gives.
+    pub(crate) withholds_text: bool,
+    /// The app paints it, and tells nothing of what it paints.
+    pub(crate) drawing: bool,
+    /// A document that has only the paragraphs in view below it, and more text than those.
+    pub(crate) has_other_pages: bool,
     pub(crate) web_page: bool,
     /// A web page that has not all arrived.
     pub(crate) loading: bool,
@@ -98,6 +131,7 @@ pub(crate) struct Element {
     pub(crate) cell: Option<CellPlace>,
     /// The row of a tree that this row lies under. `ui` fills it in where it is needed.
     pub(crate) branch: Option<usize>,
+    pub(crate) drawn_rows: Option<Box<DrawnRows>>,
     pub(crate) presence: Presence,
     pub(crate) states: States,
     pub(crate) traits: Traits,
@@ -111,9 +145,22 @@ impl Element {
 
     /// One that is shown, and of which nothing else is notable.
     pub(crate) fn new(node: NodeId, role: Role, label: String) -> Self {
-        let (text, cell, branch, states, traits, parent, children) = Default::default();
+        let (text, cell, branch, drawn_rows, states, traits, parent, children) = Default::default();
         let presence = Presence::Shown;
-        Self { node, role, label, text, cell, branch, presence, states, traits, parent, children }
+        Self {
+            node,
+            role,
+            label,
+            text,
+            cell,
+            branch,
+            drawn_rows,
+            presence,
+            states,
+            traits,
+            parent,
+            children,
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -186,6 +233,14 @@ impl Element {
             (self.states.disabled, State::Disabled),
             (self.states.read_only, State::ReadOnly),
             (self.states.password, State::Password),
+            (self.states.current, State::Current),
+            (self.states.invalid, State::Invalid),
+            (self.states.required, State::Required),
+            (self.states.busy, State::Busy),
+            (self.states.sorted == Some(Sorted::Ascending), State::Ascending),
+            (self.states.sorted == Some(Sorted::Descending), State::Descending),
+            (self.states.sorted == Some(Sorted::Otherwise), State::Sorted),
+            (self.traits.interactive && !self.role.is_control(), State::Clickable),
             (self.presence == Presence::Offscreen, State::Offscreen),
             (self.is_closed(), State::Closed),
         ];
@@ -241,6 +296,16 @@ impl Tree {
     pub(crate) fn siblings(&self, id: usize) -> (&[usize], usize) {
         let all = self[id].parent.map_or(&[][..], |parent| &self[parent].children);
         (all, all.iter().position(|&sibling| sibling == id).unwrap_or(0))
+    }
+
+    /// An element and what holds it, each with its nearest few siblings.
+    pub(crate) fn neighbours(&self, id: usize) -> Vec<usize> {
+        const EACH_SIDE: usize = 4;
+        let near = |id| {
+            let (all, at) = self.siblings(id);
+            &all[at.saturating_sub(EACH_SIDE)..all.len().min(at + EACH_SIDE + 1)]
+        };
+        self.path(id).flat_map(near).copied().collect()
     }
 
     /// What has become of an element of an earlier tree. A page may have put another in its place.
@@ -301,6 +366,11 @@ impl Tree {
                 && !self.below(holder).any(is_other_field)
         };
         self.above(id).take(MAX_LEVELS).take_while(is_only_its).last().unwrap_or(id)
+    }
+
+    /// The style that an element has, or gets from what holds it.
+    pub(crate) fn style_of(&self, id: usize) -> Option<Style> {
+        self.path(id).find_map(|it| self[it].traits.style)
     }
 
     /// Whether a drop-down says that its list is open.

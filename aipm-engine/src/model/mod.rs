@@ -2,9 +2,13 @@
 
 mod cells;
 mod element;
+mod format;
 mod keys;
 
 pub(crate) use aipm_client::{Key, Role};
 pub(crate) use cells::{CellPlace, cell_address, cell_place};
-pub(crate) use element::{Element, NodeId, Presence, States, Traits, Tree, union};
+pub(crate) use element::{
+    DrawnRows, Element, NodeId, Presence, Sorted, States, Traits, Tree, union,
+};
+pub(crate) use format::{Format, Marker, Run, Style};
 pub(crate) use keys::{Chord, Keystrokes, reserved_by_desktop};

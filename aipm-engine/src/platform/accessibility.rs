@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 
 use super::{Owner, Permit, Transcript, Window};
-use crate::model::{CellPlace, Element, NodeId, Tree};
+use crate::model::{CellPlace, Element, NodeId, Run, Tree};
 
 /// The limits of one [`Snapshot`], and what it says when it has reached one.
 pub(super) const MAX_NODES: usize = 50_000;
@@ -23,6 +23,19 @@ pub(crate) struct Snapshot {
     pub(crate) tree: Tree,
     /// Why some of it is missing, if any is.
     pub(crate) incomplete: Option<&'static str>,
+    /// Set if what is out of view was not read anew, but kept up to date by the app's reports.
+    pub(crate) kept: Option<Kept>,
+}
+
+/// How much is kept of a window that is too large to read anew each time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no window is kept there"))]
+pub(crate) enum Kept {
+    Whole,
+    /// What is in view, and a part of the rest that grows.
+    Growing,
+    /// What is in view, and as much of the start as the limit allows.
+    UpToLimit,
 }
 
 /// How much of a tree is wanted.
@@ -93,6 +106,21 @@ pub(crate) enum Edge {
     Nearest,
     Top,
     Bottom,
+}
+
+/// What a person can do with an element, beyond what its role says.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Offers {
+    pub(crate) click: bool,
+    pub(crate) drag: bool,
+}
+
+/// The paragraphs of a document that lie before and after those in view, with their texts.
+#[derive(Debug, Default)]
+pub(crate) struct OtherPages {
+    pub(crate) before: Vec<(NodeId, String)>,
+    pub(crate) after: Vec<(NodeId, String)>,
+    pub(crate) are_whole: bool,
 }
 
 /// The ends of a slider, a spinner or a progress bar.
@@ -205,6 +233,22 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         with_popups: bool,
     ) -> Result<Option<Arc<Snapshot>>>;
 
+    /// Like [`snapshot`](Self::snapshot), but it does not wait for one that is [`Kept::Growing`].
+    async fn quick_snapshot(
+        &self,
+        frame: &NodeId,
+        scope: Scope,
+        with_popups: bool,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        self.snapshot(frame, scope, with_popups).await
+    }
+
+    /// Whether these elements of a [`Kept`] window still have their places among their siblings. If
+    /// not, the next snapshot has the new order.
+    async fn confirm_order(&self, _tree: &Tree, _ids: &[usize]) -> Result<bool> {
+        Ok(true)
+    }
+
     /// The frame's last snapshot, if the app reports all its changes and has reported none since.
     async fn unchanged_snapshot(&self, _frame: &NodeId) -> Result<Option<Arc<Snapshot>>> {
         Ok(None)
@@ -228,6 +272,20 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
 
     /// It gives a password away, so only `ui::values` calls it.
     async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>>;
+
+    /// How the first `length` characters of its text are set, as far as the app tells.
+    async fn runs(&self, _node: &NodeId, _length: usize) -> Result<Vec<Run>> {
+        Ok(Vec::new())
+    }
+
+    /// The rest of a document that has other pages. The view does not move.
+    async fn other_pages(&self, _tree: &Tree, _document: usize) -> Result<OtherPages> {
+        Ok(OtherPages::default())
+    }
+
+    async fn offers(&self, _node: &NodeId) -> Result<Offers> {
+        Ok(Offers::default())
+    }
 
     /// All the lines of a terminal that gives its history. `None` for one that gives its screen.
     async fn history(&self, _terminal: &Element) -> Result<Option<Transcript>> {

@@ -28,7 +28,9 @@ mod win32;
 
 mod shared;
 
-pub(crate) use accessibility::{AccessibleApp, Action, Answer, Edge, NumberRange, Scope, Snapshot};
+pub(crate) use accessibility::{
+    AccessibleApp, Action, Answer, Edge, Kept, NumberRange, Offers, OtherPages, Scope, Snapshot,
+};
 pub(crate) use clipboard::{Clipboard, ClipboardOffer};
 pub(crate) use dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
 pub(crate) use input::{Button, HeldKeys, Input, InputDevice, Press, Shielded, Wheel};

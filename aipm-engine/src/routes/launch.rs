@@ -1,11 +1,12 @@
 //! Starting an app.
 
 use aipm_client::Result;
-use aipm_client::api::{LaunchApp, Launched};
+use aipm_client::api::{GetTree, LaunchApp, Launched};
 
-use crate::services::Call;
 use crate::services::windows::info;
+use crate::services::{Call, tree};
 use crate::ui::Launch;
+use crate::util::joined;
 
 const UNREADABLE: &str = "The window cannot be read so far: read_window says why.";
 const RETITLED: &str = "The app was running already, and this window of it changed its title.";
@@ -13,6 +14,7 @@ const NO_WINDOW: &str = "It was started, but no new window was seen. Look with l
                          you start it again.";
 
 pub(super) async fn app(call: Call, request: LaunchApp) -> Result<Launched> {
+    let wants_outline = request.observe == Some(true);
     let (app, launch) = call.gate.launch(&call.agent, request).await?;
     let (window, note) = match launch {
         Launch::Opened(window) => (Some(window), None),
@@ -21,5 +23,17 @@ pub(super) async fn app(call: Call, request: LaunchApp) -> Result<Launched> {
         Launch::NoWindow => (None, Some(NO_WINDOW)),
     };
     window.iter().for_each(|window| call.desktop.note_shown(window));
-    Ok(make!(Launched { app, window: window.map(info), note: note.map(str::to_owned) }))
+    let (mut outline, mut note) = (None, note.map(str::to_owned));
+    if let Some(window) = window.as_ref().filter(|_| wants_outline) {
+        // The app has started, so failing to read it is no failure of the call.
+        let more = match tree::first_look(call, GetTree::new(window.hwnd)).await {
+            Ok(tree) => {
+                outline = tree.outline;
+                joined([tree.note, tree.next_action])
+            }
+            Err(error) => Some(format!("It has no outline: {}.", error.message())),
+        };
+        note = joined([note, more]);
+    }
+    Ok(make!(Launched { app, window: window.map(info), outline, note }))
 }

@@ -21,6 +21,9 @@ use crate::platform::{Clipboard, Os, PrivateDesktop, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
 
+/// A burst of calls starts many threads, which later work would otherwise keep alive in turn.
+const IDLE_THREAD_TIME: Duration = Duration::from_secs(1);
+
 /// A running engine, on a thread of its own. Dropping it stops it, once the actions that other
 /// programs have under way are over.
 ///
@@ -191,7 +194,10 @@ fn serve(
     let (report, started) = std::sync::mpsc::channel();
     let thread = thread::Builder::new().name("aipm-engine".into()).spawn(move || {
         let prepare = || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .thread_keep_alive(IDLE_THREAD_TIME)
+                .build()?;
             let listener =
                 runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
             Ok((runtime, listener))

@@ -5,7 +5,7 @@ use aipm_client::api::{ReadWindow, WindowText};
 
 use super::grep::Grep;
 use crate::terminal::join_lines;
-use crate::util::{Keep, cut};
+use crate::util::{Keep, cut, joined};
 
 pub(super) struct Excerpt<'a> {
     request: &'a ReadWindow,
@@ -60,8 +60,9 @@ impl<'a> Excerpt<'a> {
             (.., Some(lines)) => {
                 Some(format!("{lines} lines are new: use the same `since` without `tail_lines`."))
             }
-            _ => missing,
+            _ => None,
         };
+        let next_action = joined([next_action, missing]);
         make!(WindowText {
             chars: text.chars().count() as u64,
             text,

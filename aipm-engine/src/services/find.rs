@@ -10,8 +10,8 @@ use crate::policy::window_choice::Reading;
 use crate::store::Action;
 use crate::ui::act::ActionContext;
 use crate::ui::{
-    CellRange, Filter, add_paths, element_at, empty_menus_note, find_elements, hand_over,
-    lengthen_values, placed_nodes, snapshot_of_range,
+    CellRange, Filter, add_offers, add_paths, element_at, empty_menus_note, find_elements,
+    hand_over, lengthen_values, placed_nodes, snapshot_of_range,
 };
 use crate::util::joined;
 
@@ -25,7 +25,10 @@ pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
     let page_of =
         |total: usize| (offset as usize).min(total)..(offset as usize + limit as usize).min(total);
     let (snapshot, found) = match range {
-        None => find_elements(&window, &filter, |all| &all[page_of(all.len())]).await?,
+        None => {
+            let is_quick = request.whole != Some(true) && offset == 0 && filter.name().is_some();
+            find_elements(&window, &filter, |all| &all[page_of(all.len())], is_quick).await?
+        }
         Some(range) => {
             let snapshot = snapshot_of_range(&window, &range).await?;
             let mut found = filter.find(&snapshot.tree);
@@ -38,6 +41,7 @@ pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
         placed_nodes(&window, &snapshot.tree, page),
         hand_over(&call.desktop, &window, &snapshot.tree)
     )?;
+    add_offers(&window, &snapshot.tree, page, &mut elements).await?;
     if filter.is_path() || request.name_contains.is_some() && has_namesakes(&elements) {
         add_paths(&window, &snapshot, page, &mut elements).await?;
     }

@@ -3,6 +3,7 @@
 pub(crate) mod act;
 mod excerpt;
 pub(crate) mod find;
+mod glances;
 mod grep;
 pub(crate) mod health;
 mod keys;

@@ -8,6 +8,7 @@ use aipm_client::api::{EventList, OnProgress, RecentEvents};
 use aipm_client::{Cursor, Pid, Result, Window};
 use tokio::sync::Semaphore;
 
+use super::glances::Glances;
 use crate::observer::{Observer, ProcessReader, RequestLog};
 use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
 use crate::policy::terminal_choice::{self, Target};
@@ -40,6 +41,7 @@ pub(crate) struct State {
     pub(super) reported_ends: ReportedEnds,
     pub(super) tree_cursors: Cursors<SeenTree>,
     pub(super) echoes: Echoes,
+    pub(super) glances: Glances,
     pub(super) waits: Semaphore,
     pub(super) open_waits: OpenWaits,
 }
@@ -68,6 +70,7 @@ impl State {
             reported_ends: ReportedEnds::default(),
             tree_cursors: Cursors::new(cursor_ids),
             echoes: Echoes::default(),
+            glances: Glances::default(),
             waits: Semaphore::new(MAX_WAITS),
             open_waits: OpenWaits::new(data_dir),
             notifications,

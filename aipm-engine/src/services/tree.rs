@@ -4,34 +4,61 @@ use aipm_client::Result;
 use aipm_client::api::{GetTree, Tree, TreeFormat};
 
 use super::state::Call;
-use crate::model::Role;
+use crate::model::{self, Role};
 use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
-use crate::ui::{self, Limits, SeenTree, View, hand_over, nested_nodes, target_at, with_texts};
+use crate::ui::{
+    self, Limits, Looks, ONLY_PAGES_IN_VIEW, SeenTree, View, hand_over, nested_nodes_with_offers,
+    target_at, with_texts,
+};
 use crate::util::joined;
 
 pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
-    let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
-    let snapshot = match request.root {
-        Some(root) => window.subtree(&target_at(&window, root).await?).await?,
-        None => window.snapshot(Scope::Window).await?,
+    read(call, request, |_| 0).await
+}
+
+/// An outline that comes with another reply. Of a browser it has the page, unless a dialog is open.
+pub(crate) async fn first_look(call: Call, mut request: GetTree) -> Result<Tree> {
+    const ALL_LEVELS: u32 = 30;
+    request.depth.get_or_insert(ALL_LEVELS);
+    let page = |tree: &model::Tree| {
+        let is_asking =
+            tree.ids().any(|id| tree[id].role == Role::Dialog && tree.page_of(id).is_none());
+        tree.first_page().filter(|_| !is_asking).unwrap_or(0)
     };
-    let snapshot = with_texts(&window, snapshot).await?;
-    let note = joined([note, hand_over(&call.desktop, &window, &snapshot.tree).await?]);
-    if let (None, Some(app)) = (request.root, window.window.app()) {
-        call.store.learn_shape(app, ui::shape(&snapshot.tree));
-    }
+    let Tree { outline, hwnd, note, truncated, next_action, .. } =
+        read(call, request.format(TreeFormat::Outline), page).await?;
+    Ok(make!(Tree { outline, hwnd, note, truncated, next_action }))
+}
+
+async fn read(call: Call, request: GetTree, root_of: fn(&model::Tree) -> usize) -> Result<Tree> {
+    let Reading { window, hwnd, note } = call.window_to_read(&request.window).await?;
     let limits = Limits {
         depth: request.depth.unwrap_or(GetTree::DEFAULT_DEPTH),
         nodes: request.max_nodes.unwrap_or(GetTree::DEFAULT_MAX_NODES),
     };
-    // Who asks for a menu or a list wants what is in it.
-    let open = matches!(
-        snapshot.tree[0].role,
-        Role::ComboBox | Role::MenuItem | Role::MenuBar | Role::TabItem
-    );
-    let view = View::of(&snapshot.tree, limits, open);
-    let root = nested_nodes(&window, &snapshot.tree, &view).await?;
+    let mut looks = Looks::new(&window, Scope::Window, request.since.is_none());
+    let (snapshot, view) = loop {
+        let snapshot = match request.root {
+            Some(root) => window.subtree(&target_at(&window, root).await?).await?,
+            None => looks.next().await?,
+        };
+        let snapshot = with_texts(&window, snapshot).await?;
+        // Who asks for a menu or a list wants what is in it.
+        let open = matches!(
+            snapshot.tree[0].role,
+            Role::ComboBox | Role::MenuItem | Role::MenuBar | Role::TabItem
+        );
+        let view = View::below(&snapshot.tree, root_of(&snapshot.tree), limits, open);
+        if looks.will_do(&snapshot, &view.ids(), view.too_many || view.too_deep).await? {
+            break (snapshot, view);
+        }
+    };
+    let note = joined([note, hand_over(&call.desktop, &window, &snapshot.tree).await?]);
+    if let (None, Some(app)) = (request.root, window.window.app()) {
+        call.store.learn_shape(app, ui::shape(&snapshot.tree));
+    }
+    let root = nested_nodes_with_offers(&window, &snapshot.tree, &view).await?;
 
     let earlier =
         request.since.as_ref().and_then(|cursor| call.tree_cursors.recall(window.hwnd(), cursor));
@@ -43,8 +70,12 @@ pub(crate) async fn get(call: Call, request: GetTree) -> Result<Tree> {
             "There are more elements: raise `max_nodes`, set `root`, or use ui_find.".to_owned(),
         ),
         (_, true) => Some("There are deeper elements: raise `depth`, or use ui_find.".to_owned()),
-        _ => snapshot.incomplete.map(|why| format!("Some elements are missing: {why}.")),
+        _ => None,
     };
+    let has_other_pages = snapshot.tree.elements().any(|it| it.traits.has_other_pages);
+    let gap = snapshot.incomplete.or(has_other_pages.then_some(ONLY_PAGES_IN_VIEW));
+    let next_action =
+        joined([next_action, gap.map(|why| format!("Some elements are missing: {why}."))]);
     let as_outline = request.format == Some(TreeFormat::Outline);
     Ok(make!(Tree {
         tree: (changes.is_none() && !as_outline).then(|| root.clone()),

@@ -13,15 +13,16 @@ mod window;
 pub(crate) use diagnosis::{Check, diagnose};
 pub(crate) use launch::{Launch, launch};
 pub(crate) use read::{
-    CellRange, Filter, Limits, MAX_CANDIDATES, SeenTree, View, WindowText, add_paths,
-    describe_dialog, dialog_says, element_at, empty_menus_note, find_elements, hand_over,
-    lengthen_values, nested_nodes, outline, placed_nodes, read_text, search_snapshot, shape,
-    snapshot_of_range, terminal_panes, tree_changes, with_texts,
+    CellRange, Filter, Limits, MAX_CANDIDATES, ONLY_PAGES_IN_VIEW, SeenTree, View, WindowText,
+    add_offers, add_paths, describe_dialog, dialog_says, element_at, empty_menus_note,
+    find_elements, hand_over, lengthen_values, nested_nodes_with_offers, outline, placed_nodes,
+    read_all_pages, read_text, search_snapshot, shape, snapshot_of_range, terminal_panes,
+    tree_changes, with_texts,
 };
 pub(crate) use rules::Rules;
 pub(crate) use select::{ElementQuery, Look, Purpose, Sighting, target_at};
 pub(crate) use turns::InputTurn;
 pub(crate) use window::{
-    AccessibleWindow, Desktop, Dialog, Listener, Windows, is_gone, is_new_dialog,
+    AccessibleWindow, Desktop, Dialog, Listener, Looks, Windows, is_gone, is_new_dialog,
     snapshot_for_dialogs, window_closed,
 };

@@ -133,7 +133,7 @@ impl AccessibleApp for Memory {
                 let element = Element { parent, children: Vec::new(), ..whole[id].clone() };
                 new_ids.insert(id, tree.push(element));
             }
-            Arc::new(Snapshot { tree, incomplete })
+            Arc::new(Snapshot { tree, incomplete, kept: None })
         }))
     }
 

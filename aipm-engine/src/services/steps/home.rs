@@ -39,7 +39,16 @@ impl Home {
 
         let mut of_app = all.open.iter().filter(|it| it.pid() == window.pid());
         let mut blockers = Vec::new();
-        for above in Vec::from_iter(of_app.by_ref().take_while(|it| it.hwnd != window.hwnd)) {
+        let above = Vec::from_iter(of_app.by_ref().take_while(|it| it.hwnd != window.hwnd));
+        // Finding a window's frame reads all the app's frames, so only as many are found as need be.
+        let modal_count = match accessible.as_ref().filter(|_| !above.is_empty()) {
+            Some(accessible) => accessible.other_modal_count().await.ok(),
+            None => None,
+        };
+        for above in above {
+            if Some(blockers.len()) == modal_count {
+                break;
+            }
             if frame(open(above).await.as_ref()).await.is_some_and(|it| it.states.modal) {
                 blockers.push(above.hwnd);
             }

@@ -24,7 +24,7 @@ use self::window_search::{Need, window_for, window_to_read};
 use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
-use super::{act, text, wait};
+use super::{act, text, tree, wait};
 use crate::policy::Claimant;
 use crate::ui::act::{Sequel, end_turn};
 use crate::ui::{CellRange, InputTurn, is_new_dialog};
@@ -68,7 +68,10 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
         unless_cut(begin, cut.clone(), &progress).await?;
         progress.report(&trail, reply.done, None);
         for (request, names_window) in rest {
-            if matches!(request, StepRequest::Wait(_) | StepRequest::Read(_)) {
+            if matches!(
+                request,
+                StepRequest::Wait(_) | StepRequest::Read(_) | StepRequest::Outline(_)
+            ) {
                 end_turn(&call.desktop, &turn).await?;
             }
             let step = run_step(&call, &mut trail, &progress, request, names_window);
@@ -175,6 +178,7 @@ async fn check(call: &Call, request: &StepRequest) -> Result<()> {
             act::element_of(request).map(|query| query.filter()).transpose().map(drop)
         }
         StepRequest::Keys(request) => Keys::of(request).map(drop),
+        StepRequest::Outline(_) => Ok(()),
         StepRequest::Wait(until) => wait::check(call, until).await,
         StepRequest::Read(request) => {
             request.range.as_deref().map(CellRange::parse).transpose()?;
@@ -245,6 +249,10 @@ async fn run_step(
                 Effect::Contained
             };
             acted(done, trail.note_action(window, effect))
+        }
+        StepRequest::Outline(mut request) => {
+            request.window = window_to_read(trail, own(&request.window).as_ref()).await?;
+            make!(StepResult { tree: tree::first_look(call.clone(), request).await? })
         }
         StepRequest::Wait(until) => {
             make!(StepResult { waited: waiting::until(call, trail, *until, names_window).await? })

@@ -81,6 +81,7 @@ async fn until_met(
 async fn in_any_window(call: &Call, trail: &mut Trail<'_>, until: Until) -> Result<Waited> {
     let deadline = Instant::now() + until.timeout.unwrap_or_default();
     let mut changes = call.desktop.platform.windows.changes();
+    let mut glancer = call.glances.join(None);
     let hwnds = |(windows, _): (Vec<Window>, _)| Vec::from_iter(windows.iter().map(|it| it.hwnd));
     loop {
         let followed = hwnds(trail.windows(None).await?);
@@ -106,7 +107,9 @@ async fn in_any_window(call: &Call, trail: &mut Trail<'_>, until: Until) -> Resu
         };
         let others_opened = async {
             while hwnds(trail.windows(None).await?).iter().all(|it| followed.contains(it)) {
-                let _ = timeout(POLL_INTERVAL, changes.changed()).await;
+                while timeout(POLL_INTERVAL, changes.changed()).await.is_err()
+                    && glancer.sees_no_change(&call.desktop).await
+                {}
             }
             Ok::<_, Error>(())
         };

@@ -71,7 +71,8 @@ pub(super) async fn window_to_read(trail: &mut Trail<'_>, own: Option<&Window>) 
         top = window_for(trail, None, Need::Top(None)).await?;
     }
     let has_loaded = || async {
-        let tree = &trail.call.window_to_read(&top).await?.window.snapshot(Scope::Text).await?.tree;
+        let tree =
+            &trail.call.window_to_read(&top).await?.window.quick_snapshot(Scope::Text).await?.tree;
         Ok(tree.ids().all(|id| !tree[id].traits.loading))
     };
     // The read itself says what is wrong.

@@ -32,7 +32,7 @@ pub(super) async fn of(
                 Some(Need::TerminalOrApp(window(&keys.window))),
                 keys.text.is_none().then(|| Need::App(window(&keys.window))),
             ],
-            StepRequest::Wait(_) | StepRequest::Read(_) => continue,
+            StepRequest::Wait(_) | StepRequest::Read(_) | StepRequest::Outline(_) => continue,
         };
         for need in of_step.into_iter().flatten() {
             if !needs.contains(&need) {

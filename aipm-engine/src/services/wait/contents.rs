@@ -15,8 +15,9 @@ use super::progress::{
 use super::text::TextConditions;
 use super::windows;
 use crate::model::{Element, Presence, Role};
-use crate::platform::{Scope, Snapshot};
+use crate::platform::{Kept, Scope, Snapshot};
 use crate::policy::window_choice::Choice;
+use crate::services::glances::Glancer;
 use crate::ui::{
     AccessibleWindow, Dialog, Filter, dialog_says, is_gone, placed_nodes, search_snapshot,
 };
@@ -35,7 +36,12 @@ pub(super) struct Conditions {
 /// What one read came to.
 enum Read {
     Met(Box<Waited>),
-    NotYet { changes: watch::Receiver<u64>, cost: Duration },
+    NotYet {
+        changes: watch::Receiver<u64>,
+        cost: Duration,
+    },
+    /// More of the window is there to be read.
+    Partial,
     Failed,
 }
 
@@ -46,7 +52,7 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) 
     let mut has_history = wait.has_history.subscribe();
     // It cannot fail, since the wait holds the sender.
     let _ = has_history.wait_for(Option::is_some).await;
-    let mut is_first = true;
+    let (mut is_first, mut glancer) = (true, None);
     loop {
         let is_needed = |history: &Option<bool>| *history == Some(false) || wanted.on_elements();
         tokio::select! {
@@ -64,11 +70,12 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) 
         match wanted.find_and_read(wait, window, take(&mut is_first)).await? {
             Read::Met(waited) => return Ok(*waited),
             _ if is_last => return Ok(Waited::default()),
+            Read::Partial => {}
             Read::NotYet { changes, cost } => {
-                let mut app = at_each(changes);
+                let hwnd = wait.window.get().map(|window| window.hwnd);
+                let glancer = glancer.get_or_insert_with(|| wait.call.glances.join(hwnd));
                 tokio::select! {
-                    // An app that never rests is read for at most a third of the time.
-                    () = app.pause_between(cost * 2, POLL_INTERVAL.max(cost * 10)) => {}
+                    () = until_changed(wait, changes, cost, glancer) => {}
                     _ = ending.changed() => {}
                 }
             }
@@ -76,6 +83,26 @@ pub(super) async fn shown(wait: &Wait, window: &Window, mut wanted: Conditions) 
                 _ = windows.pause() => {}
                 _ = ending.changed() => {}
             },
+        }
+    }
+}
+
+/// Returns when the window may have changed. `cost` is the time that a read of it takes.
+async fn until_changed(
+    wait: &Wait,
+    mut changes: watch::Receiver<u64>,
+    cost: Duration,
+    glancer: &mut Glancer,
+) {
+    // An app that never rests is read for at most a third of the time.
+    sleep(cost * 2).await;
+    loop {
+        tokio::select! {
+            Ok(()) = changes.changed() => return,
+            () = sleep(POLL_INTERVAL.max(cost * 8)) => {}
+        }
+        if !glancer.sees_no_change(&wait.call.desktop).await {
+            return;
         }
     }
 }
@@ -138,7 +165,11 @@ impl Conditions {
         let changes = window.changes().await?;
         let began = Instant::now();
         let scope = if self.on_elements() { Scope::Window } else { Scope::Text };
-        let snapshot = window.snapshot(scope).await?;
+        // Of a very large page, what is in view may do. The next read waits for the rest.
+        let snapshot = match self.last_read.is_none() && wait.until.since.is_none() {
+            true => window.quick_snapshot(scope).await?,
+            false => window.snapshot(scope).await?,
+        };
         let mut waited = match self.text.as_ref().filter(|_| wait.has_history() != Some(true)) {
             Some(text) => text.check(wait, &window, &snapshot).await?,
             None => {
@@ -152,6 +183,10 @@ impl Conditions {
         }
         if let Some(waited) = &waited {
             note_awaited(wait, &window, &snapshot, waited).await;
+        }
+        if waited.is_none() && snapshot.kept == Some(Kept::Growing) && self.last_read.is_none() {
+            self.last_read = Some(Duration::ZERO);
+            return Ok(Read::Partial);
         }
         // One read may have waited for a busy app, or for typing to end.
         let took = began.elapsed();

@@ -13,7 +13,7 @@ use super::progress::{Subject, Wait, met};
 use crate::platform::Snapshot;
 use crate::services::grep::pattern;
 use crate::terminal::{Echo, Fingerprint, NewLines, Source, echoed_bytes, has_scrolled_past};
-use crate::ui::{AccessibleWindow, WindowText, read_text};
+use crate::ui::{AccessibleWindow, WindowText, read_all_pages};
 use crate::util::{Keep, SearchText, blocking, composed, cut, lock};
 
 const MAX_LINE_CHARS: usize = 1000;
@@ -77,7 +77,7 @@ impl TextConditions {
     ) -> Result<Option<Waited>> {
         let Wait { call, until, .. } = wait;
         let hwnd = window.hwnd();
-        let read = || read_text(window, snapshot, Keep::End);
+        let read = || read_all_pages(window, snapshot, Keep::End);
         let text = call.echoes.read_between_typing(hwnd, read, |text| text.is_terminal).await?;
         let (incomplete, is_terminal) = (text.incomplete, text.is_terminal);
         let is_first = lock(&self.new_lines).is_none();

@@ -35,7 +35,10 @@ impl Contents {
             read_text(window, snapshot, Keep::End),
             window.app_window_count()
         )?;
-        let is_whole = !view.too_many && !view.too_deep && text.incomplete.is_none();
+        let is_whole = !view.too_many
+            && !view.too_deep
+            && text.incomplete.is_none()
+            && snapshot.kept.is_none();
         let tree = &snapshot.tree;
         let is_browser = tree.has_web_page();
         let nodes = view.ids().into_iter().zip(flatten(&root));
@@ -55,11 +58,18 @@ pub(crate) fn compare_contents(
     let changes = tree_changes(&before.root, &now.root);
     let old: HashMap<ElementIndex, &Node> =
         flatten(&before.root).into_iter().map(|it| (it.element_index, it)).collect();
-    let brief = |index: ElementIndex| {
-        make!(Node { element_index: index, role: old[&index].role, name: old[&index].name.clone() })
-    };
-    observed.removed = changes.removed.into_iter().map(brief).collect();
+    let mut removed = Vec::from_iter(changes.removed.iter().map(|index| old[index]));
     observed.added = changes.added;
+    observed.redrawn = drop_redrawn(&mut removed, &mut observed.added);
+    let brief = |node: &Node| {
+        let named = flatten(node).into_iter().find(|it| !it.name.is_empty()).unwrap_or(node);
+        // A row goes by its first cell.
+        let name = if node.role == Some(Role::DataItem) { &named.name } else { &node.name };
+        make!(Node { element_index: node.element_index, role: node.role, name: name.clone() })
+    };
+    observed.removed = removed.into_iter().map(brief).collect();
+    // It must not be what a long list of changes pushes out.
+    observed.added.sort_by_key(|node| node.role != Some(Role::Dialog));
     observed.added.iter_mut().for_each(|node| (node.parent, node.after) = (None, None));
     // The root's name is the title, which is reported by itself.
     observed.updated = changes.changed;
@@ -91,6 +101,35 @@ pub(crate) fn compare_contents(
     observed.truncated = is_cut;
     observed.next_action =
         is_cut.then(|| "Not all is here: look with ui_find or read_window.".to_owned());
+}
+
+/// Leaves out what went and came back just the same, and says how many elements that were.
+fn drop_redrawn(removed: &mut Vec<&Node>, added: &mut Vec<Node>) -> u64 {
+    fn is_same(a: &Node, b: &Node) -> bool {
+        (a.role, &a.name, &a.value, &a.states, a.children.len())
+            == (b.role, &b.name, &b.value, &b.states, b.children.len())
+            && a.children.iter().zip(&b.children).all(|(a, b)| is_same(a, b))
+    }
+    /// A few are worth their new indexes, and their order may be the news.
+    const MIN_COUNTED: usize = 8;
+    // Each is looked for only after the last, so that a new order still shows.
+    let (mut pairs, mut from) = (Vec::new(), 0);
+    for (at, new) in added.iter().enumerate().filter(|(_, new)| new.role != Some(Role::Dialog)) {
+        let is_redrawn = |old: &&Node| old.element_index != new.element_index && is_same(old, new);
+        if let Some(skipped) = removed[from..].iter().position(is_redrawn) {
+            pairs.push((from + skipped, at));
+            from += skipped + 1;
+        }
+    }
+    let count: usize = pairs.iter().map(|&(_, new)| flatten(&added[new]).len()).sum();
+    if count < MIN_COUNTED {
+        return 0;
+    }
+    for (old, new) in pairs.into_iter().rev() {
+        removed.remove(old);
+        added.remove(new);
+    }
+    count as u64
 }
 
 /// Leaves out tab titles, the address and the like. A new prompt, tab or menu stays, and so does

@@ -1,33 +1,47 @@
 //! Finding what a person sees, also where an app gives it no name.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use aipm_client::Result;
 
 use super::view::is_informative;
-use super::{Filter, read_open_text, read_text, with_branches};
-use crate::model::{Element, Role, Tree};
+use super::{Filter, read_all_pages, read_open_text, with_branches};
+use crate::model::{Element, Marker, Role, Tree};
 use crate::platform::{Scope, Snapshot};
-use crate::ui::window::{AccessibleWindow, dialog_note};
-use crate::util::{Keep, clip, joined, pipelined};
+use crate::ui::window::{AccessibleWindow, Looks};
+use crate::util::{Keep, clip, letters, pipelined};
 
 /// Of a block's text, this much names it. A search goes through the rest when no name fits.
 const MAX_TEXT_CHARS: usize = 1000;
+pub(crate) const ONLY_PAGES_IN_VIEW: &str =
+    "of the document, only the paragraphs in view are elements, while its text has all pages";
 const MAX_HINT_CHARS: usize = 60;
 const MAX_HINTS_SEARCHED: usize = 1000;
 
-/// Searches the window as it is now. `page` picks the matches that will be given out.
+/// Searches the window as it is now. `page` picks the matches that will be given out. With
+/// `is_quick`, a best match that is in view does not wait for the rest of a very large window.
 pub(crate) async fn find_elements(
     window: &AccessibleWindow,
     filter: &Filter,
     page: impl Fn(&[usize]) -> &[usize],
+    is_quick: bool,
 ) -> Result<(Arc<Snapshot>, Vec<usize>)> {
-    let snapshot = match filter.is_scoped() {
-        // The matches alone would not confirm the text around them.
-        true => window.snapshot(Scope::Window).await?,
-        false => window.snapshot_for(|kept| page(&filter.find(&kept.tree)).to_vec()).await?,
-    };
-    search_snapshot(window, snapshot, filter).await
+    // The matches alone would not confirm the text around them.
+    if !filter.is_scoped()
+        && let Some(last) =
+            window.last_snapshot_for(|it| page(&filter.find(&it.tree)).to_vec()).await?
+    {
+        return search_snapshot(window, last, filter).await;
+    }
+    let mut looks = Looks::new(window, Scope::Window, is_quick);
+    loop {
+        let (snapshot, found) = search_snapshot(window, looks.next().await?, filter).await?;
+        let is_in_view = found.first().is_some_and(|&id| snapshot.tree[id].is_shown());
+        if looks.will_do(&snapshot, page(&found), is_in_view).await? {
+            return Ok((snapshot, found));
+        }
+    }
 }
 
 /// The matches and the snapshot that they are in: by name, else by hint, else by a line of text.
@@ -45,8 +59,8 @@ pub(crate) async fn search_snapshot(
         found = filter.find_by_hint(&snapshot.tree, &all_hints(window, &snapshot.tree).await?);
     }
     if found.is_empty() && filter.name().is_some() {
-        let text = read_text(window, &snapshot, Keep::Start).await?;
-        let Snapshot { tree, incomplete } = Arc::make_mut(&mut snapshot);
+        let text = read_all_pages(window, &snapshot, Keep::Start).await?;
+        let Snapshot { tree, incomplete, .. } = Arc::make_mut(&mut snapshot);
         *incomplete = text.incomplete;
         for (line, id) in text.lines.iter().zip(text.blocks) {
             let role = if tree[id].role == Role::Group { Role::Text } else { tree[id].role };
@@ -56,6 +70,11 @@ pub(crate) async fn search_snapshot(
             }
         }
         filter.keep_in_scope(tree, &mut found, |&id| id);
+    } else if found
+        .iter()
+        .any(|&id| snapshot.tree.path(id).any(|it| snapshot.tree[it].traits.has_other_pages))
+    {
+        Arc::make_mut(&mut snapshot).incomplete.get_or_insert(ONLY_PAGES_IN_VIEW);
     }
     Ok((snapshot, found))
 }
@@ -68,9 +87,15 @@ pub(crate) async fn with_texts(
     let tree = &snapshot.tree;
     let has_unnamed_text = |it: &Element| {
         let is_block = matches!(it.role, Role::Group | Role::Text) && it.name().is_empty();
-        it.traits.has_text && !it.is_closed() && (is_block || it.traits.sheet_cell)
+        is_block || it.traits.sheet_cell
     };
-    let ids: Vec<_> = tree.ids().filter(|&id| has_unnamed_text(&tree[id])).collect();
+    let styled = styled_names(tree);
+    let is_read = |&id: &usize| {
+        tree[id].traits.has_text
+            && !tree[id].is_closed()
+            && (has_unnamed_text(&tree[id]) || styled.contains(&id) && !tree[id].role.holds_text())
+    };
+    let ids: Vec<_> = tree.ids().filter(is_read).collect();
     let read =
         pipelined(&ids, |&id| read_open_text(window, &tree[id], MAX_TEXT_CHARS, Keep::Start))
             .await?;
@@ -85,12 +110,35 @@ pub(crate) async fn with_texts(
             }
         }
     }
+    for id in styled {
+        if let Some(text) = marked_runs(&snapshot.tree, id) {
+            Arc::make_mut(&mut snapshot).tree[id].text = text;
+        }
+    }
     for id in stand_ins(&snapshot.tree) {
         let element = &mut Arc::make_mut(&mut snapshot).tree[id];
         (element.role, element.label, element.text) = (Role::Group, String::new(), String::new());
     }
     window.note_seen(&snapshot);
     Ok(snapshot)
+}
+
+/// The elements whose names run some raised or struck-out text into the rest.
+fn styled_names(tree: &Tree) -> BTreeSet<usize> {
+    let styled = tree.ids().filter(|&id| tree[id].traits.style.is_some());
+    let named = styled.flat_map(|id| tree.above(id).take_while(|&it| !tree[it].traits.web_page));
+    named.filter(|&id| !tree[id].name().is_empty() && !tree[id].is_field()).collect()
+}
+
+/// An element's name with the marks of its styles, if that name is made of its runs of text.
+fn marked_runs(tree: &Tree, id: usize) -> Option<String> {
+    const MAX_PARTS: usize = 40;
+    let (mut marker, mut text) = (Marker::default(), String::new());
+    for run in tree.below(id).take(MAX_PARTS).filter(|&it| tree[it].traits.text_run) {
+        marker.push(&mut text, &tree[run].label, tree.style_of(run).into());
+    }
+    let is_name = letters(&text) == letters(tree[id].name()) && tree[id].role != Role::Row;
+    Some(text.trim().to_owned()).filter(|text| is_name && text != tree[id].name())
 }
 
 /// The copies that a page keeps of a few options for screen readers, with their parts. The rows that
@@ -139,53 +187,24 @@ pub(crate) async fn all_hints(
     read_hints(window, tree, &Vec::from_iter(unnamed.take(MAX_HINTS_SEARCHED))).await
 }
 
-/// What a read must say besides its answer: what blocks the window, and what it cannot see.
-pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Result<Option<String>> {
-    const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not \
-                          read. The app may have another view that does, such as a list.";
-    let has_opaque_view = tree.ids().any(|id| is_opaque_view(tree, id));
-    Ok(joined([dialog_note(window, tree).await?, has_opaque_view.then(|| OPAQUE.to_owned())]))
-}
-
-/// What goes with "there is none" in an app that fills its menus only as they open.
-pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
-    let bars = tree.elements().filter(|element| element.role == Role::MenuBar);
-    let titles = bars.flat_map(|bar| &bar.children).map(|&id| &tree[id]);
-    let mut named = titles.filter(|title| !title.name().is_empty() && title.is_shown());
-    let note = "This app fills its menus only when they open: click a menu to see its items.";
-    named.any(|it| it.children.is_empty()).then(|| note.to_owned())
-}
-
 fn needs_hint(element: &Element) -> bool {
     let is_worked =
         element.role.is_clicked() || element.role.holds_text() || element.traits.interactive;
     is_worked && element.caption().is_empty() && !element.is_closed()
 }
 
-/// A blank thing that scrolls, as a file manager's icons do.
-fn is_opaque_view(tree: &Tree, id: usize) -> bool {
-    let element = &tree[id];
-    let is_blank = matches!(element.role, Role::Group | Role::Custom)
-        && element.children.is_empty()
-        && element.is_shown()
-        && !element.traits.has_text;
-    // Qt puts each bar in a box.
-    let is_scroll_bar = |&it: &usize| match tree[it].children[..] {
-        [only] if tree[it].role == Role::Group => tree[only].role == Role::ScrollBar,
-        _ => tree[it].role == Role::ScrollBar,
-    };
-    is_blank
-        && element.parent.filter(|&it| !tree[it].traits.has_text).is_some_and(|parent| {
-            let mut others = tree[parent].children.iter().filter(|&&it| it != id).peekable();
-            others.peek().is_some() && others.all(is_scroll_bar)
-        })
-}
-
 /// A block's text, with its links and the like in their places.
 fn sentence(tree: &Tree, id: usize, text: &str) -> String {
     let children = tree[id].children.iter().map(|&it| &tree[it]).filter(|it| !it.traits.text_run);
-    let inserts = children.map(|it| if it.traits.inline { it.caption() } else { " " });
-    let runs = text.split(Element::CHILD_PLACEHOLDER).zip(inserts.chain(std::iter::repeat("")));
-    let whole: String = runs.flat_map(|(run, insert)| [run, insert]).collect();
+    let (mut children, mut marker, mut whole) = (children, Marker::default(), String::new());
+    for run in text.split(Element::CHILD_PLACEHOLDER) {
+        marker.push(&mut whole, run, None.into());
+        match children.next() {
+            Some(child) if child.traits.inline => {
+                marker.push(&mut whole, child.caption(), child.traits.style.into())
+            }
+            _ => whole.push(' '),
+        }
+    }
     whole.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::model::{Element, Presence, Role, Tree};
+use super::styles::pieces;
+use crate::model::{Element, Format, Marker, Presence, Role, Run, Tree};
 
 pub(super) struct Layout<'a> {
     tree: &'a Tree,
     has_web_page: bool,
     pub(crate) texts: HashMap<usize, String>,
+    /// How those texts are set, and the names of runs of text.
+    pub(crate) runs: HashMap<usize, Vec<Run>>,
+    marker: Marker,
     /// Each with the element that holds it.
     lines: Vec<(String, usize)>,
     line: String,
@@ -17,8 +21,9 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub(crate) fn new(tree: &'a Tree) -> Self {
-        let (texts, lines, line, block, in_row) = Default::default();
-        Self { tree, has_web_page: tree.has_web_page(), texts, lines, line, block, in_row }
+        let (texts, runs, marker, lines, line, block, in_row) = Default::default();
+        let has_web_page = tree.has_web_page();
+        Self { tree, has_web_page, texts, runs, marker, lines, line, block, in_row }
     }
 
     pub(super) fn into_lines(mut self, top_level: &[usize]) -> Vec<(String, usize)> {
@@ -28,8 +33,8 @@ impl<'a> Layout<'a> {
     }
 
     /// The elements that will be written, in reading order.
-    pub(super) fn readable(&self) -> Vec<usize> {
-        let (mut all, mut pending) = (Vec::new(), self.tree[0].children.clone());
+    pub(super) fn readable(&self, top_level: &[usize]) -> Vec<usize> {
+        let (mut all, mut pending) = (Vec::new(), top_level.to_vec());
         pending.reverse();
         while let Some(id) = pending.pop() {
             if !self.is_skipped(id) {
@@ -45,7 +50,7 @@ impl<'a> Layout<'a> {
     /// Whether its text must be asked for.
     pub(super) fn has_own_text(&self, id: usize) -> bool {
         let element @ Element { role, traits, .. } = &self.tree[id];
-        let is_in_name = role.is_clicked() && !element.name().is_empty()
+        let is_in_name = role.is_clicked() && self.is_said_by_name(id)
             || *role == Role::DataItem
                 && !traits.sheet_cell
                 && !self.has_web_page
@@ -70,11 +75,18 @@ impl<'a> Layout<'a> {
         match element.role {
             role if role.holds_text() || role.shows_value() => true,
             Role::Button | Role::CheckBox | Role::RadioButton | Role::MenuItem => {
-                !element.name().is_empty()
+                self.is_said_by_name(id)
             }
-            Role::Hyperlink if element.traits.has_text => !element.name().is_empty(),
+            Role::Hyperlink if element.traits.has_text => self.is_said_by_name(id),
             _ => element.children.is_empty(),
         }
+    }
+
+    /// A name has no styles.
+    fn is_said_by_name(&self, id: usize) -> bool {
+        let tree = self.tree;
+        let is_styled = || tree.below(id).any(|it| tree[it].traits.style.is_some());
+        !tree[id].name().is_empty() && !(self.has_web_page && is_styled())
     }
 
     /// `amid_words` is set when the spaces around the element show that it is part of a sentence.
@@ -110,7 +122,7 @@ impl<'a> Layout<'a> {
             && !element.traits.sheet_cell
             && !self.is_labelled_beside(id)
         {
-            self.append(if flows { &element.label } else { element.name() });
+            self.append_words(id, if flows { &element.label } else { element.name() }, 0);
         }
         set_apart(self);
         self.block = outer_block;
@@ -135,7 +147,7 @@ impl<'a> Layout<'a> {
         let (tree, name) = (self.tree, self.tree[id].name());
         let is_label = |it: usize| tree[it].role == Role::Text && tree[it].name() == name;
         if tree[id].role == Role::ComboBox && name != value && tree.below(id).any(is_label) {
-            self.append(name);
+            self.append(name, Format::default());
             self.space();
         }
     }
@@ -183,12 +195,13 @@ impl<'a> Layout<'a> {
         let mut embedded = tree[id].children.iter().filter(|&&it| !tree[it].traits.text_run);
         // A terminal pads its screen with blank lines.
         let text = if tree[id].traits.inline { text } else { text.trim_end() };
-        let mut before: Option<&str> = None;
+        let (mut before, mut start): (Option<&str>, _) = (None, 0);
         for run in text.split(Element::CHILD_PLACEHOLDER) {
             if let Some((before, &child)) = before.and_then(|it| Some((it, embedded.next()?))) {
                 self.write(child, before.ends_with(' ') && !run.is_empty() || run.starts_with(' '));
             }
-            self.append(run);
+            self.append_words(id, run, start);
+            start += run.chars().count() + 1;
             before = Some(run);
         }
         if text.is_empty() && !self.is_leaf(id) {
@@ -222,8 +235,18 @@ impl<'a> Layout<'a> {
         self.end_line();
     }
 
+    /// `words` begin at the character `start` of an element's text.
+    fn append_words(&mut self, id: usize, words: &str, start: usize) {
+        match self.runs.get(&id).cloned() {
+            Some(runs) => {
+                pieces(words, start, &runs).for_each(|(it, format)| self.append(it, format))
+            }
+            None => self.append(words, self.tree.style_of(id).into()),
+        }
+    }
+
     /// Keeps the text's own line breaks, blank lines included, except that a row stays one line.
-    fn append(&mut self, text: &str) {
+    fn append(&mut self, text: &str, format: Format) {
         for (at, piece) in text.split('\n').enumerate() {
             if at > 0 && self.in_row {
                 self.space();
@@ -232,7 +255,8 @@ impl<'a> Layout<'a> {
                 self.lines.push((line, self.block));
             }
             let is_spaced = self.has_web_page && self.line.ends_with(' ');
-            self.line.push_str(if is_spaced { piece.trim_start_matches(' ') } else { piece });
+            let piece = if is_spaced { piece.trim_start_matches(' ') } else { piece };
+            self.marker.push(&mut self.line, piece, format);
         }
     }
 

@@ -6,14 +6,17 @@ use std::sync::Arc;
 use aipm_client::api::{Candidate, Node};
 use aipm_client::{Result, State};
 
+use super::captions::caption_of;
 use super::finding::read_hints;
 use super::paths::path;
-use super::values::{is_password, read_value, read_values};
+use super::text::text_of;
+use super::values::{is_password, read_own_values};
 use super::view::{View, node};
 use super::{screen_rects, with_branches};
-use crate::model::Tree;
-use crate::platform::Snapshot;
+use crate::model::{Element, Role, Tree};
+use crate::platform::{NumberRange, Offers, Snapshot};
 use crate::ui::window::{AccessibleWindow, InnerDialog};
+use crate::util::{clip, pipelined};
 
 pub(crate) const MAX_CANDIDATES: usize = 20;
 const MAX_VALUE_CHARS: usize = 200;
@@ -25,6 +28,18 @@ pub(crate) async fn nested_nodes(
     view: &View,
 ) -> Result<Node> {
     Ok(view.nest(describe_nodes(window, tree, &view.ids()).await?))
+}
+
+/// The same with [`add_offers`], which takes calls for each.
+pub(crate) async fn nested_nodes_with_offers(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    view: &View,
+) -> Result<Node> {
+    let ids = view.ids();
+    let mut nodes = describe_nodes(window, tree, &ids).await?;
+    add_offers(window, tree, &ids, &mut nodes).await?;
+    Ok(view.nest(nodes))
 }
 
 /// Elements as a search gives them: also with their places and what can be done to them.
@@ -86,7 +101,7 @@ pub(crate) async fn lengthen_values(
 ) -> Result<()> {
     for (&id, node) in ids.iter().zip(nodes) {
         if node.value.as_ref().is_some_and(|it| it.chars().count() > MAX_VALUE_CHARS) {
-            node.value = read_value(window, tree, id, max_chars).await?;
+            node.value = read_values(window, tree, &[id], max_chars).await?.pop().flatten();
         }
     }
     Ok(())
@@ -97,19 +112,105 @@ async fn describe_nodes(
     tree: &Tree,
     ids: &[usize],
 ) -> Result<Vec<Node>> {
-    let (values, hints) = tokio::try_join!(
+    let (values, hints, captions, ranges) = tokio::try_join!(
         read_values(window, tree, ids, MAX_VALUE_CHARS),
-        read_hints(window, tree, ids)
+        read_hints(window, tree, ids),
+        read_captions(window, tree, ids),
+        read_ranges(window, tree, ids)
     )?;
-    let mut hints: HashMap<_, _> = hints.into_iter().collect();
+    let mut hints: HashMap<_, _> = hints.into_iter().chain(captions).collect();
     let describe = |((&id, index), value): ((&usize, _), _)| {
         let element = &tree[id];
         let mut node = node(element, index, value);
         node.hint = hints.remove(&id);
+        (node.min, node.max) = ranges.get(&id).map(|it| (*it.start(), *it.end())).unzip();
         if element.role.holds_text() && !element.states.password && is_password(window, element) {
             node.states.insert(State::Password);
         }
         node
     };
     Ok(ids.iter().zip(window.indexes(tree, ids)).zip(values).map(describe).collect())
+}
+
+/// The words of a rich editor are in the blocks that it holds.
+async fn read_values(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+    max_chars: usize,
+) -> Result<Vec<Option<String>>> {
+    let mut values = read_own_values(window, tree, ids, max_chars).await?;
+    for (&id, value) in ids.iter().zip(&mut values) {
+        if value.as_ref().is_some_and(|it| it.contains(Element::CHILD_PLACEHOLDER)) {
+            let words = text_of(window, tree, id).await?;
+            *value = Some(clip(&words, max_chars)).filter(|words| !words.is_empty());
+        }
+    }
+    Ok(values)
+}
+
+async fn read_captions(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+) -> Result<Vec<(usize, String)>> {
+    const MAX_ASKED: usize = 32;
+    const MAX_CHARS: usize = 60;
+    let is_nameless = |&id: &usize| {
+        let element = &tree[id];
+        (element.is_field() || element.traits.checkable)
+            && element.name().is_empty()
+            && !element.is_closed()
+            && !tree
+                .above(id)
+                .any(|it| tree[it].role == Role::Document && !tree[it].traits.web_page)
+    };
+    let mut captions = Vec::new();
+    for id in Vec::from_iter(ids.iter().copied().filter(is_nameless).take(MAX_ASKED)) {
+        captions.extend(caption_of(window, tree, id).await?.map(|it| (id, clip(&it, MAX_CHARS))));
+    }
+    Ok(captions)
+}
+
+async fn read_ranges(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+) -> Result<HashMap<usize, NumberRange>> {
+    let sliders = Vec::from_iter(ids.iter().copied().filter(|&id| tree[id].role == Role::Slider));
+    let ranges = pipelined(&sliders, |&id| window.app.number_range(&tree[id].node)).await?;
+    Ok(sliders.into_iter().zip(ranges).filter_map(|(id, range)| Some((id, range?))).collect())
+}
+
+/// Marks what a page lets the person click or drag, among the nodes of `ids` whose roles do not say so.
+pub(crate) async fn add_offers(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+    nodes: &mut [Node],
+) -> Result<()> {
+    let is_plain = |id: usize| !tree[id].role.is_clicked() && !tree[id].is_field();
+    let owner = |&id: &usize| {
+        // The words of a block that has no name are all that a tree shows of it.
+        let is_bare_block = |&it: &usize| {
+            tree[it].role == Role::Group
+                && tree[it].name().is_empty()
+                && tree[it].children.len() <= 3
+        };
+        let is_words = tree[id].traits.text_run && tree[id].children.is_empty();
+        let owner = if is_words { tree[id].parent.filter(is_bare_block)? } else { id };
+        let is_in_page = tree.page_of(id).is_some_and(|page| page != id);
+        (is_in_page && tree[id].is_shown() && tree.path(id).take(3).all(is_plain)).then_some(owner)
+    };
+    let owners = Vec::from_iter(ids.iter().map(owner));
+    let offers = pipelined(&owners, async |owner| match owner {
+        Some(id) => window.app.offers(&tree[*id].node).await,
+        None => Ok(Offers::default()),
+    });
+    for ((node, &id), Offers { click, drag }) in nodes.iter_mut().zip(ids).zip(offers.await?) {
+        let offers =
+            [(click && !tree[id].traits.selectable, State::Clickable), (drag, State::Draggable)];
+        offers.into_iter().filter(|(is_so, _)| *is_so).for_each(|(_, it)| node.states.insert(it));
+    }
+    Ok(())
 }

@@ -1,7 +1,9 @@
 //! A tree as one short line a node.
 
 use std::fmt::Write;
+use std::mem::take;
 
+use aipm_client::Role;
 use aipm_client::api::{Node, Observed};
 
 pub(crate) fn outline(root: &Node) -> String {
@@ -11,15 +13,26 @@ pub(crate) fn outline(root: &Node) -> String {
     text
 }
 
-/// Moves the elements that were added, removed and updated into lines after `+`, `-` and `~`.
+/// Moves the elements that were added, updated and removed into lines after `+`, `~` and `-`. A new
+/// dialog comes first, then what has a new value.
 pub(crate) fn outline_changes(observed: &mut Observed) {
+    const MAX_REMOVED: usize = 5;
     let mut text = String::new();
-    let Observed { added, removed, updated, .. } = observed;
-    for (sign, nodes) in [('-', removed), ('+', added), ('~', updated)] {
-        for node in nodes.drain(..) {
+    let is_dialog = |node: &Node| matches!(node.role, Some(Role::Dialog | Role::Window));
+    let (dialogs, added): (Vec<_>, Vec<_>) =
+        take(&mut observed.added).into_iter().partition(is_dialog);
+    let mut removed = take(&mut observed.removed);
+    let untold = removed.drain(removed.len().min(MAX_REMOVED)..).count();
+    for (sign, nodes) in
+        [('+', dialogs), ('~', take(&mut observed.updated)), ('+', added), ('-', removed)]
+    {
+        for node in nodes {
             text.push(sign);
             write_node(&mut text, &node, 0);
         }
+    }
+    if untold > 0 {
+        let _ = writeln!(text, "-and {untold} more");
     }
     observed.outline = text.pop().map(|_| text);
 }
@@ -37,6 +50,9 @@ fn write_node(text: &mut String, node: &Node, depth: usize) {
     if let Some(value) = &node.value {
         text.push('=');
         quote(text, value);
+    }
+    if let Some((min, max)) = node.min.zip(node.max) {
+        let _ = write!(text, " of {min}..{max}");
     }
     text.extend(node.states.words().flat_map(|state| [" ", state]));
     text.push('\n');
@@ -58,7 +74,7 @@ fn quote(text: &mut String, from_screen: &str) {
 
 #[cfg(test)]
 mod tests {
-    use aipm_client::{ElementIndex, Role, State, StateSet};
+    use aipm_client::{ElementIndex, State, StateSet};
 
     use super::*;
 

@@ -84,7 +84,7 @@ pub(crate) async fn snapshot_of_range(
         };
         tree.push(Element { parent, children: Vec::new(), ..cell });
     }
-    with_texts(window, Arc::new(Snapshot { tree, incomplete: None })).await
+    with_texts(window, Arc::new(Snapshot { tree, ..Snapshot::default() })).await
 }
 
 #[cfg(test)]

@@ -1,17 +1,21 @@
 //! A window's text in reading order.
 
+use std::iter::repeat_n;
+
 use aipm_client::Result;
 
 use super::layout::Layout;
+use super::styles::{marked_paragraphs, read_runs};
 use super::values::{Content, read_content, read_value};
 use crate::model::{Role, Tree};
-use crate::platform::Snapshot;
+use crate::platform::{OtherPages, Snapshot};
 use crate::ui::window::AccessibleWindow;
 use crate::util::{IN_FLIGHT, Keep, pipelined};
 
 /// The most that one element, and one window, contribute.
 const MAX_CHARS: usize = 2_000_000;
 const MAX_BYTES: usize = 8 << 20;
+const TOO_MUCH: &str = "the window has more text than one read takes";
 
 #[derive(Debug)]
 pub(crate) struct WindowText {
@@ -37,34 +41,73 @@ pub(crate) async fn read_text(
     snapshot: &Snapshot,
     keep: Keep,
 ) -> Result<WindowText> {
-    let (tree, mut incomplete) = (&snapshot.tree, snapshot.incomplete);
-    let mut layout = Layout::new(tree);
-    let readable = layout.readable();
+    let tree = &snapshot.tree;
+    let top_level = top_down(window, tree).await?;
+    let (mut lines, is_whole) = lines_of(window, tree, &top_level, keep).await?;
+    // GNOME Console lists its header bar last, and the last lines must be the terminal's.
+    lines.sort_by_key(|&(_, id)| tree[id].traits.terminal);
+    let (lines, blocks) = lines.into_iter().unzip();
+    let is_terminal = tree.elements().any(|it| it.traits.terminal && !it.is_closed());
+    let incomplete = if is_whole { snapshot.incomplete } else { Some(TOO_MUCH) };
+    Ok(WindowText { lines, blocks, is_terminal, incomplete })
+}
 
-    let with_text: Vec<usize> =
-        readable.iter().copied().filter(|&id| layout.has_own_text(id)).collect();
-    let mut bytes = 0;
+/// Like [`read_text`], with the pages of a document that are out of view, which may take seconds.
+pub(crate) async fn read_all_pages(
+    window: &AccessibleWindow,
+    snapshot: &Snapshot,
+    keep: Keep,
+) -> Result<WindowText> {
+    let (tree, mut text) = (&snapshot.tree, read_text(window, snapshot, keep).await?);
+    for document in
+        tree.ids().filter(|&id| tree[id].traits.has_other_pages && !tree[id].is_closed())
+    {
+        let OtherPages { before, after, are_whole } =
+            window.app.other_pages(tree, document).await?;
+        let is_inside = |&id: &usize| tree.is_within(id, &[document]);
+        let start = text.blocks.iter().position(is_inside).unwrap_or(text.blocks.len());
+        let end = text.blocks.iter().rposition(is_inside).map_or(start, |last| last + 1);
+        for (at, paragraphs) in [(end, after), (start, before)] {
+            let lines = marked_paragraphs(window, paragraphs).await?;
+            text.blocks.splice(at..at, repeat_n(document, lines.len()));
+            text.lines.splice(at..at, lines);
+        }
+        text.incomplete = text.incomplete.or((!are_whole).then_some(TOO_MUCH));
+    }
+    Ok(text)
+}
+
+/// All the words in one element.
+pub(super) async fn text_of(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<String> {
+    let (lines, _) = lines_of(window, tree, &[id], Keep::Start).await?;
+    Ok(Vec::from_iter(lines.into_iter().map(|(line, _)| line)).join("\n"))
+}
+
+/// The lines of some elements, each with the element that holds it, and whether that is all of them.
+async fn lines_of(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    roots: &[usize],
+    keep: Keep,
+) -> Result<(Vec<(String, usize)>, bool)> {
+    let mut layout = Layout::new(tree);
+    let readable = layout.readable(roots);
+    let with_text = Vec::from_iter(readable.iter().copied().filter(|&id| layout.has_own_text(id)));
+    let (mut bytes, mut is_whole) = (0, true);
     for batch in with_text.chunks(IN_FLIGHT) {
         let read = pipelined(batch, |&id| own_text(window, tree, id, keep)).await?;
         for (&id, content) in batch.iter().zip(read) {
             let Some(Content::Text { text, is_cut }) = content else { continue };
             bytes += text.len();
-            if is_cut || bytes > MAX_BYTES {
-                incomplete = Some("the window has more text than one read takes");
-            }
+            is_whole &= !is_cut && bytes <= MAX_BYTES;
             layout.texts.insert(id, text);
         }
         if bytes > MAX_BYTES {
             break;
         }
     }
-
-    let mut lines = layout.into_lines(&top_down(window, tree).await?);
-    // GNOME Console lists its header bar last, and the last lines must be the terminal's.
-    lines.sort_by_key(|&(_, id)| tree[id].traits.terminal);
-    let (lines, blocks) = lines.into_iter().unzip();
-    let is_terminal = readable.iter().any(|&id| tree[id].traits.terminal);
-    Ok(WindowText { lines, blocks, is_terminal, incomplete })
+    layout.runs = read_runs(window, tree, &readable, &layout.texts).await?;
+    Ok((layout.into_lines(roots), is_whole))
 }
 
 async fn own_text(

@@ -41,6 +41,8 @@ fn compare(old: &Node, new: &Node, changes: &mut TreeChanges) {
             name: new.name.clone(),
             hint: new.hint.clone(),
             value: new.value.clone(),
+            min: new.min,
+            max: new.max,
             states: new.states.clone(),
         }));
     }

@@ -82,7 +82,7 @@ async fn is_masked(window: &AccessibleWindow, field: &Element, chars: usize) -> 
 }
 
 /// The values of elements, each of at most `max_chars` characters and then `…`.
-pub(super) async fn read_values(
+pub(super) async fn read_own_values(
     window: &AccessibleWindow,
     tree: &Tree,
     ids: &[usize],
@@ -116,8 +116,11 @@ pub(crate) async fn read_value(
             Ok(share.filter(|it| it.is_finite()).map(|share| format!("{:.0}%", share * 100.0)))
         }
         role if role == Role::Slider || !element.traits.has_text => {
-            let number = window.app.number(node).await?;
-            Ok(number.map(|number| ((number * 1e6).round() / 1e6).to_string()))
+            let (number, words) =
+                tokio::try_join!(window.app.number(node), window.app.number_text(node))?;
+            let words =
+                words.filter(|it| !it.trim().is_empty() && it.trim().parse::<f64>().is_err());
+            Ok(words.or(number.map(|number| ((number * 1e6).round() / 1e6).to_string())))
         }
         _ => Ok(match read_content(window, element, max_chars, Keep::Start).await? {
             Some(Content::Text { text, is_cut }) => Some(if is_cut { text + "…" } else { text }),

@@ -5,10 +5,14 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use aipm_client::ElementIndex;
 use aipm_client::api::{Node, UiShape};
 
-use crate::model::{Element, Role, Tree};
-use crate::util::clip;
+use crate::model::{Element, Marker, Role, States, Tree};
+use crate::util::{clip, letters};
 
 const MAX_NAME_CHARS: usize = 200;
+/// A sentence of several runs may say what they would have said apart.
+const MAX_SENTENCE_CHARS: usize = 3 * MAX_NAME_CHARS;
+/// A block with more children is no sentence.
+const MAX_RUNS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Limits {
@@ -23,7 +27,10 @@ impl Limits {
 /// A tree without its wrappers, its repeats and what is closed, within limits.
 #[derive(Debug, Default)]
 pub(crate) struct View {
+    root: usize,
     children: HashMap<usize, Vec<usize>>,
+    /// Those that differ from the elements' own, so that nothing is said twice or in pieces.
+    names: HashMap<usize, String>,
     pub(crate) depth: u32,
     pub(crate) too_deep: bool,
     pub(crate) too_many: bool,
@@ -33,12 +40,17 @@ impl View {
     /// Takes level after level, so that a cut tree still shows the whole window's layout.
     /// `open` also shows what is closed.
     pub(crate) fn of(tree: &Tree, limits: Limits, open: bool) -> Self {
-        let mut view = Self::default();
+        Self::below(tree, 0, limits, open)
+    }
+
+    pub(crate) fn below(tree: &Tree, root: usize, limits: Limits, open: bool) -> Self {
+        let mut view = Self { root, ..Self::default() };
         let mut room = limits.nodes.saturating_sub(1);
-        let mut pending = VecDeque::from([(None, 0, 0)]);
-        while let Some((parent, id, depth)) = pending.pop_front() {
+        let mut pending = VecDeque::from([(None, root, 0)]);
+        while let Some(next @ (parent, id, depth)) = pending.pop_front() {
             if let Some(parent) = parent {
                 if room == 0 {
+                    pending.push_front(next);
                     view.too_many = true;
                     break;
                 }
@@ -48,6 +60,10 @@ impl View {
             view.depth = view.depth.max(depth);
             let mut children = Vec::new();
             gather(tree, id, open, &mut children);
+            view.join_runs(tree, &mut children);
+            if depth < limits.depth && repeats(tree, id, &children) {
+                view.names.insert(id, String::new());
+            }
             let children = children.into_iter().map(|child| (Some(id), child, depth + 1));
             match tree[id].role {
                 _ if depth == limits.depth => view.too_deep |= children.len() > 0,
@@ -56,12 +72,51 @@ impl View {
                 _ => pending.extend(children),
             }
         }
+        // A row whose cells did not all fit needs its name after all.
+        let last_row = pending.front().and_then(|&(parent, ..)| parent);
+        let (children, is_cut) = (&view.children, |id: &usize| Some(*id) == last_row);
+        view.names.retain(|id, name| !name.is_empty() || children.contains_key(id) && !is_cut(id));
         view
+    }
+
+    /// Makes one text of the runs of a sentence, and keeps only the first of them.
+    fn join_runs(&mut self, tree: &Tree, children: &mut Vec<usize>) {
+        let block = |id: usize| {
+            let is_run = tree[id].traits.text_run && tree[id].children.is_empty();
+            tree.above(id).find(|&it| !tree[it].traits.inline).filter(|_| is_run)
+        };
+        let is_next = |a: usize, b: usize| {
+            let later =
+                block(a).into_iter().flat_map(|it| tree.below(it)).skip_while(|&it| it != a);
+            let mut between = later.take_while(|&it| it != b);
+            between.all(|it| tree[it].traits.inline && !tree[it].label.contains('\n'))
+        };
+        let is_short = |id: usize| block(id).is_some_and(|it| tree[it].children.len() <= MAX_RUNS);
+        let are_joined =
+            |&a: &usize, &b: &usize| is_short(a) && block(a) == block(b) && is_next(a, b);
+        let sentences =
+            Vec::from_iter(children.chunk_by(are_joined).map(|it| (it[0], it[it.len() - 1])));
+        for &(first, last) in &sentences {
+            let Some(block) =
+                block(first).filter(|_| first != last || tree.style_of(first).is_some())
+            else {
+                continue;
+            };
+            let (mut marker, mut name) = (Marker::default(), String::new());
+            for id in tree.below(block).skip_while(|&it| it != first) {
+                marker.push(&mut name, &tree[id].label, tree.style_of(id).into());
+                if id == last {
+                    break;
+                }
+            }
+            self.names.insert(first, clip(name.trim(), MAX_SENTENCE_CHARS));
+        }
+        *children = sentences.into_iter().map(|(first, _)| first).collect();
     }
 
     /// Its elements in reading order.
     pub(crate) fn ids(&self) -> Vec<usize> {
-        let (mut ids, mut pending) = (Vec::new(), vec![0]);
+        let (mut ids, mut pending) = (Vec::new(), vec![self.root]);
         while let Some(id) = pending.pop() {
             ids.push(id);
             pending.extend(self.children_of(id).iter().rev());
@@ -73,10 +128,13 @@ impl View {
     pub(crate) fn nest(&self, nodes: Vec<Node>) -> Node {
         fn take(view: &View, id: usize, nodes: &mut impl Iterator<Item = Node>) -> Node {
             let mut node = nodes.next().unwrap_or_default();
+            if let Some(name) = view.names.get(&id) {
+                node.name.clone_from(name);
+            }
             node.children = view.children_of(id).iter().map(|&id| take(view, id, nodes)).collect();
             node
         }
-        take(self, 0, &mut nodes.into_iter())
+        take(self, self.root, &mut nodes.into_iter())
     }
 
     fn children_of(&self, id: usize) -> &[usize] {
@@ -86,12 +144,34 @@ impl View {
 
 fn gather(tree: &Tree, parent: usize, open: bool, kept: &mut Vec<usize>) {
     for &id in tree[parent].children.iter().filter(|&&id| open || !tree[id].is_closed()) {
-        if is_informative(tree, id) {
+        if is_informative(tree, id) && !is_cell_of_one_control(tree, id) {
             kept.push(id);
         } else {
             gather(tree, id, open, kept);
         }
     }
+}
+
+/// Whether it is a cell that has nothing to say but what its button or its link says.
+fn is_cell_of_one_control(tree: &Tree, id: usize) -> bool {
+    let cell = &tree[id];
+    let says_the_same = |&it: &usize| {
+        tree[it].role.is_clicked()
+            && (cell.name().is_empty() || cell.name() == tree[it].name())
+            && tree[it].presence == cell.presence
+    };
+    cell.role == Role::DataItem
+        && cell.states == States::default()
+        && matches!(&cell.children[..], [only] if says_the_same(only))
+}
+
+/// Whether a row or a cell is named after what it holds.
+fn repeats(tree: &Tree, id: usize, children: &[usize]) -> bool {
+    matches!(tree[id].role, Role::Row | Role::DataItem)
+        && !tree[id].name().is_empty()
+        && children.iter().map(|&it| letters(tree[it].name())).collect::<String>()
+            == letters(tree[id].name())
+        && children.len() > 1
 }
 
 /// False for a wrapper, for a scroll bar, and for text that only repeats what holds it.
@@ -127,7 +207,12 @@ fn matters_unnamed(element: &Element) -> bool {
 
 pub(crate) fn node(element: &Element, element_index: ElementIndex, value: Option<String>) -> Node {
     // Text that was filled in names a block, and is the value of what has a name or holds text.
-    let is_value = !element.name().is_empty() || element.role != Role::Text;
+    // Or else it is the name, with the marks of its styles.
+    let is_marked_name = element.text.contains(['^', '_', '~'])
+        && !element.traits.sheet_cell
+        && !element.is_field()
+        && letters(&element.text) == letters(element.name());
+    let is_value = (!element.name().is_empty() || element.role != Role::Text) && !is_marked_name;
     let text =
         Some(clip(&element.text, MAX_NAME_CHARS)).filter(|text| is_value && !text.is_empty());
     make!(Node {

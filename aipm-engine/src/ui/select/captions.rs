@@ -4,7 +4,7 @@ use aipm_client::{Rect, Result};
 
 use super::meaning::Purpose;
 use crate::model::{Element, Role, Tree};
-use crate::ui::read::screen_rects;
+use crate::ui::read::{is_just_below, is_on_line, reads_from_the_right, screen_rects};
 use crate::ui::window::AccessibleWindow;
 
 /// The places of at most this many elements on each side of a caption are asked for.
@@ -100,19 +100,4 @@ async fn has_own_caption(window: &AccessibleWindow, tree: &Tree, field: usize) -
     };
     let is_beside = |text: Rect| is_on_line(text, own) || text.y < own.y && is_in_column(&text);
     Ok(places[1..].iter().any(|place| place.is_none_or(is_beside)))
-}
-
-/// They begin at one edge, with no room for another line between them.
-fn is_just_below(text: Rect, field: Rect) -> bool {
-    let gap = i64::from(field.y) - i64::from(text.y) - i64::from(text.h);
-    (0..i64::from(text.h)).contains(&gap) && text.x.abs_diff(field.x) < text.h
-}
-
-fn is_on_line(text: Rect, control: Rect) -> bool {
-    (control.y..control.y.saturating_add_unsigned(control.h)).contains(&text.center().y)
-}
-
-fn reads_from_the_right(text: &str) -> bool {
-    const HEBREW_TO_ARABIC: std::ops::RangeInclusive<char> = '\u{590}'..='\u{8ff}';
-    text.chars().find(|c| c.is_alphabetic()).is_some_and(|c| HEBREW_TO_ARABIC.contains(&c))
 }

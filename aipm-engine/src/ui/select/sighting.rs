@@ -11,7 +11,7 @@ use crate::model::{Element, Role};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::read::{behind_backdrop, is_behind_backdrop};
 use crate::ui::window::{
-    AccessibleWindow, InnerDialog, Target, outer_refusal, snapshot_for_dialogs,
+    AccessibleWindow, InnerDialog, Looks, Target, outer_refusal, snapshot_for_dialogs,
 };
 use crate::util::{clip, internal_error};
 
@@ -110,12 +110,21 @@ impl Sighting {
         Ok(Self { readiness, is_certain: best.is_some(), snapshot, best, verdict })
     }
 
-    async fn by_name(Look { window, query, purpose, seen }: Look<'_>) -> Result<Self> {
-        let snapshot = match seen {
-            Some(snapshot) => snapshot,
-            None => window.snapshot(Scope::Window).await?,
+    async fn by_name(Look { window, query, purpose, mut seen }: Look<'_>) -> Result<Self> {
+        let mut looks = Looks::new(window, Scope::Window, false);
+        let matches = loop {
+            let snapshot = match seen.take() {
+                Some(snapshot) => snapshot,
+                None => looks.next().await?,
+            };
+            let matches = Matches::of(window, snapshot, query, purpose).await?;
+            // In a list without marked rows, its neighbours tell which it is.
+            let meant = matches.meaning.meant.first().filter(|_| matches.snapshot.kept.is_some());
+            let ids = meant.map_or(Vec::new(), |&id| matches.snapshot.tree.neighbours(id));
+            if looks.will_do(&matches.snapshot, &ids, false).await? {
+                break matches;
+            }
         };
-        let matches = Matches::of(window, snapshot, query, purpose).await?;
         let (snapshot, meaning) = (matches.snapshot.clone(), &matches.meaning);
         let tree = &snapshot.tree;
         let best = meaning.meant.first().map(|&id| tree[id].clone());

@@ -10,7 +10,7 @@ use super::app::App;
 use super::indexes::Identity;
 use super::rows::row_digests;
 use crate::model::{Element, NodeId, Tree};
-use crate::platform::{Scope, Snapshot, Window};
+use crate::platform::{Kept, Scope, Snapshot, Window};
 use crate::util::{lock, pipelined};
 
 #[derive(Clone, Debug)]
@@ -91,8 +91,21 @@ impl AccessibleWindow {
         Ok(self.app.frames().await?.len())
     }
 
+    /// How many of its app's other windows are modal.
+    pub(crate) async fn other_modal_count(&self) -> Result<usize> {
+        Ok(self.app.modal_frames(&self.frame).await?.len())
+    }
+
     pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
-        let snapshot = self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?;
+        self.take_in(self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?)
+    }
+
+    /// Of a very large window, this may be [`Kept::Growing`].
+    pub(crate) async fn quick_snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
+        self.take_in(self.app.quick_snapshot(&self.frame, scope, self.is_apps_topmost).await?)
+    }
+
+    fn take_in(&self, snapshot: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>> {
         let snapshot = snapshot.ok_or_else(window_closed)?;
         let fields = snapshot.tree.elements().filter(|it| it.states.password);
         fields.for_each(|field| lock(&self.app.passwords).add(&self.frame, field));
@@ -107,12 +120,12 @@ impl AccessibleWindow {
         }
     }
 
-    /// A snapshot to take `wanted` from. A kept one serves only if the app confirms each of those
+    /// The last snapshot, to take `wanted` from. It serves only if the app confirms each of those
     /// elements, and never to say that there are none.
-    pub(crate) async fn snapshot_for(
+    pub(crate) async fn last_snapshot_for(
         &self,
         wanted: impl Fn(&Snapshot) -> Vec<usize>,
-    ) -> Result<Arc<Snapshot>> {
+    ) -> Result<Option<Arc<Snapshot>>> {
         if let Some(kept) = self.app.unchanged_snapshot(&self.frame).await? {
             let then: Vec<_> = wanted(&kept).into_iter().map(|id| &kept.tree[id]).collect();
             let now = pipelined(&then, |element| self.app.element(&element.node)).await?;
@@ -123,10 +136,10 @@ impl AccessibleWindow {
                 })
             };
             if !then.is_empty() && then.iter().zip(now).all(is_same) {
-                return Ok(kept);
+                return Ok(Some(kept));
             }
         }
-        self.snapshot(Scope::Window).await
+        Ok(None)
     }
 
     /// Reads an element and all below it, with closed menus and lists.
@@ -137,7 +150,7 @@ impl AccessibleWindow {
 
     /// Compares the rows of a snapshot that is of the whole window with how they were last seen.
     pub(crate) fn note_seen(&self, snapshot: &Arc<Snapshot>) {
-        if snapshot.tree[0].node == self.frame {
+        if snapshot.tree[0].node == self.frame && snapshot.kept != Some(Kept::Growing) {
             lock(&self.app.shifts).see(snapshot);
         }
     }

@@ -7,6 +7,7 @@ mod frames;
 mod indexes;
 mod known_dialogs;
 mod last_action;
+mod looks;
 mod modal;
 mod pairing;
 mod passwords;
@@ -19,6 +20,7 @@ pub(crate) use desktop::{Desktop, Windows};
 pub(crate) use indexes::Identity;
 pub(crate) use known_dialogs::{Dialog, is_new_dialog};
 pub(crate) use last_action::{LastAction, controls_digest};
+pub(crate) use looks::Looks;
 pub(crate) use modal::{
     InnerDialog, check_not_blocked, check_takes_text, dialog_note, outer_refusal,
     snapshot_for_dialogs,

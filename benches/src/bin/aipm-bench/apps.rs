@@ -1,5 +1,6 @@
 //! The apps that are measured, each given time to finish starting.
 
+use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -57,13 +58,17 @@ pub(crate) fn chromium(desktop: &Desktop, rows: usize) -> App {
          <script>let clicks = 0; document.title = 'Needle 0'</script>",
         (0..rows).map(row).collect::<String>()
     );
-    let page = desktop.write("page.html", page).display().to_string();
-    let profile = desktop.run(&["mktemp", "--directory"]);
+    browse(desktop, &desktop.write("page.html", page), "Needle 0", &[]).0
+}
+
+/// Also gives the folder of the browser's profile.
+pub(crate) fn browse(desktop: &Desktop, page: &Path, title: &str, flags: &[&str]) -> (App, String) {
+    let (page, folder) = (page.display().to_string(), desktop.run(&["mktemp", "--directory"]));
     let mut argv =
         vec!["env", "ACCESSIBILITY_ENABLED=1", "chromium", "--force-renderer-accessibility"];
     argv.extend(["--disable-gpu", "--no-first-run", "--disable-background-networking"]);
     argv.extend(["--disable-component-update", "--disable-sync"]);
     argv.extend((desktop.run(&["id", "-u"]) == "0").then_some("--no-sandbox"));
-    let profile = format!("--user-data-dir={profile}");
-    settled(desktop.open(&[&argv[..], &[&profile, &page]].concat(), "Needle 0"), 5)
+    let profile = format!("--user-data-dir={folder}");
+    (settled(desktop.open(&[&argv[..], flags, &[&profile, &page]].concat(), title), 5), folder)
 }

@@ -3,6 +3,8 @@
 mod apps;
 mod baseline;
 mod comparisons;
+mod large_apps;
+mod large_pages;
 mod peers;
 mod private_desktop;
 mod scale;
@@ -30,6 +32,11 @@ fn main() {
         ("aipm-private-desktop", private_desktop::start),
         ("aipm-tokens", server::tokens),
         ("aipm-scale", scale::all),
+        ("aipm-large-pages", large_pages::sizes),
+        ("aipm-large-changes", large_pages::beside_peer),
+        ("aipm-large-document", large_apps::long_document),
+        ("aipm-large-windows", large_apps::many_windows),
+        ("aipm-large-lists", large_apps::waiting_lists),
         ("aipm-flush", store::flushing),
         ("aipm-store", store::after_heavy_use),
         ("sway-turns", || benches::take_turns("Sway", &e2e::Desktop::sway())),

@@ -33,13 +33,7 @@ impl Contender {
                 command.env("AIPM_MCP_PROFILE", "core");
                 command
             }
-            Self::Playwright => {
-                let mut command = sandbox.command("node");
-                command.arg(e2e::workspace().join("benches/node_modules/@playwright/mcp/cli.js"));
-                // No reply repeats the code that ran, or links to a snapshot that was not asked for.
-                command.args(["--codegen", "none", "--snapshot-mode", "none"]);
-                command
-            }
+            Self::Playwright => benches::playwright(sandbox),
             Self::Cua => benches::cua_driver(sandbox),
             Self::Xa11y => benches::xa11y(sandbox),
         }

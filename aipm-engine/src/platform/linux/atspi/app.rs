@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use aipm_client::{Point, Rect, Result};
 use async_trait::async_trait;
@@ -11,18 +11,23 @@ use tokio::sync::watch;
 use tracing::instrument;
 
 use super::announcements::Announcements;
-use super::browser::Browser;
+use super::browser::{Browser, Request};
 use super::events::{EventCounter, Registration};
+use super::kept::Patience;
 use super::peer::{Peer, optional};
 use super::protocol::{
     ACCESSIBLE, SELECTION, States, TEXT, VALUE, referred_to, sheet_cell, sheet_place,
 };
 use super::quirks::ChosenOption;
 use super::toolkit::Toolkit;
-use super::{actions, geometry, grid, labels, popups, roles, toolkits, walk};
-use crate::model::{CellPlace, Element, NodeId, Presence, Role, Tree, cell_address};
+use super::walk::Shortcuts;
+use super::{
+    actions, flow, formats, geometry, grid, labels, page_facts, popups, roles, toolkits, walk,
+};
+use crate::model::{CellPlace, Element, NodeId, Presence, Role, Run, Tree, cell_address};
 use crate::platform::{
-    AccessibleApp, Action, Answer, NumberRange, Owner, Permit, Scope, Snapshot, Transcript,
+    AccessibleApp, Action, Answer, NumberRange, Offers, OtherPages, Owner, Permit, Scope, Snapshot,
+    Transcript,
 };
 use crate::util::pipelined;
 
@@ -158,15 +163,33 @@ impl AccessibleApp for AtspiApp {
         let Self { peer, events, .. } = self;
         let toolkit = self.toolkit();
         if peer.quirks().is_browser && scope != Scope::Subtree {
-            return self.browser.snapshot(peer, toolkit, events, root, with_popups).await;
+            let request = Request { frame: root, with_popups, patience: Patience::ForAll };
+            return self.browser.snapshot(peer, toolkit, events, request).await;
         }
         let popups = match with_popups {
             true => Some(events.announced_popups(peer).await?),
             false => None,
         };
         let walked =
-            walk::walk(peer, toolkit, root, scope, popups.as_deref(), Instant::now()).await?;
+            walk::walk(peer, toolkit, root, scope, popups.as_deref(), Shortcuts::USUAL).await?;
         Ok(walked.map(|walked| Arc::new(walked.snapshot)))
+    }
+
+    async fn quick_snapshot(
+        &self,
+        frame: &NodeId,
+        scope: Scope,
+        with_popups: bool,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        if !self.peer.quirks().is_browser {
+            return self.snapshot(frame, scope, with_popups).await;
+        }
+        let request = Request { frame, with_popups, patience: Patience::ForView };
+        self.browser.snapshot(&self.peer, self.toolkit(), &self.events, request).await
+    }
+
+    async fn confirm_order(&self, tree: &Tree, ids: &[usize]) -> Result<bool> {
+        self.browser.confirm_order(&self.peer, tree, ids).await
     }
 
     async fn unchanged_snapshot(&self, frame: &NodeId) -> Result<Option<Arc<Snapshot>>> {
@@ -184,6 +207,9 @@ impl AccessibleApp for AtspiApp {
             element.label = label;
         }
         self.toolkit().correct_alone(&self.peer, &mut element).await?;
+        if self.peer.quirks().is_browser {
+            page_facts::add_to_one(&self.peer, &mut element).await?;
+        }
         Ok(Some(element))
     }
 
@@ -206,6 +232,19 @@ impl AccessibleApp for AtspiApp {
     #[instrument(level = "trace", skip_all)]
     async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>> {
         self.peer.text(node, chars).await
+    }
+
+    async fn runs(&self, node: &NodeId, length: usize) -> Result<Vec<Run>> {
+        formats::runs(&self.peer, node, length).await
+    }
+
+    #[instrument(level = "debug", skip_all)]
+    async fn other_pages(&self, tree: &Tree, document: usize) -> Result<OtherPages> {
+        flow::other_pages(&self.peer, tree, document).await
+    }
+
+    async fn offers(&self, node: &NodeId) -> Result<Offers> {
+        page_facts::offers(&self.peer, node).await
     }
 
     async fn history(&self, terminal: &Element) -> Result<Option<Transcript>> {

@@ -5,17 +5,19 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
-use atspi::Role;
+use atspi::{RelationType, Role};
 use tokio::task::JoinSet;
 
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark};
+use super::kept::{HUGE_PAGE, KeptPage, KeptPages, LARGE_PAGE, Patience, gap};
 use super::peer::{Peer, optional};
 use super::protocol::ACCESSIBLE;
+use super::quirks::BulkList;
 use super::toolkit::{FirstPage, Toolkit};
-use super::walk::{Walked, walk};
+use super::walk::{Shortcuts, Walked, walk};
 use crate::model::{self, NodeId, Tree};
-use crate::platform::{Scope, Snapshot};
+use crate::platform::{Kept, Scope, Snapshot};
 use crate::util::{Deadline, lock, pipelined};
 
 /// How long a browser is given to build its tree, before it is first read.
@@ -42,6 +44,17 @@ struct Memory {
     /// The browser's own dialog, and when it was first seen.
     dialog: Option<(NodeId, Instant)>,
     recent: Option<Recent>,
+    kept: KeptPages,
+    /// Whether the first page that was seen was small. A large one would be in the bulk list.
+    began_small: Option<bool>,
+}
+
+/// Which window to read, and how much of it.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub(super) frame: &'a NodeId,
+    pub(super) with_popups: bool,
+    pub(super) patience: Patience,
 }
 
 /// The last snapshot, and the events that the app had sent before it was begun.
@@ -66,11 +79,10 @@ pub(super) fn own_parts(tree: &Tree, is_of_kind: impl Fn(usize) -> bool) -> Vec<
 impl Browser {
     pub(super) async fn snapshot(
         &self,
-        peer: &Peer,
+        peer: &Arc<Peer>,
         toolkit: &dyn Toolkit,
         events: &EventCounter,
-        frame: &NodeId,
-        with_popups: bool,
+        request @ Request { frame, .. }: Request<'_>,
     ) -> Result<Option<Arc<Snapshot>>> {
         let started = Instant::now();
         let (was_awake, was_pageless) = {
@@ -89,8 +101,7 @@ impl Browser {
         let mut is_awake = was_awake;
         loop {
             let mark = subscription.mark(peer).await?.filter(|_| peer.quirks().reports_all_changes);
-            let walked =
-                walk(peer, toolkit, frame, Scope::Window, with_popups.then_some(&[]), started);
+            let walked = self.walk(peer, toolkit, events, request);
             let Some(mut walked) = walked.await? else { return Ok(None) };
             let tree = &mut walked.snapshot.tree;
             toolkit.mark_own_questions(peer, tree).await?;
@@ -108,6 +119,7 @@ impl Browser {
                 if toolkit.wake_page(peer, &walked.snapshot.tree).await?
                     == FirstPage::MustBeReadAgain
                 {
+                    lock(&self.0).kept.forget(frame);
                     continue;
                 }
             }
@@ -115,6 +127,68 @@ impl Browser {
                 return Ok(Some(self.remember(walked, pages, mark, started)));
             }
         }
+    }
+
+    async fn walk(
+        &self,
+        peer: &Arc<Peer>,
+        toolkit: &dyn Toolkit,
+        events: &EventCounter,
+        Request { frame, with_popups, patience }: Request<'_>,
+    ) -> Result<Option<Walked>> {
+        let popups = with_popups.then_some(&[][..]);
+        let Some(page) = self.large_page(peer, events, frame).await? else {
+            return walk(peer, toolkit, frame, Scope::Window, popups, Shortcuts::USUAL).await;
+        };
+        let may_use_bulk = peer.quirks().bulk_list == BulkList::LacksLaterPages
+            && lock(&self.0).began_small == Some(true);
+        let (objects, progress) = page.catch_up(peer, patience).await?;
+        let shortcuts = Shortcuts { kept: Some(&objects), may_use_bulk };
+        let mut walked = walk(peer, toolkit, frame, Scope::Window, popups, shortcuts).await?;
+        if let Some(Walked { snapshot, .. }) = &mut walked {
+            snapshot.incomplete = gap(progress).or(snapshot.incomplete);
+            snapshot.kept = Some(progress);
+            // Rows that are unread would pass for rows that the page has not drawn.
+            for id in snapshot.tree.ids().filter(|_| progress != Kept::Whole) {
+                snapshot.tree[id].drawn_rows = None;
+            }
+        }
+        Ok(walked)
+    }
+
+    /// The page that a frame shows, if it is too large to read anew each time.
+    async fn large_page(
+        &self,
+        peer: &Arc<Peer>,
+        events: &EventCounter,
+        frame: &NodeId,
+    ) -> Result<Option<Arc<KeptPage>>> {
+        let Some(page) = peer.related(frame, RelationType::Embeds).await? else { return Ok(None) };
+        let kept = lock(&self.0).kept.of(frame);
+        if let Some(kept) = kept.filter(|kept| kept.serves(&page)) {
+            return Ok(Some(kept));
+        }
+        lock(&self.0).kept.forget(frame);
+        let is_large = peer.holds_at_least(&page, LARGE_PAGE).await?;
+        lock(&self.0).began_small.get_or_insert(!is_large);
+        if !is_large {
+            return Ok(None);
+        }
+        let is_huge = peer.holds_at_least(&page, HUGE_PAGE).await?;
+        let (subscription, changes) = (events.subscribe(peer).await?, events.change_logs.open());
+        let kept = KeptPage::new(page, is_huge, subscription, changes);
+        Ok(Some(lock(&self.0).kept.keep(peer, frame, kept)))
+    }
+
+    pub(super) async fn confirm_order(
+        &self,
+        peer: &Peer,
+        tree: &Tree,
+        ids: &[usize],
+    ) -> Result<bool> {
+        let kept = lock(&self.0).kept.of(&tree[0].node).filter(|_| peer.quirks().hides_moves);
+        let Some(kept) = kept else { return Ok(true) };
+        kept.confirm_order(peer, tree, ids).await
     }
 
     fn note_own_dialog(&self, tree: &Tree) {
@@ -162,7 +236,9 @@ impl Browser {
             snapshot.incomplete = Some("the page is empty, or still loading");
         }
         let snapshot = Arc::new(snapshot);
-        memory.recent = mark.filter(|_| snapshot.incomplete.is_none()).map(Arc::new).map(|mark| {
+        // A kept page is brought up to date for less than a second tree of it takes in memory.
+        let is_reusable = snapshot.incomplete.is_none() && snapshot.kept.is_none();
+        memory.recent = mark.filter(|_| is_reusable).map(Arc::new).map(|mark| {
             let (memory, watched) = (self.0.clone(), mark.clone());
             let _forget_when_expired = JoinSet::from_iter([async move {
                 watched.expired().await;

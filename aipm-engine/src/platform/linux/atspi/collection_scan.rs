@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use aipm_client::Result;
 use atspi::{Role, State};
-use serde::{Deserialize, Serialize};
-use zbus::Message;
-use zbus::zvariant::{Type, as_value};
+use serde::Deserialize;
+use zbus::zvariant::{OwnedValue, Type, as_value};
 
 use super::bulk::{Children, Listed};
-use super::peer::{Peer, decode, optional};
-use super::protocol::{ACTION, Accessible, Reference, States, TEXT, object_at, referred_to};
+use super::collection::{ANY, NONE, Rule};
+use super::peer::{Peer, optional};
+use super::protocol::{ACTION, Accessible, Reference, States, TEXT, object_at};
 use crate::model::NodeId;
 
 /// The whole scan, of which any one call may take most.
@@ -25,7 +25,7 @@ const SCAN_TIMEOUT: Duration = Duration::from_secs(7);
 const MAX_NODES: usize = 30_000;
 
 /// A role's place here, scanned from 1, is spelled out by four sets, one for each bit.
-const USUAL_ROLES: [Role; 15] = [
+pub(super) const USUAL_ROLES: [Role; 15] = [
     Role::Button,
     Role::ColumnHeader,
     Role::Heading,
@@ -53,25 +53,6 @@ const USUAL_STATES: [(State, bool); 6] = [
     (State::Selectable, false),
 ];
 
-const ALL: i32 = 1;
-const ANY: i32 = 2;
-const NONE: i32 = 3;
-
-/// AT-SPI's `MatchRule`: four criteria, each with how many of its items must match.
-#[derive(Serialize, Type)]
-#[zvariant(crate = "zbus::zvariant")]
-struct Rule {
-    states: Vec<i32>,
-    of_states: i32,
-    attributes: HashMap<String, String>,
-    of_attributes: i32,
-    roles: Vec<i32>,
-    of_roles: i32,
-    interfaces: Vec<&'static str>,
-    of_interfaces: i32,
-    invert: bool,
-}
-
 #[derive(Deserialize, Type)]
 #[serde(rename_all = "PascalCase")]
 #[zvariant(signature = "dict", crate = "zbus::zvariant")]
@@ -98,7 +79,7 @@ struct Scan<'a> {
 impl Scan<'_> {
     async fn run(&self) -> Result<Option<Vec<(NodeId, Listed)>>> {
         // The sets say nothing reliable of an object that came or went while they were drawn up.
-        let at_start = self.tree::<HashMap<String, zbus::zvariant::OwnedValue>>(&["none"]).await?;
+        let at_start = self.peer.tree::<HashMap<String, OwnedValue>>(self.root, &["none"]).await?;
         if at_start.len() > MAX_NODES {
             return Ok(None);
         }
@@ -113,7 +94,8 @@ impl Scan<'_> {
             usual.retain(|object| !unusual.contains(object));
         }
         let sets = self.sets().await?;
-        let tree = self.tree::<Properties>(&["Name", "Parent", "ChildCount"]).await?;
+        let tree =
+            self.peer.tree::<Properties>(self.root, &["Name", "Parent", "ChildCount"]).await?;
 
         let mut families: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
         for (object, Properties { parent: (bus, path), .. }) in &tree {
@@ -146,27 +128,8 @@ impl Scan<'_> {
         Ok(sets)
     }
 
-    /// Every object in reading order. An empty list of properties would give them all.
-    async fn tree<P>(&self, properties: &[&str]) -> Result<Vec<(NodeId, P)>>
-    where
-        P: serde::de::DeserializeOwned + Type,
-    {
-        let reply = self.ask("GetTree", &(Rule::any(), properties)).await?;
-        let tree: Vec<(Reference, P)> = decode("GetTree", &reply)?;
-        let named = |(object, found)| Some((referred_to(object)?, found));
-        Ok(tree.into_iter().filter_map(named).collect())
-    }
-
     async fn matches(&self, rule: Rule) -> Result<HashSet<NodeId>> {
-        const IN_READING_ORDER: u32 = 1;
-        let (no_limit, all_levels) = (0, true);
-        let reply = self.ask("GetMatches", &(rule, IN_READING_ORDER, no_limit, all_levels)).await?;
-        let found: Vec<Reference> = decode("GetMatches", &reply)?;
-        Ok(found.into_iter().filter_map(referred_to).collect())
-    }
-
-    async fn ask(&self, method: &str, body: &(impl Serialize + Type)) -> Result<Message> {
-        self.peer.send(self.root, "org.a11y.atspi.Collection", method, body, 2 * SCAN_TIMEOUT).await
+        Ok(HashSet::from_iter(self.peer.matches(self.root, rule, 0).await?))
     }
 }
 
@@ -190,39 +153,4 @@ impl Sets {
             if self.textless.contains(object) { &[ACTION] } else { &[ACTION, TEXT] };
         Some(Accessible::new(object.clone(), role as u32, name, states.collect(), interfaces))
     }
-}
-
-impl Rule {
-    fn any() -> Self {
-        Self {
-            states: Vec::new(),
-            of_states: ALL,
-            attributes: HashMap::new(),
-            of_attributes: ALL,
-            roles: Vec::new(),
-            of_roles: ALL,
-            interfaces: Vec::new(),
-            of_interfaces: ALL,
-            invert: false,
-        }
-    }
-
-    fn states(of_states: i32, states: impl IntoIterator<Item = State>) -> Self {
-        let numbers = states.into_iter().map(|state| (state as u64).trailing_zeros());
-        Self { states: bit_set(numbers), of_states, ..Self::any() }
-    }
-
-    fn roles(roles: impl Iterator<Item = Role>) -> Self {
-        Self { roles: bit_set(roles.map(|role| role as u32)), of_roles: ANY, ..Self::any() }
-    }
-
-    fn interfaces(of_interfaces: i32, interfaces: &[&'static str]) -> Self {
-        Self { interfaces: interfaces.to_vec(), of_interfaces, ..Self::any() }
-    }
-}
-
-fn bit_set(numbers: impl Iterator<Item = u32>) -> Vec<i32> {
-    let mut words = vec![0; 4];
-    numbers.for_each(|number| words[number as usize / 32] |= 1 << (number % 32));
-    words
 }

@@ -17,6 +17,7 @@ use zbus::{Connection, MatchRule, Message, MessageStream};
 
 use super::announcements::Announcements;
 use super::bus::{bus_unreachable, tell_service};
+use super::changes::ChangeLogs;
 use super::peer::Peer;
 use super::popups;
 use super::protocol::object_at;
@@ -118,6 +119,7 @@ pub(super) struct EventCounter {
     /// Where popups are in no tree, the objects that appeared and are still there, the latest first.
     lately_shown: Arc<std::sync::Mutex<VecDeque<NodeId>>>,
     pub(super) announcements: Announcements,
+    pub(super) change_logs: ChangeLogs,
 }
 
 #[derive(Clone, Debug)]
@@ -162,7 +164,8 @@ impl Subscription {
 
 impl EventCounter {
     pub(super) fn new(registration: Arc<Registration>, announcements: Announcements) -> Self {
-        Self { registration, running: Arc::default(), lately_shown: Arc::default(), announcements }
+        let (running, lately_shown, change_logs) = Default::default();
+        Self { registration, running, lately_shown, announcements, change_logs }
     }
 
     /// Those of the objects that appeared that may be popups, each menu before its submenus. The
@@ -204,6 +207,7 @@ impl EventCounter {
         let registration = self.registration.clone();
         let shown = peer.quirks().has_unlisted_popups.then(|| self.lately_shown.clone());
         let announcements = peer.quirks().is_browser.then(|| self.announcements.clone());
+        let change_logs = self.change_logs.clone();
         tokio::spawn(async move {
             let mut idle_check = interval_at(Instant::now() + LINGER, LINGER);
             loop {
@@ -219,6 +223,7 @@ impl EventCounter {
                         if let Ok(event) = event {
                             shown.iter().for_each(|shown| note_if_shown(&mut lock(shown), &event));
                             announcements.iter().for_each(|it| it.hear(&event));
+                            change_logs.hear(&event);
                         }
                         count.send_modify(|count| *count += 1);
                     }

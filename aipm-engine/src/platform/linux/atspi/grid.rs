@@ -1,11 +1,13 @@
 //! Tables whose cells are their direct children: where each cell is, and which are in view.
 
+use std::collections::BTreeSet;
+
 use aipm_client::Result;
 use atspi::{Role, State};
 
 use super::peer::{Peer, optional};
 use super::protocol::{ACCESSIBLE, Accessible, COMPONENT, TABLE, TEXT, referred_to, sheet_cell};
-use crate::model::{CellPlace, NodeId, Tree, cell_address, cell_place};
+use crate::model::{CellPlace, DrawnRows, NodeId, Tree, cell_address, cell_place};
 use crate::util::pipelined;
 
 /// Of a table with more cells than this, only the rows in view are read.
@@ -17,6 +19,8 @@ const WINDOW_COORDINATES: u32 = 1;
 pub(super) struct Cells {
     pub(super) cells: Vec<(NodeId, CellPlace)>,
     pub(super) is_whole: bool,
+    /// Of a list that is not whole. A sheet's rows are mostly empty.
+    pub(super) drawn_rows: Option<DrawnRows>,
 }
 
 pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
@@ -29,14 +33,19 @@ pub(super) async fn cells(peer: &Peer, table: &NodeId) -> Result<Cells> {
     if count > MAX_CELLS {
         let is_sheet = columns > 1000;
         let cells = cells_in_view(peer, table, (rows, columns), is_sheet).await?;
-        return Ok(Cells { cells, is_whole: false });
+        // Row 0 has the headers.
+        let drawn =
+            BTreeSet::from_iter(cells.iter().map(|(_, (row, _))| *row).filter(|&row| row > 0));
+        let drawn =
+            DrawnRows { count: drawn.len(), last: drawn.last().copied(), total: Some(rows) };
+        return Ok(Cells { cells, is_whole: false, drawn_rows: (!is_sheet).then_some(drawn) });
     }
     let children = peer.counted_children(table, count).await?;
     // Qt adds a column of row headers, which it does not count.
     let has_row_headers = children.len() as u64 == (u64::from(rows) + 1) * (u64::from(columns) + 1);
     let width = (columns + u32::from(has_row_headers)).max(1);
     let cells = children.into_iter().zip(0..).map(|(cell, at)| (cell, (at / width, at % width)));
-    Ok(Cells { cells: cells.collect(), is_whole: true })
+    Ok(Cells { cells: cells.collect(), is_whole: true, drawn_rows: None })
 }
 
 /// The cell in `tree` that `cell` is another handle on.

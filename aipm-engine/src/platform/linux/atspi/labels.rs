@@ -8,6 +8,7 @@ use super::toolkit::Toolkit;
 use crate::model::{Element, NodeId, Role, Tree};
 use crate::platform::Scope;
 use crate::util::pipelined;
+use crate::util::words::is_plain;
 
 pub(super) async fn name_controls(
     peer: &Peer,
@@ -69,7 +70,8 @@ pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>>
     let attributes = async |object: &NodeId| {
         let mut all = peer.attributes(object).await?;
         let icon = all.remove("src").and_then(|it| Some(it.rsplit_once('/')?.1.to_owned()));
-        let told = [all.remove("placeholder"), icon, all.remove("id"), all.remove("class")];
+        let names = ["id", "class"].map(|name| all.remove(name).map(|it| written_by_hand(&it)));
+        let told = [[all.remove("placeholder"), icon], names].concat();
         let told: Vec<_> = told.into_iter().flatten().filter(is_told).collect();
         Ok::<_, aipm_client::Error>(Some(told.join(" ")).filter(is_told))
     };
@@ -82,6 +84,15 @@ pub(super) async fn hint(peer: &Peer, object: &NodeId) -> Result<Option<String>>
         (None, Some(icon)) => attributes(icon).await,
         (hint, _) => Ok(hint),
     }
+}
+
+/// Ids and classes, without those that a build tool or a framework made up.
+fn written_by_hand(names: &str) -> String {
+    let is_made_up = |name: &str| {
+        ["css-", "sc-", "jss", "emotion-"].iter().any(|start| name.starts_with(start))
+            || !is_plain(name)
+    };
+    Vec::from_iter(names.split_whitespace().filter(|name| !is_made_up(name))).join(" ")
 }
 
 /// Marks the blocks and images of a page that show nothing but have a click handler of their own.

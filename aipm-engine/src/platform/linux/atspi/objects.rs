@@ -102,6 +102,11 @@ impl Peer {
         optional(self.call(object, TEXT, "GetText", &(chars.start as i32, chars.end as i32)).await)
     }
 
+    pub(super) async fn whole_text(&self, object: &NodeId) -> Result<Option<String>> {
+        const TO_THE_END: i32 = -1;
+        optional(self.call(object, TEXT, "GetText", &(0, TO_THE_END)).await)
+    }
+
     /// Adds the row of a table's child to those that are selected.
     pub(super) async fn select_row(&self, table: &NodeId, child: i32) -> Result<()> {
         let row: i32 = self.call(table, TABLE, "GetRowAtIndex", &child).await?;
@@ -163,6 +168,11 @@ impl Peer {
             optional(self.call(object, ACCESSIBLE, "GetRelationSet", &()).await)?;
         let wanted = relations.into_iter().flatten().filter(|(kind, _)| *kind == by as u32);
         Ok(wanted.flat_map(|(_, to)| to).find_map(referred_to))
+    }
+
+    pub(super) async fn index_in_parent(&self, object: &NodeId) -> Result<Option<usize>> {
+        let index = optional(self.call::<i32>(object, ACCESSIBLE, "GetIndexInParent", &()).await)?;
+        Ok(index.and_then(|index| index.try_into().ok()))
     }
 
     pub(super) async fn child_count(&self, object: &NodeId) -> Result<i32> {

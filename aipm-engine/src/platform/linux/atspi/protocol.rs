@@ -84,7 +84,7 @@ pub(super) struct States(u64);
 
 impl States {
     /// The others are dropped, so that an object reads the same by every way of asking.
-    pub(super) const OF_INTEREST: [State; 24] = {
+    pub(super) const OF_INTEREST: [State; 26] = {
         use State::*;
         [
             Active,
@@ -101,10 +101,12 @@ impl States {
             HasPopup,
             Iconified,
             Indeterminate,
+            InvalidEntry,
             Modal,
             MultiLine,
             Pressed,
             ReadOnly,
+            Required,
             Resizable,
             Selectable,
             Selected,

@@ -21,6 +21,8 @@ pub(super) struct Quirks {
     pub(super) hit_test_delay: Duration,
     /// So a browser's last tree holds for as long as it has sent no event.
     pub(super) reports_all_changes: bool,
+    /// It sends no event when children of one object change places.
+    pub(super) hides_moves: bool,
     pub(super) bulk_list: BulkList,
 
     /// The roles that mean something else here.

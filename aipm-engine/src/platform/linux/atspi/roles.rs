@@ -5,7 +5,7 @@ use atspi::{Role as At, State};
 use super::protocol::{ACTION, Accessible, EDITABLE_TEXT, TEXT, VALUE, sheet_place};
 use super::quirks::Quirks;
 use super::toolkit::Toolkit;
-use crate::model::{Element, NodeId, Presence, Role, States, Traits};
+use crate::model::{Element, NodeId, Presence, Role, States, Style, Traits};
 
 /// `app` is the root of the app whose window it is in.
 pub(super) fn element(
@@ -39,6 +39,10 @@ pub(super) fn element(
             selected: raw.is(State::Selected),
             expanded: raw.is(State::Expanded),
             modal: raw.is(State::Modal) && matches!(role, Role::Dialog | Role::Window),
+            invalid: raw.is(State::InvalidEntry),
+            required: raw.is(State::Required),
+            busy: raw.is(State::Busy),
+            ..States::default()
         },
         traits: Traits {
             has_action: raw.has(ACTION),
@@ -69,6 +73,13 @@ pub(super) fn element(
                 role => role == At::Label && is_browser,
             },
             text_run: raw.role == At::Static,
+            style: match raw.role {
+                At::Superscript => Some(Style::Raised),
+                At::Subscript => Some(Style::Lowered),
+                At::ContentDeletion => Some(Style::Struck),
+                _ => None,
+            },
+            drawing: matches!(raw.role, At::Canvas | At::DrawingArea),
             web_page: raw.role == At::DocumentWeb,
             loading: raw.role == At::DocumentWeb && raw.is(State::Busy),
             terminal: raw.role == At::Terminal,

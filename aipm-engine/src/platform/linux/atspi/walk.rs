@@ -8,13 +8,14 @@ use atspi::{Role as At, State};
 use futures_util::future::try_join_all;
 
 use super::bulk::{Bulk, Children, Listed};
+use super::kept::KeptObjects;
 use super::objects::MAX_CHILDREN;
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, TABLE, sheet_place};
 use super::quirks::BulkList;
 use super::toolkit::{Child, Toolkit};
-use super::{collection_scan, grid, labels, popups, roles};
-use crate::model::{CellPlace, Element, NodeId, Presence, Role};
+use super::{collection_scan, grid, labels, page_facts, popups, roles};
+use crate::model::{CellPlace, DrawnRows, Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
 use crate::util::IN_FLIGHT;
 
@@ -43,9 +44,34 @@ struct Pending {
 
 struct Found {
     accessible: Accessible,
+    family: Family,
+}
+
+/// An object's children.
+#[derive(Default)]
+struct Family {
     children: Vec<(NodeId, Option<CellPlace>)>,
-    /// Why those are not all its children, if they are not.
+    /// Why those are not all of them, if they are not.
     cut: Option<&'static str>,
+    drawn_rows: Option<DrawnRows>,
+}
+
+impl From<Vec<NodeId>> for Family {
+    fn from(all: Vec<NodeId>) -> Self {
+        Self { children: all.into_iter().map(|child| (child, None)).collect(), ..Self::default() }
+    }
+}
+
+/// Where a walk learns of objects without asking for each.
+#[derive(Clone, Copy)]
+pub(super) struct Shortcuts<'a> {
+    /// A large page. What this lacks of that page is left out.
+    pub(super) kept: Option<&'a KeptObjects>,
+    pub(super) may_use_bulk: bool,
+}
+
+impl Shortcuts<'_> {
+    pub(super) const USUAL: Self = Self { kept: None, may_use_bulk: true };
 }
 
 /// Reads `root` and all below it, or gives `None` when it is gone. The walk is depth first, so a
@@ -57,11 +83,12 @@ pub(super) async fn walk(
     root: &NodeId,
     scope: Scope,
     unlisted_popups: Option<&[NodeId]>,
-    started: Instant,
+    Shortcuts { kept, may_use_bulk }: Shortcuts<'_>,
 ) -> Result<Option<Walked>> {
-    let unlisted = (peer.quirks().bulk_list == BulkList::LacksLaterPages).then_some(0);
-    let (walked, seen) = Default::default();
-    let mut walk = Walk { peer, toolkit, scope, started, walked, seen, bulk: None, unlisted };
+    let may_scan = peer.quirks().bulk_list == BulkList::LacksLaterPages && kept.is_none();
+    let (unlisted, bulk) = (may_scan.then_some(0), (!may_use_bulk).then(Bulk::default));
+    let (started, walked, seen) = (Instant::now(), Walked::default(), HashSet::new());
+    let mut walk = Walk { peer, toolkit, scope, started, walked, seen, kept, bulk, unlisted };
     let popups = async {
         match unlisted_popups {
             Some(unlisted) => popups::open_popups(peer, root, unlisted).await,
@@ -97,6 +124,7 @@ pub(super) async fn walk(
         labels::name_controls(peer, toolkit, tree, scope).await?;
     }
     toolkit.correct_labelled_tree(peer, tree).await?;
+    page_facts::add(peer, tree).await?;
     Ok(Some(walk.walked))
 }
 
@@ -107,6 +135,7 @@ struct Walk<'a> {
     started: Instant,
     walked: Walked,
     seen: HashSet<NodeId>,
+    kept: Option<&'a KeptObjects>,
     bulk: Option<Bulk>,
     /// How many objects the bulk list has lacked; `None` when a scan would not help.
     unlisted: Option<usize>,
@@ -129,7 +158,10 @@ impl Walk<'_> {
             self.fetch_in_bulk(&root, &batch, expected).await?;
             let mut asked = Vec::with_capacity(batch.len());
             for item in &batch {
-                let listed = self.bulk.as_mut().map(|bulk| bulk.take(&item.object));
+                let listed = match self.kept.filter(|kept| kept.page() == &item.object) {
+                    Some(_) => Some(Listed { raw: None, children: Children::All(Vec::new()) }),
+                    None => self.bulk.as_mut().map(|bulk| bulk.take(&item.object)),
+                };
                 asked.push(ask(self.peer, item, listed.unwrap_or_default(), self.scope));
             }
             let found = try_join_all(asked).await?;
@@ -169,15 +201,16 @@ impl Walk<'_> {
 
     /// Adds an object to the tree, and gives those of its children that are to be read.
     fn add(&mut self, item: &Pending, found: Option<Found>) -> Vec<Pending> {
-        let Some(Found { accessible, children, cut }) = found else { return Vec::new() };
+        let Some(Found { accessible, family }) = found else { return Vec::new() };
+        let Family { children, cut, drawn_rows } = family;
         let Some(presence) = self.presence(&accessible, item) else { return Vec::new() };
         let element = roles::element(&accessible, presence, self.toolkit, &self.peer.root);
         let is_unread = self.scope == Scope::Text
             && (presence == Presence::Closed
                 || element.role.is_chrome() && element.role != Role::MenuBar);
         let Walked { snapshot, objects } = &mut self.walked;
-        let parent =
-            Some(snapshot.tree.push(Element { parent: item.parent, cell: item.cell, ..element }));
+        let (parent, cell, drawn_rows) = (item.parent, item.cell, drawn_rows.map(Box::new));
+        let parent = Some(snapshot.tree.push(Element { parent, cell, drawn_rows, ..element }));
         objects.push(accessible);
         let is_too_deep = item.depth == MAX_DEPTH && !children.is_empty();
         if !is_unread {
@@ -186,9 +219,35 @@ impl Walk<'_> {
         if is_unread || is_too_deep {
             return Vec::new();
         }
-        let unseen = children.into_iter().filter(|(child, _)| self.seen.insert(child.clone()));
         let depth = item.depth + 1;
+        if let Some(kept) = self.kept.filter(|kept| kept.page() == &item.object) {
+            self.add_kept(kept, &item.object, parent, depth);
+            return Vec::new();
+        }
+        let unseen = children.into_iter().filter(|(child, _)| self.seen.insert(child.clone()));
         unseen.map(|(object, cell)| Pending { object, parent, depth, cell }).collect()
+    }
+
+    /// Adds what is kept below an object, which takes no call.
+    fn add_kept(
+        &mut self,
+        kept: &KeptObjects,
+        object: &NodeId,
+        parent: Option<usize>,
+        depth: usize,
+    ) {
+        for accessible in kept.children(object) {
+            if depth > MAX_DEPTH || self.walked.objects.len() >= MAX_NODES {
+                return self.walked.snapshot.incomplete = Some(TOO_LARGE);
+            }
+            let item = Pending { object: accessible.object.clone(), parent, depth, cell: None };
+            let id = self.walked.objects.len();
+            let found = Found { accessible: accessible.clone(), family: Family::default() };
+            self.add(&item, Some(found));
+            if self.walked.objects.len() > id {
+                self.add_kept(kept, &item.object, Some(id), depth + 1);
+            }
+        }
     }
 
     /// `None` for what is left out of the tree.
@@ -207,7 +266,7 @@ async fn ask(peer: &Peer, item: &Pending, listed: Listed, scope: Scope) -> Resul
     let object = &item.object;
     if let Some((_, place)) = item.cell.and_then(|_| sheet_place(object)) {
         let accessible = grid::assumed_sheet_cell(object, place);
-        return Ok(Some(Found { accessible, children: Vec::new(), cut: None }));
+        return Ok(Some(Found { accessible, family: Family::default() }));
     }
     let is_grid = |it: &Accessible| it.has(TABLE) && !peer.quirks().is_browser;
     let found = match listed {
@@ -216,8 +275,7 @@ async fn ask(peer: &Peer, item: &Pending, listed: Listed, scope: Scope) -> Resul
                 && accessible.role != At::MenuBar
                 && !accessible.is_joint() =>
         {
-            let children = children.into_iter().map(|child| (child, None)).collect();
-            Some(Found { accessible, children, cut: None })
+            Some(Found { accessible, family: children.into() })
         }
         listed => Box::pin(ask_app(peer, item, listed, scope)).await?,
     };
@@ -246,7 +304,7 @@ async fn ask_app(
     if is_unwanted {
         let shown = [State::Showing, State::Visible].into_iter().collect();
         let accessible = Accessible::new(object.clone(), role, String::new(), shown, &[""; 0]);
-        return Ok(Some(Found { accessible, children: Vec::new(), cut: None }));
+        return Ok(Some(Found { accessible, family: Family::default() }));
     }
     let accessible = async {
         match known {
@@ -254,12 +312,12 @@ async fn ask_app(
             known => Ok(known),
         }
     };
-    let (accessible, (mut children, cut)) =
+    let (accessible, mut family) =
         tokio::try_join!(accessible, children_of(peer, object, kind, children))?;
     let Some(mut accessible) = accessible else { return Ok(None) };
     // The outer half lists no children.
-    if accessible.is_joint() && children.is_empty() {
-        children.extend(peer.child(object, 0).await?.map(|inner| (inner, None)));
+    if accessible.is_joint() && family.children.is_empty() {
+        family.children.extend(peer.child(object, 0).await?.map(|inner| (inner, None)));
     }
     if peer.quirks().hides_cells_out_of_view
         && item.cell.is_some()
@@ -268,28 +326,22 @@ async fn ask_app(
     {
         accessible.states = accessible.states.with(State::Visible);
     }
-    Ok(Some(Found { accessible, children, cut }))
+    Ok(Some(Found { accessible, family }))
 }
 
-async fn children_of(
-    peer: &Peer,
-    object: &NodeId,
-    role: At,
-    known: Children,
-) -> Result<(Vec<(NodeId, Option<CellPlace>)>, Option<&'static str>)> {
-    let without_places = |all: Vec<NodeId>| all.into_iter().map(|child| (child, None)).collect();
+async fn children_of(peer: &Peer, object: &NodeId, role: At, known: Children) -> Result<Family> {
     let count = match (role, known) {
         (At::Table | At::TreeTable | At::Tree, _) if !peer.quirks().has_table_rows => {
-            let grid::Cells { cells, is_whole } = grid::cells(peer, object).await?;
-            let cells = cells.into_iter().map(|(cell, place)| (cell, Some(place)));
-            return Ok((cells.collect(), (!is_whole).then_some(ONLY_IN_VIEW)));
+            let grid::Cells { cells, is_whole, drawn_rows } = grid::cells(peer, object).await?;
+            let children = cells.into_iter().map(|(cell, place)| (cell, Some(place))).collect();
+            return Ok(Family { children, cut: (!is_whole).then_some(ONLY_IN_VIEW), drawn_rows });
         }
-        (_, Children::All(children)) => return Ok((without_places(children), None)),
+        (_, Children::All(children)) => return Ok(children.into()),
         (_, Children::Counted(count)) => count,
         // These are there to hold others, and never billions, so they need no counting.
         (At::Frame | At::Filler | At::Panel | At::PageTabList | At::PageTab, _) => 1,
         _ => peer.child_count(object).await?,
     };
     let children = peer.counted_children(object, count).await?;
-    Ok((without_places(children), (count > MAX_CHILDREN).then_some(TOO_LARGE)))
+    Ok(Family { cut: (count > MAX_CHILDREN).then_some(TOO_LARGE), ..children.into() })
 }

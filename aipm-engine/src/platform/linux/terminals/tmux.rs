@@ -23,8 +23,9 @@ use crate::model::Chord;
 use crate::platform::Permit;
 use crate::platform::linux::processes::owner;
 use crate::platform::shared::key_bytes;
+use crate::platform::shared::runs::{SUGGESTED, Size, redraw};
 use crate::platform::terminals::{Job, Reach, Terminal, TerminalSource, Transcript, Viewer};
-use crate::util::blocking;
+use crate::util::{blocking, letters};
 
 pub(super) const CLIENT_NAME: &str = "tmux: client";
 const SERVER_NAME: &str = "tmux: server";
@@ -237,8 +238,8 @@ struct Pane {
 #[async_trait]
 impl TerminalSource for Pane {
     async fn read(&self, reach: Reach) -> Result<Transcript> {
-        const STATE: &str =
-            "#{alternate_on} #{history_size} #{history_limit} #{pane_dead} #{pane_dead_status}";
+        const STATE: &str = "#{alternate_on} #{history_size} #{history_limit} #{pane_height} \
+            #{pane_width} #{cursor_y} #{cursor_x} #{pane_dead} #{pane_dead_status}";
         // No program can print it, since none can know it.
         let mark = format!("aipm-{:x}", RandomState::new().hash_one(()));
         let from = if reach == Reach::Screen { "0".into() } else { format!("-{MAX_HISTORY_ROWS}") };
@@ -246,16 +247,33 @@ impl TerminalSource for Pane {
             [";", "display-message", "-p", &mark, ";", "capture-pane", "-pJ", "-t", &self.id];
         // One list, so that tmux reads no output between its commands.
         let state = ["display-message", "-p", "-t", &self.id, STATE];
-        let list = [&state[..], &capture, &["-S", &from], &capture, &capture, &["-aq"]].concat();
+        let (whole, covered, coloured) = (["-S", &from], ["-aq"], ["-e"]);
+        let list =
+            [&state[..], &capture, &whole, &capture, &capture, &covered, &capture, &coloured]
+                .concat();
         let output = tmux(&self.socket, &list, "").await?;
         let parts: Vec<_> = output.split(&format!("{mark}\n")).collect();
-        let [state, whole, screen, covered] = parts[..] else {
+        let [state, whole, screen, covered, coloured] = parts[..] else {
             return Err(Error::new(ErrorKind::Other, "tmux gave an answer that is not understood"));
         };
         let state: Vec<_> = state.split_whitespace().flat_map(str::parse::<usize>).collect();
         let state = |at: usize| state.get(at).copied();
 
         let mut transcript = Transcript::of(whole, screen.lines().count());
+        let [rows, columns, row, column] = [3, 4, 5, 6].map(|at| state(at).unwrap_or(0));
+        let size = rows.try_into().ok().zip(columns.try_into().ok());
+        // Where our emulator draws other words than tmux, those of tmux stand.
+        let redrawn = size.map(|(rows, columns)| {
+            redraw(coloured, Size { rows, columns }, (row, column), state(0) == Some(1))
+        });
+        let shown = transcript.lines.iter_mut().skip(transcript.screen);
+        for (line, marked) in shown.zip(redrawn.unwrap_or_default()) {
+            if letters(line) == letters(&marked.replace(SUGGESTED, ""))
+                && marked.contains(['«', '['])
+            {
+                *line = marked;
+            }
+        }
         if state(0) == Some(1) {
             transcript.cover = Some(transcript.lines.split_off(transcript.screen));
             transcript.lines.extend(Transcript::of(covered, usize::MAX).lines);
@@ -263,9 +281,9 @@ impl TerminalSource for Pane {
         // A full history drops a tenth of itself at once.
         transcript.has_dropped =
             state(1) >= state(2).map(|limit| (limit - limit / 10).min(MAX_HISTORY_ROWS));
-        let code = state(4).and_then(|code| code.try_into().ok());
+        let code = state(8).and_then(|code| code.try_into().ok());
         // tmux 3.3 often misses the signal that a pane's process has exited, and never collects it.
-        transcript.job = (state(3) == Some(1))
+        transcript.job = (state(7) == Some(1))
             .then(|| Job::Exited(code.or_else(|| uncollected_exit_code(self.pid))));
         Ok(transcript)
     }

@@ -2,6 +2,7 @@
 //! out, and the engine's side of that. A platform adds the pseudo-terminal and the sockets.
 
 mod history;
+mod marks;
 mod protocol;
 mod recorder;
 mod registry;
@@ -13,3 +14,5 @@ pub(in crate::platform) use recorder::Recorder;
 pub(in crate::platform) use registry::{Host, RunState, Runs};
 pub(in crate::platform) use screen::Size;
 pub(in crate::platform) use service::{Service, Socket};
+#[cfg(target_os = "linux")]
+pub(in crate::platform) use {marks::SUGGESTED, screen::redraw};

@@ -12,6 +12,7 @@ use alacritty_terminal::vte::ansi::{ClearMode, Handler, Processor, Timeout};
 use alacritty_terminal::vte::{Params, Parser, Perform};
 
 use super::history::History;
+use super::marks::{Marks, highlights, suggestion};
 use crate::platform::Job;
 
 /// Fed at once. The emulator's own history, which costs 24 bytes a cell, is emptied after each.
@@ -111,7 +112,7 @@ impl Screen {
     fn collect(&mut self) {
         let grid = self.term.grid_mut();
         for row in grid.topmost_line().0..0 {
-            if !append(&grid[Line(row)], &mut self.wrapped) {
+            if !append(&grid[Line(row)], &Marks::new(), &mut self.wrapped) {
                 self.history.push(self.wrapped.trim_end());
                 self.wrapped.clear();
             } else if self.wrapped.len() > MAX_LINE_BYTES {
@@ -139,7 +140,11 @@ impl Screen {
     fn lines_in_view(&self, start: &str) -> Vec<String> {
         let (mut lines, mut line, grid) = (Vec::new(), start.to_owned(), self.term.grid());
         for row in 0..=grid.bottommost_line().0 {
-            if !append(&grid[Line(row)], &mut line) || row == grid.bottommost_line().0 {
+            let marks = match self.is_covered() {
+                true => highlights(grid, Line(row)),
+                false => suggestion(grid, Line(row)),
+            };
+            if !append(&grid[Line(row)], &marks, &mut line) || row == grid.bottommost_line().0 {
                 lines.push(std::mem::take(&mut line).trim_end().to_owned());
             }
         }
@@ -180,14 +185,33 @@ impl Screen {
     }
 }
 
+/// The lines of another terminal's screen, with their marks. `drawing` has that screen's colours as
+/// escape sequences, and `cursor` is its row and its column.
+#[cfg(target_os = "linux")]
+pub(in crate::platform) fn redraw(
+    drawing: &str,
+    size: Size,
+    cursor: (usize, usize),
+    is_cover: bool,
+) -> Vec<String> {
+    let mut screen = Screen::new(size);
+    let start = if is_cover { "\x1b[?1049h" } else { "" };
+    let rows = drawing.trim_end_matches('\n').replace('\n', "\r\n");
+    let bytes = format!("{start}{rows}\x1b[{};{}H", cursor.0 + 1, cursor.1 + 1);
+    bytes.as_bytes().chunks(PIECE_BYTES).for_each(|piece| screen.feed(piece));
+    screen.lines_in_view("")
+}
+
 /// Adds a row's text to a line, and says whether the line goes on in the next row.
-fn append(row: &Row<Cell>, line: &mut String) -> bool {
-    for cell in &row[..row.line_length()] {
+fn append(row: &Row<Cell>, marks: &Marks, line: &mut String) -> bool {
+    for (column, cell) in row[..row.line_length()].iter().enumerate() {
+        line.extend(marks.get(&column).copied());
         if !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER) {
             line.push(if cell.c == '\t' { ' ' } else { cell.c });
             line.extend(cell.zerowidth().into_iter().flatten());
         }
     }
+    line.extend(marks.range(row.line_length().0..).map(|(_, mark)| *mark));
     row.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE))
 }
 
@@ -338,6 +362,21 @@ mod tests {
                 assert_eq!(all_lines(&fed(bytes, at_once)), expected);
             }
         }
+    }
+
+    #[test]
+    fn what_only_colour_tells_is_marked() {
+        let cover =
+            |bytes: &str| fed(format!("\x1b[?1049h{bytes}").as_bytes(), 3).lines().1.unwrap();
+        assert_eq!(cover("a\r\n \x1b[7m b c \x1b[m\r\nd"), ["a", "  «b c»", "d"]);
+        assert_eq!(
+            cover("\x1b[44mbox   \r\nNo \x1b[41mYes\x1b[44m\r\nbox   "),
+            ["box", "No «Yes»", "box"]
+        );
+        let line = |bytes: &str| fed(bytes.as_bytes(), 3).lines().0;
+        assert_eq!(line("$ l\x1b[90ms -l\x1b[m\x1b[4D"), ["$ l[suggested: s -l]"]);
+        assert_eq!(line("\x1b[90mgrey\r"), ["grey"]);
+        assert_eq!(line("\x1b[7mFAIL\x1b[m"), ["FAIL"]);
     }
 
     #[test]

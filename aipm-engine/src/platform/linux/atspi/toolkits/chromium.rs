@@ -4,11 +4,12 @@
 //! - It fills its bulk list once, when it is first asked for its socket or hears of a listener. So
 //!   it is woken before that, and a page that is open by then gets into the list.
 //! - A page that loads later is pieced together by `collection_scan`, which is a few times slower.
-//!   One of over 30,000 nodes is read node by node for 10 s, and then reported as incomplete.
+//!   A large one is read piece by piece, and `kept`.
 //! - An empty page looks the same as one that has yet to load. So for two minutes it is reported as
 //!   incomplete too.
-//! - It reports every change, though late. So `ui_find` reuses the last tree as long as no event has
-//!   come. It confirms each match with the app, and reads again before it says that there is none.
+//! - It reports every change, though late, except scrolling and siblings that change places. So
+//!   `ui_find` reuses the last tree as long as no event has come. It confirms each match with the
+//!   app, and reads again before it says that there is none.
 //! - A page measures in pixels, but the window around it in scaled units.
 
 use std::time::Duration;
@@ -37,6 +38,7 @@ impl Toolkit for Chromium {
             reporting_delay: Duration::from_millis(350),
             hit_test_delay: Duration::from_millis(150),
             reports_all_changes: true,
+            hides_moves: true,
             bulk_list: BulkList::LacksLaterPages,
             has_inner_dialogs: true,
             chosen_option: ChosenOption::Untold,

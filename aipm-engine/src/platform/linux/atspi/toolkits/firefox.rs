@@ -4,7 +4,7 @@
 //!   nothing.
 //! - It accepts text for a field and then drops it, and selects an option without telling the page.
 //! - A list that a page's script draws for a combo box is a menu to it, like that of a `<select>`.
-//! - It was not seen to report all its changes, so none of its trees is kept.
+//! - It was not seen to report all changes around its pages, so no whole tree of it is used twice.
 
 use std::time::Duration;
 

@@ -9,8 +9,9 @@
 use aipm_client::{Rect, Result};
 use async_trait::async_trait;
 use atspi::{RelationType, Role as At, State};
+use tokio::process::Command;
 
-use super::{Child, Frame, Peer, Placement, Quirks, Toolkit, optional};
+use super::{Child, Frame, Peer, Placement, Quirks, Toolkit, add_to_variable, optional};
 use crate::model::{Element, NodeId, Presence, Role, Tree, union};
 use crate::platform::accessibility::MAX_DEPTH;
 use crate::platform::linux::atspi::protocol::COMPONENT;
@@ -102,6 +103,11 @@ impl Toolkit for Gtk3 {
     fn toggles_in_vain(&self, element: &Element) -> bool {
         element.role == Role::DataItem
     }
+}
+
+/// GTK 3 has both modules built in, and passes over their names.
+pub(super) fn switch_on_gtk2(command: &mut Command) {
+    add_to_variable(command, "GTK_MODULES", ":", "gail:atk-bridge");
 }
 
 /// A frame includes its shadow, which is deeper below than above, and under Xwayland its title

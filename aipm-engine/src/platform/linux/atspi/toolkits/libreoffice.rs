@@ -3,6 +3,8 @@
 //! It leaves the height of its menu bar out of the places of its own widgets, but not out of those
 //! of GTK's. Its sheets are tables of billions of cells, which `grid` reads.
 //!
+//! Writer lists only the paragraphs in view, and `flow` reads the others.
+//!
 //! Once a dialog has closed, its bulk list may hold objects that were freed, and asking for that list
 //! then crashes it.
 //!
@@ -18,6 +20,7 @@ use atspi::{RelationType, Role as At, State};
 use super::gtk3::Gtk3;
 use super::{Accessible, BulkList, Child, Frame, Peer, Placement, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Presence, Role, Tree};
+use crate::platform::linux::atspi::flow;
 use crate::platform::linux::atspi::geometry::embedded;
 use crate::util::pipelined;
 
@@ -41,6 +44,12 @@ impl Toolkit for LibreOffice {
     }
 
     async fn correct_tree(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
+        for id in tree.ids() {
+            if tree[id].role == Role::Document && tree[id].is_shown() {
+                let neighbours = flow::neighbours(peer, tree, id).await?;
+                tree[id].traits.has_other_pages = neighbours.iter().any(Option::is_some);
+            }
+        }
         Gtk3.correct_tree(peer, tree).await
     }
 

@@ -6,8 +6,11 @@ mod chromium;
 mod firefox;
 mod gtk3;
 mod gtk4;
+mod java;
 mod libreoffice;
 mod qt;
+
+use std::ffi::OsString;
 
 use aipm_client::Result;
 use tokio::process::Command;
@@ -32,7 +35,10 @@ const ALL: &[&dyn Toolkit] = &[
 pub(super) const ADVICE_IF_INACCESSIBLE: &str = "For xterm, foot, kitty and Alacritty, which never \
     do, have the person start the command with `aipm run -- COMMAND`, or inside tmux, and find it \
     among the windows with `include_headless`. Browsers, Electron and Qt apps do once the person \
-    has restarted them. GTK 2 apps need their gail module.";
+    has restarted them. GTK 2 apps need `GTK_MODULES=gail:atk-bridge`. Java apps need the ATK \
+    wrapper (libatk-wrapper-java-jni) and `java -Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
+    -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`. An app that you \
+    start gets these by itself.";
 
 /// Any other toolkit, and that of an app which has not been asked yet.
 #[derive(Debug)]
@@ -68,4 +74,17 @@ pub(in crate::platform::linux) fn switch_on_accessibility(command: &mut Command)
             command.env_remove(name);
         }
     }
+    gtk3::switch_on_gtk2(command);
+    java::switch_on(command);
+}
+
+/// Adds to a list that a command has in one of its variables.
+fn add_to_variable(command: &mut Command, name: &str, separator: &str, more: &str) {
+    let old =
+        command.as_std().get_envs().find(|(key, _)| *key == name).and_then(|(_, value)| value);
+    let mut all = old
+        .filter(|old| !old.is_empty())
+        .map_or_else(OsString::new, |old| OsString::from_iter([old, separator.as_ref()]));
+    all.push(more);
+    command.env(name, all);
 }

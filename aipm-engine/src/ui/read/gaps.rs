@@ -1,0 +1,89 @@
+//! What the person can see or reach in a window, and a read cannot.
+
+use aipm_client::Result;
+
+use crate::model::{DrawnRows, Element, Role, Tree};
+use crate::ui::window::{AccessibleWindow, dialog_note};
+use crate::util::{clip, joined, pipelined};
+
+const MAX_NAME_CHARS: usize = 40;
+/// Of each kind.
+const MAX_TOLD: usize = 3;
+/// A smaller drawing is an icon or a swatch.
+const MIN_DRAWING_PIXELS: u32 = 120;
+
+const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not read. \
+                      The app may have another view that does, such as a list.";
+const ONLY_BODY: &str = "Headers, notes and text boxes are read only on the pages in view.";
+const WITHHELD: &str = "gives little or none of its text. With the setting \
+                        `editor.accessibilitySupport: on`, it gives the lines around the cursor.";
+
+/// What a read must say besides its answer: what blocks the window, and what it cannot see.
+pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Result<Option<String>> {
+    let (dialog, drawing) =
+        tokio::try_join!(dialog_note(window, tree), drawing_note(window, tree))?;
+    let open = || tree.elements().filter(|it| !it.is_closed());
+    let lists = open().filter_map(|list| Some(rows_note(list, list.drawn_rows.as_deref()?)));
+    let editor = open().find(|it| it.traits.withholds_text);
+    let notes = [
+        dialog,
+        tree.ids().any(|id| is_opaque_view(tree, id)).then(|| OPAQUE.to_owned()).or(drawing),
+        open().any(|it| it.traits.has_other_pages).then(|| ONLY_BODY.to_owned()),
+        editor.map(|editor| format!("{} {WITHHELD}", named("editor", editor))),
+    ];
+    Ok(joined(notes.into_iter().chain(lists.take(MAX_TOLD).map(Some))))
+}
+
+/// What goes with "there is none" in an app that fills its menus only as they open.
+pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
+    let bars = tree.elements().filter(|element| element.role == Role::MenuBar);
+    let titles = bars.flat_map(|bar| &bar.children).map(|&id| &tree[id]);
+    let mut named = titles.filter(|title| !title.name().is_empty() && title.is_shown());
+    let note = "This app fills its menus only when they open: click a menu to see its items.";
+    named.any(|it| it.children.is_empty()).then(|| note.to_owned())
+}
+
+fn named(kind: &str, element: &Element) -> String {
+    match element.name() {
+        "" => format!("One {kind}"),
+        name => format!("The {kind} {:?}", clip(name, MAX_NAME_CHARS)),
+    }
+}
+
+fn rows_note(list: &Element, &DrawnRows { count, last, total }: &DrawnRows) -> String {
+    let list = named(if list.role == Role::Table { "table" } else { "list" }, list);
+    let total = total.map_or("more".to_owned(), |total| total.to_string());
+    let last = last.map(|last| format!(", up to row {last}")).unwrap_or_default();
+    format!("{list} has {total} rows. Only {count} are read{last}: scroll it for others.")
+}
+
+async fn drawing_note(window: &AccessibleWindow, tree: &Tree) -> Result<Option<String>> {
+    let is_drawing = |it: &&Element| it.traits.drawing && it.is_shown() && it.children.is_empty();
+    let drawings = Vec::from_iter(tree.elements().filter(is_drawing).take(4 * MAX_TOLD));
+    let places = pipelined(&drawings, |it| window.app.own_rect(&it.node)).await?;
+    let mut placed = drawings.into_iter().zip(places);
+    let large =
+        placed.find(|(_, place)| place.is_some_and(|it| it.w.min(it.h) >= MIN_DRAWING_PIXELS));
+    Ok(large.map(|(it, _)| {
+        format!("{} is only drawn, so any text in it was not read.", named("canvas", it))
+    }))
+}
+
+/// A blank thing that scrolls, as a file manager's icons do.
+fn is_opaque_view(tree: &Tree, id: usize) -> bool {
+    let element = &tree[id];
+    let is_blank = matches!(element.role, Role::Group | Role::Custom)
+        && element.children.is_empty()
+        && element.is_shown()
+        && !element.traits.has_text;
+    // Qt puts each bar in a box.
+    let is_scroll_bar = |&it: &usize| match tree[it].children[..] {
+        [only] if tree[it].role == Role::Group => tree[only].role == Role::ScrollBar,
+        _ => tree[it].role == Role::ScrollBar,
+    };
+    is_blank
+        && element.parent.filter(|&it| !tree[it].traits.has_text).is_some_and(|parent| {
+            let mut others = tree[parent].children.iter().filter(|&&it| it != id).peekable();
+            others.peek().is_some() && others.all(is_scroll_bar)
+        })
+}
