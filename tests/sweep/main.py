@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import desktops
+import reading
 import report
 import runner
 from agent import Agent
@@ -15,6 +16,7 @@ from browsers import BROWSERS
 from judge import Verdict
 from native.apps import APPS
 from native.subject import NativeSubject
+from viewers import VIEWERS
 from web.subject import WebSubject
 
 BUILT = Path("target/sweep").resolve()
@@ -30,6 +32,7 @@ def parse_options():
     add("--sample", type=int, metavar="N", help="run only N of the trials, drawn at random")
     add("--seed", type=int, default=1, metavar="S", help="decides which those are")
     add("--jobs", type=int, default=1, metavar="N", help="run on N desktops side by side")
+    add("--reading", action="store_true", help="compare reads with the screen, and do no action")
     add("--held-out", action="store_true", help="run the held-out trials instead")
     add("--list", action="store_true", help="list the trials, and run nothing")
     add("--driver-only", action="store_true", help="check the trials, without calling aipm's tools")
@@ -45,9 +48,10 @@ def parse_options():
 
 def choose(options):
     """Words of one sort are alternatives, and each sort that is given must fit."""
-    pairs = [(it, trial) for it in SUBJECTS for trial in it.trials(options.held_out)]
+    known = SUBJECTS + VIEWERS if options.reading else SUBJECTS
+    pairs = [(it, trial) for it in known for trial in it.trials(options.held_out)]
     words = {word.lower() for word in options.words}
-    subjects = words & {word for it in SUBJECTS for word in (it.name, it.half)}
+    subjects = words & {word for it in known for word in (it.name, it.half)}
     groups = words & {trial.group for _, trial in pairs} - subjects
     kinds = words & {trial.kind for _, trial in pairs} - subjects
     labels = words - subjects - groups - kinds
@@ -61,6 +65,8 @@ def choose(options):
         )
 
     pairs = [pair for pair in pairs if fits(*pair)]
+    if options.reading:
+        pairs = reading.one_for_each_scene(pairs)
     if options.sample is not None and options.sample < len(pairs):
         drawn = random.Random(options.seed).sample(range(len(pairs)), options.sample)
         pairs = [pairs[index] for index in sorted(drawn)]
@@ -76,6 +82,9 @@ def sweep(pairs, options):
         if not options.driver_only:
             agent = stack.enter_context(closing(Agent(options.bin / "aipm-mcp")))
         for _, trial in pairs:
+            if options.reading:
+                desktops.hand_over(reading.run(subject, trial, agent))
+                continue
             outcome = runner.run(subject, trial, agent)
             if options.outlines and outcome.reply and outcome.verdict is not Verdict.RIGHT:
                 outcome.outline = runner.outline_at_start(subject, trial, agent)
@@ -98,6 +107,17 @@ def run_and_report(pairs, options):
         sys.exit(f"Missed: {'; '.join(missed)}")
 
 
+def read_and_report(pairs, options):
+    readings = []
+    for outcome in desktops.outcomes(pairs, options):
+        readings.append(outcome)
+        if line := reading.line(outcome):
+            print(line, flush=True)
+    print(f"\n{reading.table(readings)}")
+    if missed := reading.missed_targets(readings):
+        sys.exit(f"Missed: {'; '.join(missed)}")
+
+
 def main():
     options = parse_options()
     if not (pairs := choose(options)):
@@ -108,9 +128,12 @@ def main():
         controls = report.count_controls(trial for _, trial in pairs)
         print(f"{len(pairs)} trials of {controls} controls")
     elif options.needs:
-        print(*sorted({need for subject, _ in pairs for need in subject.needs}))
+        needs = {need for subject, _ in pairs for need in subject.needs}
+        print(*sorted(needs.union(reading.NEEDS if options.reading else [])))
     elif options.inside:
         sweep(pairs[slice(*options.inside)], options)
+    elif options.reading:
+        read_and_report(pairs, options)
     else:
         run_and_report(pairs, options)
 

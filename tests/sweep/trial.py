@@ -1,5 +1,6 @@
 """What the sweep asks of an app, whatever it is made with."""
 
+from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -42,6 +43,16 @@ class Scene:
     window: str
     # A text that the window shows only from now on, if it has one.
     marker: str | None = None
+
+
+@dataclass(frozen=True)
+class OwnWords:
+    """What an app or its file says that a scene has, as far as it says."""
+
+    shown: str = ""
+    # No read may give these, unless they are also among the others.
+    hidden: str = ""
+    others: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,3 +110,9 @@ class Subject(Protocol):
 
     def state(self) -> State:
         """The state once the app is at rest."""
+
+    def scene_of(self, trial: Trial) -> Hashable:
+        """The same for all trials that start with the same on the screen."""
+
+    def own_words(self) -> OwnWords:
+        """Of the scene that is set."""

@@ -6,6 +6,7 @@ use aipm_client::api::{
 };
 use aipm_client::{Element, Error, Point, Result, Window};
 
+use super::colour_watch::ColourWatch;
 use super::keys::Keys;
 use super::state::Call;
 use super::terminal_input::TerminalInput;
@@ -111,6 +112,14 @@ pub(crate) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
     let done = match TerminalInput::find(&call, &request.window, &keys).await? {
         Some(terminal) => {
             make!(Done { ok: true, observed: terminal.send(&call, keys, observe.is_some()).await? })
+        }
+        None if observe.is_some() => {
+            let colours = ColourWatch::begin(&call, &request.window).await;
+            let mut done = Task::Keys(keys).run(&call, &request.window, observe).await?;
+            if let Some((colours, observed)) = colours.zip(done.observed.as_mut()) {
+                colours.add_to(observed).await;
+            }
+            done
         }
         None => Task::Keys(keys).run(&call, &request.window, observe).await?,
     };

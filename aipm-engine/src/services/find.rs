@@ -10,7 +10,7 @@ use crate::policy::window_choice::Reading;
 use crate::store::Action;
 use crate::ui::act::ActionContext;
 use crate::ui::{
-    CellRange, Filter, add_offers, add_paths, element_at, empty_menus_note, find_elements,
+    CellRange, Filter, add_details, add_paths, element_at, empty_menus_note, find_elements,
     hand_over, lengthen_values, placed_nodes, snapshot_of_range,
 };
 use crate::util::joined;
@@ -41,7 +41,7 @@ pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
         placed_nodes(&window, &snapshot.tree, page),
         hand_over(&call.desktop, &window, &snapshot.tree)
     )?;
-    add_offers(&window, &snapshot.tree, page, &mut elements).await?;
+    add_details(&window, &snapshot.tree, page, &mut elements).await?;
     if filter.is_path() || request.name_contains.is_some() && has_namesakes(&elements) {
         add_paths(&window, &snapshot, page, &mut elements).await?;
     }

@@ -1,6 +1,7 @@
 //! What takes several reads or actions, and the state that all requests share.
 
 pub(crate) mod act;
+mod colour_watch;
 mod excerpt;
 pub(crate) mod find;
 mod glances;

@@ -8,8 +8,8 @@ use crate::model::{self, Role};
 use crate::platform::Scope;
 use crate::policy::window_choice::Reading;
 use crate::ui::{
-    self, Limits, Looks, ONLY_PAGES_IN_VIEW, SeenTree, View, hand_over, nested_nodes_with_offers,
-    target_at, with_texts,
+    self, Limits, Looks, ONLY_PAGES_IN_VIEW, SeenTree, View, detailed_nodes, hand_over, target_at,
+    with_texts,
 };
 use crate::util::joined;
 
@@ -58,7 +58,7 @@ async fn read(call: Call, request: GetTree, root_of: fn(&model::Tree) -> usize) 
     if let (None, Some(app)) = (request.root, window.window.app()) {
         call.store.learn_shape(app, ui::shape(&snapshot.tree));
     }
-    let root = nested_nodes_with_offers(&window, &snapshot.tree, &view).await?;
+    let root = detailed_nodes(&window, &snapshot.tree, &view).await?;
 
     let earlier =
         request.since.as_ref().and_then(|cursor| call.tree_cursors.recall(window.hwnd(), cursor));

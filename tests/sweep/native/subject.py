@@ -3,7 +3,7 @@
 from contextlib import closing, contextmanager
 
 from proxy import dead_proxy
-from trial import Scene, Trial
+from trial import OwnWords, Scene, Trial
 
 # The driver, and the client that reads the state.
 TOOLS = ["xdotool", "x11-utils", "python3-gi", "gir1.2-atspi-2.0"]
@@ -41,6 +41,13 @@ class NativeSubject:
     def prepare(self, trial):
         self._session.expect(trial.script[1])
         return self._is_new
+
+    def scene_of(self, trial):
+        page, _ = trial.script
+        return page.dialog.title, *page.route
+
+    def own_words(self):
+        return OwnWords()
 
     def drive(self, trial):
         self._session.do(trial.script[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import hand
 from proxy import dead_proxy
-from trial import Broken, Scene, State
+from trial import Broken, OwnWords, Scene, State
 from web.libraries import HELD_OUT, LIBRARIES
 from web.server import TITLE, PageServer
 from web.steps import at
@@ -79,6 +79,14 @@ class WebSubject:
         account = self._page.ask("account", REST_MS)
         crash = "; ".join(map(str, account["errors"])) or None
         return State(account["values"], frozenset(account["handled"]), crash)
+
+    def scene_of(self, trial):
+        """A screen, with what is opened in it."""
+        script = trial.script
+        return trial.group, script.screen[0]["label"], script.opening and trial.control
+
+    def own_words(self):
+        return OwnWords(**self._page.ask("words"))
 
     def _click_on_empty_page(self):
         """Parks the pointer, takes the keyboard, and keeps two clicks from becoming a double one."""

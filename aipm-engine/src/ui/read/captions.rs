@@ -16,6 +16,12 @@ pub(super) async fn caption_of(
     field: usize,
 ) -> Result<Option<String>> {
     let is_words = |id: usize| tree[id].role == Role::Text && !tree[id].caption().is_empty();
+    // Some browsers give no place for the words before a field, only for the block of both.
+    if let Some(block) =
+        tree[field].parent.filter(|&it| is_words(it) && tree[it].children == [field])
+    {
+        return Ok(Some(tree[block].caption().to_owned()));
+    }
     let is_seen = |&id: &usize| {
         !tree[id].is_closed()
             && (is_words(id) || tree[id].role.is_control())

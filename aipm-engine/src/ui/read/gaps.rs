@@ -15,6 +15,7 @@ const MIN_DRAWING_PIXELS: u32 = 120;
 const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not read. \
                       The app may have another view that does, such as a list.";
 const ONLY_BODY: &str = "Headers, notes and text boxes are read only on the pages in view.";
+const PAGE_HIDDEN: &str = "The page hides the rest of itself until this menu or list is closed.";
 const WITHHELD: &str = "gives little or none of its text. With the setting \
                         `editor.accessibilitySupport: on`, it gives the lines around the cursor.";
 
@@ -29,6 +30,7 @@ pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Resu
         dialog,
         tree.ids().any(|id| is_opaque_view(tree, id)).then(|| OPAQUE.to_owned()).or(drawing),
         open().any(|it| it.traits.has_other_pages).then(|| ONLY_BODY.to_owned()),
+        hides_page(tree).then(|| PAGE_HIDDEN.to_owned()),
         editor.map(|editor| format!("{} {WITHHELD}", named("editor", editor))),
     ];
     Ok(joined(notes.into_iter().chain(lists.take(MAX_TOLD).map(Some))))
@@ -43,6 +45,18 @@ pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
     named.any(|it| it.children.is_empty()).then(|| note.to_owned())
 }
 
+/// Whether all that a page has to say is in one menu or list of options.
+fn hides_page(tree: &Tree) -> bool {
+    let Some(page) = tree.first_page() else { return false };
+    let mut words = tree.below(page).filter(|&id| !tree[id].caption().is_empty());
+    let is_open = |&id: &usize| {
+        matches!(tree[id].role, Role::Menu | Role::List)
+            && tree.below(id).any(|it| tree[it].is_list_item())
+    };
+    let list = words.next().and_then(|first| tree.path(first).filter(is_open).last());
+    list.is_some_and(|list| words.all(|id| tree.is_within(id, &[list])))
+}
+
 fn named(kind: &str, element: &Element) -> String {
     match element.name() {
         "" => format!("One {kind}"),
@@ -54,7 +68,7 @@ fn rows_note(list: &Element, &DrawnRows { count, last, total }: &DrawnRows) -> S
     let list = named(if list.role == Role::Table { "table" } else { "list" }, list);
     let total = total.map_or("more".to_owned(), |total| total.to_string());
     let last = last.map(|last| format!(", up to row {last}")).unwrap_or_default();
-    format!("{list} has {total} rows. Only {count} are read{last}: scroll it for others.")
+    format!("{list} has {total} rows, and shows only {count}{last}: scroll it for others.")
 }
 
 async fn drawing_note(window: &AccessibleWindow, tree: &Tree) -> Result<Option<String>> {

@@ -5,6 +5,7 @@ mod backdrop;
 mod branches;
 mod captions;
 mod contents;
+mod details;
 mod dialogs;
 mod filter;
 mod finding;
@@ -28,6 +29,7 @@ pub(crate) use backdrop::{behind_backdrop, is_behind_backdrop};
 pub(crate) use branches::with_branches;
 pub(crate) use captions::{is_just_below, is_on_line, reads_from_the_right};
 pub(crate) use contents::{Contents, compare_contents};
+pub(crate) use details::add_details;
 pub(crate) use dialogs::{OUTLINED, describe_dialog, dialog_says, hand_over};
 pub(crate) use filter::Filter;
 pub(crate) use finding::{
@@ -35,8 +37,8 @@ pub(crate) use finding::{
 };
 pub(crate) use gaps::{empty_menus_note, window_notes};
 pub(crate) use nodes::{
-    MAX_CANDIDATES, add_offers, add_paths, lengthen_values, list_candidates, nested_nodes,
-    nested_nodes_with_offers, placed_nodes,
+    MAX_CANDIDATES, add_paths, detailed_nodes, lengthen_values, list_candidates, nested_nodes,
+    placed_nodes,
 };
 pub(crate) use outline::{outline, outline_changes};
 pub(crate) use paths::NameOrPath;

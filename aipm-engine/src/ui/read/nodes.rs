@@ -7,6 +7,7 @@ use aipm_client::api::{Candidate, Node};
 use aipm_client::{Result, State};
 
 use super::captions::caption_of;
+use super::details::{add_offers, add_styles};
 use super::finding::read_hints;
 use super::paths::path;
 use super::text::text_of;
@@ -14,7 +15,7 @@ use super::values::{is_password, read_own_values};
 use super::view::{View, node};
 use super::{screen_rects, with_branches};
 use crate::model::{Element, Role, Tree};
-use crate::platform::{NumberRange, Offers, Snapshot};
+use crate::platform::{NumberRange, Snapshot};
 use crate::ui::window::{AccessibleWindow, InnerDialog};
 use crate::util::{clip, pipelined};
 
@@ -27,17 +28,24 @@ pub(crate) async fn nested_nodes(
     tree: &Tree,
     view: &View,
 ) -> Result<Node> {
-    Ok(view.nest(describe_nodes(window, tree, &view.ids()).await?))
+    let mut nodes = describe_nodes(window, tree, &view.ids()).await?;
+    view.rename(&mut nodes);
+    // Raised digits are the style that must never be lost.
+    let may_join_digits = |node: &Node| node.name.chars().filter(char::is_ascii_digit).count() > 1;
+    add_styles(window, tree, &view.sentences, (&view.ids(), &mut nodes), may_join_digits).await?;
+    Ok(view.nest(nodes))
 }
 
-/// The same with [`add_offers`], which takes calls for each.
-pub(crate) async fn nested_nodes_with_offers(
+/// The same with the details that take calls for each element.
+pub(crate) async fn detailed_nodes(
     window: &AccessibleWindow,
     tree: &Tree,
     view: &View,
 ) -> Result<Node> {
     let ids = view.ids();
     let mut nodes = describe_nodes(window, tree, &ids).await?;
+    view.rename(&mut nodes);
+    add_styles(window, tree, &view.sentences, (&ids, &mut nodes), |_| true).await?;
     add_offers(window, tree, &ids, &mut nodes).await?;
     Ok(view.nest(nodes))
 }
@@ -142,7 +150,7 @@ async fn read_values(
     let mut values = read_own_values(window, tree, ids, max_chars).await?;
     for (&id, value) in ids.iter().zip(&mut values) {
         if value.as_ref().is_some_and(|it| it.contains(Element::CHILD_PLACEHOLDER)) {
-            let words = text_of(window, tree, id).await?;
+            let words = text_of(window, tree, &[id]).await?;
             *value = Some(clip(&words, max_chars)).filter(|words| !words.is_empty());
         }
     }
@@ -180,37 +188,4 @@ async fn read_ranges(
     let sliders = Vec::from_iter(ids.iter().copied().filter(|&id| tree[id].role == Role::Slider));
     let ranges = pipelined(&sliders, |&id| window.app.number_range(&tree[id].node)).await?;
     Ok(sliders.into_iter().zip(ranges).filter_map(|(id, range)| Some((id, range?))).collect())
-}
-
-/// Marks what a page lets the person click or drag, among the nodes of `ids` whose roles do not say so.
-pub(crate) async fn add_offers(
-    window: &AccessibleWindow,
-    tree: &Tree,
-    ids: &[usize],
-    nodes: &mut [Node],
-) -> Result<()> {
-    let is_plain = |id: usize| !tree[id].role.is_clicked() && !tree[id].is_field();
-    let owner = |&id: &usize| {
-        // The words of a block that has no name are all that a tree shows of it.
-        let is_bare_block = |&it: &usize| {
-            tree[it].role == Role::Group
-                && tree[it].name().is_empty()
-                && tree[it].children.len() <= 3
-        };
-        let is_words = tree[id].traits.text_run && tree[id].children.is_empty();
-        let owner = if is_words { tree[id].parent.filter(is_bare_block)? } else { id };
-        let is_in_page = tree.page_of(id).is_some_and(|page| page != id);
-        (is_in_page && tree[id].is_shown() && tree.path(id).take(3).all(is_plain)).then_some(owner)
-    };
-    let owners = Vec::from_iter(ids.iter().map(owner));
-    let offers = pipelined(&owners, async |owner| match owner {
-        Some(id) => window.app.offers(&tree[*id].node).await,
-        None => Ok(Offers::default()),
-    });
-    for ((node, &id), Offers { click, drag }) in nodes.iter_mut().zip(ids).zip(offers.await?) {
-        let offers =
-            [(click && !tree[id].traits.selectable, State::Clickable), (drag, State::Draggable)];
-        offers.into_iter().filter(|(is_so, _)| *is_so).for_each(|(_, it)| node.states.insert(it));
-    }
-    Ok(())
 }

@@ -77,9 +77,13 @@ pub(crate) async fn read_all_pages(
     Ok(text)
 }
 
-/// All the words in one element.
-pub(super) async fn text_of(window: &AccessibleWindow, tree: &Tree, id: usize) -> Result<String> {
-    let (lines, _) = lines_of(window, tree, &[id], Keep::Start).await?;
+/// All the words in some elements.
+pub(super) async fn text_of(
+    window: &AccessibleWindow,
+    tree: &Tree,
+    ids: &[usize],
+) -> Result<String> {
+    let (lines, _) = lines_of(window, tree, ids, Keep::Start).await?;
     Ok(Vec::from_iter(lines.into_iter().map(|(line, _)| line)).join("\n"))
 }
 

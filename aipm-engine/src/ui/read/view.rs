@@ -31,6 +31,8 @@ pub(crate) struct View {
     children: HashMap<usize, Vec<usize>>,
     /// Those that differ from the elements' own, so that nothing is said twice or in pieces.
     names: HashMap<usize, String>,
+    /// The runs of text that each of some elements stands for.
+    pub(super) sentences: HashMap<usize, Vec<usize>>,
     pub(crate) depth: u32,
     pub(crate) too_deep: bool,
     pub(crate) too_many: bool,
@@ -102,14 +104,16 @@ impl View {
             else {
                 continue;
             };
+            let before_last =
+                tree.below(block).skip_while(|&it| it != first).take_while(|&it| it != last);
+            let runs = Vec::from_iter(
+                before_last.chain([last]).filter(|&it| tree[it].children.is_empty()),
+            );
             let (mut marker, mut name) = (Marker::default(), String::new());
-            for id in tree.below(block).skip_while(|&it| it != first) {
-                marker.push(&mut name, &tree[id].label, tree.style_of(id).into());
-                if id == last {
-                    break;
-                }
-            }
+            runs.iter()
+                .for_each(|&id| marker.push(&mut name, &tree[id].label, tree.style_of(id).into()));
             self.names.insert(first, clip(name.trim(), MAX_SENTENCE_CHARS));
+            self.sentences.insert(first, runs);
         }
         *children = sentences.into_iter().map(|(first, _)| first).collect();
     }
@@ -124,13 +128,17 @@ impl View {
         ids
     }
 
+    /// Gives nodes that are in the order of [`ids`](Self::ids) the names that they have here.
+    pub(super) fn rename(&self, nodes: &mut [Node]) {
+        for (id, node) in self.ids().into_iter().zip(nodes) {
+            self.names.get(&id).into_iter().for_each(|name| node.name.clone_from(name));
+        }
+    }
+
     /// Nests nodes that are in the order of [`ids`](Self::ids).
     pub(crate) fn nest(&self, nodes: Vec<Node>) -> Node {
         fn take(view: &View, id: usize, nodes: &mut impl Iterator<Item = Node>) -> Node {
             let mut node = nodes.next().unwrap_or_default();
-            if let Some(name) = view.names.get(&id) {
-                node.name.clone_from(name);
-            }
             node.children = view.children_of(id).iter().map(|&id| take(view, id, nodes)).collect();
             node
         }

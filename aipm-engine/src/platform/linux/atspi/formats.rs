@@ -40,8 +40,8 @@ fn format(attributes: &HashMap<String, String>) -> Format {
                 .map(|height| if height > 0.0 { Style::Raised } else { Style::Lowered }),
         }
     });
-    let is_struck =
-        value("strikethrough").is_some_and(|it| !matches!(it, "false" | "none" | "0" | ""));
+    let mut lines = ["strikethrough", "text-line-through-style"].into_iter().filter_map(value);
+    let is_struck = lines.any(|line| !matches!(line, "false" | "none" | "0" | ""));
     Format {
         style: is_struck.then_some(Style::Struck).or(position),
         size: value("size").and_then(number),

@@ -115,6 +115,8 @@ pub(super) async fn offers(peer: &Peer, object: &NodeId) -> Result<Offers> {
     Ok(Offers {
         click: optional(action)?.is_some_and(|name| name == "click")
             && !is("tag", &["label", "body"]),
-        drag: is("draggable", &["true"]) || is("grabbed", &["true", "false"]),
+        // Browsers do not pass on HTML's own `draggable`.
+        drag: is("grabbed", &["true", "false"])
+            || is("roledescription", &["draggable", "sortable"]),
     })
 }

@@ -5,6 +5,7 @@ import { createRoot } from "react-dom/client";
 import { frame, newAccount, noteActivity, rest } from "./account.js";
 import { find } from "./places.js";
 import { Screen } from "./screen.jsx";
+import { words } from "./words.js";
 
 /** `widgets` has a component for each kind of control, and `Provider` wraps them all. */
 export async function serve(widgets, Provider = Fragment) {
@@ -49,6 +50,7 @@ export async function serve(widgets, Provider = Fragment) {
       noteActivity();
       await rest(ms);
     },
+    words: () => words(),
     async account(restMs) {
       await rest(restMs);
       return { values: account.values, handled: [...account.handled], errors: account.errors };

@@ -1,0 +1,42 @@
+//! A terminal's window gives its text without colours, so a key that only moves a highlight would
+//! seem to have changed nothing.
+
+use aipm_client::Window;
+use aipm_client::api::Observed;
+
+use super::state::Call;
+use crate::platform::{Reach, Terminal};
+
+const UNSEEN: &str = "The text is the same. A highlight shows only under `aipm run` or in tmux.";
+
+/// A terminal before a key. Its source, if it has one, marks what is highlighted.
+pub(super) struct ColourWatch(Option<(Terminal, Vec<String>)>);
+
+impl ColourWatch {
+    /// `None` for a window that is no terminal.
+    pub(super) async fn begin(call: &Call, window: &Window) -> Option<Self> {
+        let target = call.target(window).await.ok()?;
+        let window = &target.window.as_ref()?.window;
+        call.platform().terminals.is_terminal_app(window).then_some(())?;
+        let Some(terminal) = target.panes.shown.into_iter().next() else { return Some(Self(None)) };
+        Some(Self(screen(&terminal).await.map(|before| (terminal, before))))
+    }
+
+    pub(super) async fn add_to(self, observed: &mut Observed) {
+        if observed.changed != Some(false) {
+            return;
+        }
+        let now = async { screen(&self.0.as_ref()?.0).await };
+        let Some((now, (_, before))) = now.await.zip(self.0.as_ref()) else {
+            (observed.changed, observed.next_action) = (None, Some(UNSEEN.to_owned()));
+            return;
+        };
+        let new = Vec::from_iter(now.iter().filter(|line| !before.contains(line)).cloned());
+        observed.changed = Some(now != *before);
+        observed.text = Some(new.join("\n")).filter(|text| !text.is_empty());
+    }
+}
+
+async fn screen(terminal: &Terminal) -> Option<Vec<String>> {
+    Some(terminal.source.read(Reach::Screen).await.ok()?.shown().to_vec())
+}
