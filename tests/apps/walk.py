@@ -31,7 +31,10 @@ CONTROLS = {
 def controls(node, showing):
     if node is None or not node.getState().contains(showing):
         return
-    if node.getRole() in CONTROLS and node.name.strip():
+    # A cell that is named after its one button is no second control.
+    is_holder = node.childCount == 1 and node[0].getRole() in CONTROLS and node[0].name == node.name
+    is_repeat = node.getRole() == pyatspi.ROLE_TABLE_CELL and is_holder
+    if node.getRole() in CONTROLS and node.name.strip() and not is_repeat:
         yield node.name.strip()
     # What a closed combo box holds is not on the screen, whatever its states say.
     if node.getRole() != pyatspi.ROLE_COMBO_BOX:

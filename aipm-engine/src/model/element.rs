@@ -39,7 +39,7 @@ pub(crate) struct States {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no page is asked there"))]
+#[allow(dead_code, reason = "not every platform tells it")]
 pub(crate) enum Sorted {
     Ascending,
     Descending,
@@ -96,6 +96,8 @@ pub(crate) struct Traits {
     pub(crate) style: Option<Style>,
     /// An editor that shows more text than it gives.
     pub(crate) withholds_text: bool,
+    /// A drop-down that does not tell its choice while it is closed.
+    pub(crate) withholds_choice: bool,
     /// The app paints it, and tells nothing of what it paints.
     pub(crate) drawing: bool,
     /// A document that has only the paragraphs in view below it, and more text than those.
@@ -240,7 +242,6 @@ impl Element {
             (self.states.sorted == Some(Sorted::Ascending), State::Ascending),
             (self.states.sorted == Some(Sorted::Descending), State::Descending),
             (self.states.sorted == Some(Sorted::Otherwise), State::Sorted),
-            (self.traits.interactive && !self.role.is_control(), State::Clickable),
             (self.presence == Presence::Offscreen, State::Offscreen),
             (self.is_closed(), State::Closed),
         ];

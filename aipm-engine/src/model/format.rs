@@ -1,6 +1,7 @@
 //! The styles of text that change what it means, and how plain text shows them.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(dead_code, reason = "not every platform tells it")]
 pub(crate) enum Style {
     Raised,
     Lowered,

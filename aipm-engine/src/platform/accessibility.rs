@@ -233,6 +233,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         with_popups: bool,
     ) -> Result<Option<Arc<Snapshot>>>;
 
+    /// To call before a window that nobody can see is read. An app may put off its reports until then.
+    async fn wake_hidden(&self, _frame: &NodeId) -> Result<()> {
+        Ok(())
+    }
+
     /// Like [`snapshot`](Self::snapshot), but it does not wait for one that is [`Kept::Growing`].
     async fn quick_snapshot(
         &self,

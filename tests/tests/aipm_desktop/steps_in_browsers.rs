@@ -150,5 +150,6 @@ fn confirms(scene: &Scene, browser: Toolkit) {
         Vec::from_iter(reports(&page, "deleted").iter().map(|it| &it["value"])),
         ["Invoice 7"]
     );
-    assert!(reply["observed"]["outline"].as_str().unwrap().starts_with('-'), "{reply}");
+    let mut changes = reply["observed"]["outline"].as_str().unwrap().lines();
+    assert!(changes.any(|line| line.starts_with('-') && line.ends_with("'Invoice 7'")), "{reply}");
 }

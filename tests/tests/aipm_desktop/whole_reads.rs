@@ -75,6 +75,24 @@ fn in_firefox() {
 }
 
 #[test]
+fn a_page_of_bare_text_loads_and_changes_behind_another_window() {
+    const BARE_TEXT: &str = "<title>Probe two</title>Bare words\
+        <script>setTimeout(() => document.body.append(', and more'), 3000)</script>";
+    for browser in [Toolkit::Chromium, Toolkit::Firefox] {
+        let scene = Scene::x11();
+        let next = scene.write("next.html", BARE_TEXT);
+        let page = scene.page(browser, &format!("<a href='file://{}'>Next</a>", next.display()));
+        scene.allow(&[&page]);
+        let _cover = scene.open(&["xterm", "-T", "Cover", "-geometry", "400x200+0+0"], "Cover");
+        scene.click(&page, "Next");
+        scene.shows(&page, "Bare words");
+        let waited = scene.call("wait_for", &page, json!({"page_loaded": true}));
+        assert_eq!(waited["satisfied"], true, "{waited}");
+        scene.shows(&page, "and more");
+    }
+}
+
+#[test]
 fn a_list_that_is_drawn_again_is_counted_and_its_news_comes_first() {
     const LIST: &str = r#"<div id=list></div><input aria-label=Total id=total>
         <button onclick="draw('Saved'); total.value = 12">Save</button><script>

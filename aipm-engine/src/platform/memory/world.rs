@@ -179,6 +179,7 @@ impl Tree {
             let role = *Role::ALL.iter().find(|it| format!("{it:?}") == role).unwrap();
             let is_field = role.holds_text();
             path.push(tree.push(Element {
+                drawn_rows: None,
                 node: NodeId { provider: "".into(), path: id.to_string().into() },
                 role,
                 label: name.to_owned(),

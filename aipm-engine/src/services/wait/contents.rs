@@ -19,8 +19,10 @@ use crate::platform::{Kept, Scope, Snapshot};
 use crate::policy::window_choice::Choice;
 use crate::services::glances::Glancer;
 use crate::ui::{
-    AccessibleWindow, Dialog, Filter, dialog_says, is_gone, placed_nodes, search_snapshot,
+    AccessibleWindow, Dialog, Filter, dialog_says, is_gone, placed_nodes, read_text,
+    search_snapshot,
 };
+use crate::util::Keep;
 
 /// The conditions on a window's contents, and what has been seen of them.
 pub(super) struct Conditions {
@@ -208,9 +210,8 @@ impl Conditions {
         }
         if self.page_loaded {
             let tree = &snapshot.tree;
-            let pages = || tree.ids().map(|id| &tree[id]).filter(|it| it.traits.web_page);
-            // Between two pages, a browser shows an empty one that is not loading.
-            if pages().all(|it| !it.traits.loading) && pages().any(|it| !it.children.is_empty()) {
+            let pages = || tree.elements().filter(|it| it.traits.web_page);
+            if pages().all(|it| !it.traits.loading) && has_contents(window, snapshot).await? {
                 return Ok(Some(met(Condition::PageLoaded, Waited::default())));
             } else if pages().next().is_none() {
                 wait.note(Subject::Window, "The window shows no web page.");
@@ -229,6 +230,20 @@ impl Conditions {
     fn element_gone(&self) -> Waited {
         met(Condition::ElementGone, make!(Waited { was_present: self.was_present }))
     }
+}
+
+/// Between two pages a browser shows an empty one that is not loading, and a viewer begins as empty frames.
+async fn has_contents(window: &AccessibleWindow, snapshot: &Snapshot) -> Result<bool> {
+    let tree = &snapshot.tree;
+    let Some(page) = tree.first_page() else { return Ok(false) };
+    let is_content = |id: usize| {
+        !matches!(tree[id].role, Role::Group | Role::Pane | Role::Window | Role::Document)
+    };
+    if tree.below(page).any(is_content) {
+        return Ok(true);
+    }
+    let text = read_text(window, snapshot, Keep::Start).await?;
+    Ok(text.blocks.iter().any(|&id| tree.page_of(id).is_some()))
 }
 
 /// A dialog in which the text or the element was found is no surprise to a list of steps.

@@ -63,6 +63,10 @@ impl Filter {
         self.within.is_some() || self.is_path()
     }
 
+    pub(super) fn has_role(&self) -> bool {
+        self.role.is_some()
+    }
+
     pub(crate) fn is_path(&self) -> bool {
         self.name().is_some_and(Name::is_path)
     }

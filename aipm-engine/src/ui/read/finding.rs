@@ -1,6 +1,6 @@
 //! Finding what a person sees, also where an app gives it no name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use aipm_client::Result;
@@ -44,6 +44,19 @@ pub(crate) async fn find_elements(
     }
 }
 
+/// Leaves out the rows and cells that match only for what they hold, which is among the matches too.
+fn drop_holders(tree: &Tree, filter: &Filter, found: &mut Vec<usize>) {
+    let holders = found.iter().flat_map(|&id| tree.above(id).take(3).map(move |it| (it, id)));
+    let repeats = |&(holder, id): &(usize, usize)| {
+        tree[holder].role == Role::Row
+            || tree[holder].role == Role::DataItem && tree[holder].name() == tree[id].name()
+    };
+    if filter.name().is_some() && !filter.has_role() {
+        let holders = HashSet::<_>::from_iter(holders.filter(repeats).map(|(holder, _)| holder));
+        found.retain(|id| !holders.contains(id));
+    }
+}
+
 /// The matches and the snapshot that they are in: by name, else by hint, else by a line of text.
 pub(crate) async fn search_snapshot(
     window: &AccessibleWindow,
@@ -55,6 +68,7 @@ pub(crate) async fn search_snapshot(
         snapshot = with_branches(window, snapshot).await?;
     }
     let mut found = filter.find(&snapshot.tree);
+    drop_holders(&snapshot.tree, filter, &mut found);
     if found.is_empty() && filter.name().is_some() {
         found = filter.find_by_hint(&snapshot.tree, &all_hints(window, &snapshot.tree).await?);
     }
@@ -173,7 +187,7 @@ pub(super) async fn read_hints(
     tree: &Tree,
     ids: &[usize],
 ) -> Result<Vec<(usize, String)>> {
-    let unnamed: Vec<_> = ids.iter().copied().filter(|&id| needs_hint(&tree[id])).collect();
+    let unnamed: Vec<_> = ids.iter().copied().filter(|&id| needs_hint(tree, id)).collect();
     let hints = pipelined(&unnamed, |&id| window.app.hint(&tree[id].node)).await?;
     let hints = unnamed.into_iter().zip(hints);
     Ok(hints.filter_map(|(id, hint)| Some((id, clip(hint?.trim(), MAX_HINT_CHARS)))).collect())
@@ -183,13 +197,16 @@ pub(crate) async fn all_hints(
     window: &AccessibleWindow,
     tree: &Tree,
 ) -> Result<Vec<(usize, String)>> {
-    let unnamed = tree.below(0).filter(|&id| needs_hint(&tree[id]) && is_informative(tree, id));
+    let unnamed = tree.below(0).filter(|&id| needs_hint(tree, id) && is_informative(tree, id));
     read_hints(window, tree, &Vec::from_iter(unnamed.take(MAX_HINTS_SEARCHED))).await
 }
 
-fn needs_hint(element: &Element) -> bool {
-    let is_worked =
-        element.role.is_clicked() || element.role.holds_text() || element.traits.interactive;
+fn needs_hint(tree: &Tree, id: usize) -> bool {
+    let element = &tree[id];
+    let is_blank = || tree.below(id).all(|it| tree[it].caption().is_empty());
+    let is_worked = element.role.is_clicked()
+        || element.role.holds_text()
+        || element.traits.interactive && is_blank();
     is_worked && element.caption().is_empty() && !element.is_closed()
 }
 

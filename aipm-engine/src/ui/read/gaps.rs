@@ -2,6 +2,7 @@
 
 use aipm_client::Result;
 
+use super::view::is_informative;
 use crate::model::{DrawnRows, Element, Role, Tree};
 use crate::ui::window::{AccessibleWindow, dialog_note};
 use crate::util::{clip, joined, pipelined};
@@ -15,7 +16,9 @@ const MIN_DRAWING_PIXELS: u32 = 120;
 const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not read. \
                       The app may have another view that does, such as a list.";
 const ONLY_BODY: &str = "Headers, notes and text boxes are read only on the pages in view.";
-const PAGE_HIDDEN: &str = "The page hides the rest of itself until this menu or list is closed.";
+const PAGE_HIDDEN: &str =
+    "The page hides the rest of itself until this menu, list or panel is closed.";
+const NO_CHOICE: &str = "A drop-down without a value tells its choice only while it is open.";
 const WITHHELD: &str = "gives little or none of its text. With the setting \
                         `editor.accessibilitySupport: on`, it gives the lines around the cursor.";
 
@@ -30,6 +33,7 @@ pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Resu
         dialog,
         tree.ids().any(|id| is_opaque_view(tree, id)).then(|| OPAQUE.to_owned()).or(drawing),
         open().any(|it| it.traits.has_other_pages).then(|| ONLY_BODY.to_owned()),
+        open().any(|it| it.traits.withholds_choice).then(|| NO_CHOICE.to_owned()),
         hides_page(tree).then(|| PAGE_HIDDEN.to_owned()),
         editor.map(|editor| format!("{} {WITHHELD}", named("editor", editor))),
     ];
@@ -45,7 +49,8 @@ pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
     named.any(|it| it.children.is_empty()).then(|| note.to_owned())
 }
 
-/// Whether all that a page has to say is in one menu or list of options.
+/// Whether all that a page has to say is in one menu or list of options, or between the two blank
+/// stops that keep the keyboard in a panel.
 fn hides_page(tree: &Tree) -> bool {
     let Some(page) = tree.first_page() else { return false };
     let mut words = tree.below(page).filter(|&id| !tree[id].caption().is_empty());
@@ -54,7 +59,11 @@ fn hides_page(tree: &Tree) -> bool {
             && tree.below(id).any(|it| tree[it].is_list_item())
     };
     let list = words.next().and_then(|first| tree.path(first).filter(is_open).last());
+    let mut parts = tree.below(page).filter(|&id| is_informative(tree, id)).map(|id| &tree[id]);
+    let is_stop =
+        |it: &Element| it.traits.interactive && it.children.is_empty() && it.caption().is_empty();
     list.is_some_and(|list| words.all(|id| tree.is_within(id, &[list])))
+        || parts.next().is_some_and(is_stop) && parts.last().is_some_and(is_stop)
 }
 
 fn named(kind: &str, element: &Element) -> String {

@@ -132,6 +132,10 @@ async fn describe_nodes(
         let mut node = node(element, index, value);
         node.hint = hints.remove(&id);
         (node.min, node.max) = ranges.get(&id).map(|it| (*it.start(), *it.end())).unzip();
+        // One that holds controls takes the keyboard only to keep it among those.
+        if element.traits.interactive && tree.subtree(id).all(|it| !tree[it].role.is_control()) {
+            node.states.insert(State::Clickable);
+        }
         if element.role.holds_text() && !element.states.password && is_password(window, element) {
             node.states.insert(State::Password);
         }

@@ -8,6 +8,8 @@ use crate::model::{Element, Role, Tree};
 use crate::ui::window::AccessibleWindow;
 use crate::util::{Keep, cut, lock, pipelined};
 
+const MAX_TERMINAL_READS: u8 = 3;
+
 /// An element's text, as far as it may be read.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Content {
@@ -43,18 +45,27 @@ pub(crate) async fn read_content(
         let is_cut = cut(&mut text, max_chars, keep).is_some();
         return Ok(Some(Content::Text { text, is_cut }));
     }
-    let Some(chars) = window.app.text_length(&element.node).await? else { return Ok(None) };
+    let Some(mut chars) = window.app.text_length(&element.node).await? else { return Ok(None) };
     if is_password(window, element) || chars > 0 && is_masked(window, element, chars).await? {
         lock(&window.app.passwords).add(&window.frame, element);
         return Ok(Some(Content::Secret { chars }));
     }
-    let length = chars.min(max_chars);
-    let text = match keep {
-        _ if length == 0 => Some(String::new()),
-        Keep::Start => window.app.text(&element.node, 0..length).await?,
-        Keep::End => window.app.text(&element.node, chars - length..chars).await?,
-    };
-    Ok(text.map(|text| Content::Text { text, is_cut: chars > max_chars }))
+    let mut reads_left = if element.traits.terminal { MAX_TERMINAL_READS } else { 1 };
+    loop {
+        let length = chars.min(max_chars);
+        let text = match keep {
+            _ if length == 0 => Some(String::new()),
+            Keep::Start => window.app.text(&element.node, 0..length).await?,
+            Keep::End => window.app.text(&element.node, chars - length..chars).await?,
+        };
+        reads_left -= 1;
+        // A new screen that is cut to the old one's length would pass for a screen of its own.
+        let now = if reads_left > 0 { window.app.text_length(&element.node).await? } else { None };
+        match now.filter(|&now| now != chars) {
+            Some(now) => chars = now,
+            None => return Ok(text.map(|text| Content::Text { text, is_cut: chars > max_chars })),
+        }
+    }
 }
 
 /// Like [`read_content`], but `None` for a password too.

@@ -175,7 +175,7 @@ fn is_cell_of_one_control(tree: &Tree, id: usize) -> bool {
 
 /// Whether a row or a cell is named after what it holds.
 fn repeats(tree: &Tree, id: usize, children: &[usize]) -> bool {
-    matches!(tree[id].role, Role::Row | Role::DataItem)
+    (matches!(tree[id].role, Role::Row | Role::DataItem) || tree[id].traits.interactive)
         && !tree[id].name().is_empty()
         && children.iter().map(|&it| letters(tree[it].name())).collect::<String>()
             == letters(tree[id].name())

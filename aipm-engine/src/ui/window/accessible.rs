@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use aipm_client::{ElementIndex, Error, ErrorKind, Hwnd, Result};
+use aipm_client::{ElementIndex, Error, ErrorKind, Hwnd, Point, Result};
 use tokio::sync::watch;
 
 use super::app::App;
@@ -24,6 +24,8 @@ pub(crate) struct AccessibleWindow {
     pub(super) has_siblings: bool,
     /// Whether none of those is above it, which makes the app's open menus its own.
     pub(super) is_apps_topmost: bool,
+    /// Whether the person may see nothing of it.
+    may_be_hidden: bool,
     /// The title of a modal dialog that another program shows for it.
     pub(super) foreign_dialog: Option<String>,
     /// The titles of the dialogs that its app shows for other programs.
@@ -59,6 +61,7 @@ impl AccessibleWindow {
             is_guess,
             has_siblings,
             is_apps_topmost,
+            may_be_hidden: may_be_hidden(window, all),
             foreign_dialog: foreign.map(|it| it.title.clone()),
             unrelated_dialogs: unrelated.map(|it| it.title.clone()).collect(),
         }
@@ -97,12 +100,18 @@ impl AccessibleWindow {
     }
 
     pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
+        self.wake().await?;
         self.take_in(self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?)
     }
 
     /// Of a very large window, this may be [`Kept::Growing`].
     pub(crate) async fn quick_snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
+        self.wake().await?;
         self.take_in(self.app.quick_snapshot(&self.frame, scope, self.is_apps_topmost).await?)
+    }
+
+    async fn wake(&self) -> Result<()> {
+        if self.may_be_hidden { self.app.wake_hidden(&self.frame).await } else { Ok(()) }
     }
 
     fn take_in(&self, snapshot: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>> {
@@ -114,6 +123,7 @@ impl AccessibleWindow {
 
     /// The last snapshot if the app has reported no change since, or else a new one.
     pub(crate) async fn current_snapshot(&self) -> Result<Arc<Snapshot>> {
+        self.wake().await?;
         match self.app.unchanged_snapshot(&self.frame).await? {
             Some(kept) => Ok(kept),
             None => self.snapshot(Scope::Window).await,
@@ -126,6 +136,7 @@ impl AccessibleWindow {
         &self,
         wanted: impl Fn(&Snapshot) -> Vec<usize>,
     ) -> Result<Option<Arc<Snapshot>>> {
+        self.wake().await?;
         if let Some(kept) = self.app.unchanged_snapshot(&self.frame).await? {
             let then: Vec<_> = wanted(&kept).into_iter().map(|id| &kept.tree[id]).collect();
             let now = pipelined(&then, |element| self.app.element(&element.node)).await?;
@@ -168,6 +179,23 @@ impl AccessibleWindow {
         let index = lock(&self.app.indexes).index(Identity::new(&self.frame, element, None));
         Target { element: element.clone(), index }
     }
+}
+
+/// `all` are the windows from the top down.
+fn may_be_hidden(window: &Window, all: &[Window]) -> bool {
+    let Some(own) = window.rect.filter(|_| !window.minimized && !window.elsewhere) else {
+        return !window.focused;
+    };
+    let above = all.iter().take_while(|it| it.hwnd != window.hwnd);
+    let covers =
+        Vec::from_iter(above.filter(|it| !it.minimized && !it.elsewhere).filter_map(|it| it.rect));
+    [(1, 1), (7, 1), (4, 4), (1, 7), (7, 7)].into_iter().all(|(right, down)| {
+        let (x, y) = (
+            own.x.saturating_add_unsigned(own.w / 8 * right),
+            own.y.saturating_add_unsigned(own.h / 8 * down),
+        );
+        covers.iter().any(|cover| cover.contains(Point { x, y }))
+    })
 }
 
 /// Whether a read failed because its window is no more.

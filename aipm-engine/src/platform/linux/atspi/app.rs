@@ -175,6 +175,10 @@ impl AccessibleApp for AtspiApp {
         Ok(walked.map(|walked| Arc::new(walked.snapshot)))
     }
 
+    async fn wake_hidden(&self, frame: &NodeId) -> Result<()> {
+        self.browser.wake_hidden(&self.peer, frame).await
+    }
+
     async fn quick_snapshot(
         &self,
         frame: &NodeId,

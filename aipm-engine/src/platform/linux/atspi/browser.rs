@@ -10,10 +10,10 @@ use tokio::task::JoinSet;
 
 use super::bus::CALL_TIMEOUT;
 use super::events::{EventCounter, EventMark};
-use super::kept::{HUGE_PAGE, KeptPage, KeptPages, LARGE_PAGE, Patience, gap};
+use super::kept::{KeptPage, KeptPages, LARGE_PAGE, Patience, gap};
 use super::peer::{Peer, optional};
 use super::protocol::ACCESSIBLE;
-use super::quirks::BulkList;
+use super::quirks::{BulkList, Quirks};
 use super::toolkit::{FirstPage, Toolkit};
 use super::walk::{Shortcuts, Walked, walk};
 use crate::model::{self, NodeId, Tree};
@@ -45,6 +45,8 @@ struct Memory {
     dialog: Option<(NodeId, Instant)>,
     recent: Option<Recent>,
     kept: KeptPages,
+    /// The hidden frame whose page was last made to report, and when.
+    last_woken: Option<(NodeId, Instant)>,
     /// Whether the first page that was seen was small. A large one would be in the bulk list.
     began_small: Option<bool>,
 }
@@ -68,12 +70,6 @@ struct Recent {
 /// Chromium takes this question as the sign of a screen reader, and may drop its tree without one.
 pub(super) async fn keep_awake(peer: &Peer, frame: &NodeId) -> Result<()> {
     optional(peer.send(frame, ACCESSIBLE, "GetAttributes", &(), CALL_TIMEOUT).await).map(drop)
-}
-
-/// The elements of some kind that the browser itself shows, around its pages.
-pub(super) fn own_parts(tree: &Tree, is_of_kind: impl Fn(usize) -> bool) -> Vec<usize> {
-    let shown = tree.ids().filter(|&id| is_of_kind(id) && tree[id].is_shown());
-    shown.filter(|&id| tree.page_of(id).is_none()).collect()
 }
 
 impl Browser {
@@ -174,9 +170,8 @@ impl Browser {
         if !is_large {
             return Ok(None);
         }
-        let is_huge = peer.holds_at_least(&page, HUGE_PAGE).await?;
         let (subscription, changes) = (events.subscribe(peer).await?, events.change_logs.open());
-        let kept = KeptPage::new(page, is_huge, subscription, changes);
+        let kept = KeptPage::new(page, subscription, changes);
         Ok(Some(lock(&self.0).kept.keep(peer, frame, kept)))
     }
 
@@ -189,6 +184,21 @@ impl Browser {
         let kept = lock(&self.0).kept.of(&tree[0].node).filter(|_| peer.quirks().hides_moves);
         let Some(kept) = kept else { return Ok(true) };
         kept.confirm_order(peer, tree, ids).await
+    }
+
+    pub(super) async fn wake_hidden(&self, peer: &Peer, frame: &NodeId) -> Result<()> {
+        let Quirks { rests_when_hidden, reporting_delay, hit_test_delay, .. } = peer.quirks();
+        let is_awake =
+            |(woken, at): &(NodeId, Instant)| woken == frame && at.elapsed() < reporting_delay;
+        if !rests_when_hidden || lock(&self.0).last_woken.as_ref().is_some_and(is_awake) {
+            return Ok(());
+        }
+        if let Some(page) = peer.related(frame, RelationType::Embeds).await? {
+            peer.child_at(&page, peer.extents(&page).await?.unwrap_or_default().center()).await?;
+            tokio::time::sleep(hit_test_delay).await;
+            lock(&self.0).last_woken = Some((frame.clone(), Instant::now()));
+        }
+        Ok(())
     }
 
     fn note_own_dialog(&self, tree: &Tree) {

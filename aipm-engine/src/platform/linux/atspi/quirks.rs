@@ -23,6 +23,8 @@ pub(super) struct Quirks {
     pub(super) reports_all_changes: bool,
     /// It sends no event when children of one object change places.
     pub(super) hides_moves: bool,
+    /// It reports nothing of a page that nobody can see, until it is asked what is at a point there.
+    pub(super) rests_when_hidden: bool,
     pub(super) bulk_list: BulkList,
 
     /// The roles that mean something else here.

@@ -28,10 +28,13 @@ use crate::util::{lock, pipelined};
 /// A page with fewer objects is read anew each time.
 pub(super) const LARGE_PAGE: u16 = 2500;
 /// A page with fewer objects takes about a second, and no read does with a part of it.
-pub(super) const HUGE_PAGE: u16 = 7500;
+const HUGE_PAGE: usize = 7500;
 const PAGES_KEPT: usize = 2;
 /// After this long without a read, a page is forgotten.
 const LINGER: Duration = Duration::from_secs(300);
+const VIEW_TIMEOUT: Duration = Duration::from_millis(300);
+/// What fits in a client's 15 s.
+const WHOLE_TIMEOUT: Duration = Duration::from_secs(9);
 const PARTS_A_ROUND: usize = 128;
 
 /// For how long a read waits for the parts of a page that are yet to be read.
@@ -56,7 +59,6 @@ struct Entry {
 #[derive(Debug)]
 pub(super) struct KeptPage {
     page: NodeId,
-    is_huge: bool,
     objects: Mutex<KeptObjects>,
     /// How many objects it had, within the limit, when it was last all read.
     size: AtomicUsize,
@@ -94,15 +96,10 @@ impl KeptPages {
 }
 
 impl KeptPage {
-    pub(super) fn new(
-        page: NodeId,
-        is_huge: bool,
-        events: Subscription,
-        changes: ChangeLog,
-    ) -> Self {
+    pub(super) fn new(page: NodeId, events: Subscription, changes: ChangeLog) -> Self {
         let objects = Mutex::new(KeptObjects::new(page.clone()));
         let size = AtomicUsize::new(MAX_KEPT);
-        Self { page, is_huge, objects, size, events, changes, was_read: Notify::new() }
+        Self { page, objects, size, events, changes, was_read: Notify::new() }
     }
 
     /// Whether it is this page, and has not become small.
@@ -129,12 +126,13 @@ impl KeptPage {
     ) -> Result<(MutexGuard<'_, KeptObjects>, Kept)> {
         /// After a longer read, what came first is looked at again.
         const MOMENT: Duration = Duration::from_millis(500);
-        let deadline = Instant::now()
-            + match patience {
-                Patience::ForView if self.is_huge => Duration::from_millis(300),
-                // What fits in a client's 15 s.
-                _ => Duration::from_secs(9),
-            };
+        let started = Instant::now();
+        let has_time = |objects: &KeptObjects| match patience {
+            Patience::ForView if objects.likely_size() > HUGE_PAGE => {
+                started.elapsed() < VIEW_TIMEOUT
+            }
+            _ => started.elapsed() < WHOLE_TIMEOUT,
+        };
         let mut objects = self.objects.lock().await;
         loop {
             let began = Instant::now();
@@ -143,13 +141,13 @@ impl KeptPage {
             objects.distrust_documents();
             objects.read_view(peer).await?;
             let mut progress = self.read_round(peer, &mut objects).await?;
-            while progress == Kept::Growing && Instant::now() < deadline {
+            while progress == Kept::Growing && has_time(&objects) {
                 // A quick read may be waiting.
                 drop(objects);
                 objects = self.objects.lock().await;
                 progress = self.read_round(peer, &mut objects).await?;
             }
-            if began.elapsed() < MOMENT || Instant::now() >= deadline {
+            if began.elapsed() < MOMENT || !has_time(&objects) {
                 self.was_read.notify_one();
                 return Ok((objects, progress));
             }

@@ -151,6 +151,13 @@ impl KeptObjects {
         all.take(2 * MAX_KEPT)
     }
 
+    /// About how many objects the page has, or fewer.
+    pub(super) fn likely_size(&self) -> usize {
+        const OBJECTS_AN_ITEM: usize = 4;
+        let items: usize = self.lists.values().map(|list| list.slots().len()).sum();
+        self.known.len().max(OBJECTS_AN_ITEM * items)
+    }
+
     pub(super) fn clear(&mut self) {
         *self = Self::new(self.page.clone());
     }

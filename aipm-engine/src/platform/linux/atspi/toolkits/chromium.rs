@@ -10,6 +10,7 @@
 //! - It reports every change, though late, except scrolling and siblings that change places. So
 //!   `ui_find` reuses the last tree as long as no event has come. It confirms each match with the
 //!   app, and reads again before it says that there is none.
+//! - While its window is covered, it reports nothing of a page until it is asked what is at a point.
 //! - A page measures in pixels, but the window around it in scaled units.
 
 use std::time::Duration;
@@ -20,7 +21,7 @@ use atspi::RelationType;
 
 use super::{Accessible, BulkList, ChosenOption, Frame, Peer, Placement, Placing, Quirks, Toolkit};
 use crate::model::{Element, NodeId, Role, Tree};
-use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, keep_awake, own_parts};
+use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, keep_awake};
 use crate::platform::linux::atspi::geometry::embedded;
 use crate::util::{Deadline, pipelined};
 
@@ -39,6 +40,7 @@ impl Toolkit for Chromium {
             hit_test_delay: Duration::from_millis(150),
             reports_all_changes: true,
             hides_moves: true,
+            rests_when_hidden: true,
             bulk_list: BulkList::LacksLaterPages,
             has_inner_dialogs: true,
             chosen_option: ChosenOption::Untold,
@@ -67,9 +69,18 @@ impl Toolkit for Chromium {
         element.traits.has_text &= element.role.holds_text() || element.role == Role::ComboBox;
     }
 
+    async fn correct_tree(&self, _: &Peer, tree: &mut Tree) -> Result<()> {
+        let pdfs = tree.ids().filter(|&id| is_unfinished_pdf(tree, id));
+        for page in Vec::from_iter(pdfs.filter_map(|id| tree.page_of(id))) {
+            tree[page].traits.loading = true;
+        }
+        Ok(())
+    }
+
     /// A bubble is in the way only while it has the keyboard, and a question always.
     async fn mark_own_questions(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
-        for id in own_parts(tree, |id| tree[id].role == Role::Dialog) {
+        let dialogs = tree.ids().filter(|&id| tree[id].role == Role::Dialog && tree[id].is_shown());
+        for id in Vec::from_iter(dialogs.filter(|&id| tree.page_of(id).is_none())) {
             tree[id].states.modal |= tree[id].traits.active || is_question(peer, tree, id).await?;
         }
         Ok(())
@@ -94,6 +105,14 @@ impl Toolkit for Chromium {
         }
         embedded(placing, &Vec::from_iter(pages)).await
     }
+}
+
+/// A PDF has the number of its pages in its name, and gets them one by one after a status.
+fn is_unfinished_pdf(tree: &Tree, id: usize) -> bool {
+    let Element { role, traits, children, .. } = &tree[id];
+    let has_status = || tree.below(id).take(2).any(|it| tree[it].role == Role::StatusBar);
+    let pages = || tree[id].name().replace(|c: char| !c.is_ascii_digit(), "").parse().unwrap_or(0);
+    *role == Role::Document && !traits.web_page && has_status() && children.len() <= pages()
 }
 
 async fn is_question(peer: &Peer, tree: &Tree, dialog: usize) -> Result<bool> {

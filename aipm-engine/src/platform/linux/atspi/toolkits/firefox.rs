@@ -14,7 +14,7 @@ use atspi::{Role as At, State};
 
 use super::{Child, FirstPage, Peer, Placement, Quirks, Toolkit, optional};
 use crate::model::{Element, NodeId, Presence, Role, Tree};
-use crate::platform::linux::atspi::browser::{WAKE_TIMEOUT, own_parts};
+use crate::platform::linux::atspi::browser::WAKE_TIMEOUT;
 use crate::platform::linux::atspi::bus::CALL_TIMEOUT;
 use crate::platform::linux::atspi::protocol::{ACCESSIBLE, ACTION, Accessible};
 use crate::util::{Deadline, pipelined};
@@ -120,9 +120,14 @@ impl Toolkit for Firefox {
         let is_inner_frame = |id: usize| id != 0 && tree[id].role == Role::Window;
         let may_ask =
             |id: usize| tree[id].role == Role::Group && tree[id].parent.is_some_and(is_inner_frame);
-        for id in own_parts(tree, may_ask) {
+        // A question has its buttons, and blocks the page, a moment before it is said to show.
+        let has_button = |id: usize| tree.below(id).any(|it| tree[it].role == Role::Button);
+        let is_there = |id: usize| tree[id].is_shown() || !tree[id].is_closed() && has_button(id);
+        let own =
+            tree.ids().filter(|&id| may_ask(id) && is_there(id) && tree.page_of(id).is_none());
+        for id in Vec::from_iter(own) {
             if peer.has_attribute(&tree[id].node, "xml-roles", "dialog").await? {
-                tree[id].role = Role::Dialog;
+                (tree[id].role, tree[id].presence) = (Role::Dialog, Presence::Shown);
                 tree[id].states.modal = true;
             }
         }

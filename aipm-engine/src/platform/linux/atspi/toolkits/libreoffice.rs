@@ -115,6 +115,7 @@ fn make_drop_down(Element { role, states, traits, .. }: &mut Element) {
     traits.has_popup = true;
     if *role == Role::Button {
         (*role, traits.toggles, traits.checkable) = (Role::ComboBox, false, false);
+        traits.withholds_choice = true;
         (states.expanded, states.checked) = (states.checked, false);
     }
 }
