@@ -115,6 +115,8 @@ pub struct Embedded(Arc<Host>);
 struct Host {
     builder: EngineBuilder,
     engine: Mutex<Option<Engine>>,
+    /// Calls that come while the engine starts wait here, and not each on a thread.
+    locating: tokio::sync::Mutex<()>,
     standing_by: OnceLock<()>,
 }
 
@@ -171,10 +173,11 @@ impl Locator for Embedded {
             if let Some(url) = foreign::published_in(&data_dir).await {
                 return Ok(url);
             }
-            let look = || {
+            let look = || async {
+                let _turn = self.0.locating.lock().await;
                 let embedded = self.clone();
                 let data_dir = data_dir.clone();
-                blocking(move || embedded.find_or_start(&data_dir))
+                blocking(move || embedded.find_or_start(&data_dir)).await
             };
             Deadline::after(START_TIMEOUT).poll(look, Option::is_some).await?.ok_or_else(|| {
                 let folder = data_dir.display();

@@ -1,9 +1,12 @@
 //! Small tools for threads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Result};
 use futures_util::future::try_join_all;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 /// How many questions [`pipelined`] has open at once.
 pub(crate) const IN_FLIGHT: usize = 64;
@@ -17,6 +20,10 @@ pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    // A burst of short tasks waits its turn and starts few threads. Long ones cannot hold it up.
+    static THREADS: Semaphore = Semaphore::const_new(6);
+    const PATIENCE: Duration = Duration::from_millis(100);
+    let _turn = timeout(PATIENCE, THREADS.acquire()).await;
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(internal_error()))
 }
 

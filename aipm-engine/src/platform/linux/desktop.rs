@@ -8,17 +8,13 @@ use aipm_client::api::Display;
 use aipm_client::{ErrorKind, Hwnd, Pid, Point, Rect, Result};
 use async_trait::async_trait;
 use desktop_session::{Session, WindowId, WindowSystem as DisplayServer, WindowSystemKind};
-use tokio::sync::{Mutex, Semaphore, watch};
-use tokio::time::timeout;
+use tokio::sync::{Mutex, watch};
 use tracing::instrument;
 
 use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
 use super::processes::owner;
 use crate::platform::Permit;
 use crate::platform::windows::{Existence, IsHidden, Window, WindowChange, WindowSystem};
-
-/// Each question takes a thread, and the display server answers one at a time.
-static ASKING: Semaphore = Semaphore::const_new(4);
 
 #[derive(Default)]
 pub(super) struct Desktop {
@@ -71,7 +67,6 @@ impl Desktop {
     ) -> Result<Option<T>> {
         let once = || async {
             let Some(server) = self.connection().await?.server else { return Ok(None) };
-            let _thread = timeout(DISPLAY_TIMEOUT, ASKING.acquire()).await;
             with_display_timeout(move || question(&server).map_err(desktop_error)).await.map(Some)
         };
         let was_connected = self.connection.lock().await.is_some();

@@ -32,8 +32,8 @@ impl Visit {
             "<!doctype html><body onload=\"document.title = 'Loaded'\"><table>{table}</table>"
         );
         desktop.write("table.html", table);
-        let start =
-            desktop.write("start.html", "<title>Start</title><a href=table.html>Invoices</a>");
+        let start = desktop
+            .write("start.html", "<title>Start</title><a autofocus href=table.html>Invoices</a>");
         let (browser, profile) =
             apps::browse(&desktop, &start, "Start", &["--remote-debugging-port=0"]);
         let server = match is_peer {
@@ -42,15 +42,11 @@ impl Visit {
         };
         let visit = Self { desktop, browser, server };
         match is_peer {
-            true => _ = visit.peer("browser_click", json!({ "target": "text=Invoices" }), ""),
-            false => {
-                _ = visit.ours(
-                    "ui_act",
-                    json!({ "intent": "click", "name_contains": "Invoices" }),
-                    "ok",
-                )
-            }
+            true => _ = visit.peer("browser_snapshot", json!({}), "Invoices"),
+            false => _ = visit.ours("read_window", json!({}), "Invoices"),
         }
+        // A server that followed the link itself would get a start on the page.
+        visit.desktop.run(&["xdotool", "key", "Return"]);
         visit.rest();
         visit
     }
