@@ -63,12 +63,16 @@ def run(subject, trial, agent):
     read, letters = _words(said), "".join(_split(said))
     # The app's words are exact, while tesseract may slip by a letter.
     exact = _words(own.shown)
-    misread = {it for it in seen - exact if it not in letters and get_close_matches(it, read, 1, 0.8)}
+    misread = {
+        it for it in seen - exact if it not in letters and get_close_matches(it, read, 1, 0.8)
+    }
     reading.words = len(seen | exact)
     reading.missing = sorted(it for it in (seen | exact) - misread if it not in letters)
     hidden = _words(own.hidden) - exact - seen - _words(own.others)
     reading.leaked = sorted(hidden & _words(text.get("text", "")))
-    reading.notes = [*{it[key] for it in (text, tree) for key in ("note", "next_action") if key in it}]
+    reading.notes = [
+        *{it[key] for it in (text, tree) for key in ("note", "next_action") if key in it}
+    ]
     return reading
 
 

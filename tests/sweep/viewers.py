@@ -102,5 +102,7 @@ VIEWERS = [
     _in_terminal("nano", f"nano {TITLE}.txt"),
     _in_terminal("less", f"less {TITLE}.txt"),
     _in_terminal("vim", f"vim -u NONE {TITLE}.txt"),
-    _in_terminal("whiptail", "whiptail --menu Harbour 12 50 2 Moor 'Take a berth' Quit Leave", False),
+    _in_terminal(
+        "whiptail", "whiptail --menu Harbour 12 50 2 Moor 'Take a berth' Quit Leave", False
+    ),
 ]

@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
     fn is_said_by_name(&self, id: usize) -> bool {
         let tree = self.tree;
         let is_styled = || tree.below(id).any(|it| tree[it].traits.style.is_some());
-        !tree[id].name().is_empty() && !(self.has_web_page && is_styled())
+        !(tree[id].name().is_empty() || self.has_web_page && is_styled())
     }
 
     /// `amid_words` is set when the spaces around the element show that it is part of a sentence.

@@ -30,3 +30,20 @@ fn runs_java(program: &Path) -> bool {
     };
     program.ends_with("java") || is_small() && fs::read_to_string(program).is_ok_and(calls_java)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_java_and_its_scripts_run_java() {
+        let folder = tempfile::tempdir().unwrap();
+        for (script, expected) in
+            [("#!/bin/sh\nexec /usr/bin/java -jar a", true), ("#!/bin/sh\njavascript", false)]
+        {
+            fs::write(folder.path().join("app"), script).unwrap();
+            assert_eq!(runs_java(&folder.path().join("app")), expected, "{script}");
+        }
+        assert!(runs_java("/opt/jre/bin/java".as_ref()) && !runs_java("/bin/sh".as_ref()));
+    }
+}

@@ -199,6 +199,7 @@ impl Properties {
                 selected: selected && role != Role::RadioButton,
                 expanded: self.is_expanded() == Some(true),
                 modal: role == Role::Dialog && self.is(UIA_WindowIsModalPropertyId),
+                ..States::default()
             },
             traits: Traits {
                 has_action: click.is_some(),
