@@ -52,6 +52,8 @@ pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
 /// Whether all that a page has to say is in one menu or list of options, or between the two blank
 /// stops that keep the keyboard in a panel.
 fn hides_page(tree: &Tree) -> bool {
+    /// A browser may keep what the panel is named after.
+    const MAX_LABELS: usize = 1;
     let Some(page) = tree.first_page() else { return false };
     let mut words = tree.below(page).filter(|&id| !tree[id].caption().is_empty());
     let is_open = |&id: &usize| {
@@ -63,7 +65,7 @@ fn hides_page(tree: &Tree) -> bool {
     let is_stop =
         |it: &Element| it.traits.interactive && it.children.is_empty() && it.caption().is_empty();
     list.is_some_and(|list| words.all(|id| tree.is_within(id, &[list])))
-        || parts.next().is_some_and(is_stop) && parts.last().is_some_and(is_stop)
+        || parts.by_ref().take(1 + MAX_LABELS).any(is_stop) && parts.last().is_some_and(is_stop)
 }
 
 fn named(kind: &str, element: &Element) -> String {
