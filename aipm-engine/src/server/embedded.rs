@@ -2,6 +2,7 @@
 
 use std::env;
 use std::net::TcpStream;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -116,7 +117,7 @@ struct Host {
     builder: EngineBuilder,
     engine: Mutex<Option<Engine>>,
     /// Calls that come while the engine starts wait here, and not each on a thread.
-    locating: tokio::sync::Mutex<()>,
+    locating: AssertUnwindSafe<tokio::sync::Mutex<()>>,
     standing_by: OnceLock<()>,
 }
 
