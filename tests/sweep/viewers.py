@@ -40,7 +40,7 @@ class Viewer:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
             (Path(home) / f"{TITLE}.txt").write_text("\n".join(LINES) + "\n")
             (Path(home) / f"{TITLE}.pdf").write_bytes(_pdf(PAGES))
-            switches = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "SAL_USE_VCLPLUGIN": "gtk3"}
+            switches = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
             with subprocess.Popen(
                 ["sh", "-c", self.command],
                 cwd=home,

@@ -113,15 +113,17 @@ pub(crate) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
         Some(terminal) => {
             make!(Done { ok: true, observed: terminal.send(&call, keys, observe.is_some()).await? })
         }
-        None if observe.is_some() => {
-            let colours = ColourWatch::begin(&call, &request.window).await;
+        None => {
+            let colours = match observe {
+                Some(_) => ColourWatch::begin(&call, &request.window).await,
+                None => None,
+            };
             let mut done = Task::Keys(keys).run(&call, &request.window, observe).await?;
             if let Some((colours, observed)) = colours.zip(done.observed.as_mut()) {
                 colours.add_to(observed).await;
             }
             done
         }
-        None => Task::Keys(keys).run(&call, &request.window, observe).await?,
     };
     Ok(with_doubts(done, request.key.is_some(), request.confirm))
 }

@@ -2,7 +2,7 @@
 //! seem to have changed nothing.
 
 use aipm_client::Window;
-use aipm_client::api::Observed;
+use aipm_client::api::{Observed, TextSource};
 
 use super::state::Call;
 use crate::platform::{Reach, Terminal};
@@ -18,7 +18,8 @@ impl ColourWatch {
         let target = call.target(window).await.ok()?;
         let window = &target.window.as_ref()?.window;
         call.platform().terminals.is_terminal_app(window).then_some(())?;
-        let Some(terminal) = target.panes.shown.into_iter().next() else { return Some(Self(None)) };
+        let terminal = target.panes.shown.into_iter().next().filter(marks_highlights);
+        let Some(terminal) = terminal else { return Some(Self(None)) };
         Some(Self(screen(&terminal).await.map(|before| (terminal, before))))
     }
 
@@ -28,12 +29,22 @@ impl ColourWatch {
         }
         let now = async { screen(&self.0.as_ref()?.0).await };
         let Some((now, (_, before))) = now.await.zip(self.0.as_ref()) else {
-            (observed.changed, observed.next_action) = (None, Some(UNSEEN.to_owned()));
-            return;
+            return doubt_sameness(observed);
         };
         let new = Vec::from_iter(now.iter().filter(|line| !before.contains(line)).cloned());
         observed.changed = Some(now != *before);
         observed.text = Some(new.join("\n")).filter(|text| !text.is_empty());
+    }
+}
+
+pub(super) fn marks_highlights(terminal: &Terminal) -> bool {
+    matches!(terminal.kind, TextSource::Run | TextSource::Tmux)
+}
+
+/// For what was observed without colours.
+pub(super) fn doubt_sameness(observed: &mut Observed) {
+    if observed.changed == Some(false) {
+        (observed.changed, observed.next_action) = (None, Some(UNSEEN.to_owned()));
     }
 }
 

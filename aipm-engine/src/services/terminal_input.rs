@@ -7,6 +7,7 @@ use aipm_client::api::{Candidate, Observed};
 use aipm_client::{Error, ErrorKind, Remedy, Result, Window};
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::colour_watch::{doubt_sameness, marks_highlights};
 use super::keys::{Keys, check_lines_fit, gap_before_enter};
 use super::state::Call;
 use crate::model::Chord;
@@ -174,7 +175,12 @@ impl TerminalInput {
         let next_action =
             truncated.then(|| "Use read_window with `grep` or `tail_lines`.".to_owned());
         let text = Some(text).filter(|text| !text.is_empty());
-        Ok(make!(Observed { changed: last != *before, text, unsettled, truncated, next_action }))
+        let mut observed =
+            make!(Observed { changed: last != *before, text, unsettled, truncated, next_action });
+        if !marks_highlights(&self.terminal) {
+            doubt_sameness(&mut observed);
+        }
+        Ok(observed)
     }
 }
 

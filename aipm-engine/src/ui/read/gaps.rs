@@ -16,8 +16,7 @@ const MIN_DRAWING_PIXELS: u32 = 120;
 const OPAQUE: &str = "A view in this window exposes none of its contents, so they were not read. \
                       The app may have another view that does, such as a list.";
 const ONLY_BODY: &str = "Headers, notes and text boxes are read only on the pages in view.";
-const PAGE_HIDDEN: &str =
-    "The page hides the rest of itself until this menu, list or panel is closed.";
+const PAGE_HIDDEN: &str = "The page exposes only this menu, list or panel. If that is open over the page, close it to read the rest.";
 const NO_CHOICE: &str = "A drop-down without a value tells its choice only while it is open.";
 const WITHHELD: &str = "gives little or none of its text. With the setting \
                         `editor.accessibilitySupport: on`, it gives the lines around the cursor.";
@@ -34,7 +33,7 @@ pub(crate) async fn window_notes(window: &AccessibleWindow, tree: &Tree) -> Resu
         tree.ids().any(|id| is_opaque_view(tree, id)).then(|| OPAQUE.to_owned()).or(drawing),
         open().any(|it| it.traits.has_other_pages).then(|| ONLY_BODY.to_owned()),
         open().any(|it| it.traits.withholds_choice).then(|| NO_CHOICE.to_owned()),
-        hides_page(tree).then(|| PAGE_HIDDEN.to_owned()),
+        may_hide_page(tree).then(|| PAGE_HIDDEN.to_owned()),
         editor.map(|editor| format!("{} {WITHHELD}", named("editor", editor))),
     ];
     Ok(joined(notes.into_iter().chain(lists.take(MAX_TOLD).map(Some))))
@@ -51,7 +50,7 @@ pub(crate) fn empty_menus_note(tree: &Tree) -> Option<String> {
 
 /// Whether all that a page has to say is in one menu or list of options, or between the two blank
 /// stops that keep the keyboard in a panel.
-fn hides_page(tree: &Tree) -> bool {
+fn may_hide_page(tree: &Tree) -> bool {
     /// A browser may keep what the panel is named after.
     const MAX_LABELS: usize = 1;
     let Some(page) = tree.first_page() else { return false };

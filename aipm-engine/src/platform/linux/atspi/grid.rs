@@ -58,11 +58,9 @@ pub(super) async fn same_cell(
     let Some(id) = tree.position(table).filter(|_| peer.quirks().remakes_cells) else {
         return Ok(None);
     };
-    let (at, columns) = tokio::join!(
-        peer.call::<i32>(cell, ACCESSIBLE, "GetIndexInParent", &()),
-        peer.property::<i32>(table, TABLE, "NColumns"),
-    );
-    let place = optional(at)?.zip(columns?).and_then(|(at, columns)| {
+    let (at, columns) =
+        tokio::join!(peer.index_in_parent(cell), peer.property::<i32>(table, TABLE, "NColumns"),);
+    let place = at?.zip(columns?).and_then(|(at, columns)| {
         let (at, columns) = (u32::try_from(at).ok()?, u32::try_from(columns).ok()?);
         Some((at.checked_div(columns)?, at % columns))
     });

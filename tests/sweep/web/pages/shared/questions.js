@@ -50,7 +50,7 @@ export async function serve(widgets, Provider = Fragment) {
       noteActivity();
       await rest(ms);
     },
-    words: () => words(),
+    words,
     async account(restMs) {
       await rest(restMs);
       return { values: account.values, handled: [...account.handled], errors: account.errors };

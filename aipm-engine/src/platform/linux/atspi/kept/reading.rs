@@ -116,25 +116,31 @@ impl KeptObjects {
         const PROPERTIES: [&str; 3] = ["Name", "ChildCount", "Text.CharacterCount"];
         let trees = pipelined(roots, async |root| optional(peer.tree(root, &PROPERTIES).await));
         let mut sketches = Vec::new();
-        for (root, tree) in roots.iter().zip(trees.await?) {
-            self.known.insert(root.clone(), Known::default());
-            self.lists.remove(root);
+        for tree in trees.await? {
             sketch(&mut tree.into_iter().flatten().peekable(), self.page(), &mut sketches);
         }
         let read = pipelined(&sketches, |sketch| complete(peer, sketch)).await?;
+        // Only now, since a read may be given up at any wait. A root that was not sketched is gone.
+        for root in roots {
+            self.known.insert(root.clone(), Known::default());
+            self.lists.remove(root);
+        }
         let count = sketches.len();
         for (Sketch { object, mut children, echo, .. }, accessible) in
             sketches.into_iter().zip(read)
         {
-            // A cell, a link or a button reads the same without it, and a table has half as many objects.
-            let speaks_for_it =
-                |it: &Accessible| matches!(it.role, Role::TableCell | Role::Link | Role::Button);
-            children.extend(echo.filter(|_| !accessible.as_ref().is_some_and(speaks_for_it)));
+            // It reads the same without the run, and a table has half as many objects.
+            let speaks_for_it = accessible.as_ref().is_some_and(|it| is_named_by_text(it.role));
+            children.extend(echo.filter(|_| !speaks_for_it));
             self.known
                 .insert(object, Known { accessible, children, is_large: false, is_stale: false });
         }
         Ok(count)
     }
+}
+
+fn is_named_by_text(role: Role) -> bool {
+    matches!(role, Role::TableCell | Role::Link | Role::Button)
 }
 
 /// Adds the first of some objects in reading order to `sketches`, and all that it holds.
@@ -178,7 +184,7 @@ async fn complete(peer: &Peer, sketch: &Sketch) -> Result<Option<Accessible>> {
     // Its text is not worth a call where its name or its children say all of it.
     let is_all_children = *child_count > 0 && *characters == Some(*child_count);
     let is_all_name = *child_count == 0
-        && matches!(Role::try_from(role), Ok(Role::TableCell | Role::Link | Role::Button))
+        && Role::try_from(role).is_ok_and(is_named_by_text)
         && *characters == name.chars().count().try_into().ok();
     let interfaces: &[_] = if characters.is_none() || is_all_children || is_all_name {
         &[ACTION]
