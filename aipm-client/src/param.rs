@@ -18,6 +18,8 @@ pub enum Kind {
     OneOf(&'static [&'static str]),
     /// A JSON array of objects, whose members the function gives.
     List(fn() -> Vec<Param>),
+    /// A JSON array of strings.
+    Lines,
 }
 
 /// How a `Duration` is written.
@@ -135,6 +137,7 @@ impl Param {
             (Some(words), ..) => words.to_owned(),
             (_, Kind::OneOf(words), _) => format!("one of {}", words.join(", ")),
             (_, Kind::List(_), _) => "a list of objects".to_owned(),
+            (_, Kind::Lines, _) => "a list of strings".to_owned(),
             (_, Kind::Flag, _) => "true or false".to_owned(),
             (_, Kind::Text, Some((_, max))) => format!("text of at most {max} characters"),
             (_, Kind::Text, None) => "Unicode text".to_owned(),
@@ -218,6 +221,7 @@ pub fn schema(params: &[Param]) -> schemars::Schema {
             Kind::Flag => json!({"type": "boolean"}),
             Kind::OneOf(words) => json!({"type": "string", "enum": words}),
             Kind::List(members) => json!({"type": "array", "items": schema(&members())}),
+            Kind::Lines => json!({"type": "array", "items": {"type": "string"}}),
         };
         match (param.kind, param.range) {
             (_, None) => {}

@@ -1,11 +1,14 @@
 //! From tool calls to the client, and from its errors to tool errors.
 
-use aipm_client::api::{Health, Steps};
+use aipm_client::api::Health;
 use aipm_client::{Client, Error, Remedy, Request, Until};
 use mcp_stdio::{Call, Failure, Tool, ToolBuilder};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::short_steps::{StepsCall, shorten};
 
 /// Gives tools their handlers.
 #[derive(Clone, Copy)]
@@ -41,13 +44,22 @@ impl Aipm {
     }
 
     pub(crate) fn run_steps(self, tool: ToolBuilder) -> Tool {
-        tool.run(move |steps: Steps, call| async move {
+        tool.run(move |StepsCall { steps, is_short }, call| async move {
             let client = self.client(&call);
             call.note_progress("done", 0);
             let note_progress = move |done| call.note_progress("done", done);
             // As with a wait, the reply must come before the host's 60 s are over.
             let steps = steps.timeout(Until::LONGEST_CALL);
-            client.steps_with_progress(steps, note_progress).await.map_err(failure)
+            let shape = |mut reply| {
+                if is_short {
+                    shorten(&mut reply);
+                }
+                reply
+            };
+            match client.steps_with_progress(steps, note_progress).await {
+                Ok(done) => Ok(shape(json!(done).as_object().cloned().unwrap_or_default())),
+                Err(error) => Err(failure_with(shape(error.details().clone()), &error)),
+            }
         })
     }
 
@@ -83,10 +95,14 @@ macro_rules! tools {
 pub(crate) use tools;
 
 fn failure(error: Error) -> Failure {
+    failure_with(error.details().clone(), &error)
+}
+
+fn failure_with(details: Map<String, Value>, error: &Error) -> Failure {
     Failure::new(error.code(), error.message(), error.next_action_with(tool_name))
         .with_all(error.http_status().map(|status| ("http_status".to_owned(), status.into())))
-        .with_all(error.details().clone())
-        .with_all(try_instead(&error).map(|advice| ("try_instead".to_owned(), advice.into())))
+        .with_all(details)
+        .with_all(try_instead(error).map(|advice| ("try_instead".to_owned(), advice.into())))
 }
 
 /// The call that may work where accessibility did not.

@@ -14,20 +14,26 @@ use such a step. Only the person allows actions: on action_denied, give them nex
 /// Steps take every argument of the single calls. These are the ones worth listing.
 const STEP_MEMBERS: &str = "title_contains name_contains element_index role within x y text key \
     option modifiers direction confirm text_contains text_matches element_appears element_gone \
-    page_loaded command_ended timeout tail_lines since range grep";
+    page_loaded command_ended timeout tail_lines since range grep main";
 
 pub(crate) fn steps_tool(aipm: Aipm) -> Tool {
     let tool = Tool::new(
         "ui_steps",
         "Do several steps",
-        "Runs steps in order, and stops at the first failure: `done` says how many happened. A \
-         step waits for its element, and follows the app into dialogs and back. type replaces a \
-         field's text, keys types wherever the cursor is, and key is pressed afterwards (enter, \
-         ctrl+s). wait takes a condition, read returns the text, outline the elements, observe what changed.",
+        "Runs steps in order until one fails: `done` says how many happened. A step waits for its \
+         element, and follows the app into dialogs and back. type replaces a field's text, keys \
+         types wherever the cursor is, and key is pressed afterwards. observe adds what changed.",
     );
     aipm.run_steps(
         tool.destructive()
             .unchecked("steps")
+            .unchecked("do")
+            .hint(
+                "do",
+                "The steps as short lines, best: click NAME, type NAME TEXT, select NAME OPTION, keys \
+                 TEXT, press ctrl+s, wait TEXT, read [REGEX], find NAME, launch APP. Quote spaces. Add \
+                 any member of `steps`: click Remove within='Green tea'",
+            )
             .listing_only(STEP_MEMBERS.split(' ').map(|member| format!("steps.{member}")))
             .hint("steps.title_contains", "Another window")
             .hint("steps.name_contains", "The element's name, or a path: Edit > Copy")
@@ -52,7 +58,8 @@ tools! {
     }
     "read_window", "Read a window" [read_only] => send::<ReadWindow> {
         "A window's text, with the names of its fields and buttons: the cheapest look.",
-        listing_only(in_window("tail_lines since range grep context")),
+        listing_only(in_window("tail_lines since range grep context main")),
+        hint("main", "Without a page's header, navigation and footer"),
         hint("grep", "A regex; searches a terminal's history too"),
         hint("since", "An earlier cursor: only new text"),
         hint("range", "Cells of a sheet: A1:C20"),

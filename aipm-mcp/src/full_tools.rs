@@ -77,7 +77,7 @@ tools! {
         "The text in a window: console, document, page or dialog. In a terminal, tail_lines, \
          since and grep reach into the history, unless source is screen.",
         hint("grep", "A regex: only matching lines"),
-        hint("tail_lines", "Only the last lines"),
+        hint("main", "Without a page's header, navigation and footer"),
         hint("since", "An earlier cursor: only new text, unless `reset`"),
     }
     "get_ui_tree", "Get a window's elements" [read_only] => send::<GetTree> {

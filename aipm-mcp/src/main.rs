@@ -4,6 +4,7 @@ mod adapter;
 mod core_tools;
 mod full_tools;
 mod profile;
+mod short_steps;
 
 use std::error::Error;
 use std::process::ExitCode;

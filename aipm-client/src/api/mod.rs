@@ -14,6 +14,7 @@ mod manage;
 mod notes;
 mod processes;
 mod step;
+mod step_line;
 mod steps;
 mod system;
 mod telemetry;

@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{Act, Direction, GetTree, Intent, Modifiers, ReadWindow, SendKeys, Steps};
+use super::{
+    Act, Direction, Find, GetTree, Intent, LaunchApp, Modifiers, ReadWindow, SendKeys, Steps,
+};
 use crate::param::{Args, Field, Fields, Kind, Param, Source};
 use crate::request::read;
 use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
@@ -10,13 +12,13 @@ use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
 #[rustfmt::skip]
 const INTENTS: &[&str] = &[
     "click", "double_click", "right_click", "hover", "type", "select", "check", "uncheck", "expand",
-    "collapse", "focus", "scroll", "keys", "wait", "read", "outline",
+    "collapse", "focus", "scroll", "keys", "wait", "read", "outline", "find", "launch",
 ];
 const INTENT: Param = Param { kind: Kind::OneOf(INTENTS), ..Param::new("intent").required() };
 /// In an action step. A wait's is its request's own.
 const TIMEOUT: Param = Param::new("timeout").range(0, 600);
 
-/// One of [`Steps`]: an action, keys, a wait or a read.
+/// One of [`Steps`]: an action, keys, a wait or a read. It can be [parsed](Self#method.from_str) from a line.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Step {
@@ -35,6 +37,15 @@ pub enum StepRequest {
     Wait(Box<Until>),
     Read(ReadWindow),
     Outline(GetTree),
+    Find(Find),
+    Launch(LaunchApp),
+}
+
+impl StepRequest {
+    /// Whether it changes nothing.
+    pub fn only_looks(&self) -> bool {
+        matches!(self, Self::Wait(_) | Self::Read(_) | Self::Outline(_) | Self::Find(_))
+    }
 }
 
 impl Step {
@@ -81,6 +92,16 @@ impl Step {
     /// Gives the outline of the window's elements, or in a browser of its page's.
     pub fn outline() -> Self {
         Self::intending("outline")
+    }
+
+    /// Gives the elements whose names contain this text, as the lines of an outline.
+    pub fn find(name: impl Into<String>) -> Self {
+        Self::intending("find").element(Element::named(name))
+    }
+
+    /// Starts an app as [`LaunchApp`] does. Its window is then the list's.
+    pub fn launch(app: impl Into<String>) -> Self {
+        Self::intending("launch").with("app", &app.into())
     }
 
     /// Reads with the window and the options of this request.
@@ -161,10 +182,16 @@ impl Step {
     /// The members of a step of any kind.
     pub(super) fn params() -> Vec<Param> {
         let mut all = vec![INTENT];
-        let kinds = [Act::params(), SendKeys::params(), Until::params(), ReadWindow::params()];
+        let kinds = [
+            Act::params(),
+            SendKeys::params(),
+            Until::params(),
+            ReadWindow::params(),
+            LaunchApp::params(),
+        ];
         for param in kinds.concat().into_iter().filter(is_for_steps) {
             if all.iter().all(|known| known.name != param.name) {
-                all.push(Param { default: None, ..param });
+                all.push(Param { default: None, required: false, ..param });
             }
         }
         all
@@ -176,6 +203,8 @@ impl Step {
             Some("keys") => StepRequest::Keys(self.parse(window)?),
             Some("read") => StepRequest::Read(self.parse(window)?),
             Some("outline") => StepRequest::Outline(self.parse(window)?),
+            Some("find") => StepRequest::Find(self.parse(window)?),
+            Some("launch") => StepRequest::Launch(self.parse(window)?),
             Some("wait") => {
                 let mut until: Until = self.parse(window)?;
                 until.timeout.get_or_insert(Steps::DEFAULT_WAIT);

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::step::StepRequest;
 use super::{Done, Observed, OpenedWindow, Step, Waited, WindowText};
@@ -68,6 +69,8 @@ request! {
                 StepRequest::Wait(until) => until.time_limit(),
                 StepRequest::Read(read) => read.time_limit(),
                 StepRequest::Outline(outline) => outline.time_limit(),
+                StepRequest::Find(find) => find.time_limit(),
+                StepRequest::Launch(launch) => launch.time_limit(),
             });
             let all: Duration = each.map(|limit| limit + Self::ELEMENT_TIMEOUT).sum();
             all + Self::DEFAULT_WAIT + Self::TURN_TIMEOUT
@@ -82,6 +85,8 @@ request! {
 impl Steps {
     /// The most steps in one call.
     pub const MAX_STEPS: u32 = 50;
+    /// The tool argument that takes the steps as [lines](Step#method.from_str), in place of `steps`.
+    pub const LINES: &str = "do";
     /// How long a step waits for its element to be there and enabled.
     pub const ELEMENT_TIMEOUT: Duration = Duration::from_secs(5);
     /// The same while a page is loading.
@@ -114,28 +119,41 @@ impl Field for StepList {
         for (at, step) in self.iter().enumerate() {
             objects.push(step.to_json().map_err(|problem| bad_step(at, self.len(), problem))?);
         }
-        args.0.push((Self::params(param)[0], serde_json::Value::Array(objects).to_string()));
+        args.0.push((Self::params(param)[0], Value::Array(objects).to_string()));
         Ok(())
     }
 
     fn read(param: Param, source: &Source<'_>) -> Result<Option<Self>> {
-        let Some(json) = source.text(param.name) else { return Ok(None) };
-        let list: Vec<serde_json::Value> =
-            serde_json::from_str(json).map_err(|_| Self::params(param)[0].refuse(param.name))?;
+        let mut given =
+            Self::params(param).into_iter().filter_map(|it| Some((it, source.text(it.name)?)));
+        let Some((param @ Param { name, .. }, json)) = given.next() else { return Ok(None) };
+        if given.next().is_some() {
+            return Err(Error::new(ErrorKind::InvalidParams, "give `steps` or `do`, not both"));
+        }
+        let list: Vec<Value> = serde_json::from_str(json).map_err(|_| param.refuse(name))?;
         let count = list.len();
         if !(1..=Steps::MAX_STEPS as usize).contains(&count) {
-            let message = format!("`steps` has {count} steps, and takes 1 to {}", Steps::MAX_STEPS);
+            let message =
+                format!("`{name}` has {count} steps, and takes 1 to {}", Steps::MAX_STEPS);
             return Err(Error::new(ErrorKind::InvalidParams, message));
         }
         let step = |(at, json)| match json {
-            serde_json::Value::Object(object) => Ok(Step::of(text_pairs(object))),
-            _ => Err(bad_step(at, count, "it is not an object")),
+            Value::Object(object) => Ok(Step::of(text_pairs(object))),
+            Value::String(line) => {
+                line.parse().map_err(|it: Error| bad_step(at, count, it.message()))
+            }
+            _ => Err(bad_step(at, count, "it is not an object or a line")),
         };
         list.into_iter().enumerate().map(step).collect::<Result<_>>().map(Some)
     }
 
     fn params(param: Param) -> Vec<Param> {
-        vec![Param { kind: Kind::List(Step::params), ..param }]
+        let objects = Param { kind: Kind::List(Step::params), required: false, ..param };
+        vec![objects, Param { kind: Kind::Lines, ..Param::new(Steps::LINES).not_sent() }]
+    }
+
+    fn missing(_: Param, _: &Source<'_>) -> Error {
+        Error::new(ErrorKind::InvalidParams, "`steps` or `do` is required")
     }
 }
 
@@ -168,8 +186,10 @@ reply! {
         waited: Option<Waited>,
         /// A read's reply.
         read: Option<WindowText>,
-        /// An outline's reply.
+        /// An outline's reply, or what a search found, as the lines of an outline.
         tree: Option<super::Tree>,
+        /// A launch's reply.
+        launched: Option<super::Launched>,
     }
 }
 
@@ -201,7 +221,7 @@ pub enum StepsLine {
     /// The last line: the answer as it would be without progress.
     Reply {
         status: u16,
-        body: serde_json::Value,
+        body: Value,
     },
 }
 

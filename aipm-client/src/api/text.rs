@@ -39,6 +39,8 @@ request! {
         grep: String [extension()],
         /// With `grep`: this many lines before and after each match. *Extension.*
         context: u32 [range(0, 100), extension()],
+        /// Leaves out what a page marks as its site's header, navigation and footer. *Extension.*
+        main: bool [extension()],
     }
     impl Request {
         fn check(&self) -> Result<()> {

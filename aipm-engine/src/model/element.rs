@@ -102,6 +102,8 @@ pub(crate) struct Traits {
     pub(crate) drawing: bool,
     /// A document that has only the paragraphs in view below it, and more text than those.
     pub(crate) has_other_pages: bool,
+    /// A part of a page that has a purpose of its own, such as its navigation.
+    pub(crate) landmark: bool,
     pub(crate) web_page: bool,
     /// A web page that has not all arrived.
     pub(crate) loading: bool,

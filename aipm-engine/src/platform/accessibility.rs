@@ -292,6 +292,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         Ok(Offers::default())
     }
 
+    /// Whether a landmark is its site's header, navigation or footer.
+    async fn is_site_wide(&self, _landmark: &NodeId) -> Result<bool> {
+        Ok(false)
+    }
+
     /// All the lines of a terminal that gives its history. `None` for one that gives its screen.
     async fn history(&self, _terminal: &Element) -> Result<Option<Transcript>> {
         Ok(None)

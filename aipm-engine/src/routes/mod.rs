@@ -2,7 +2,6 @@
 
 mod clipboard;
 mod index;
-mod launch;
 mod machine;
 mod records;
 mod route;

@@ -6,9 +6,9 @@ use aipm_client::Result;
 use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 
 use super::route::Route;
-use super::{clipboard, index, launch, machine, records};
+use super::{clipboard, index, machine, records};
 use crate::services::{
-    Call, act, find, manage, processes, steps, terminals, text, tree, wait, windows,
+    Call, act, find, launch, manage, processes, steps, terminals, text, tree, wait, windows,
 };
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use aipm_client::api::{Find, FindAt, Found, FoundAt, Node};
+use aipm_client::api::{Find, FindAt, Found, FoundAt, Node, Tree};
 use aipm_client::{Point, Remedy, Result, Role};
 
 use super::state::Call;
@@ -11,13 +11,12 @@ use crate::store::Action;
 use crate::ui::act::ActionContext;
 use crate::ui::{
     CellRange, Filter, add_details, add_paths, element_at, empty_menus_note, find_elements,
-    hand_over, lengthen_values, placed_nodes, snapshot_of_range,
+    hand_over, lengthen_values, outline, placed_nodes, snapshot_of_range,
 };
 use crate::util::joined;
 
 pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
-    let filter = Filter::new(request.name_contains.as_deref(), request.role.as_deref())?;
-    let filter = filter.within(request.within.as_deref()).in_order(request.in_order == Some(true));
+    let filter = filter_of(&request)?;
     let range = request.range.as_deref().map(CellRange::parse).transpose()?;
     let (offset, limit) =
         (request.offset.unwrap_or(0), request.limit.unwrap_or(Find::DEFAULT_LIMIT));
@@ -62,6 +61,33 @@ pub(crate) async fn by_name(call: Call, request: Find) -> Result<Found> {
         ]),
         truncated: snapshot.incomplete.is_some(),
         next_action: snapshot.incomplete.map(|why| format!("More may match: {why}.")),
+    }))
+}
+
+pub(super) fn filter_of(request: &Find) -> Result<Filter> {
+    let filter = Filter::new(request.name_contains.as_deref(), request.role.as_deref())?;
+    Ok(filter.within(request.within.as_deref()).in_order(request.in_order == Some(true)))
+}
+
+/// A line for each match.
+pub(super) async fn as_outline(call: Call, request: Find) -> Result<Tree> {
+    let Found { elements, total, offset, has_more, hwnd, note, next_action, .. } =
+        by_name(call, request).await?;
+    let next = offset as usize + elements.len();
+    let more = has_more.then(|| format!("{total} match: go on with `offset` {next}."));
+    let next_action = joined([more, next_action]);
+    let line = |mut node: Node| {
+        node.name = node.path.take().unwrap_or(node.name);
+        outline(&node)
+    };
+    let outline = Vec::from_iter(elements.into_iter().map(line)).join("\n");
+    Ok(make!(Tree {
+        outline,
+        nodes: total,
+        hwnd,
+        note,
+        truncated: next_action.is_some(),
+        next_action
     }))
 }
 

@@ -8,6 +8,7 @@ mod glances;
 mod grep;
 pub(crate) mod health;
 mod keys;
+pub(crate) mod launch;
 pub(crate) mod manage;
 pub(crate) mod processes;
 mod state;

@@ -1,7 +1,6 @@
 //! Reading a window's text.
 
 use std::collections::HashSet;
-use std::mem::take;
 use std::sync::Arc;
 
 use aipm_client::Result;
@@ -86,6 +85,9 @@ async fn read_lines(
     loop {
         let snapshot = looks.next().await?;
         let mut text = read_all_pages(window, &snapshot, keep).await?;
+        if request.main == Some(true) {
+            text.keep_main(window, &snapshot.tree).await?;
+        }
         let Some(kept) = snapshot.kept else { return Ok((text, snapshot)) };
         if kept != Kept::Whole && grep.is_none() && !wants_all {
             begin_at_view(&snapshot.tree, &mut text);
@@ -104,9 +106,7 @@ fn begin_at_view(tree: &Tree, text: &mut ui::WindowText) {
     let is_row_in_view = |&id: &usize| is_in_page(id) && tree[id].is_shown();
     // A bar that stays at the top of the page comes before what has scrolled away.
     let end = text.blocks.iter().rposition(is_row_in_view).unwrap_or(0);
-    let lines = take(&mut text.lines).into_iter().zip(take(&mut text.blocks)).enumerate();
-    let kept = lines.filter(|(at, (_, id))| *at > end || tree[*id].is_shown());
-    (text.lines, text.blocks) = kept.map(|(_, line)| line).unzip();
+    text.retain(|at, id| at > end || tree[id].is_shown());
 }
 
 /// The elements whose lines a reply will hold, or will say to be unchanged.

@@ -78,6 +78,7 @@ mod scripted_controls;
 mod seeing;
 mod selftest;
 mod several_agents;
+mod short_steps;
 mod steps_in_apps;
 mod steps_in_browsers;
 mod stock_apps;

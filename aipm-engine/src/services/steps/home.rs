@@ -100,6 +100,14 @@ impl Home {
         all.open.iter().filter(|&window| is_followed(window)).cloned().collect()
     }
 
+    /// Whether the window system has caught up with the windows that the app has opened or closed.
+    pub(super) async fn is_all_shown(&self, call: &Call) -> Result<bool> {
+        Ok(match (self.count_unshown(call).await? - self.unshown, &self.accessible) {
+            (more @ 1.., Some(window)) => more == window.inner_window_count().await?.cast_signed(),
+            (more, _) => more == 0,
+        })
+    }
+
     pub(super) async fn count_unshown(&self, call: &Call) -> Result<isize> {
         let Some(accessible) = &self.accessible else { return Ok(0) };
         let (known, all) = tokio::try_join!(accessible.app_window_count(), call.desktop.windows())?;

@@ -12,7 +12,7 @@ mod workplaces;
 use std::pin::pin;
 use std::time::Duration;
 
-use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeFormat};
+use aipm_client::api::{Done, StepRequest, StepResult, Steps, StepsDone, TreeFormat, WindowInfo};
 use aipm_client::{Element, Error, ErrorKind, Result, Window};
 use futures_util::FutureExt;
 use tokio::time::{sleep, timeout};
@@ -24,7 +24,7 @@ use self::window_search::{Need, window_for, window_to_read};
 use super::grep::Grep;
 use super::keys::Keys;
 use super::state::Call;
-use super::{act, text, tree, wait};
+use super::{act, find, launch, text, tree, wait};
 use crate::policy::Claimant;
 use crate::ui::act::{Sequel, end_turn};
 use crate::ui::{CellRange, InputTurn, is_new_dialog};
@@ -59,8 +59,7 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
             if steps.observe == Some(true) {
                 observation = trail.observe().await?;
             }
-            if rest.iter().any(|(it, _)| matches!(it, StepRequest::Act(..) | StepRequest::Keys(_)))
-            {
+            if rest.iter().any(|(request, _)| !request.only_looks()) {
                 lookout = trail.lookout(observation.is_none()).await;
             }
             Ok(())
@@ -68,10 +67,7 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
         unless_cut(begin, cut.clone(), &progress).await?;
         progress.report(&trail, reply.done, None);
         for (request, names_window) in rest {
-            if matches!(
-                request,
-                StepRequest::Wait(_) | StepRequest::Read(_) | StepRequest::Outline(_)
-            ) {
+            if request.only_looks() {
                 end_turn(&call.desktop, &turn).await?;
             }
             let step = run_step(&call, &mut trail, &progress, request, names_window);
@@ -178,7 +174,8 @@ async fn check(call: &Call, request: &StepRequest) -> Result<()> {
             act::element_of(request).map(|query| query.filter()).transpose().map(drop)
         }
         StepRequest::Keys(request) => Keys::of(request).map(drop),
-        StepRequest::Outline(_) => Ok(()),
+        StepRequest::Outline(_) | StepRequest::Launch(_) => Ok(()),
+        StepRequest::Find(request) => find::filter_of(request).map(drop),
         StepRequest::Wait(until) => wait::check(call, until).await,
         StepRequest::Read(request) => {
             request.range.as_deref().map(CellRange::parse).transpose()?;
@@ -253,6 +250,23 @@ async fn run_step(
         StepRequest::Outline(mut request) => {
             request.window = window_to_read(trail, own(&request.window).as_ref()).await?;
             make!(StepResult { tree: tree::first_look(call.clone(), request).await? })
+        }
+        StepRequest::Find(mut request) => {
+            request.window = window_to_read(trail, own(&request.window).as_ref()).await?;
+            make!(StepResult { tree: find::as_outline(call.clone(), request).await? })
+        }
+        StepRequest::Launch(request) => {
+            trail.settle().await;
+            let mut launched = progress.act(launch::app(call.clone(), request)).await?;
+            let Some(window) = launched.window.take() else {
+                let error = Error::new(ErrorKind::WindowNotFound, "the app showed no window");
+                return Err(error
+                    .with_next_action(launched.note.unwrap_or_default())
+                    .with_input_sent());
+            };
+            trail.move_to(window.hwnd.into()).await;
+            launched.window = Some(make!(WindowInfo { hwnd: window.hwnd, title: window.title }));
+            make!(StepResult { launched })
         }
         StepRequest::Wait(until) => {
             make!(StepResult { waited: waiting::until(call, trail, *until, names_window).await? })

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use aipm_client::Result;
-use aipm_client::api::{Done, OnProgress, StepResult, StepsProgress};
+use aipm_client::api::{OnProgress, StepResult, StepsProgress};
 use tracing::Instrument;
 
 use super::trail::Trail;
@@ -30,10 +30,10 @@ impl Progress {
 
     /// Runs the step's action. A cancel must not leave a field half typed, so it stops the list
     /// only after this.
-    pub(super) async fn act(
+    pub(super) async fn act<T: Send + 'static>(
         &self,
-        action: impl Future<Output = Result<Done>> + Send + 'static,
-    ) -> Result<Done> {
+        action: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
         lock(&self.latest).acting = true;
         self.tell(lock(&self.latest).clone());
         // The engine has one thread, so the new task starts only when that has been sent.

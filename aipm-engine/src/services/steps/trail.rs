@@ -91,6 +91,14 @@ impl<'a> Trail<'a> {
         self.doorway.opener = bookmark.is_opening.then(|| Opener::new(false));
     }
 
+    /// Makes a window that a step has opened the list's own.
+    pub(super) async fn move_to(&mut self, window: api::Window) {
+        *self = Self::new(self.call, window);
+        self.begin(None).await;
+        // The keyboard may be yet to arrive there.
+        self.last_input = Some(Instant::now());
+    }
+
     pub(super) fn bookmark(&self, done: u32) -> Bookmark {
         let home = self.home.iter();
         let pending = match self.pending_window() {
@@ -264,7 +272,7 @@ impl<'a> Trail<'a> {
             listener.wait_for_quiet(Instant::now() + QUIET_TIMEOUT).await;
         }
         if let Some(home) = &mut self.home {
-            let agrees = || async { Ok(home.count_unshown(self.call).await? == home.unshown) };
+            let agrees = || home.is_all_shown(self.call);
             if matches!(Deadline::after(MAP_TIMEOUT).until(agrees).await, Ok(false)) {
                 home.unshown = home.count_unshown(self.call).await.unwrap_or_default();
             }

@@ -22,17 +22,19 @@ pub(super) async fn of(
     home: &Window,
     steps: &[(StepRequest, bool)],
 ) -> Vec<Workplace> {
-    let mut needs = Vec::new();
+    let (mut needs, mut has_launched) = (Vec::new(), false);
     for (request, names_window) in steps {
+        has_launched |= matches!(request, StepRequest::Launch(_));
         let window = |own| if *names_window { own } else { home };
         let of_step = match request {
+            _ if has_launched && !names_window => continue,
             StepRequest::Act(act, _) => [Some(Need::App(window(&act.window))), None],
             // A key alone may be pressed for real, as a shortcut of the terminal's app.
             StepRequest::Keys(keys) => [
                 Some(Need::TerminalOrApp(window(&keys.window))),
                 keys.text.is_none().then(|| Need::App(window(&keys.window))),
             ],
-            StepRequest::Wait(_) | StepRequest::Read(_) | StepRequest::Outline(_) => continue,
+            _ => continue,
         };
         for need in of_step.into_iter().flatten() {
             if !needs.contains(&need) {

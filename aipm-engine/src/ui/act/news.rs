@@ -122,7 +122,13 @@ impl Lookout {
         let (mut opened, mut has_more) = (Vec::new(), false);
         // The window may have closed, as a dialog does that opens the next.
         if let Some((window, count)) = &self.accessible {
-            has_more = window.app_window_count().await.is_ok_and(|now| now > *count);
+            // The desktop never lists one that lies inside the window.
+            has_more = match window.app_window_count().await {
+                Ok(now) if now > *count => {
+                    now - count > window.inner_window_count().await.unwrap_or(0)
+                }
+                _ => false,
+            };
             if let Some(before) = self.before.get()
                 && let Ok(Some(now)) = snapshot_for_dialogs(window).await
             {
@@ -144,7 +150,7 @@ impl Lookout {
         Ok(opened)
     }
 
-    /// It counts from the last action, since the desktop never lists some, such as a browser's bubble.
+    /// It counts from the last action, since the desktop never lists some windows.
     fn time_to_appear(&self) -> Duration {
         let app = self.accessible.as_ref().map(|(window, _)| &window.app);
         let reported_by =

@@ -1,6 +1,8 @@
 //! A window's text in reading order.
 
+use std::collections::HashSet;
 use std::iter::repeat_n;
+use std::mem::take;
 
 use aipm_client::Result;
 
@@ -32,6 +34,27 @@ impl WindowText {
     /// A text that is whole, and belongs to no element.
     pub(crate) fn of_lines(lines: Vec<String>) -> Self {
         Self { lines, blocks: Vec::new(), is_terminal: false, incomplete: None }
+    }
+
+    /// Keeps the lines that pass, which is given each one's place and element.
+    pub(crate) fn retain(&mut self, keeps: impl Fn(usize, usize) -> bool) {
+        let lines = take(&mut self.lines).into_iter().zip(take(&mut self.blocks)).enumerate();
+        let kept = lines.filter(|&(at, (_, id))| keeps(at, id));
+        (self.lines, self.blocks) = kept.map(|(_, line)| line).unzip();
+    }
+
+    /// Drops the site's header, navigation and footer, but no dialog or alert that lies in them.
+    pub(crate) async fn keep_main(&mut self, window: &AccessibleWindow, tree: &Tree) -> Result<()> {
+        let is_landmark = |&id: &usize| tree[id].traits.landmark && tree.page_of(id).is_some();
+        let landmarks = Vec::from_iter(tree.ids().filter(is_landmark));
+        let answers = pipelined(&landmarks, |&id| window.app.is_site_wide(&tree[id].node)).await?;
+        let site_wide: HashSet<_> =
+            landmarks.into_iter().zip(answers).filter_map(|(id, is)| is.then_some(id)).collect();
+        let is_no_dialog = |&id: &usize| !matches!(tree[id].role, Role::Dialog | Role::Window);
+        self.retain(|_, id| {
+            !tree.path(id).take_while(is_no_dialog).any(|it| site_wide.contains(&it))
+        });
+        Ok(())
     }
 }
 

@@ -94,6 +94,16 @@ impl AccessibleWindow {
         Ok(self.app.frames().await?.len())
     }
 
+    /// How many of those lie inside this one, as a browser's bubbles do.
+    pub(crate) async fn inner_window_count(&self) -> Result<usize> {
+        if !self.app.has_inner_dialogs() {
+            return Ok(0);
+        }
+        let (frames, snapshot) =
+            tokio::try_join!(self.app.frames(), self.quick_snapshot(Scope::Text))?;
+        Ok(frames.iter().filter(|it| snapshot.tree.position(&it.node) > Some(0)).count())
+    }
+
     /// How many of its app's other windows are modal.
     pub(crate) async fn other_modal_count(&self) -> Result<usize> {
         Ok(self.app.modal_frames(&self.frame).await?.len())

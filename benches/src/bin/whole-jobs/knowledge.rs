@@ -1,6 +1,7 @@
 //! The rule that a script looks before it names anything.
 
 use e2e::Value;
+use regex::Regex;
 
 /// Arguments that hold a tool's own vocabulary, or a key.
 const VOCABULARY: [&str; 16] = [
@@ -47,11 +48,23 @@ impl Knowledge {
             Value::Array(all) => all.iter().flat_map(|it| self.guesses(key, it)).collect(),
             Value::String(program) if PROGRAMS.contains(&key) => quoted(program, '\''),
             Value::String(selector) if key == "selector" => quoted(selector, '"'),
+            Value::String(line) if key == "do" => values_of_step(line),
             Value::String(text) => vec![text.as_str()],
             _ => Vec::new(),
         };
         texts.into_iter().filter(|text| !self.0.contains(text.trim())).collect()
     }
+}
+
+/// The values in one of aipm's lines, but for those that are vocabulary.
+fn values_of_step(line: &str) -> Vec<&str> {
+    let word = Regex::new(r#"(?:([a-z_]+)=)?(?:'([^']*)'|"([^"]*)"|(\S+))"#).unwrap();
+    let first_name = if line.starts_with("press ") { "key" } else { "" };
+    let values = word.captures_iter(line).skip(1).filter_map(|groups| {
+        let name = groups.get(1).map_or(first_name, |name| name.as_str());
+        groups.iter().skip(2).flatten().next().filter(|_| !VOCABULARY.contains(&name))
+    });
+    values.map(|value| value.as_str()).collect()
 }
 
 fn quoted(text: &str, quote: char) -> Vec<&str> {
@@ -69,13 +82,14 @@ mod tests {
         let mut knowledge = Knowledge::new("save it as a.txt", &[]);
         let call = json!({
             "steps": [{"intent": "type", "name_contains": "Name", "text": "a.txt"}],
+            "do": ["press f2", "click 'Save as' role=Button within=Files"],
             "selector": r#"button[name="Save"]"#,
             "script": "await app.click({role: `button`, name: 'Cancel'})",
         });
         let mut guesses = knowledge.guesses("", &call);
         guesses.sort_unstable();
-        assert_eq!(guesses, ["Cancel", "Name", "Save"]);
-        knowledge.learn("Edit 'Name', Button 'Save', Button 'Cancel'");
+        assert_eq!(guesses, ["Cancel", "Files", "Name", "Save", "Save as"]);
+        knowledge.learn("Edit 'Name', Button 'Save as', Button 'Cancel', Files");
         assert!(knowledge.guesses("", &call).is_empty());
     }
 }

@@ -82,7 +82,15 @@ pub(crate) fn targets(jobs: &[Outcomes]) {
         let worse = ratios.iter().filter(|&&ratio| ratio < 1.0).count();
         Row::new(format!("jobs in which a peer takes fewer {name}"), worse).target(0, worse == 0);
     }
-    mean("time", &ratios(time)).print();
+    mean("time", &ratios(time)).target("1.5×", geometric_mean(&ratios(time)) >= 1.5);
+
+    let beside_playwright =
+        |[ours, playwright, ..]: &Outcomes| Some(tokens(playwright.cost()?) / tokens(ours.cost()?));
+    if let Some(least) = jobs.iter().filter_map(beside_playwright).reduce(f64::min) {
+        Row::new("tokens of the web job where we gain least", "")
+            .beside("playwright-mcp", least)
+            .target("2×", least >= 2.0);
+    }
 }
 
 /// What each server costs before the first call: its tools and its instructions.

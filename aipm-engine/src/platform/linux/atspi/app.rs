@@ -251,6 +251,10 @@ impl AccessibleApp for AtspiApp {
         page_facts::offers(&self.peer, node).await
     }
 
+    async fn is_site_wide(&self, landmark: &NodeId) -> Result<bool> {
+        page_facts::is_site_wide(&self.peer, landmark).await
+    }
+
     async fn history(&self, terminal: &Element) -> Result<Option<Transcript>> {
         self.toolkit().history(&self.peer, &terminal.node).await
     }

@@ -120,3 +120,8 @@ pub(super) async fn offers(peer: &Peer, object: &NodeId) -> Result<Offers> {
             || is("roledescription", &["draggable", "sortable"]),
     })
 }
+
+pub(super) async fn is_site_wide(peer: &Peer, landmark: &NodeId) -> Result<bool> {
+    let role = peer.attributes(landmark).await?.remove("xml-roles");
+    Ok(matches!(role.as_deref(), Some("banner" | "navigation" | "contentinfo")))
+}

@@ -80,6 +80,7 @@ pub(super) fn element(
                 _ => None,
             },
             drawing: matches!(raw.role, At::Canvas | At::DrawingArea),
+            landmark: matches!(raw.role, At::Landmark | At::Header | At::Footer),
             web_page: raw.role == At::DocumentWeb,
             loading: raw.role == At::DocumentWeb && raw.is(State::Busy),
             terminal: raw.role == At::Terminal,

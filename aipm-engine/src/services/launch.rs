@@ -3,8 +3,8 @@
 use aipm_client::Result;
 use aipm_client::api::{GetTree, LaunchApp, Launched};
 
-use crate::services::windows::info;
-use crate::services::{Call, tree};
+use super::windows::info;
+use super::{Call, tree};
 use crate::ui::Launch;
 use crate::util::joined;
 
@@ -13,7 +13,7 @@ const RETITLED: &str = "The app was running already, and this window of it chang
 const NO_WINDOW: &str = "It was started, but no new window was seen. Look with list_windows before \
                          you start it again.";
 
-pub(super) async fn app(call: Call, request: LaunchApp) -> Result<Launched> {
+pub(crate) async fn app(call: Call, request: LaunchApp) -> Result<Launched> {
     let wants_outline = request.observe == Some(true);
     let (app, launch) = call.gate.launch(&call.agent, request).await?;
     let (window, note) = match launch {

@@ -1,0 +1,188 @@
+//! A step as one line of words: `type City 'New York' key=enter`.
+
+use std::str::FromStr;
+
+use nom::branch::alt;
+use nom::bytes::complete::{take_till1, take_while1};
+use nom::character::complete::{char, multispace0, multispace1, satisfy};
+use nom::combinator::{all_consuming, not, opt, value};
+use nom::multi::{fold_many0, separated_list0};
+use nom::sequence::{delimited, preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::Step;
+use crate::{Error, ErrorKind, Result};
+
+impl FromStr for Step {
+    type Err = Error;
+
+    /// Reads a step from a line: its intent, the values that the intent takes first, and then any
+    /// other argument as `name=value`.
+    ///
+    /// | line | its values are |
+    /// |---|---|
+    /// | `click NAME`, and the other actions on an element | `name_contains` |
+    /// | `type NAME TEXT` | `name_contains`, `text` |
+    /// | `select NAME OPTION` | `name_contains`, `option` |
+    /// | `keys TEXT` | `text` |
+    /// | `press KEY`, which is the intent `keys` | `key` |
+    /// | `wait TEXT` | `text_contains` |
+    /// | `read REGEX` | `grep` |
+    /// | `find NAME` | `name_contains` |
+    /// | `launch APP FILE` | `app`, `open` |
+    ///
+    /// A value with a space goes in single or double quotes, where that quote is written twice.
+    /// Nothing else is special, not even a backslash.
+    ///
+    /// ```
+    /// use aipm_client::{Element, api::Step};
+    ///
+    /// let step: Step = "type City 'New York' key=enter".parse()?;
+    /// assert_eq!(step, Step::type_into(Element::named("City"), "New York").key("enter"));
+    /// # Ok::<(), aipm_client::Error>(())
+    /// ```
+    fn from_str(line: &str) -> Result<Self> {
+        let words = delimited(multispace0, separated_list0(multispace1, word), multispace0);
+        // No error repeats a word, which may be typed text.
+        let (_, words) = all_consuming(words).parse(line).map_err(|_| {
+            refusal("a quote is not closed, or stands inside its own kind: write that one twice")
+        })?;
+        let mut words = words.into_iter();
+        let Some((None, intent)) = words.next() else {
+            return Err(refusal("it must begin with an intent, such as click"));
+        };
+        let intent = intent.to_lowercase();
+        let (meant, firsts) = first_arguments(&intent);
+        let (named, bare): (Vec<_>, Vec<_>) = words.partition(|(name, _)| name.is_some());
+        if bare.len() > firsts.len() {
+            return Err(refusal("it has too many values: put one that has spaces in quotes"));
+        }
+        // `type role=Edit hello` has no name, so its one value is the text.
+        let is_unnamed = (bare.len(), firsts.len()) == (1, 2)
+            && named.iter().any(|(name, _)| matches!(name, Some("role" | "element_index" | "x")))
+            && named.iter().all(|(name, _)| name.as_ref() != firsts.last());
+        let firsts = firsts.iter().skip(usize::from(is_unnamed));
+
+        let mut arguments = vec![("intent".to_owned(), meant.to_owned())];
+        let bare = firsts.zip(bare).map(|(&name, (_, value))| (name, value));
+        let named = named.into_iter().filter_map(|(name, value)| Some((name?, value)));
+        for (name, value) in bare.chain(named) {
+            if arguments.iter().any(|(earlier, _)| earlier == name) {
+                return Err(refusal("it gives one argument twice"));
+            }
+            arguments.push((name.to_owned(), value));
+        }
+        Ok(Self::of(arguments))
+    }
+}
+
+/// The intent that a line's first word stands for, and the arguments that need no name.
+fn first_arguments(word: &str) -> (&str, &'static [&'static str]) {
+    match word {
+        "type" => (word, &["name_contains", "text"]),
+        "select" => (word, &["name_contains", "option"]),
+        "keys" => (word, &["text"]),
+        "press" => ("keys", &["key"]),
+        "wait" => (word, &["text_contains"]),
+        "read" => (word, &["grep"]),
+        "launch" => (word, &["app", "open"]),
+        "outline" => (word, &[]),
+        _ => (word, &["name_contains"]),
+    }
+}
+
+/// A value, and its name if it has one.
+fn word(input: &str) -> IResult<&str, (Option<&str>, String)> {
+    let name = terminated(take_while1(|c: char| c.is_ascii_lowercase() || c == '_'), char('='));
+    let bare =
+        preceded(not(alt((char('\''), char('"')))), take_till1(|c: char| c.is_ascii_whitespace()));
+    (opt(name), alt((quoted('\''), quoted('"'), bare.map(str::to_owned)))).parse(input)
+}
+
+fn quoted<'a>(
+    quote: char,
+) -> impl Parser<&'a str, Output = String, Error = nom::error::Error<&'a str>> {
+    let letter = alt((satisfy(move |c| c != quote), value(quote, (char(quote), char(quote)))));
+    let text = fold_many0(letter, String::new, |mut text, letter| {
+        text.push(letter);
+        text
+    });
+    delimited(char(quote), text, char(quote))
+}
+
+fn refusal(problem: &str) -> Error {
+    Error::new(ErrorKind::InvalidParams, problem)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn arguments(line: &str) -> Value {
+        line.parse::<Step>().unwrap().to_json().unwrap()
+    }
+
+    #[test]
+    fn each_intent_names_its_first_values() {
+        for (line, expected) in [
+            ("click OK", json!({"intent": "click", "name_contains": "OK"})),
+            (" Check\t'Gift wrap' ", json!({"intent": "check", "name_contains": "Gift wrap"})),
+            ("press ctrl+s", json!({"intent": "keys", "key": "ctrl+s"})),
+            ("keys ls key=enter", json!({"intent": "keys", "text": "ls", "key": "enter"})),
+            ("wait Thanks", json!({"intent": "wait", "text_contains": "Thanks"})),
+            ("read", json!({"intent": "read"})),
+            ("select role=List M", json!({"intent": "select", "role": "List", "option": "M"})),
+            (
+                "type element_index=4 ''",
+                json!({"intent": "type", "element_index": "4", "text": ""}),
+            ),
+            (
+                "type City text=Oslo role=Edit",
+                json!({"intent": "type", "name_contains": "City", "text": "Oslo", "role": "Edit"}),
+            ),
+            (
+                "click Cancel within='Green tea'",
+                json!({"intent": "click", "name_contains": "Cancel", "within": "Green tea"}),
+            ),
+        ] {
+            assert_eq!(arguments(line), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_text_arrives_as_it_was_written() {
+        for (written, text) in [
+            (r"C:\new\table", r"C:\new\table"),
+            (r#""C:\new folder\""#, r"C:\new folder\"),
+            ("=SUM(B2:B7)", "=SUM(B2:B7)"),
+            ("Ada's", "Ada's"),
+            ("'Ada''s #1'", "Ada's #1"),
+            (r#""say 'hi'  $HOME""#, "say 'hi'  $HOME"),
+            ("'role=admin'", "role=admin"),
+            ("'two\nlines'", "two\nlines"),
+            ("1\u{a0}000", "1\u{a0}000"),
+        ] {
+            assert_eq!(arguments(&format!("keys {written}"))["text"], text);
+        }
+    }
+
+    #[test]
+    fn a_line_that_could_mean_two_things_is_refused_without_its_words() {
+        for line in [
+            "",
+            "text=hunter2",
+            "type Search products hunter2",
+            "keys 'hunter2",
+            "keys 'hunter2's'",
+            "keys 'hunter2'x",
+            "keys hunter2 text=hunter2",
+            "click OK intent=hunter2",
+            "keys hunter=",
+        ] {
+            let error = line.parse::<Step>().unwrap_err();
+            assert!(!error.message().contains("hunter"), "{line}");
+        }
+    }
+}
