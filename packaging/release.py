@@ -11,7 +11,7 @@ WORKSPACE = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["workspace"]
 VERSION = WORKSPACE["version"]
 
 # Each server's package, and the programs that it installs.
-SERVERS = {"aipm-mcp": ["aipm-mcp", "aipm"], "pir-mcp": ["pir-mcp"]}
+SERVERS = {"aipm-mcp": ["aipm-mcp", "aipm"], "pir-mcp": ["pir-mcp", "pir"]}
 
 # Each platform as Node names it, and the pattern of its wheels' tag.
 PLATFORMS = {

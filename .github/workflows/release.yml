@@ -88,6 +88,7 @@ jobs:
       - name: List each server's tools with the official client
         run: |
           aipm --version
+          pir --version
           for server in {,wheels/bin/}{aipm,pir}-mcp; do
             node tests/clients/client.mjs sdk "$server" '[]' | grep '"tools":\["'
           done

@@ -351,6 +351,8 @@ kinds! {
     /// The engine is stopping, and did not begin the action. A client that can find the next
     /// engine goes on there by itself.
     EngineStopping = "engine_stopping",
+    /// The secret is for another app or site, or the element is no password field.
+    SecretRefused = "secret_refused",
 }
 
 /// What helps in general. The tray menu is the vendor's: `aipm-engine` sends its own advice.
@@ -378,6 +380,7 @@ fn usual_advice(kind: ErrorKind) -> (&'static str, Option<Remedy>) {
         Ambiguous => ("Choose one of the candidates and call again with its id.", None),
         ReadOnly => ("Choose a field that is marked can_set_value.", Some(Find)),
         ElementDisabled => ("Do what the app needs first, then call again.", None),
+        SecretRefused => ("Choose the password field that it is for, or ask the person.", None),
         AppBusy => ("Try again in a moment, or work in another app meanwhile.", None),
         EngineStopping => ("Try again once an engine runs.", Some(HealthCheck)),
         AppTimeout => ("The app is busy or hung: try again later.", None),

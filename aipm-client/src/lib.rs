@@ -140,6 +140,7 @@ mod extra;
 mod handles;
 #[cfg(feature = "http")]
 mod http;
+mod job;
 mod key;
 pub mod local;
 #[cfg(feature = "http")]
@@ -148,6 +149,7 @@ mod lookups;
 mod methods;
 pub mod naming;
 mod param;
+mod placeholders;
 #[cfg(feature = "http")]
 pub mod readiness;
 mod remedy;
@@ -166,9 +168,11 @@ pub use extra::Extra;
 pub use handles::{ElementLocator, StepsBuilder, WindowHandle};
 #[cfg(feature = "http")]
 pub use http::{Call, Client, ClientBuilder, DirectCall, DirectReply, Locator};
+pub use job::Job;
 pub use key::Key;
+pub use placeholders::Values;
 pub use remedy::Remedy;
-pub use request::{MAX_BODY_BYTES, Method, Request};
+pub use request::{MAX_BODY_BYTES, Method, Request, body_object};
 pub use roles::{Role, State, StateSet};
 #[cfg(feature = "http")]
 pub use streams::{Received, Subscription};

@@ -147,6 +147,7 @@ macro_rules! input {
     (PathBuf) => { impl Into<PathBuf> };
     (Window) => { impl Into<Window> };
     (Element) => { impl Into<Element> };
+    (Values) => { impl Into<$crate::Values> };
     (NoteMark) => { impl Into<NoteMark> };
     (StepList) => { impl Into<Vec<$crate::api::Step>> };
     ($other:ident) => { $other };

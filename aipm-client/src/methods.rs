@@ -57,6 +57,8 @@ methods! {
     fn act(window: Window, intent: Intent) -> Act;
     /// Does a whole job: actions, waits and reads, in order.
     fn steps(window: Window, steps: StepList) -> Steps;
+    /// Runs a job that was saved.
+    fn run_job(name: String) -> RunJob;
     /// Types text or presses a key in a window.
     fn send_keys(window: Window) -> SendKeys;
     /// Drags with the real pointer.

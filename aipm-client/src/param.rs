@@ -20,6 +20,8 @@ pub enum Kind {
     List(fn() -> Vec<Param>),
     /// A JSON array of strings.
     Lines,
+    /// A JSON object of texts.
+    Map,
 }
 
 /// How a `Duration` is written.
@@ -49,6 +51,7 @@ pub struct Param {
     pub is_on: bool,
     pub may_be_empty: bool,
     pub for_tools: bool,
+    pub is_in_body: bool,
     pub accepts: Option<&'static str>,
     pub refusal: ErrorKind,
 }
@@ -71,6 +74,8 @@ rules! {
     sent_as(wire: &'static str) => { wire: Some(wire) }
     not_sent() => { wire: None }
     not_for_tools() => { for_tools: false }
+    /// It travels in the request's body, which no log keeps.
+    in_body() => { is_in_body: true }
     unit(unit: Unit) => { unit }
     range(min: u32, max: u32) => { range: Some((min, max)) }
     /// An engine moves a value outside the range to the nearest bound, as the vendor's does.
@@ -100,14 +105,10 @@ impl Param {
             is_on: false,
             may_be_empty: false,
             for_tools: true,
+            is_in_body: false,
             accepts: None,
             refusal: ErrorKind::InvalidParams,
         }
-    }
-
-    /// A list travels in the request's body, which no log keeps.
-    pub const fn is_in_body(&self) -> bool {
-        matches!(self.kind, Kind::List(_))
     }
 
     pub fn allows(&self, text: &str) -> bool {
@@ -138,6 +139,7 @@ impl Param {
             (_, Kind::OneOf(words), _) => format!("one of {}", words.join(", ")),
             (_, Kind::List(_), _) => "a list of objects".to_owned(),
             (_, Kind::Lines, _) => "a list of strings".to_owned(),
+            (_, Kind::Map, _) => "an object whose members are texts or numbers".to_owned(),
             (_, Kind::Flag, _) => "true or false".to_owned(),
             (_, Kind::Text, Some((_, max))) => format!("text of at most {max} characters"),
             (_, Kind::Text, None) => "Unicode text".to_owned(),
@@ -221,6 +223,7 @@ pub fn schema(params: &[Param]) -> schemars::Schema {
             Kind::Flag => json!({"type": "boolean"}),
             Kind::OneOf(words) => json!({"type": "string", "enum": words}),
             Kind::List(members) => json!({"type": "array", "items": schema(&members())}),
+            Kind::Map => json!({"type": "object", "additionalProperties": {"type": "string"}}),
             Kind::Lines => json!({"type": "array", "items": {"type": "string"}}),
         };
         match (param.kind, param.range) {

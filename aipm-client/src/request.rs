@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::extra::Reply;
-use crate::param::{Args, Fields, Param, Source};
+use crate::param::{Args, Fields, Kind, Param, Source};
 use crate::{Error, ErrorKind, Result};
 
 /// The most bytes in the body of a request. Client and engine both refuse more.
@@ -67,7 +67,7 @@ pub trait Request: Fields + Clone + Send + Sync + 'static {
         Ok(target(Self::PATH, &checked_args(self)?))
     }
 
-    /// The JSON body, which only [`Steps`](crate::api::Steps) has.
+    /// The JSON body, which only lists of steps and jobs have.
     ///
     /// # Errors
     ///
@@ -171,7 +171,7 @@ pub(crate) fn checked_args<R: Request>(request: &R) -> Result<Args> {
 
 pub(crate) fn target(path: &str, args: &Args) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
-    let in_query = args.0.iter().filter(|(param, _)| !param.is_in_body());
+    let in_query = args.0.iter().filter(|(param, _)| !param.is_in_body);
     query.extend_pairs(in_query.filter_map(|(param, text)| Some((param.wire?, text))));
     match query.finish() {
         query if query.is_empty() => path.to_owned(),
@@ -181,12 +181,17 @@ pub(crate) fn target(path: &str, args: &Args) -> String {
 }
 
 pub(crate) fn body(args: &Args) -> Result<Option<String>> {
-    let Some((param, list)) = args.0.iter().find(|(param, _)| param.is_in_body()) else {
+    let member = |(param, text): &(Param, String)| match param.kind {
+        Kind::List(_) | Kind::Map => format!(r#""{}":{text}"#, param.name),
+        _ => format!(r#""{}":{}"#, param.name, Value::from(text.as_str())),
+    };
+    let in_body = Vec::from_iter(args.0.iter().filter(|(param, _)| param.is_in_body));
+    let Some((largest, _)) = in_body.iter().max_by_key(|(_, text)| text.len()) else {
         return Ok(None);
     };
-    let body = format!(r#"{{"{}":{list}}}"#, param.name);
+    let body = format!("{{{}}}", Vec::from_iter(in_body.iter().copied().map(member)).join(","));
     if body.len() > MAX_BODY_BYTES {
-        let message = format!("`{}` is over {} KiB", param.name, MAX_BODY_BYTES >> 10);
+        let message = format!("`{}` is over {} KiB", largest.name, MAX_BODY_BYTES >> 10);
         return Err(Error::new(ErrorKind::LimitReached, message));
     }
     Ok(Some(body))
@@ -210,18 +215,44 @@ pub(crate) fn text_pairs(object: Map<String, Value>) -> Vec<(String, String)> {
     object.into_iter().filter_map(as_text).collect()
 }
 
-/// Each parameter of `R` from where it travels: a list from the body, the rest from either.
+/// The parameters of a query, and those of a POST's body, which names them as the tools do.
 fn sent_pairs<R: Request>(query: &str, body: &[u8]) -> Result<Vec<(String, String)>> {
+    let invalid = |message: String| Error::new(ErrorKind::InvalidParams, message);
+    let params = R::params();
     let mut pairs: Vec<_> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
-    if let Some(Param { name: list, .. }) = R::params().into_iter().find(Param::is_in_body) {
-        let object = serde_json::from_slice(body).map_err(|_| {
-            let message = format!("the body must be a JSON object that has `{list}`");
-            Error::new(ErrorKind::InvalidParams, message)
+    pairs.retain(|(name, _)| !params.iter().any(|param| param.is_in_body && param.name == name));
+    if R::METHOD == Method::Get || body.trim_ascii().is_empty() {
+        return Ok(pairs);
+    }
+    for (name, text) in text_pairs(body_object(body)?) {
+        let is_meant = |param: &&Param| param.name == name || param.wire == Some(&name);
+        // A name that is no argument could be anything, so it is not repeated.
+        let param = params.iter().find(is_meant).ok_or_else(|| {
+            let names = Vec::from_iter(params.iter().filter(|it| it.for_tools).map(|it| it.name));
+            invalid(format!(
+                "the body has an unknown member: this route takes {}",
+                names.join(", ")
+            ))
         })?;
-        pairs.retain(|(name, _)| name != list);
-        pairs.extend(text_pairs(object));
+        let name = param.wire.unwrap_or(param.name);
+        if Source::Query(&pairs).text(name).is_some_and(|earlier| earlier != text) {
+            return Err(invalid(format!("`{}` is given twice", param.name)));
+        }
+        pairs.push((name.to_owned(), text));
     }
     Ok(pairs)
+}
+
+/// The members of a request's body.
+#[doc(hidden)]
+pub fn body_object(body: &[u8]) -> Result<Map<String, Value>> {
+    let json = encoding_rs::UTF_8.decode(body);
+    serde_json::from_str(&json.0).ok().filter(|_| !json.2).ok_or_else(|| {
+        Error::new(
+            ErrorKind::InvalidParams,
+            "the body must be a JSON object of arguments, in UTF-8",
+        )
+    })
 }
 
 pub(crate) fn read<R: Request>(source: &Source<'_>) -> Result<R> {

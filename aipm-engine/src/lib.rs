@@ -79,6 +79,9 @@ mod model;
 #[cfg(test)]
 mod tests;
 
-pub use cli::main as command;
+pub use cli::{ToolReply, Tools, command, command_with};
+pub use model::Secret;
 pub use platform::PrivateDesktop;
-pub use server::{Embedded, Engine, EngineBuilder, in_process, on_private_desktop};
+pub use server::{Embedded, Engine, EngineBuilder, in_process, log, on_private_desktop};
+pub use services::secrets::{add_secret, list_secrets, remove_secret};
+pub use store::LogEntry;

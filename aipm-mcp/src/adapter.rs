@@ -44,19 +44,27 @@ impl Aipm {
     }
 
     pub(crate) fn run_steps(self, tool: ToolBuilder) -> Tool {
-        tool.run(move |StepsCall { steps, is_short }, call| async move {
+        tool.run(move |steps: StepsCall, call| async move {
             let client = self.client(&call);
             call.note_progress("done", 0);
             let note_progress = move |done| call.note_progress("done", done);
             // As with a wait, the reply must come before the host's 60 s are over.
-            let steps = steps.timeout(Until::LONGEST_CALL);
+            let (limit, is_short) = (Until::LONGEST_CALL, !matches!(steps, StepsCall::Objects(_)));
+            let outcome = match steps {
+                StepsCall::Job(job) => {
+                    client.steps_with_progress(job.timeout(limit), note_progress).await
+                }
+                StepsCall::Objects(steps) | StepsCall::Lines(steps) => {
+                    client.steps_with_progress(steps.timeout(limit), note_progress).await
+                }
+            };
             let shape = |mut reply| {
                 if is_short {
                     shorten(&mut reply);
                 }
                 reply
             };
-            match client.steps_with_progress(steps, note_progress).await {
+            match outcome {
                 Ok(done) => Ok(shape(json!(done).as_object().cloned().unwrap_or_default())),
                 Err(error) => Err(failure_with(shape(error.details().clone()), &error)),
             }

@@ -149,6 +149,7 @@ tools! {
     "ui_act", "Act on an element" [destructive] => send::<Act> {
         "One action on an element, or at x, y. It also works behind other windows. \
          An ambiguous name is refused with candidates.",
+        unlisted("exact"),
         hint("text", "For type: replaces the field's text"),
         hint("key", "For type: pressed afterwards"),
         hint("option", "For select: the option's visible text"),

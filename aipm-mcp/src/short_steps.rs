@@ -1,26 +1,46 @@
-//! A list of steps that is written in lines gets a reply that is as short.
+//! A list of steps that is written in lines, or was saved as a job, gets a reply that is as short.
 
-use aipm_client::api::Steps;
+use aipm_client::api::{RunJob, Steps};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde::de::Error;
+use serde_json::{Map, Value, json};
 
 type Object = Map<String, Value>;
 
+/// The arguments of `ui_steps`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "Object")]
-#[schemars(with = "Steps")]
-pub(crate) struct StepsCall {
-    pub(crate) steps: Steps,
-    pub(crate) is_short: bool,
+#[schemars(with = "Listed")]
+pub(crate) enum StepsCall {
+    Objects(Steps),
+    Lines(Steps),
+    Job(RunJob),
+}
+
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Listed {
+    #[serde(flatten)]
+    steps: Steps,
+    job: Option<String>,
 }
 
 impl TryFrom<Object> for StepsCall {
     type Error = serde_json::Error;
 
-    fn try_from(arguments: Object) -> Result<Self, Self::Error> {
-        let is_short = arguments.contains_key(Steps::LINES);
-        Ok(Self { steps: Steps::deserialize(arguments)?, is_short })
+    fn try_from(mut arguments: Object) -> Result<Self, Self::Error> {
+        // Models send an empty value for what they mean to leave out.
+        arguments.retain(|_, value| ![json!(""), json!([]), json!({})].contains(value));
+        let has = |name| arguments.contains_key(name);
+        match (has("job"), has(Steps::LINES)) {
+            (true, _) if ["steps", Steps::LINES, "save_as"].into_iter().any(has) => {
+                Err(Error::custom("`job` has its own steps, and is saved already"))
+            }
+            (true, _) => RunJob::deserialize(arguments).map(Self::Job),
+            (_, true) => Steps::deserialize(arguments).map(Self::Lines),
+            _ => Steps::deserialize(arguments).map(Self::Objects),
+        }
     }
 }
 

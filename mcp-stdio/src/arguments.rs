@@ -127,6 +127,7 @@ fn coerce(
         (Shape::Object(fields), Value::Object(sent)) => {
             clean_object(fields, sent, &format!("{path}."), ignored).map(Value::Object)
         }
+        (Shape::Map, value @ Value::Object(_)) => Ok(value),
         _ => Err(refuse(shape)),
     }
 }
@@ -161,6 +162,7 @@ fn describe(shape: &Shape) -> String {
         Shape::List(item, count) => {
             format!("an array{}, each {}", limits(count, " items"), describe(item))
         }
+        Shape::Map => "an object".into(),
         Shape::Object(fields) => {
             let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
             format!("an object with {}", names.join(", "))

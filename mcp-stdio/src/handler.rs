@@ -7,7 +7,7 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, InitializeResult, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam,
+        PaginatedRequestParams, ProgressNotificationParam, Tool as Listing,
     },
     service::RequestContext,
 };
@@ -22,6 +22,18 @@ pub(crate) struct Handler {
     pub(crate) info: InitializeResult,
     pub(crate) layout: Layout,
     pub(crate) tools: Vec<Tool>,
+    /// For an argument of this name, in every tool that has no hint of its own for it.
+    pub(crate) hints: Vec<(String, String)>,
+}
+
+impl Handler {
+    pub(crate) fn listing(&self) -> Vec<Listing> {
+        self.tools.iter().map(|tool| tool.listing(&self.hints)).collect()
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.name() == name)
+    }
 }
 
 impl ServerHandler for Handler {
@@ -34,7 +46,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.iter().map(Tool::listing).collect()))
+        Ok(ListToolsResult::with_all_items(self.listing()))
     }
 
     async fn call_tool(
@@ -43,7 +55,7 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let name = &*request.name;
-        let Some(tool) = self.tools.iter().find(|tool| tool.name() == name) else {
+        let Some(tool) = self.tool(name) else {
             let message = format!("There is no tool `{name}`. See tools/list.");
             return Err(ErrorData::invalid_params(message, None));
         };

@@ -77,10 +77,12 @@ pub(crate) enum Layout {
 
 impl Layout {
     pub(crate) fn render(self, outcome: Outcome, ignored: Vec<String>) -> CallToolResult {
-        let finish = match outcome {
-            Ok(_) => CallToolResult::structured,
-            Err(_) => CallToolResult::structured_error,
-        };
+        self.body(outcome, ignored)
+            .map_or_else(CallToolResult::structured_error, CallToolResult::structured)
+    }
+
+    pub(crate) fn body(self, outcome: Outcome, ignored: Vec<String>) -> Result<Value, Value> {
+        let finish = if outcome.is_ok() { Ok } else { Err };
         let mut body = match (self, outcome) {
             (Self::Flat, Ok(object @ Value::Object(_))) => object,
             (Self::Flat, Ok(other)) => json!({ "result": other }),

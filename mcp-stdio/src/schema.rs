@@ -7,7 +7,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
 /// What a value may be.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Shape {
     Boolean,
     /// `fits` is the range of the Rust type: enforced, but not worth a model's tokens.
@@ -20,10 +20,12 @@ pub(crate) enum Shape {
     Choice(Vec<String>),
     List(Box<Shape>, Bounds),
     Object(Vec<Field>),
+    /// An object whose members have any names.
+    Map,
 }
 
 /// A named member of an object.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) shape: Shape,
@@ -154,6 +156,7 @@ impl Shape {
             (["array"], _) => {
                 Self::List(Box::new(Self::read(&schema["items"])), Bounds::read(schema, ITEMS))
             }
+            (["object"], _) if schema["additionalProperties"].is_object() => Self::Map,
             (["object"], _) => Self::Object(fields(schema)),
             ([], [only]) => Self::read(only),
             // A union of numbers and strings is listed as a string, which can hold either.
@@ -180,6 +183,7 @@ impl Shape {
                 count.write(json!({ "type": "array", "items": item.to_schema() }), ITEMS)
             }
             Self::Object(fields) => object_schema(fields).into(),
+            Self::Map => json!({ "type": "object" }),
         }
     }
 }

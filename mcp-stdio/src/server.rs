@@ -4,14 +4,14 @@ use std::{fmt, io};
 
 use futures_util::future::{BoxFuture, FutureExt};
 use rmcp::model::{Implementation, InitializeResult, ServerCapabilities};
+use serde_json::{Map, Value, json};
 
-use crate::{Tool, handler::Handler, lifecycle, logging, outcome::Layout};
+use crate::{Call, Tool, handler::Handler, lifecycle, logging, outcome::Layout};
 
 /// An MCP server on standard input and output. The [crate's page](crate) has an example.
 #[must_use = "start the server with `serve`"]
 pub struct Server {
     handler: Handler,
-    hints: Vec<(String, String)>,
     clean_up: BoxFuture<'static, ()>,
 }
 
@@ -20,8 +20,8 @@ impl Server {
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         let info = InitializeResult::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(name, version));
-        let handler = Handler { info, layout: Layout::Flat, tools: Vec::new() };
-        Self { handler, hints: Vec::new(), clean_up: async {}.boxed() }
+        let handler = Handler { info, layout: Layout::Flat, tools: Vec::new(), hints: Vec::new() };
+        Self { handler, clean_up: async {}.boxed() }
     }
 
     /// Tells a model how the tools work together.
@@ -40,7 +40,7 @@ impl Server {
 
     /// Describes `argument` in every tool that has it and does not describe it itself.
     pub fn hint(mut self, argument: impl Into<String>, hint: impl Into<String>) -> Self {
-        self.hints.push((argument.into(), hint.into()));
+        self.handler.hints.push((argument.into(), hint.into()));
         self
     }
 
@@ -61,6 +61,28 @@ impl Server {
         self
     }
 
+    /// The tools as a client gets them.
+    pub fn listing(&self) -> Vec<Value> {
+        self.handler.listing().iter().map(|tool| json!(tool)).collect()
+    }
+
+    /// Calls a tool without serving, in the name of `client`. Gives the JSON of its result or of its
+    /// failure, or `None` if there is no such tool.
+    pub fn call<'a>(
+        &'a self,
+        name: &str,
+        arguments: Map<String, Value>,
+        client: &str,
+    ) -> Option<impl Future<Output = Result<Value, Value>> + Send + use<'a>> {
+        let (tool, layout) = (self.handler.tool(name)?, self.handler.layout);
+        let call = Call { client: Some(client.to_owned()), if_stopped: Default::default() };
+        Some(async move {
+            let mut ignored = Vec::new();
+            let outcome = tool.call(arguments, call, &mut ignored).await;
+            layout.body(outcome, ignored)
+        })
+    }
+
     /// Serves until the input ends or the process is told to stop.
     ///
     /// Call it from a plain `main`. It takes over the standard streams, logging and the panic
@@ -70,13 +92,8 @@ impl Server {
     ///
     /// If the system refuses a descriptor or a thread, or the client's first message is not a
     /// request.
-    pub fn serve(mut self) -> io::Result<()> {
+    pub fn serve(self) -> io::Result<()> {
         logging::start();
-        for tool in &mut self.handler.tools {
-            for (argument, hint) in &self.hints {
-                tool.default_hint(argument, hint);
-            }
-        }
         lifecycle::run(self.handler, self.clean_up)
     }
 }

@@ -37,6 +37,7 @@ pub struct ToolBuilder {
     annotations: ToolAnnotations,
     hints: Vec<(String, String)>,
     listed: Vec<String>,
+    unlisted: Vec<String>,
     unchecked: Vec<String>,
 }
 
@@ -82,6 +83,7 @@ impl Tool {
             annotations: ToolAnnotations::new().read_only(false).destructive(false),
             hints: Vec::new(),
             listed: Vec::new(),
+            unlisted: Vec::new(),
             unchecked: Vec::new(),
         }
     }
@@ -90,16 +92,13 @@ impl Tool {
         &self.listing.name
     }
 
-    /// Gives `argument` a hint, if the tool has that argument and no hint of its own for it.
-    pub(crate) fn default_hint(&mut self, argument: &str, hint: &str) {
-        if let Some(field) = self.fields.iter_mut().find(|field| field.name == argument) {
-            field.hint.get_or_insert_with(|| hint.to_owned());
+    /// `hints` are for the arguments that have none of their own.
+    pub(crate) fn listing(&self, hints: &[(String, String)]) -> Listing {
+        let (mut listing, mut fields) = (self.listing.clone(), self.fields.clone());
+        for field in fields.iter_mut().filter(|field| field.hint.is_none()) {
+            field.hint = hints.iter().find(|(name, _)| *name == field.name).map(|it| it.1.clone());
         }
-    }
-
-    pub(crate) fn listing(&self) -> Listing {
-        let mut listing = self.listing.clone();
-        listing.input_schema = schema::object_schema(&self.fields).into();
+        listing.input_schema = schema::object_schema(&fields).into();
         listing
     }
 
@@ -145,6 +144,12 @@ impl ToolBuilder {
     /// A path such as `steps.text` does the same for the members of an object, or of a list's objects.
     pub fn listing_only(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.listed.extend(arguments.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves an optional argument out of the list, to save tokens. It is still accepted.
+    pub fn unlisted(mut self, argument: impl Into<String>) -> Self {
+        self.unlisted.push(argument.into());
         self
     }
 
@@ -197,6 +202,9 @@ impl ToolBuilder {
         }
         for path in &self.listed {
             edit(path, &|beside, at| beside[at].is_listed = true);
+        }
+        for path in &self.unlisted {
+            edit(path, &|beside, at| beside[at].is_listed = false);
         }
         for path in &self.unchecked {
             edit(path, &|beside, at| beside[at].is_checked = false);

@@ -2,6 +2,7 @@
 
 mod advice;
 mod arguments;
+mod core_dumps;
 mod doctor;
 mod setup;
 mod tools;
@@ -33,8 +34,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    #[cfg(unix)]
-    forbid_core_dumps();
+    core_dumps::forbid();
     run(cli.command).map(|()| ExitCode::SUCCESS).unwrap_or_else(|problem| {
         eprintln!("pir-mcp: {problem}");
         ExitCode::FAILURE
@@ -51,12 +51,4 @@ fn run(command: Option<Command>) -> Result<(), String> {
             tools::server(Box::leak(sensor)).serve().map_err(|error| error.to_string())
         }
     }
-}
-
-/// A dump of this process, or of a capture command, would put a frame on the disk.
-#[cfg(unix)]
-fn forbid_core_dumps() {
-    use rustix::process::{Resource, Rlimit, setrlimit};
-    // Lowering a limit is always allowed.
-    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
 }

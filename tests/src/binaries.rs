@@ -20,7 +20,7 @@ pub fn app(name: &str) -> String {
     workspace().join("tests/apps").join(name).display().to_string()
 }
 
-/// An up-to-date `pir-mcp`, `aipm-mcp` or `aipm`, optimised if the caller is.
+/// An up-to-date `pir-mcp`, `pir`, `aipm-mcp` or `aipm`, optimised if the caller is.
 ///
 /// `E2E_BIN_DIR` names a folder of installed binaries to use instead. On Windows they are built
 /// beforehand.
@@ -33,8 +33,8 @@ pub fn binary(name: &str) -> PathBuf {
         let deps = env::current_exe().unwrap().parent().unwrap().to_owned();
         return deps.with_file_name(name).with_extension("exe");
     }
-    let package = if name == "aipm" { "aipm-mcp" } else { name };
-    build(name, &["--package", package])
+    let package = format!("{}-mcp", name.trim_end_matches("-mcp"));
+    build(name, &["--package", &package])
 }
 
 /// An up-to-date program from `examples`.

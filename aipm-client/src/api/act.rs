@@ -97,6 +97,11 @@ action! {
         direction: Direction [extension()],
         /// For [`Intent::Type`]: false does not read the text back. *Extension.*
         confirm: bool [extension(), on_by_default()],
+        /// For [`Intent::Type`], in place of `text`: the name of a secret in the person's keyring. It
+        /// goes only into a password field of the app and the site that it was stored for. *Extension.*
+        secret: String [range(1, 64), extension()],
+        /// Refuses an element whose name has more than was asked for. *Extension.*
+        exact: bool [extension()],
     }
     impl Request {
         fn needs_capability(&self) -> Option<&'static str> {
@@ -118,6 +123,10 @@ action! {
                 "`key` goes with the intent type"
             } else if self.confirm == Some(false) && self.intent != Type {
                 "`confirm` goes with the intent type"
+            } else if self.secret.is_some() && (self.intent != Type || !is_named) {
+                "`secret` goes with the intent type, and a field"
+            } else if self.secret.is_some() && self.text.as_ref().is_some_and(|it| !it.is_empty()) {
+                "give `text` or `secret`, not both"
             } else if self.modifiers.is_some() && !is_click {
                 "`modifiers` goes with click, double_click and right_click"
             } else if self.direction.is_some() && self.intent != Scroll {
@@ -147,7 +156,9 @@ impl Act {
     pub fn check_complete(&self) -> Result<()> {
         let has_target = self.element.is_some() || self.role.is_some() || self.point.is_some();
         let (kind, problem) = match self.intent {
-            Intent::Type if self.text.is_none() => (ErrorKind::MissingText, "typing needs `text`"),
+            Intent::Type if self.text.is_none() && self.secret.is_none() => {
+                (ErrorKind::MissingText, "typing needs `text`")
+            }
             Intent::Select if self.option.is_none() => {
                 (ErrorKind::MissingOption, "selecting needs `option`")
             }

@@ -67,6 +67,8 @@ reply! {
         recipes: Vec<Recipe> [always],
         /// What has failed, most often first. Never filtered.
         common_failures: Vec<CommonFailure>,
+        /// The jobs that were saved in this app.
+        jobs: Vec<SavedJob>,
         /// The outline of the app's interface, when asked for.
         ui_shape: Option<UiShape>,
         /// When some were left out: how many recipes there are.
@@ -79,6 +81,14 @@ reply! {
         common_failures_omitted: Option<u64>,
         /// Whether there is a shape that was not asked for.
         ui_shape_omitted: bool,
+    }
+
+    /// A job that [`RunJob`](super::RunJob) can run.
+    SavedJob {
+        /// Its name.
+        job: String,
+        /// The parameters that it needs values for.
+        with: Vec<String>,
     }
 
     /// An action that has worked.

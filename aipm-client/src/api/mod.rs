@@ -38,6 +38,7 @@ pub use manage::*;
 pub use notes::*;
 pub use processes::*;
 pub use step::*;
+pub(crate) use step_line::{one_value, quoted};
 pub use steps::*;
 pub use system::*;
 pub use telemetry::*;

@@ -6,6 +6,7 @@ use super::{
     Act, Direction, Find, GetTree, Intent, LaunchApp, Modifiers, ReadWindow, SendKeys, Steps,
 };
 use crate::param::{Args, Field, Fields, Kind, Param, Source};
+use crate::placeholders::{self, Values};
 use crate::request::read;
 use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
 
@@ -18,13 +19,16 @@ const INTENT: Param = Param { kind: Kind::OneOf(INTENTS), ..Param::new("intent")
 /// In an action step. A wait's is its request's own.
 const TIMEOUT: Param = Param::new("timeout").range(0, 600);
 
-/// One of [`Steps`]: an action, keys, a wait or a read. It can be [parsed](Self#method.from_str) from a line.
+/// One of [`Steps`]: an action, keys, a wait or a read. It is [parsed](Self#method.from_str) from a
+/// line, and prints as one.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Step {
     arguments: Vec<(String, String)>,
     /// What was wrong with a value. It is reported when the list is sent.
     problem: Option<String>,
+    /// Where it stands in a job's file.
+    pub(super) line: Option<u32>,
 }
 
 /// The request that a [`Step`] stands for.
@@ -62,6 +66,11 @@ impl Step {
     /// Replaces an element's text.
     pub fn type_into(element: impl Into<Element>, text: impl Into<String>) -> Self {
         Self::act(Intent::Type).element(element).text(text)
+    }
+
+    /// Enters a [secret](Act#structfield.secret) into a password field.
+    pub fn type_secret(element: impl Into<Element>, name: impl Into<String>) -> Self {
+        Self::act(Intent::Type).element(element).with("secret", &name.into())
     }
 
     /// Picks an option of a combo box or list.
@@ -159,6 +168,11 @@ impl Step {
         self.with("confirm", &confirm)
     }
 
+    /// See [`Act::exact`](Act#structfield.exact).
+    pub fn exact(self, exact: bool) -> Self {
+        self.with("exact", &exact)
+    }
+
     /// For how long an action waits for its element, in place of [`Steps::ELEMENT_TIMEOUT`].
     pub fn timeout(self, limit: Duration) -> Self {
         self.with(TIMEOUT.name, &limit)
@@ -170,8 +184,34 @@ impl Step {
         self.arguments.iter().any(|(name, value)| is_window(name) && !value.is_empty())
     }
 
+    /// An argument as it was written, with its placeholders.
+    #[doc(hidden)]
+    pub fn argument(&self, name: &str) -> Option<&str> {
+        self.arguments().find_map(|(own, text)| (own == name).then_some(text))
+    }
+
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.arguments.iter().map(|(name, text)| (&**name, &**text))
+    }
+
+    pub(crate) fn on_line(self, line: u32) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub(crate) fn exact_by_default(self) -> Self {
+        let acts = self.argument("intent").is_some_and(|it| it.trim().parse::<Intent>().is_ok());
+        if acts && self.argument("exact").is_none() { self.exact(true) } else { self }
+    }
+
+    pub(super) fn filled(mut self, values: &Values) -> Result<Self> {
+        for (name, text) in self.arguments.iter_mut().filter(|(name, _)| name != INTENT.name) {
+            *text = placeholders::fill(name, text, values)?;
+        }
+        Ok(self)
+    }
+
     pub(super) fn of(arguments: Vec<(String, String)>) -> Self {
-        Self { arguments, problem: None }
+        Self { arguments, problem: None, line: None }
     }
 
     pub(super) fn to_json(&self) -> Result<Value, &str> {

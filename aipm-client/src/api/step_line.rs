@@ -1,5 +1,7 @@
 //! A step as one line of words: `type City 'New York' key=enter`.
 
+use std::borrow::Cow;
+use std::fmt;
 use std::str::FromStr;
 
 use nom::branch::alt;
@@ -53,15 +55,17 @@ impl FromStr for Step {
         };
         let intent = intent.to_lowercase();
         let (meant, firsts) = first_arguments(&intent);
-        let (named, bare): (Vec<_>, Vec<_>) = words.partition(|(name, _)| name.is_some());
+        let words = Vec::from_iter(words);
+        let is_other_target =
+            matches!(words.first(), Some((Some("role" | "element_index" | "x"), _)));
+        let (named, bare): (Vec<_>, Vec<_>) =
+            words.into_iter().partition(|(name, _)| name.is_some());
         if bare.len() > firsts.len() {
             return Err(refusal("it has too many values: put one that has spaces in quotes"));
         }
-        // `type role=Edit hello` has no name, so its one value is the text.
-        let is_unnamed = (bare.len(), firsts.len()) == (1, 2)
-            && named.iter().any(|(name, _)| matches!(name, Some("role" | "element_index" | "x")))
-            && named.iter().all(|(name, _)| name.as_ref() != firsts.last());
-        let firsts = firsts.iter().skip(usize::from(is_unnamed));
+        // In `type role=Edit hello`, the role stands where the name would.
+        let lacks_name = is_other_target && (bare.len(), firsts.len()) == (1, 2);
+        let firsts = firsts.iter().skip(usize::from(lacks_name));
 
         let mut arguments = vec![("intent".to_owned(), meant.to_owned())];
         let bare = firsts.zip(bare).map(|(&name, (_, value))| (name, value));
@@ -74,6 +78,36 @@ impl FromStr for Step {
         }
         Ok(Self::of(arguments))
     }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let intent = self.argument("intent").unwrap_or_default().trim().to_lowercase();
+        let is_press = intent == "keys" && self.argument("text").is_none();
+        let word = if is_press { "press" } else { &intent };
+        let firsts = first_arguments(word).1.iter();
+        let firsts = Vec::from_iter(firsts.map_while(|&name| Some((name, self.argument(name)?))));
+        f.write_str(word)?;
+        firsts.iter().try_for_each(|(_, text)| write!(f, " {}", quoted(text)))?;
+        let mut rest = self.arguments().filter(|it| it.0 != "intent" && !firsts.contains(it));
+        rest.try_for_each(|(name, text)| write!(f, " {name}={}", quoted(text)))
+    }
+}
+
+/// A value as a line has it.
+pub(crate) fn quoted(text: &str) -> Cow<'_, str> {
+    let is_bare =
+        !text.contains(char::is_whitespace) && word(text) == Ok(("", (None, text.into())));
+    if is_bare { text.into() } else { format!("'{}'", text.replace('\'', "''")).into() }
+}
+
+/// A value that has a line to itself, and so needs no quotes for its spaces.
+pub(crate) fn one_value(text: &str) -> Result<String> {
+    let value = match word(text.trim()) {
+        Ok(("", (None, value))) => value,
+        _ => text.trim().to_owned(),
+    };
+    Some(value).filter(|it| !it.is_empty()).ok_or_else(|| refusal("it has no value"))
 }
 
 /// The intent that a line's first word stands for, and the arguments that need no name.
@@ -96,10 +130,10 @@ fn word(input: &str) -> IResult<&str, (Option<&str>, String)> {
     let name = terminated(take_while1(|c: char| c.is_ascii_lowercase() || c == '_'), char('='));
     let bare =
         preceded(not(alt((char('\''), char('"')))), take_till1(|c: char| c.is_ascii_whitespace()));
-    (opt(name), alt((quoted('\''), quoted('"'), bare.map(str::to_owned)))).parse(input)
+    (opt(name), alt((in_quotes('\''), in_quotes('"'), bare.map(str::to_owned)))).parse(input)
 }
 
-fn quoted<'a>(
+fn in_quotes<'a>(
     quote: char,
 ) -> impl Parser<&'a str, Output = String, Error = nom::error::Error<&'a str>> {
     let letter = alt((satisfy(move |c| c != quote), value(quote, (char(quote), char(quote)))));
@@ -121,7 +155,9 @@ mod tests {
     use super::*;
 
     fn arguments(line: &str) -> Value {
-        line.parse::<Step>().unwrap().to_json().unwrap()
+        let step: Step = line.parse().unwrap();
+        assert_eq!(step.to_string().parse::<Step>().unwrap().to_json(), step.to_json(), "{step}");
+        step.to_json().unwrap()
     }
 
     #[test]
@@ -132,6 +168,10 @@ mod tests {
             ("press ctrl+s", json!({"intent": "keys", "key": "ctrl+s"})),
             ("keys ls key=enter", json!({"intent": "keys", "text": "ls", "key": "enter"})),
             ("wait Thanks", json!({"intent": "wait", "text_contains": "Thanks"})),
+            (
+                "type Name role=Edit",
+                json!({"intent": "type", "name_contains": "Name", "role": "Edit"}),
+            ),
             ("read", json!({"intent": "read"})),
             ("select role=List M", json!({"intent": "select", "role": "List", "option": "M"})),
             (

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,8 +9,9 @@ use serde_json::Value;
 use super::step::StepRequest;
 use super::{Done, Observed, OpenedWindow, Step, Waited, WindowText};
 use crate::param::{Args, Field, Kind, Param, Source};
+use crate::placeholders::{self, Values};
 use crate::request::text_pairs;
-use crate::{Error, ErrorKind, Result, Window};
+use crate::{Error, ErrorKind, Request, Result, Window};
 
 type StepList = Vec<Step>;
 
@@ -50,6 +52,11 @@ request! {
     optional {
         /// Also reports what the steps changed, as [`Observed::outline`].
         observe: bool,
+        /// The values of the `{{parameters}}` in the steps and in the window's title. Without this
+        /// and `save_as`, such braces are plain text.
+        with: Values [extension()],
+        /// If all steps happen, keeps them as a [`Job`](crate::Job) of this name, for [`RunJob`].
+        save_as: String [range(1, 64), extension()],
         /// Ends the list after this long, with [`ErrorKind::LimitReached`]. By default it takes as
         /// long as its steps do.
         timeout: Duration [range(1, 86_400), not_for_tools()],
@@ -99,17 +106,116 @@ impl Steps {
     /// What each step stands for.
     #[doc(hidden)]
     pub fn requests(&self) -> Result<Vec<StepRequest>> {
-        let request = |(at, step): (usize, &Step)| {
-            step.request(&self.window).map_err(|error| self.in_step(at, &error))
+        let (window, values) = (self.filled_window()?, self.values());
+        let request = |step: &Step| match &values {
+            Some(values) => step.clone().filled(values)?.request(&window),
+            None => step.request(&window),
         };
-        self.steps.iter().enumerate().map(request).collect()
+        let request = |(at, step)| request(step).map_err(|error| self.in_step(at, &error));
+        let requests = self.steps.iter().enumerate().map(request).collect::<Result<_>>()?;
+        self.check_values_are_used().map(|()| requests)
+    }
+
+    /// Its window, with the values in its title.
+    #[doc(hidden)]
+    pub fn filled_window(&self) -> Result<Window> {
+        match (&self.window, self.values()) {
+            (Window::Titled(title), Some(values)) => {
+                placeholders::fill("title_contains", title, &values).map(Window::Titled)
+            }
+            (window, _) => Ok(window.clone()),
+        }
+    }
+
+    /// `None` for a list in which braces are plain text.
+    fn values(&self) -> Option<Values> {
+        self.with.clone().or_else(|| self.save_as.as_ref().map(|_| Values::new()))
+    }
+
+    /// A value that no step takes is a slip, and the job would not do what was meant.
+    fn check_values_are_used(&self) -> Result<()> {
+        let title = if let Window::Titled(title) = &self.window { title } else { "" };
+        let texts = self.steps.iter().flat_map(Step::arguments).map(|(_, text)| text);
+        let used = BTreeSet::from_iter(texts.chain([title]).flat_map(placeholders::names_in));
+        if self.with.iter().flatten().all(|(name, _)| used.contains(&**name)) {
+            return Ok(());
+        }
+        let used = Vec::from_iter(used).join(", ");
+        let message = format!("a value is for no parameter: the steps have [{used}]");
+        Err(Error::new(ErrorKind::InvalidParams, message))
     }
 
     /// The error of the step at this index, as an error of the list.
     #[doc(hidden)]
     pub fn in_step(&self, at: usize, error: &Error) -> Error {
-        let message = format!("step {} of {}: {}", at + 1, self.steps.len(), error.message());
+        let line = self.steps.get(at).and_then(|step| step.line);
+        let line = line.map(|line| format!(", on line {line}")).unwrap_or_default();
+        let message = format!("step {} of {}{line}: {}", at + 1, self.steps.len(), error.message());
         error.clone().with_message(message)
+    }
+}
+
+request! {
+    /// Runs a [`Job`](crate::Job) that was saved, as the list of steps that it is. *Extension.*
+    ///
+    /// # Example
+    ///
+    /// ```no_run
+    /// # #[cfg(feature = "http")]
+    /// # async fn run(aipm: aipm_client::Client) -> aipm_client::Result<()> {
+    /// aipm.run_job("order").with([("city".into(), "Oslo".into())]).await?;
+    /// # Ok(()) }
+    /// ```
+    RunJob: Post "/ui/steps" -> StepsDone, 86_400 s {
+        /// The name that it was saved as.
+        job: String [range(1, 255), extension()],
+    }
+    optional {
+        /// The values of its `{{parameters}}`.
+        with: Values,
+        /// Another window than the job's own.
+        window: Window,
+        /// As for [`Steps`].
+        observe: bool,
+        /// As for [`Steps`].
+        timeout: Duration [range(1, 86_400), not_for_tools()],
+        /// A job's file, to run in place of a saved one. `job` then only names it in errors.
+        file: String [in_body(), not_for_tools()],
+        /// As for [`Steps`].
+        #[doc(hidden)]
+        resume: String [not_for_tools()],
+    }
+    impl Request {
+        const IS_EXTENSION: bool = true;
+    }
+}
+
+/// A request that runs steps, and that another engine can go on with.
+#[doc(hidden)]
+pub trait Resumable: Request<Reply = StepsDone> {
+    /// Its `timeout` and its `resume`.
+    fn place(&mut self) -> (&mut Option<Duration>, &mut Option<String>);
+
+    fn name_step(&self, at: usize, error: &Error) -> Error;
+}
+
+impl Resumable for Steps {
+    fn place(&mut self) -> (&mut Option<Duration>, &mut Option<String>) {
+        (&mut self.timeout, &mut self.resume)
+    }
+
+    fn name_step(&self, at: usize, error: &Error) -> Error {
+        self.in_step(at, error)
+    }
+}
+
+impl Resumable for RunJob {
+    fn place(&mut self) -> (&mut Option<Duration>, &mut Option<String>) {
+        (&mut self.timeout, &mut self.resume)
+    }
+
+    fn name_step(&self, at: usize, error: &Error) -> Error {
+        error.clone().with_message(format!("step {}: {}", at + 1, error.message()))
     }
 }
 
@@ -148,7 +254,7 @@ impl Field for StepList {
     }
 
     fn params(param: Param) -> Vec<Param> {
-        let objects = Param { kind: Kind::List(Step::params), required: false, ..param };
+        let objects = Param { kind: Kind::List(Step::params), required: false, ..param.in_body() };
         vec![objects, Param { kind: Kind::Lines, ..Param::new(Steps::LINES).not_sent() }]
     }
 
@@ -174,6 +280,10 @@ reply! {
         announced: Vec<String>,
         /// With `observe`: what changed from before the first step.
         observed: Option<Observed>,
+        /// With `save_as`: the job's name, once it is kept.
+        saved: Option<String>,
+        /// Why it was not kept.
+        note: Option<String>,
     }
 
     /// What one step gave.

@@ -7,7 +7,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::handles::WindowHandle;
 use super::subscription::Subscription;
-use crate::api::{Event, Health, Note, Steps, StepsDone, Waited};
+use crate::api::{Event, Health, Note, Resumable, StepsDone, Waited};
 use crate::{Call, Error, ErrorKind, Request, Result, Until, Window};
 
 /// A [`Client`](crate::Client) whose calls block. It panics when used inside an async runtime.
@@ -68,7 +68,7 @@ mirror! {
     blocks {
         fn wait(until: Until) -> Waited;
         fn steps_with_progress(
-            steps: Steps,
+            steps: impl Resumable,
             on_progress: impl Fn(u32) + Send + Sync + 'static
         ) -> StepsDone;
         fn health_check() -> Health;

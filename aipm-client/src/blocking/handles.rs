@@ -74,6 +74,7 @@ mirror! {
         fn right_click() -> Done;
         fn hover() -> Done;
         fn fill(text: impl Into<String>) -> Done;
+        fn fill_secret(name: impl Into<String>) -> Done;
         fn select(option: impl Into<String>) -> Done;
         fn check() -> Done;
         fn uncheck() -> Done;

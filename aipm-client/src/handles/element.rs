@@ -267,6 +267,12 @@ impl ElementLocator {
         self.act(Intent::Type, |act| act.text(text)).await
     }
 
+    /// Enters a [secret](crate::api::Act#structfield.secret) from the person's keyring.
+    pub async fn fill_secret(&self, name: impl Into<String>) -> Result<Done> {
+        let name = name.into();
+        self.act(Intent::Type, |act| act.secret(name)).await
+    }
+
     /// Picks one of its options, and reads that back.
     pub async fn select(&self, option: impl Into<String>) -> Result<Done> {
         let option = option.into();

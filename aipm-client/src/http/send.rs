@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::Client;
 use super::endpoint::{DirectCall, Engine};
 use super::retries::Retries;
-use crate::api::{GetIndex, OnProgress, Steps, StepsLine, StepsProgress};
+use crate::api::{GetIndex, OnProgress, RunJob, Steps, StepsLine, StepsProgress};
 use crate::extra::check_complete;
 use crate::param::{Args, Param};
 use crate::request::{body, capability, checked_args, target};
@@ -30,13 +30,14 @@ impl Client {
     /// lacks, no engine, no reply in time, or a reply that is not JSON, is cut, is over 32 MiB or
     /// lacks the list that was asked for.
     pub async fn send<R: Request>(&self, request: R) -> Result<R::Reply> {
-        match (&request as &dyn Any).downcast_ref::<Steps>() {
-            Some(steps) => {
-                let done = self.steps_with_progress(steps.clone(), |_| {}).await?;
-                request.reply(serde_json::to_value(done).unwrap_or_default())
-            }
-            None => self.send_whole(&request).await,
-        }
+        let any = &request as &dyn Any;
+        let done =
+            match (any.downcast_ref::<Steps>().cloned(), any.downcast_ref::<RunJob>().cloned()) {
+                (Some(steps), _) => self.steps_with_progress(steps, |_| {}).await?,
+                (_, Some(job)) => self.steps_with_progress(job, |_| {}).await?,
+                _ => return self.send_whole(&request).await,
+            };
+        request.reply(serde_json::to_value(done).unwrap_or_default())
     }
 
     /// Sends it from its start, as often as that is safe.

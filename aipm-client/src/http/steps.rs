@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::Client;
 use super::retries::Retries;
-use crate::api::{OnProgress, StepResult, Steps, StepsDone, StepsProgress};
+use crate::api::{OnProgress, Resumable, StepResult, StepsDone, StepsProgress};
 use crate::request::checked_args;
 use crate::{Error, ErrorKind, Method, Result};
 
@@ -23,7 +23,7 @@ struct Heard {
 }
 
 impl Client {
-    /// Like [`send`](Self::send) with a list of steps, and calls `on_progress` with the number of
+    /// Like [`send`](Self::send) with a list of steps or a job, and calls `on_progress` with the number of
     /// steps that have happened, as the list goes. It must not block.
     ///
     /// That number is all that a caller has who drops the future.
@@ -33,7 +33,7 @@ impl Client {
     /// As [`send`](Self::send).
     pub async fn steps_with_progress(
         &self,
-        steps: Steps,
+        steps: impl Resumable,
         on_progress: impl Fn(u32) + Send + Sync + 'static,
     ) -> Result<StepsDone> {
         checked_args(&steps)?;
@@ -50,6 +50,7 @@ impl Client {
         }));
 
         let (started, mut retries, mut rest) = (Instant::now(), Retries::default(), steps.clone());
+        let time_limit = *rest.place().0;
         loop {
             let reply = self.send_once(&rest, Some(&listener)).await;
             let heard = lock(&heard).clone();
@@ -65,9 +66,10 @@ impl Client {
             if let Err(error) = retries.allow(self, method, error).await {
                 return Err(heard.explain(&steps, error));
             }
-            rest.resume = heard.latest.map(|progress| progress.bookmark);
+            let (timeout, resume) = rest.place();
+            *resume = heard.latest.map(|progress| progress.bookmark);
             let left = |all: Duration| all.saturating_sub(started.elapsed()).as_secs().max(1);
-            rest.timeout = steps.timeout.map(|all| Duration::from_secs(left(all)));
+            *timeout = time_limit.map(|all| Duration::from_secs(left(all)));
         }
     }
 }
@@ -80,7 +82,7 @@ impl Heard {
     }
 
     /// The error that ends the list, with how far the list got.
-    fn explain(self, steps: &Steps, mut error: Error) -> Error {
+    fn explain(self, steps: &impl Resumable, mut error: Error) -> Error {
         let is_unanswered = error.http_status().is_none();
         let was_cut = self.latest.is_some()
             || matches!(error.kind(), ErrorKind::ConnectionLost | ErrorKind::Timeout);
@@ -98,7 +100,7 @@ impl Heard {
                 };
                 error = error.with_next_action(advice);
             }
-            error = steps.in_step(done as usize, &error).with_detail("done", done);
+            error = steps.name_step(done as usize, &error).with_detail("done", done);
         }
         if self.results.is_empty() { error } else { error.with_detail("results", self.results) }
     }

@@ -1,5 +1,6 @@
-//! The `aipm` command: the person's side of the engine.
+//! The `aipm` command: the person's side of the engine, and a way in for agents that have a shell.
 
+mod agent;
 mod ask;
 mod consent;
 mod desktop;
@@ -7,6 +8,7 @@ mod doctor;
 mod output;
 mod reports;
 mod run;
+mod secret;
 mod selftest;
 mod serve;
 mod setup;
@@ -18,13 +20,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use aipm_client::Result;
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use self::output::{Report, print_failure, system_refused};
+pub use self::agent::{ToolReply, Tools};
+use self::output::{Report, print, print_failure, system_refused};
 use crate::policy::settings::{Change, SettingsFiles, Shared};
 use crate::server::Place;
 
-/// Runs the AIPM engine, and decides what agents may see and do through it.
+/// Sees and works the desktop as text, and decides what agents may see and do.
 #[derive(Parser)]
 #[command(name = "aipm", version, after_help = AFTER_HELP)]
 struct Arguments {
@@ -36,11 +39,32 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "\
-APP is the name that list_windows shows as `process`.
+APP is the name that `aipm windows` shows, and list_windows as `process`.
 The data folder is AIPM_DATA_DIR, or else ~/.local/state/aipm (%LOCALAPPDATA%\\aipm on Windows).";
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Agent(agent::Command),
+    /// Say what agents have done, and why it failed
+    #[command(after_help = "Example:\n  aipm log -n 10")]
+    Log {
+        /// How many lines
+        #[arg(long, short = 'n', default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        limit: u32,
+    },
+    /// Keep passwords that agents may enter and never see
+    #[command(
+        subcommand,
+        after_help = "Example:\n  aipm secret add bank --app firefox --site https://bank.example"
+    )]
+    Secret(secret::Command),
+    /// Print the skill that teaches an agent these commands
+    #[command(after_help = "Example:\n  aipm skill >> AGENTS.md")]
+    Skill,
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(aipm completions bash)")]
+    Completions { shell: clap_complete::Shell },
     /// Run a command, or your shell, so that agents can read every line of it
     Run(run::Options),
     /// Run a command on a new private desktop, which needs no display
@@ -129,12 +153,42 @@ impl Apps {
 
 /// Runs the `aipm` command with this process's arguments.
 ///
-/// The exit status is 0, 1 when `verify`, `doctor` or `selftest` finds a fault, and 2 when the
-/// command failed. `aipm run` and `aipm desktop` end as their command does.
-pub fn main() -> ExitCode {
+/// The exit status is 0, 1 for an error or a wait that ran out, and 2 for a wrong command line. The
+/// commands that set up or check the engine end with 1 for a fault that they found, and with 2 if
+/// they failed. `aipm run` and `aipm desktop` end as their command does.
+pub fn command() -> ExitCode {
+    run_command(None)
+}
+
+/// The same, with tools for `aipm call`.
+#[doc(hidden)]
+pub fn command_with(tools: agent::MakeTools) -> ExitCode {
+    run_command(Some(tools))
+}
+
+fn run_command(tools: Option<agent::MakeTools>) -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
+    let print_report = |report: Result<Report>| match report {
+        Ok(report) => {
+            report.print(json);
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            print_failure(&error, json);
+            ExitCode::FAILURE
+        }
+    };
     let data_dir = || Place::from_env()?.data_dir();
     let status = match command {
+        Command::Agent(command) => block_on(async { Ok(agent::run(command, tools, json).await) }),
+        Command::Log { limit } => Ok(print_report(reports::log(limit))),
+        Command::Secret(command) => Ok(print_report(block_on(secret::run(command)))),
+        Command::Skill => Ok(print_text(setup::SKILL)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "aipm", &mut script);
+            Ok(print_text(&String::from_utf8_lossy(&script)))
+        }
         Command::Run(options) => data_dir().and_then(|dir| run::run(&dir, options)),
         Command::Desktop(options) => desktop::run(options),
         Command::SelftestWindow => Ok(selftest::show_window()),
@@ -152,6 +206,11 @@ pub fn main() -> ExitCode {
         print_failure(&error, json);
         ExitCode::from(2)
     })
+}
+
+fn print_text(text: &str) -> ExitCode {
+    print(text.trim_end());
+    ExitCode::SUCCESS
 }
 
 fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {

@@ -1,10 +1,12 @@
-//! `aipm status`, `audit` and `verify`.
+//! `aipm status`, `audit`, `log` and `verify`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use aipm_client::api::AuditEntry;
 use aipm_client::{Client, Result, local};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
@@ -107,12 +109,32 @@ pub(super) async fn audit(dir: &Path, limit: u32) -> Result<Report> {
     let mut table = Table::default();
     table.row(["time", "agent", "status", "request"]);
     for AuditEntry { at, agent, status, request, .. } in &entries {
-        let at = at.as_ref().and_then(|at| at.to_string().parse::<jiff::Timestamp>().ok());
-        let time = at.map(|at| TimeZone::system().to_datetime(at).strftime("%F %T").to_string());
+        let time = at.as_ref().and_then(|at| at.to_string().parse().ok()).map(local_time);
         let status = status.map_or("-".into(), |status| status.to_string());
         table.row([&time.unwrap_or_default(), agent.as_deref().unwrap_or("-"), &status, request]);
     }
     Ok(Report { text: table.render(), json: json!({ "entries": entries }), passed: true })
+}
+
+pub(super) fn log(limit: u32) -> Result<Report> {
+    let (entries, mut table) = (crate::server::log(limit as usize)?, Table::default());
+    for entry in &entries {
+        let at = entry.at().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let at = Timestamp::from_second(at.cast_signed()).unwrap_or_default();
+        table.row([&local_time(at), entry.agent(), &entry.to_string()]);
+    }
+    let listed = entries.iter().map(|entry| {
+        let mut listed = json!(entry);
+        listed["text"] = entry.to_string().into();
+        listed
+    });
+    let text =
+        if entries.is_empty() { "No agent has acted yet.".to_owned() } else { table.render() };
+    Ok(Report { text, json: json!({ "entries": Vec::from_iter(listed) }), passed: true })
+}
+
+fn local_time(at: Timestamp) -> String {
+    TimeZone::system().to_datetime(at).strftime("%F %T").to_string()
 }
 
 pub(super) fn verify(dir: &Path) -> Result<Report> {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use aipm_client::Result;
@@ -23,6 +24,9 @@ pub(super) struct Options {
     /// If another engine is running, take over when it stops instead of failing
     #[arg(long)]
     wait: bool,
+    /// Stop when no request has come for this long
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    idle: Option<u32>,
 }
 
 pub(super) async fn run(dir: &Path, options: &Options, as_json: bool) -> Result<Report> {
@@ -38,7 +42,11 @@ pub(super) async fn run(dir: &Path, options: &Options, as_json: bool) -> Result<
     let text = format!("Serving {folder} at {url}");
     Report { text, json: json!({ "folder": folder, "engine": url }), passed: true }.print(as_json);
     tracing::info!(url, version = env!("CARGO_PKG_VERSION"), "started");
-    let cause = stop_request.await;
+    let idle = options.idle.map(|seconds| Duration::from_secs(seconds.into()));
+    let cause = tokio::select! {
+        cause = stop_request => cause,
+        () = engine.idle_for(idle.unwrap_or_default()), if idle.is_some() => "idleness",
+    };
     tracing::info!("stopped by {cause}");
     Ok(Report { text: String::new(), json: Value::Null, passed: true })
 }

@@ -4,6 +4,7 @@ mod cells;
 mod element;
 mod format;
 mod keys;
+mod secret;
 
 pub(crate) use aipm_client::{Key, Role};
 pub(crate) use cells::{CellPlace, cell_address, cell_place};
@@ -12,3 +13,5 @@ pub(crate) use element::{
 };
 pub(crate) use format::{Format, Marker, Run, Style};
 pub(crate) use keys::{Chord, Keystrokes, reserved_by_desktop};
+pub use secret::Secret;
+pub(crate) use secret::{SecretMasks, origin_of, site_origin};

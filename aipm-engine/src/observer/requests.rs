@@ -46,6 +46,12 @@ impl RequestLog {
         record
     }
 
+    /// Whether a request has begun since then, or is still open.
+    pub(crate) fn is_busy_since(&self, then: Instant) -> bool {
+        // Who answers a request holds its record, and lets go of it also when that is cancelled.
+        lock(&self.ring).iter().any(|it| it.started >= then || Arc::strong_count(it) > 1)
+    }
+
     pub(crate) fn entries(&self, request: GetAudit) -> api::Audit {
         let limit = request.limit.unwrap_or(GetAudit::DEFAULT_LIMIT) as usize;
         let ring = lock(&self.ring);

@@ -292,6 +292,16 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         Ok(Offers::default())
     }
 
+    /// The address of a web page, as its browser has it.
+    async fn page_address(&self, _page: &NodeId) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Whether a page's field hides its text by its style alone.
+    async fn only_looks_secret(&self, _field: &NodeId) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Whether a landmark is its site's header, navigation or footer.
     async fn is_site_wide(&self, _landmark: &NodeId) -> Result<bool> {
         Ok(false)

@@ -5,6 +5,7 @@ mod accessibility;
 mod clipboard;
 mod dialog;
 mod input;
+mod keyring;
 mod launcher;
 mod notifications;
 mod permit;
@@ -34,6 +35,7 @@ pub(crate) use accessibility::{
 pub(crate) use clipboard::{Clipboard, ClipboardOffer};
 pub(crate) use dialog::{Control, Dialog, Dialogs, OpenDialog, Pressed};
 pub(crate) use input::{Button, HeldKeys, Input, InputDevice, Press, Shielded, Wheel};
+pub(crate) use keyring::{Keyring, Unlock};
 pub(crate) use launcher::{Argument, Document, InstalledApp};
 pub(crate) use notifications::{Notification, Notifications};
 pub(crate) use permit::{Permit, PermitIssuer};

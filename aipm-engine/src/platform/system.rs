@@ -6,7 +6,7 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
 
 use aipm_client::api;
@@ -15,6 +15,7 @@ use async_trait::async_trait;
 use super::accessibility::Accessibility;
 use super::clipboard::Clipboard;
 use super::input::Input;
+use super::keyring::{Keyring, keyring_failed};
 use super::launcher::Launcher;
 use super::private_desktop::PrivateDesktop;
 use super::terminals::{RunOptions, Terminals};
@@ -33,6 +34,11 @@ pub(crate) trait Services {
     /// The same for a private desktop, on a system that has them.
     fn platform_on(_desktop: &PrivateDesktop, data_dir: &Path) -> (Platform, PermitIssuer) {
         Self::platform(data_dir)
+    }
+
+    /// The person's keyring.
+    async fn keyring() -> aipm_client::Result<Box<dyn Keyring>> {
+        Err(keyring_failed("aipm knows none on this system"))
     }
 
     /// Runs a command to its end, passes on the signals that this process gets, and gives its status.
@@ -83,6 +89,9 @@ pub(crate) trait System {
 
     /// Starts listening for a request to stop this process. The future names what asked.
     fn stop_request() -> io::Result<impl Future<Output = &'static str>>;
+
+    /// Starts a program that outlives this one and its terminal.
+    fn start_detached(command: &mut Command) -> io::Result<Child>;
 
     /// The person's shell.
     fn shell() -> OsString;

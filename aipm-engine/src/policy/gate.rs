@@ -77,8 +77,7 @@ impl Gate {
         let mut chosen = self.choose(wanted).await;
         while let Ok((_, scope)) = &chosen
             && self.check_scope(scope).is_ok()
-            && turn.take(Claimant::Action, &[Workplace::app_of(scope.outermost())]).await?
-                == Came::AfterWaiting
+            && self.take_turn(turn, scope, &record).await? == Came::AfterWaiting
         {
             chosen = self.choose(wanted).await;
         }
@@ -95,6 +94,15 @@ impl Gate {
             action(context).await
         };
         self.run(record, check, in_window).await
+    }
+
+    async fn take_turn(&self, turn: &Turn, scope: &Scope, record: &Action) -> Result<Came> {
+        let came = turn.take(Claimant::Action, &[Workplace::app_of(scope.outermost())]).await;
+        // After a handover the same action is sent again.
+        if let Some(busy) = came.as_ref().err().filter(|it| it.kind() == ErrorKind::AppBusy) {
+            self.store.note_step(&record.clone().in_app(scope.window.app()), Some(busy));
+        }
+        came
     }
 
     async fn choose(&self, wanted: &api::Window) -> Result<(Windows, Scope)> {

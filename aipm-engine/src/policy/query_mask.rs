@@ -5,12 +5,12 @@ use crate::store::Reason;
 
 /// These name a control, a program, a path or a record, and are never typed or read from a screen.
 const NAMES: &str = "action agent allowed app direction element_name element_role file_exists \
-    file_stable format intencao kind modifiers name name_contains observe_format para path \
-    process_ended process_started q range role since subject task type";
+    file_stable format intencao job kind modifiers name name_contains observe_format para path \
+    process_ended process_started q range role save_as since subject task type";
 /// These are kept while they hold a number or a switch.
 const NUMBERS: &str = "after_seq command_ended confirm context depth duration_s element_index \
-    event_after_seq for from_index from_x from_y h hold_ms hwnd in_order include_headless limit \
-    max_chars max_nodes ms note_after_seq observe offset ok output_idle page_loaded pid_ended root \
+    event_after_seq exact for from_index from_x from_y h hold_ms hwnd in_order include_headless limit \
+    main max_chars max_nodes ms note_after_seq observe offset ok output_idle page_loaded pid_ended root \
     screenshots_avoided steps success tail_lines timeout to_index to_x to_y tokens_estimated \
     value_chars w window_closed x y";
 const TITLE: &str = "title_contains";

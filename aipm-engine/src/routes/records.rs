@@ -4,7 +4,7 @@ use aipm_client::Result;
 use aipm_client::api::*;
 
 use crate::policy::query_mask;
-use crate::services::Call;
+use crate::services::{Call, jobs};
 
 pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventList> {
     if request.kind == Some(EventKind::Notification) {
@@ -16,7 +16,13 @@ pub(super) async fn events(call: Call, request: RecentEvents) -> Result<EventLis
 
 pub(super) async fn knowledge(call: Call, request: GetKnowledge) -> Result<Knowledge> {
     call.settings().check_visible(&request.name)?;
-    call.off_thread(|call| call.store.knowledge(request)).await
+    let with_jobs = |call: &Call| {
+        let jobs = jobs::saved_in(call, &request.name);
+        let mut knowledge = call.store.knowledge(request)?;
+        knowledge.jobs = jobs;
+        Ok(knowledge)
+    };
+    call.off_thread(with_jobs).await
 }
 
 pub(super) async fn read_notes(call: Call, request: ReadNotes) -> Result<NoteList> {

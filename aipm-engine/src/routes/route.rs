@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aipm_client::{Method, Request, Result};
+use aipm_client::{Method, Request, Result, body_object};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
@@ -75,6 +75,22 @@ impl Route {
         let handler: Handler = Box::new(move |call, query, body| match R::from_query(query) {
             Ok(_) => own(call, query, body),
             Err(_) => (other.handler)(call, query, body),
+        });
+        Self { handler, ..self }
+    }
+
+    /// Leaves the requests that have this parameter to another route at the same path.
+    pub(super) fn unless_given(mut self, name: &'static str, other: Self) -> Self {
+        self.parameters.push(name);
+        let new = Vec::from_iter(
+            other.capabilities.into_iter().filter(|it| !self.capabilities.contains(it)),
+        );
+        self.capabilities.extend(new);
+        let own = self.handler;
+        let handler: Handler = Box::new(move |call, query, body| {
+            let is_given = form_urlencoded::parse(query.as_bytes()).any(|(key, _)| key == name)
+                || body_object(body).is_ok_and(|it| it.get(name).is_some_and(|it| !it.is_null()));
+            if is_given { (other.handler)(call, query, body) } else { own(call, query, body) }
         });
         Self { handler, ..self }
     }

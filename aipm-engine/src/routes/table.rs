@@ -8,7 +8,7 @@ use aipm_client::api::{FindRoutes, GetIndex, Index, RouteMatches};
 use super::route::Route;
 use super::{clipboard, index, machine, records};
 use crate::services::{
-    Call, act, find, launch, manage, processes, steps, terminals, text, tree, wait, windows,
+    Call, act, find, jobs, launch, manage, processes, terminals, text, tree, wait, windows,
 };
 
 async fn describe(call: Call, _: GetIndex) -> Result<Index> {
@@ -49,8 +49,8 @@ pub(crate) static TABLE: LazyLock<Vec<Route>> = LazyLock::new(|| vec![
         "locked download watch arquivo pasta existe tamanho bloqueado"),
     Route::new(act::by_intent, "ui_act", "Clicks, types, selects, checks or scrolls, with real input if need be",
         "click type write fill press button double right hover check expand scroll clicar clique escrever digitar preencher escolher botão marcar rolar"),
-    Route::new(steps::run, "ui_steps", "Does several actions, waits and reads in one call",
-        "steps batch sequence form job passos lote sequência formulário"),
+    Route::new(jobs::run_steps, "ui_steps", "Does several actions, waits and reads in one call",
+        "steps batch sequence form job passos lote sequência formulário").unless_given("job", Route::new(jobs::run, "", "", "")),
     Route::new(act::invoke, "ui_invoke", "Clicks an element behind other windows",
         "click invoke button menu clicar clique botão"),
     Route::new(act::set_value, "ui_set_value", "Sets a field's value behind other windows",

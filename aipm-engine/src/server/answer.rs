@@ -13,6 +13,7 @@ use futures_util::FutureExt;
 use serde_json::json;
 use tracing::Instrument;
 
+use crate::model::SecretMasks;
 use crate::policy::query_mask;
 use crate::routes::{self, Route};
 use crate::services::{Call, State};
@@ -39,7 +40,8 @@ pub(super) async fn answer(
     let Incoming { method, path, query, user_agent, body, on_progress } = request;
     let routes: Vec<_> = routes::TABLE.iter().filter(|route| route.path == path).collect();
     let mut call = Call::new(state, agent(user_agent));
-    call.on_progress = on_progress;
+    let masks = call.secrets.masks.clone();
+    call.on_progress = on_progress.map(|listener| masking(listener, masks.clone()));
     // What a web page or another user sent is not theirs to put before an agent or on the disk.
     let (path, query) = if admitted.is_ok() {
         (path, query)
@@ -61,7 +63,28 @@ pub(super) async fn answer(
     if is_admitted && status != StatusCode::SERVICE_UNAVAILABLE {
         call.store.log_query(&call.agent, path, &query_mask::for_disk(query), status.as_u16());
     }
-    (status, body)
+    (status, masked(body, &masks))
+}
+
+/// A title, a terminal or a notification may show a secret too.
+fn masked(body: Vec<u8>, masks: &SecretMasks) -> Vec<u8> {
+    if masks.longest() == 0 {
+        return body;
+    }
+    let mut json = serde_json::from_slice(&body).unwrap_or_default();
+    masks.apply_to_json(&mut json);
+    json.to_string().into_bytes()
+}
+
+fn masking(OnProgress(listener): OnProgress, masks: Arc<SecretMasks>) -> OnProgress {
+    OnProgress(Arc::new(move |mut progress| {
+        if masks.longest() > 0 {
+            let mut json = json!(progress.result);
+            masks.apply_to_json(&mut json);
+            progress.result = serde_json::from_value(json).unwrap_or_default();
+        }
+        listener(progress);
+    }))
 }
 
 fn route<'a>(routes: &[&'a Route], method: &str) -> Result<&'a Route> {
@@ -95,6 +118,7 @@ async fn run(route: &Route, call: &Call, query: &str, body: Body) -> Result<Vec<
     };
     let reply = async {
         let body = read_body(body).await?;
+        call.secrets.recall().await;
         if route.method == Method::Post {
             call.turns.check_open()?;
         }
@@ -147,8 +171,8 @@ fn status(kind: ErrorKind) -> StatusCode {
     use ErrorKind::*;
     match kind {
         InvalidParams | InvalidIntent | MissingText | MissingOption => StatusCode::BAD_REQUEST,
-        ActionDenied | AppHidden | ConsentNeeded | ConsentRefused | ForbiddenHost
-        | ForbiddenOrigin | ForbiddenUser => StatusCode::FORBIDDEN,
+        ActionDenied | AppHidden | SecretRefused | ConsentNeeded | ConsentRefused
+        | ForbiddenHost | ForbiddenOrigin | ForbiddenUser => StatusCode::FORBIDDEN,
         UnknownRoute | WindowNotFound | ElementNotFound | OptionNotFound | AppNotFound => {
             StatusCode::NOT_FOUND
         }

@@ -15,6 +15,7 @@ use super::engine::{Engine, EngineBuilder};
 use super::foreign;
 use crate::platform::{PrivateDesktop, no_private_desktop};
 use crate::policy::settings::allow_here;
+use crate::store::{LogEntry, history};
 use crate::util::{Deadline, blocking, lock};
 
 /// How long an engine that holds the lock is given to start listening.
@@ -79,6 +80,24 @@ pub fn in_process() -> Result<Client> {
 pub fn on_private_desktop(allowed: &[&str]) -> Result<(Client, PrivateDesktop)> {
     let desktop = PrivateDesktop::builder().start().map_err(no_private_desktop)?;
     Ok((client_with(engine_on(&desktop, allowed)?)?, desktop))
+}
+
+/// What agents have done lately, oldest first, from the ledger in the data folder. No engine need run.
+///
+/// # Errors
+///
+/// [`ErrorKind::Storage`] when there is no data folder, or the ledger cannot be read.
+///
+/// # Example
+///
+/// ```no_run
+/// for entry in aipm_engine::log(10)? {
+///     println!("{} {entry}", entry.agent());
+/// }
+/// # Ok::<(), aipm_client::Error>(())
+/// ```
+pub fn log(limit: usize) -> Result<Vec<LogEntry>> {
+    history(&Engine::builder().folder()?, limit)
 }
 
 pub(crate) fn engine_on(desktop: &PrivateDesktop, allowed: &[&str]) -> Result<EngineBuilder> {
@@ -166,26 +185,16 @@ impl Locator for Embedded {
     fn locate(&self) -> Pin<Box<dyn Future<Output = Result<String>> + Send + '_>> {
         Box::pin(async {
             let data_dir = self.0.builder.folder()?;
-            if self.0.builder.has_usual_folder()
-                && let Some(url) = foreign::vendors_engine().await
-            {
+            if let Some(url) = foreign_engine(&self.0.builder, &data_dir).await {
                 return Ok(url);
             }
-            if let Some(url) = foreign::published_in(&data_dir).await {
-                return Ok(url);
-            }
-            let look = || async {
+            once_listening(&data_dir, || async {
                 let _turn = self.0.locating.lock().await;
                 let embedded = self.clone();
                 let data_dir = data_dir.clone();
                 blocking(move || embedded.find_or_start(&data_dir)).await
-            };
-            Deadline::after(START_TIMEOUT).poll(look, Option::is_some).await?.ok_or_else(|| {
-                let folder = data_dir.display();
-                let message = format!("an engine holds the lock in {folder} but does not listen");
-                Error::new(ErrorKind::Timeout, message)
-                    .with_next_action("Ask the person to run `aipm status`.")
             })
+            .await
         })
     }
 
@@ -197,4 +206,27 @@ impl Locator for Embedded {
         let engine = lock(&self.0.engine);
         Some(engine.as_ref().filter(|ours| ours.url() == call.url)?.direct.call(call))
     }
+}
+
+/// Another make of engine, which comes before ours.
+pub(super) async fn foreign_engine(builder: &EngineBuilder, data_dir: &Path) -> Option<String> {
+    if builder.has_usual_folder()
+        && let Some(url) = foreign::vendors_engine().await
+    {
+        return Some(url);
+    }
+    foreign::published_in(data_dir).await
+}
+
+/// `look` gives `None` while an engine holds the lock and does not listen yet.
+pub(super) async fn once_listening<F>(data_dir: &Path, look: impl FnMut() -> F) -> Result<String>
+where
+    F: Future<Output = Result<Option<String>>>,
+{
+    Deadline::after(START_TIMEOUT).poll(look, Option::is_some).await?.ok_or_else(|| {
+        let message =
+            format!("an engine holds the lock in {} but does not listen", data_dir.display());
+        Error::new(ErrorKind::Timeout, message)
+            .with_next_action("Ask the person to run `aipm status`.")
+    })
 }

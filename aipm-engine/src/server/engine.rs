@@ -6,12 +6,12 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use aipm_client::local::{self, DEFAULT_PORT, ENDPOINT_FILE};
 use aipm_client::{Error, ErrorKind, Result};
 use tokio::sync::oneshot;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::direct::Direct;
 use super::http::{self, OpenActions};
@@ -66,6 +66,21 @@ impl Engine {
     /// Where it listens, such as `http://127.0.0.1:9147`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// Returns once nobody has needed it for this long.
+    pub(crate) async fn idle_for(&self, limit: Duration) {
+        let mut needed_at = Instant::now();
+        while needed_at.elapsed() < limit {
+            let began = Instant::now();
+            sleep((limit / 4).min(Duration::from_secs(1))).await;
+            let is_asked =
+                self.direct.state.upgrade().is_some_and(|it| it.requests.is_busy_since(began));
+            // What an agent has copied would leave with it.
+            if is_asked || self.clipboard.is_held() {
+                needed_at = Instant::now();
+            }
+        }
     }
 }
 

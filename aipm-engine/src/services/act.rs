@@ -29,6 +29,8 @@ macro_rules! observing {
 /// What is to be done in a window.
 enum Task<'a> {
     OnElement(ElementQuery<'a>, ElementAction<'a>, Means),
+    /// With the secret's name.
+    EnterSecret(ElementQuery<'a>, Typing<'a>, &'a str),
     AtPoint(Point, ElementAction<'a>),
     Scroll(Direction),
     Focus,
@@ -43,16 +45,26 @@ pub(crate) async fn by_intent(call: Call, request: Act) -> Result<Done> {
 }
 
 pub(super) async fn carry_out(call: Call, request: Act, is_step: bool) -> Result<Done> {
-    let task = match (element_of(&request), request.point, action_of(&request)?) {
-        (Some(query), _, action) => {
-            Task::OnElement(ElementQuery { is_step, ..query }, action, Means::Any)
+    let done = task_of(&request, is_step)?.run(&call, &request.window, observing!(request)).await?;
+    Ok(with_doubts(done, request.key.is_some(), request.confirm))
+}
+
+/// A step's action as the ledger has it.
+pub(super) fn record_of(call: &Call, request: &Act) -> Result<Action> {
+    task_of(request, true).map(|task| task.record(call))
+}
+
+fn task_of(request: &Act, is_step: bool) -> Result<Task<'_>> {
+    let query = element_of(request).map(|query| ElementQuery { is_step, ..query });
+    Ok(match (query, request.point, action_of(request)?) {
+        (Some(query), _, ElementAction::Type(typing)) if let Some(name) = &request.secret => {
+            Task::EnterSecret(query, typing, name)
         }
+        (Some(query), _, action) => Task::OnElement(query, action, Means::Any),
         (_, Some(point), action) => Task::AtPoint(point, action),
         (.., ElementAction::Scroll(Some(direction))) => Task::Scroll(direction),
         _ => Task::Focus,
-    };
-    let done = task.run(&call, &request.window, observing!(request)).await?;
-    Ok(with_doubts(done, request.key.is_some(), request.confirm))
+    })
 }
 
 /// Also refuses a request that lacks what its intent needs.
@@ -68,6 +80,7 @@ pub(super) fn action_of(request: &Act) -> Result<ElementAction<'_>> {
             text: request.text.as_deref().unwrap_or_default(),
             key: request.key.as_deref().map(Keystrokes::parse).transpose()?,
             confirm: request.confirm != Some(false),
+            secret: None,
         }),
         Intent::Select => ElementAction::Select(request.option.as_deref().unwrap_or_default()),
         Intent::DoubleClick => ElementAction::Press(Press { twice: true, ..press }),
@@ -87,7 +100,8 @@ pub(super) fn action_of(request: &Act) -> Result<ElementAction<'_>> {
 /// `None` for an action on a point, or on the window as a whole.
 pub(super) fn element_of(request: &Act) -> Option<ElementQuery<'_>> {
     let (element, role) = (request.element.as_ref(), request.role.as_deref());
-    let query = ElementQuery { element, role, within: request.within.as_deref(), is_step: false };
+    let (within, is_exact) = (request.within.as_deref(), request.exact == Some(true));
+    let query = ElementQuery { element, role, within, is_exact, is_step: false };
     (element.is_some() || role.is_some()).then_some(query)
 }
 
@@ -97,7 +111,7 @@ pub(crate) async fn invoke(call: Call, request: Invoke) -> Result<Done> {
 }
 
 pub(crate) async fn set_value(call: Call, request: SetValue) -> Result<Done> {
-    let typing = Typing { text: &request.value, key: None, confirm: true };
+    let typing = Typing { text: &request.value, key: None, confirm: true, secret: None };
     let task = Task::through_app(&request.element, ElementAction::Type(typing));
     task.run(&call, &request.window, observing!(request)).await
 }
@@ -170,19 +184,25 @@ impl<'a> Task<'a> {
         Self::OnElement(query, action, Means::AppOnly)
     }
 
-    /// The ledger has the action's outcome before its effect is observed.
-    async fn run(self, call: &Call, window: &Window, observe: Option<TreeFormat>) -> Result<Done> {
+    fn record(&self, call: &Call) -> Action {
         let named = |action| Action::new(&call.agent, action);
-        let record = match self {
-            Self::OnElement(query, action, _) => {
-                named(action.name()).on_element(query.role, query.name())
-            }
+        let on_element = |action, query: &ElementQuery<'_>| {
+            named(action).on_element(query.role, call.written_name.as_deref().or(query.name()))
+        };
+        match self {
+            Self::OnElement(query, action, _) => on_element(action.name(), query),
+            Self::EnterSecret(query, ..) => on_element("enter_secret", query),
             Self::AtPoint(_, action) => named(action.name()),
             Self::Scroll(_) => named("scroll"),
             Self::Focus | Self::Show => named("focus"),
             Self::Keys(_) => named("send_keys"),
             Self::Drag(_) => named("drag"),
-        };
+        }
+    }
+
+    /// The ledger has the action's outcome before its effect is observed.
+    async fn run(self, call: &Call, window: &Window, observe: Option<TreeFormat>) -> Result<Done> {
+        let record = self.record(call);
         let turn = &call.list_turn.clone().unwrap_or_default();
         // A list tells the news of all its steps.
         let (is_alone, sequel) = (call.list_turn.is_none(), self.sequel());
@@ -194,7 +214,8 @@ impl<'a> Task<'a> {
             }
             if is_alone && sequel.is_some() {
                 let lookout = lookout.insert(Lookout::before(&context).await);
-                if observe.is_none() && !matches!(self, Self::OnElement(..)) {
+                if observe.is_none() && !matches!(self, Self::OnElement(..) | Self::EnterSecret(..))
+                {
                     lookout.look_first().await;
                 }
             }
@@ -230,7 +251,8 @@ impl<'a> Task<'a> {
             Self::OnElement(query, action, _) if action.is_open_ended() => {
                 Some(Sequel::of_click_on(query.name().unwrap_or_default()))
             }
-            Self::OnElement(..) => Some(Sequel::Nothing),
+            Self::EnterSecret(_, Typing { key: Some(_), .. }, _) => Some(Sequel::Anything),
+            Self::OnElement(..) | Self::EnterSecret(..) => Some(Sequel::Nothing),
             Self::Keys(keys) if keys.key.is_none() => Some(Sequel::Nothing),
             Self::AtPoint(..) | Self::Keys(_) | Self::Drag(_) => Some(Sequel::Anything),
             Self::Scroll(_) | Self::Focus | Self::Show => None,
@@ -244,9 +266,14 @@ impl<'a> Task<'a> {
             Self::OnElement(query, action, means) => {
                 act::perform(context, query, action, means).await
             }
+            Self::EnterSecret(query, typing, name) => {
+                let secret = call.secrets.take_out(name).await?;
+                let typing = Typing { secret: Some(&secret), ..typing };
+                act::perform(context, query, ElementAction::Type(typing), Means::Any).await
+            }
             Self::AtPoint(point, action) => {
                 let keys = match action {
-                    ElementAction::Type(Typing { text, key, confirm }) => {
+                    ElementAction::Type(Typing { text, key, confirm, .. }) => {
                         Some(Keys::new(Some(text), key, confirm)?)
                     }
                     _ => None,

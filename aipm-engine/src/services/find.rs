@@ -11,7 +11,7 @@ use crate::store::Action;
 use crate::ui::act::ActionContext;
 use crate::ui::{
     CellRange, Filter, add_details, add_paths, element_at, empty_menus_note, find_elements,
-    hand_over, lengthen_values, outline, placed_nodes, snapshot_of_range,
+    found_line, hand_over, lengthen_values, placed_nodes, snapshot_of_range,
 };
 use crate::util::joined;
 
@@ -76,11 +76,7 @@ pub(super) async fn as_outline(call: Call, request: Find) -> Result<Tree> {
     let next = offset as usize + elements.len();
     let more = has_more.then(|| format!("{total} match: go on with `offset` {next}."));
     let next_action = joined([more, next_action]);
-    let line = |mut node: Node| {
-        node.name = node.path.take().unwrap_or(node.name);
-        outline(&node)
-    };
-    let outline = Vec::from_iter(elements.into_iter().map(line)).join("\n");
+    let outline = Vec::from_iter(elements.iter().map(found_line)).join("\n");
     Ok(make!(Tree {
         outline,
         nodes: total,

@@ -9,15 +9,17 @@ use aipm_client::{Cursor, Pid, Result, Window};
 use tokio::sync::Semaphore;
 
 use super::glances::Glances;
+use super::secrets::UsedSecrets;
 use crate::observer::{Observer, ProcessReader, RequestLog};
 use crate::platform::{PermitIssuer, Platform, Process, Processes, Terminal};
+use crate::policy::settings::persons_folder;
 use crate::policy::terminal_choice::{self, Target};
 use crate::policy::window_choice::{self, Reading};
 use crate::policy::{
     Gate, NotificationWatch, Settings, SettingsFiles, Turn, Turns, withholds_event,
 };
 use crate::store::waiting::OpenWaits;
-use crate::store::{Counter, Store};
+use crate::store::{Counter, Jobs, Store};
 use crate::terminal::{Cursors, Echoes, Fingerprint, LastTyped, Places, ReportedEnds};
 use crate::ui::{Desktop, InputTurn, Rules, SeenTree};
 use crate::util::blocking;
@@ -35,6 +37,8 @@ pub(crate) struct State {
     pub(crate) desktop: Arc<Desktop>,
     pub(crate) gate: Gate,
     pub(crate) turns: Arc<Turns>,
+    pub(crate) secrets: UsedSecrets,
+    pub(super) jobs: Jobs,
     pub(super) text_cursors: Cursors<Fingerprint>,
     pub(super) terminal_cursors: Cursors<Places>,
     pub(super) last_typed: LastTyped,
@@ -64,6 +68,9 @@ impl State {
             observer: Observer::new(desktop.clone(), processes.clone(), event_ids),
             turns: Turns::new(data_dir),
             requests: RequestLog::default(),
+            secrets: UsedSecrets::new(data_dir, desktop.secret_masks()),
+            // A private desktop's own folder may not outlast it.
+            jobs: Jobs::in_folder(&persons_folder(data_dir)),
             text_cursors: Cursors::new(cursor_ids.clone()),
             terminal_cursors: Cursors::new(cursor_ids.clone()),
             last_typed: LastTyped::default(),
@@ -110,6 +117,8 @@ pub(crate) struct Call {
     pub(super) turn: Arc<Turn>,
     /// The turn at the keyboard that the steps of a list share.
     pub(super) list_turn: Option<Arc<InputTurn>>,
+    /// A step's name for its element as it was written, without the values that no record keeps.
+    pub(super) written_name: Option<String>,
     /// Set if the caller follows a list of steps as it goes.
     pub(crate) on_progress: Option<OnProgress>,
 }
@@ -121,6 +130,7 @@ impl Call {
             state,
             agent,
             list_turn: None,
+            written_name: None,
             on_progress: None,
         }
     }

@@ -63,6 +63,14 @@ impl Store {
         self.writer.learn(Record::Action { action, reason: Some(Reason::blocked()), ms: None });
     }
 
+    /// Nothing came of it in an app, so it is not flushed, and a failure to record it stops nothing.
+    pub(crate) fn note_step(&self, action: &Action, failure: Option<&Error>) {
+        let reason = failure.map(|error| error.kind().into());
+        let step = Event::Step { action, reason: reason.as_ref() };
+        let _ =
+            self.ledger.with(|ledger| ledger.append(&step)).inspect_err(warn_of_missing_outcome);
+    }
+
     pub(crate) fn verify_ledger(&self) -> Result<LedgerCheck> {
         verify(&self.dir)
     }

@@ -4,10 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
 
+use aipm_client::Result;
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::db::Db;
+use super::folder;
 use super::journal::Lines;
 use super::ledger::Ledger;
 use super::part::Part;
@@ -15,7 +17,7 @@ use super::part::Part;
 /// About 80 actions.
 const TAIL_BYTES: u64 = 32 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Outcome {
     /// It is under way, or its engine died.
@@ -24,10 +26,14 @@ pub(crate) enum Outcome {
     Failed,
     Cancelled,
     Denied,
+    /// An agent did it by other means.
+    Reported,
+    /// It only looked, or failed before it could be started.
+    Step,
 }
 
-/// An action that the engine was asked for. Those that agents only report are left out.
-#[derive(Clone, Debug, Deserialize)]
+/// An entry of the ledger, with how it ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PastAction {
     pub(crate) seq: u64,
     pub(crate) at: Timestamp,
@@ -35,9 +41,14 @@ pub(crate) struct PastAction {
     pub(crate) outcome: Outcome,
     #[serde(default)]
     pub(crate) action: String,
+    #[serde(default)]
+    pub(super) agent: String,
     pub(crate) app: Option<String>,
+    pub(super) role: Option<String>,
     pub(crate) name: Option<String>,
+    pub(super) reason: Option<String>,
     /// Set on the entries that only say how an earlier one ended.
+    #[serde(skip_serializing)]
     of: Option<u64>,
 }
 
@@ -56,16 +67,23 @@ pub(crate) fn marks(dir: &Path) -> Marks {
     }
 }
 
-/// The end of the ledger, oldest first. A ledger that cannot be read has none.
+/// The latest actions that the engine was asked for, oldest first. A ledger that cannot be read has none.
 pub(crate) fn actions(dir: &Path) -> Vec<PastAction> {
-    let mut actions = Vec::<PastAction>::new();
-    let lines = Lines::read(&dir.join(Ledger::PATH), TAIL_BYTES).unwrap_or_default();
+    let mut actions = entries(dir, TAIL_BYTES).unwrap_or_default();
+    actions.retain(|it| !matches!(it.outcome, Outcome::Reported | Outcome::Step));
+    actions
+}
+
+/// Those in the last bytes of the ledger.
+pub(super) fn entries(dir: &Path, bytes: u64) -> Result<Vec<PastAction>> {
+    let (path, mut actions) = (dir.join(Ledger::PATH), Vec::<PastAction>::new());
+    let lines = Lines::read(&path, bytes).map_err(|error| folder::failure(&path, &error))?;
     for entry in lines.records::<PastAction>() {
         if entry.of.is_none() {
             actions.push(entry);
         } else if let Some(started) = actions.iter_mut().rfind(|it| Some(it.seq) == entry.of) {
-            started.outcome = entry.outcome;
+            (started.outcome, started.reason) = (entry.outcome, entry.reason);
         }
     }
-    actions
+    Ok(actions)
 }

@@ -54,6 +54,13 @@ pub(super) enum Event<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         reason: Option<&'a Reason>,
     },
+    /// A step that only looks, or an action that failed before it could be started.
+    Step {
+        #[serde(flatten)]
+        action: &'a Action,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<&'a Reason>,
+    },
     /// Keeps a new head from vouching for what went before it.
     HeadLost,
 }

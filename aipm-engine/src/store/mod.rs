@@ -8,7 +8,9 @@ mod flush;
 pub(crate) mod folder;
 mod handle;
 pub(crate) mod handover;
+mod history;
 mod ids;
+mod jobs;
 mod journal;
 pub(crate) mod latest;
 mod ledger;
@@ -18,11 +20,15 @@ mod record;
 #[cfg(test)]
 mod tests;
 mod totals;
+pub(crate) mod used_secrets;
 pub(crate) mod waiting;
 mod writer;
 
 pub(crate) use db::logged_queries;
 pub(crate) use handle::Store;
+pub use history::LogEntry;
+pub(crate) use history::history;
 pub(crate) use ids::Counter;
+pub(crate) use jobs::{Jobs, read_job_file};
 pub(crate) use ledger::verify;
-pub(crate) use record::{Action, Reason};
+pub(crate) use record::{Action, Reason, plain_name};

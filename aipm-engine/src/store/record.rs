@@ -1,6 +1,6 @@
 //! What may be remembered of an action. None of these types has room for screen or typed text.
 
-use aipm_client::ErrorKind;
+use aipm_client::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::util::{clip, fold};
@@ -101,6 +101,17 @@ impl From<ErrorKind> for Reason {
     fn from(kind: ErrorKind) -> Self {
         Self::parse(kind.code()).unwrap_or_else(Self::other)
     }
+}
+
+/// The name of a job or a secret, in lower case. It is safe in a path and in a shell.
+pub(crate) fn plain_name(of: &str, name: &str) -> Result<String> {
+    let is_plain = (1..=64).contains(&name.chars().count())
+        && name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    is_plain.then(|| name.to_lowercase()).ok_or_else(|| {
+        let message = format!("the name of a {of} is up to 64 letters, digits, `-` and `_`");
+        Error::new(ErrorKind::InvalidParams, message).with_next_action("Use one like weekly-order.")
+    })
 }
 
 pub(super) fn short(name: &str) -> String {

@@ -15,7 +15,7 @@ pub(crate) use launch::{Launch, launch};
 pub(crate) use read::{
     CellRange, Filter, Limits, MAX_CANDIDATES, ONLY_PAGES_IN_VIEW, SeenTree, View, WindowText,
     add_details, add_paths, describe_dialog, detailed_nodes, dialog_says, element_at,
-    empty_menus_note, find_elements, hand_over, lengthen_values, outline, placed_nodes,
+    empty_menus_note, find_elements, found_line, hand_over, lengthen_values, outline, placed_nodes,
     read_all_pages, read_text, search_snapshot, shape, snapshot_of_range, terminal_panes,
     tree_changes, with_texts,
 };

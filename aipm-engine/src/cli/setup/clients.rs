@@ -14,6 +14,8 @@ pub(super) struct Client {
     pub(super) section: &'static str,
     /// What it wants in an entry besides the command.
     pub(super) required: Value,
+    /// The folder of its skills, if it takes any.
+    pub(super) skills: Option<PathBuf>,
 }
 
 /// A client is known by the folder that it makes when it first runs. Every system's places are
@@ -65,7 +67,13 @@ pub(super) fn installed() -> Vec<Client> {
     ]
     .into_iter()
     .filter_map(|(name, file, section, required)| {
-        Some(Client { name, file: file?, section, required: required.clone() })
+        let skills = match name {
+            "Claude Code" => movable("CLAUDE_CONFIG_DIR", ".claude").pop(),
+            "Codex" | "Copilot CLI" | "Cursor" | "Gemini CLI" => Some(home.join(".agents")),
+            _ => None,
+        };
+        let skills = skills.map(|folder| folder.join("skills"));
+        Some(Client { name, file: file?, section, required: required.clone(), skills })
     })
     .collect()
 }

@@ -83,7 +83,7 @@ impl<'a> ConfigFile<'a> {
 }
 
 /// Replaces the file, or the one that it links to, in one step and after a backup.
-fn replace(path: &Path, old: &str, new: &str) -> io::Result<PathBuf> {
+pub(super) fn replace(path: &Path, old: &str, new: &str) -> io::Result<PathBuf> {
     // Beside a link and not its target, which may be in a repository of dotfiles.
     let mut backup = with_suffix(path, ".before-aipm");
     let mut number = 1;

@@ -7,6 +7,7 @@ mod edit;
 mod entries;
 mod json;
 mod programs;
+mod skill;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use self::clients::Client;
 use self::config_file::ConfigFile;
 use self::programs::Programs;
 pub(super) use self::programs::is_temporary;
+pub(super) use self::skill::SKILL;
 use super::consent::{can_ask, confirm};
 use super::output::{Report, remedy};
 use super::table::Table;
@@ -36,20 +38,23 @@ enum Outcome {
 pub(super) async fn run(dir: &Path) -> Result<Report> {
     // Somebody who refuses real input, or is not at their desktop, still wants the servers.
     let desktop = desktop::prepare(dir).await;
-    let clients = configure_clients();
+    let installed = clients::installed();
+    let (mut clients, skills) = (configure_clients(&installed), skill::offer(&installed));
+    clients.text.insert_str(0, &skills.text);
     let mut report = desktop.inspect_err(|_| eprint!("\n{}", clients.text))?;
     report.text += &format!("\n{}", clients.text);
     report.json["clients"] = clients.json;
-    report.passed = clients.passed;
+    report.json["skills"] = skills.json;
+    report.passed = clients.passed && skills.passed;
     Ok(report)
 }
 
-fn configure_clients() -> Report {
+fn configure_clients(installed: &[Client]) -> Report {
     let (mut table, mut listed, mut passed) = (Table::default(), Vec::new(), true);
     let programs = Programs::find();
-    for client in clients::installed() {
+    for client in installed {
         let mut notes = Vec::new();
-        let outcome = programs.clone().and_then(|it| configure(&client, &it, &mut notes));
+        let outcome = programs.clone().and_then(|it| configure(client, &it, &mut notes));
         let mut item = json!({ "name": client.name, "file": client.file.to_string_lossy() });
         let (state, detail) = match outcome {
             Ok(Outcome::UpToDate) => ("unchanged", "nothing to do".into()),

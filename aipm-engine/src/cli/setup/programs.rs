@@ -59,6 +59,7 @@ impl Programs {
         if let Some(pir) = locate(&aipm, PIR.program) {
             servers.push(Server { identity: PIR, command: lasting(pir)?, env: Default::default() });
         }
+        locate(&aipm, "pir").map(&mut lasting).transpose()?;
         lasting(aipm)?;
         Ok(Self { servers, copies })
     }

@@ -129,7 +129,7 @@ impl Menu {
 fn describe(PastAction { at, outcome, action, app, name, .. }: &PastAction) -> String {
     let outcome = match outcome {
         Outcome::Started => "started",
-        Outcome::Succeeded => "done",
+        Outcome::Succeeded | Outcome::Reported | Outcome::Step => "done",
         Outcome::Failed => "failed",
         Outcome::Cancelled => "cancelled",
         Outcome::Denied => "denied",

@@ -8,6 +8,7 @@ mod desktop_entries;
 mod errors;
 mod foreground;
 mod input;
+mod keyring;
 mod launcher;
 mod machine;
 mod notifications;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use desktop_session::{PrivateDesktop, Session};
 
 use super::shared::unix::is_executable;
-use super::{Os, PermitIssuer, Platform, RunOptions, Services};
+use super::{Keyring, Os, PermitIssuer, Platform, RunOptions, Services};
 
 impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
@@ -34,6 +35,10 @@ impl Services for Os {
 
     fn platform_on(desktop: &PrivateDesktop, data_dir: &Path) -> (Platform, PermitIssuer) {
         platform_at(desktop.session(), data_dir)
+    }
+
+    async fn keyring() -> aipm_client::Result<Box<dyn Keyring>> {
+        Ok(Box::new(keyring::SessionKeyring::open().await?))
     }
 
     fn run_in_foreground(command: &mut Command) -> io::Result<ExitCode> {

@@ -4,8 +4,10 @@
 
 mod command_line;
 mod desktop;
+mod detached;
 mod files;
 mod handle;
+mod keyring;
 mod machine;
 mod own_ui;
 mod processes;
@@ -18,13 +20,13 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
 
 use aipm_client::{Error, ErrorKind};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
-use super::{FileVersion, Os, PermitIssuer, Platform, RunOptions, Services, System};
+use super::{FileVersion, Keyring, Os, PermitIssuer, Platform, RunOptions, Services, System};
 
 impl Services for Os {
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer) {
@@ -40,6 +42,10 @@ impl Services for Os {
             windows: Arc::new(desktop::Windows::default()),
         };
         (platform, PermitIssuer::new())
+    }
+
+    async fn keyring() -> aipm_client::Result<Box<dyn Keyring>> {
+        Ok(Box::new(keyring::Credentials::open()?))
     }
 
     fn is_runnable(path: &Path, file: &Metadata) -> bool {
@@ -94,6 +100,10 @@ impl System for Os {
                 _ = close.recv() => "the closing of its console",
             }
         })
+    }
+
+    fn start_detached(command: &mut Command) -> io::Result<Child> {
+        detached::start(command)
     }
 
     fn shell() -> OsString {

@@ -4,6 +4,7 @@ mod bookmark;
 mod doorway;
 mod home;
 mod progress;
+mod records;
 mod trail;
 mod waiting;
 mod window_search;
@@ -19,6 +20,7 @@ use tokio::time::{sleep, timeout};
 
 use self::bookmark::Bookmark;
 use self::progress::Progress;
+use self::records::{Records, for_step};
 use self::trail::{Effect, Trail};
 use self::window_search::{Need, window_for, window_to_read};
 use super::grep::Grep;
@@ -34,13 +36,15 @@ const MAX_LOOKS: u32 = 3;
 /// How long past the list's time limit the action under way is waited for.
 const OVERTIME: Duration = Duration::from_secs(4);
 
-pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
+/// `home` is the window of the steps that name none.
+pub(super) async fn run(call: Call, steps: &Steps, home: Window) -> Result<StepsDone> {
     let requests = steps.requests()?;
     for (at, request) in requests.iter().enumerate() {
         check(&call, request).await.map_err(|error| steps.in_step(at, &error))?;
     }
-    let resumed = steps.resume.as_deref().map(|text| Bookmark::parse(text, &steps)).transpose()?;
+    let resumed = steps.resume.as_deref().map(|text| Bookmark::parse(text, steps)).transpose()?;
     let skipped = resumed.as_ref().map_or(0, |bookmark| bookmark.done);
+    let records = Records::of(&call, steps, &requests)?;
     let names_window = steps.steps.iter().map(|step| step.names_window());
     let rest: Vec<_> = requests.into_iter().zip(names_window).skip(skipped as usize).collect();
 
@@ -48,7 +52,7 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
     let call = Call { list_turn: Some(turn.clone()), ..call };
     let mut reply = make!(StepsDone { done: skipped });
     let (mut observation, mut lookout) = (None, None);
-    let (mut trail, progress) = (Trail::new(&call, steps.window.clone()), Progress::new(&call));
+    let (mut trail, progress) = (Trail::new(&call, home), Progress::new(&call));
     let cut = cut(&call, steps.timeout).boxed().shared();
     let run_all = async {
         let begin = async {
@@ -67,11 +71,16 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
         unless_cut(begin, cut.clone(), &progress).await?;
         progress.report(&trail, reply.done, None);
         for (request, names_window) in rest {
-            if request.only_looks() {
+            let (at, only_looks) = (reply.done as usize, request.only_looks());
+            if only_looks {
                 end_turn(&call.desktop, &turn).await?;
             }
+            let call = for_step(&call, &steps.steps[at]);
             let step = run_step(&call, &mut trail, &progress, request, names_window);
             let mut result = unless_cut(step, cut.clone(), &progress).await?;
+            if only_looks {
+                records.note(at, trail.app(), None);
+            }
             reply.done += 1;
             let is_worth_telling = result != StepResult::default();
             result.step = reply.done;
@@ -91,6 +100,10 @@ pub(crate) async fn run(call: Call, steps: Steps) -> Result<StepsDone> {
         reply.results.push(make!(StepResult { step: reply.done, acted }));
     }
     let goes_on = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::EngineStopping);
+    // The gate has the failure of an action that has begun.
+    if let Some(error) = outcome.as_ref().err().filter(|_| !goes_on && !progress.is_acting()) {
+        records.note(reply.done as usize, trail.app(), Some(error));
+    }
     if let Some(observation) = observation.filter(|_| reply.done > 0 && !goes_on)
         && call.settings().check_running().is_ok()
     {
@@ -265,7 +278,11 @@ async fn run_step(
                     .with_input_sent());
             };
             trail.move_to(window.hwnd.into()).await;
-            launched.window = Some(make!(WindowInfo { hwnd: window.hwnd, title: window.title }));
+            launched.window = Some(make!(WindowInfo {
+                hwnd: window.hwnd,
+                title: window.title,
+                process: window.process
+            }));
             make!(StepResult { launched })
         }
         StepRequest::Wait(until) => {

@@ -196,6 +196,10 @@ impl<'a> Trail<'a> {
         self.home.as_ref().map_or_else(|| self.wanted.clone(), |home| home.window.hwnd.into())
     }
 
+    pub(super) fn app(&self) -> Option<&str> {
+        self.home.as_ref()?.window.app()
+    }
+
     /// The window of a click or a key whose effect may be yet to come.
     pub(super) fn pending_window(&self) -> Option<api::Window> {
         self.pending.as_ref().map(|pending| pending.window.clone())

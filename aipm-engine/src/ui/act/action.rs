@@ -2,7 +2,7 @@
 
 use aipm_client::api::Direction;
 
-use crate::model::Keystrokes;
+use crate::model::{Keystrokes, Secret};
 use crate::platform::{Button, Press};
 use crate::ui::select::Purpose;
 
@@ -28,6 +28,8 @@ pub(crate) struct Typing<'a> {
     pub(crate) key: Option<Keystrokes>,
     /// Whether the text must be read back.
     pub(crate) confirm: bool,
+    /// Entered in place of `text`.
+    pub(crate) secret: Option<&'a Secret>,
 }
 
 impl ElementAction<'_> {

@@ -11,6 +11,7 @@ use super::keyboard::type_keys;
 use super::numbers::{set_number, slide};
 use super::pointer::press_on;
 use super::retype::{check_typeable, not_verified, replace_text, typing_keys};
+use super::secret::enter_secret;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
 use super::{Attempt, LiveElement, Outcome, RealInput, Typing};
@@ -78,6 +79,10 @@ fn ends_with_enter(field: &LiveElement<'_>) -> bool {
 }
 
 async fn fill(field: &LiveElement<'_>, typing: Typing<'_>) -> Result<Outcome> {
+    if let Some(secret) = typing.secret {
+        check_writable(&field.element)?;
+        return enter_secret(field, secret).await;
+    }
     let mut plan = field.plan();
     let is_slider = field.element.role == Role::Slider;
     let by_keys = || async move {

@@ -18,6 +18,7 @@ mod hover;
 mod keys;
 mod manage;
 mod scroll;
+mod secret;
 mod select;
 
 // What some intents need besides.

@@ -71,6 +71,7 @@ impl ShownText {
         window: &AccessibleWindow,
         typed: &str,
     ) -> Result<bool> {
+        let typed = &window.app.masks.apply(typed);
         let has_arrived = || async { Ok(Self::of(window).await?.gained(typed, self)) };
         Deadline::after(SHOW_TIMEOUT).until(has_arrived).await
     }

@@ -107,7 +107,8 @@ async fn read_once(
     field: &Target,
     expected: Expected<'_>,
 ) -> Result<Reading> {
-    let text = expected.text;
+    // What is read back is masked.
+    let text = &*window.app.masks.apply(expected.text);
     let (element, length) = (&field.element, text.chars().count());
     let is_date_part = element.role == Role::Spinner && !element.traits.editable;
     let content = read_content(window, element, 2 * length + MAX_VALUE_CHARS, Keep::Start).await?;

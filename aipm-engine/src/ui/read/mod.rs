@@ -40,7 +40,7 @@ pub(crate) use nodes::{
     MAX_CANDIDATES, add_paths, detailed_nodes, lengthen_values, list_candidates, nested_nodes,
     placed_nodes,
 };
-pub(crate) use outline::{outline, outline_changes};
+pub(crate) use outline::{found_line, outline, outline_changes};
 pub(crate) use paths::NameOrPath;
 pub(crate) use places::{Hit, MIN_PIXELS, hit_test, screen_rects, visible_part};
 pub(crate) use sheet::{CellRange, snapshot_of_range};

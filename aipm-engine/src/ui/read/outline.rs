@@ -13,6 +13,13 @@ pub(crate) fn outline(root: &Node) -> String {
     text
 }
 
+/// A match of a search, by its path if it has one.
+pub(crate) fn found_line(node: &Node) -> String {
+    let mut node = node.clone();
+    node.name = node.path.take().unwrap_or(node.name);
+    outline(&node)
+}
+
 /// Moves the elements that were added, updated and removed into lines after `+`, `~` and `-`. A new
 /// dialog comes first, then what has a new value.
 pub(crate) fn outline_changes(observed: &mut Observed) {

@@ -134,7 +134,10 @@ async fn lines_of(
         }
     }
     layout.runs = read_runs(window, tree, &readable, &layout.texts).await?;
-    Ok((layout.into_lines(roots), is_whole))
+    let mut lines = layout.into_lines(roots);
+    // A secret may lie in several runs.
+    lines.iter_mut().for_each(|(line, _)| window.app.masks.apply_to(line));
+    Ok((lines, is_whole))
 }
 
 async fn own_text(

@@ -38,6 +38,22 @@ pub(crate) async fn read_content(
     max_chars: usize,
     keep: Keep,
 ) -> Result<Option<Content>> {
+    // A secret that the cut would split must be read whole to be masked.
+    let masks = &window.app.masks;
+    let mut content = read_unmasked(window, element, max_chars + masks.longest(), keep).await?;
+    if let Some(Content::Text { text, is_cut }) = content.as_mut().filter(|_| masks.longest() > 0) {
+        masks.apply_to(text);
+        *is_cut |= cut(text, max_chars, keep).is_some();
+    }
+    Ok(content)
+}
+
+async fn read_unmasked(
+    window: &AccessibleWindow,
+    element: &Element,
+    max_chars: usize,
+    keep: Keep,
+) -> Result<Option<Content>> {
     if element.traits.terminal
         && let Some(history) = window.app.history(element).await?
     {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use aipm_client::Result;
 use aipm_client::readiness::{Readiness, Search, wait_until_ready};
+use aipm_client::{Error, ErrorKind, Result};
 use tokio::time::Instant;
 
 use super::steady::{WATCH_TIMEOUT, Watched, place_of, wait_if_unsteady};
@@ -21,6 +21,11 @@ pub(crate) async fn choose(desktop: &Desktop, mut look: Look<'_>) -> Result<Chos
     loop {
         let sighting = wait_until_ready(Looking(desktop, look.clone())).await?;
         let chosen = sighting.into_chosen(window).await?;
+        if let Some(name) = chosen.other_name.as_ref().filter(|_| look.query.is_exact) {
+            let message = format!("no element has just that name, and the nearest is {name:?}");
+            return Err(Error::new(ErrorKind::ElementNotFound, message)
+                .with_next_action("If that one is meant, give its whole name, or `exact` false."));
+        }
         let place = place_of(window, &chosen.target).filter(|_| !presses_nothing);
         let Some(place) = place else { return Ok(chosen) };
         match wait_if_unsteady(window, place, deadline).await? {

@@ -9,6 +9,8 @@ pub(crate) struct ElementQuery<'a> {
     pub(crate) element: Option<&'a Element>,
     pub(crate) role: Option<&'a str>,
     pub(crate) within: Option<&'a str>,
+    /// Whether the name must be all of the element's.
+    pub(crate) is_exact: bool,
     /// A step must not land in a dialog that has opened since its list looked.
     pub(crate) is_step: bool,
 }

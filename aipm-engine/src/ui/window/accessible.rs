@@ -1,5 +1,6 @@
 //! One window, as accessibility shows it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -85,11 +86,11 @@ impl AccessibleWindow {
         self.app.element(&self.frame).await?.ok_or_else(window_closed)
     }
 
-    /// How many windows its app has, which the app knows before the window system does.
     pub(crate) async fn is_file_chooser(&self) -> bool {
         self.app.is_file_chooser(&self.frame).await.unwrap_or(false)
     }
 
+    /// How many windows its app has, which the app knows before the window system does.
     pub(crate) async fn app_window_count(&self) -> Result<usize> {
         Ok(self.app.frames().await?.len())
     }
@@ -128,14 +129,26 @@ impl AccessibleWindow {
         let snapshot = snapshot.ok_or_else(window_closed)?;
         let fields = snapshot.tree.elements().filter(|it| it.states.password);
         fields.for_each(|field| lock(&self.app.passwords).add(&self.frame, field));
-        Ok(snapshot)
+        Ok(self.masked(snapshot))
+    }
+
+    /// Masking only the reply would let a search spell a secret out.
+    fn masked(&self, mut snapshot: Arc<Snapshot>) -> Arc<Snapshot> {
+        let masks = &self.app.masks;
+        let ids = if masks.longest() > 0 { snapshot.tree.ids() } else { 0..0 };
+        for id in ids {
+            if let Cow::Owned(label) = masks.apply(&snapshot.tree[id].label) {
+                Arc::make_mut(&mut snapshot).tree[id].label = label;
+            }
+        }
+        snapshot
     }
 
     /// The last snapshot if the app has reported no change since, or else a new one.
     pub(crate) async fn current_snapshot(&self) -> Result<Arc<Snapshot>> {
         self.wake().await?;
         match self.app.unchanged_snapshot(&self.frame).await? {
-            Some(kept) => Ok(kept),
+            Some(kept) => Ok(self.masked(kept)),
             None => self.snapshot(Scope::Window).await,
         }
     }
@@ -148,6 +161,7 @@ impl AccessibleWindow {
     ) -> Result<Option<Arc<Snapshot>>> {
         self.wake().await?;
         if let Some(kept) = self.app.unchanged_snapshot(&self.frame).await? {
+            let kept = self.masked(kept);
             let then: Vec<_> = wanted(&kept).into_iter().map(|id| &kept.tree[id]).collect();
             let now = pipelined(&then, |element| self.app.element(&element.node)).await?;
             let is_same = |(then, now): (&&Element, Option<Element>)| {
@@ -166,7 +180,7 @@ impl AccessibleWindow {
     /// Reads an element and all below it, with closed menus and lists.
     pub(crate) async fn subtree(&self, target: &Target) -> Result<Arc<Snapshot>> {
         let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree, false).await?;
-        snapshot.ok_or_else(|| element_gone(target.index))
+        snapshot.map(|it| self.masked(it)).ok_or_else(|| element_gone(target.index))
     }
 
     /// Compares the rows of a snapshot that is of the whole window with how they were last seen.

@@ -13,7 +13,7 @@ use super::indexes::Indexes;
 use super::last_action::LastAction;
 use super::passwords::Passwords;
 use super::shifts::Shifts;
-use crate::model::NodeId;
+use crate::model::{NodeId, SecretMasks};
 use crate::platform::{AccessibleApp, Owner, Platform, Window};
 use crate::store::Counter;
 use crate::util::lock;
@@ -25,6 +25,7 @@ pub(crate) struct App {
     /// The frame of each window that has been matched to one.
     pub(super) paired: Mutex<HashMap<Hwnd, NodeId>>,
     pub(crate) passwords: Mutex<Passwords>,
+    pub(crate) masks: Arc<SecretMasks>,
     /// Locked for the length of an action, so that the next one knows of it.
     pub(crate) last_action: tokio::sync::Mutex<Option<LastAction>>,
     /// When an action was last aimed at what a browser has around its pages.
@@ -61,12 +62,13 @@ impl App {
 pub(super) struct Apps {
     platform: Platform,
     pub(super) ids: Arc<Counter>,
+    pub(super) masks: Arc<SecretMasks>,
     by_root: Mutex<HashMap<NodeId, Arc<App>>>,
 }
 
 impl Apps {
     pub(super) fn new(platform: Platform, ids: Arc<Counter>) -> Self {
-        Self { platform, ids, by_root: Mutex::default() }
+        Self { platform, ids, masks: Arc::default(), by_root: Mutex::default() }
     }
 
     /// Those that are there now. None of them is called.
@@ -99,6 +101,7 @@ impl Apps {
             listing: Mutex::default(),
             indexes: Mutex::new(Indexes::new(self.ids.clone())),
             passwords: Mutex::default(),
+            masks: self.masks.clone(),
             last_action: tokio::sync::Mutex::default(),
             aimed_outside_page: Mutex::default(),
             shifts: Mutex::default(),

@@ -13,6 +13,7 @@ use super::app::{App, Apps};
 use super::frames::own_windows;
 use super::known_dialogs::KnownDialogs;
 use super::pairing::find_frame;
+use crate::model::SecretMasks;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
 use crate::ui::rules::Rules;
@@ -64,6 +65,11 @@ impl Desktop {
             last_press: Mutex::default(),
             last_hover: Mutex::default(),
         }
+    }
+
+    /// What no read of a window gives out.
+    pub(crate) fn secret_masks(&self) -> Arc<SecretMasks> {
+        self.apps.masks.clone()
     }
 
     pub(crate) async fn windows(&self) -> Result<Windows> {

@@ -251,6 +251,14 @@ impl AccessibleApp for AtspiApp {
         page_facts::offers(&self.peer, node).await
     }
 
+    async fn page_address(&self, page: &NodeId) -> Result<Option<String>> {
+        page_facts::address(&self.peer, page).await
+    }
+
+    async fn only_looks_secret(&self, field: &NodeId) -> Result<bool> {
+        page_facts::only_looks_secret(&self.peer, field).await
+    }
+
     async fn is_site_wide(&self, landmark: &NodeId) -> Result<bool> {
         page_facts::is_site_wide(&self.peer, landmark).await
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use aipm_client::Result;
 
 use super::peer::{Peer, optional};
-use super::protocol::ACTION;
+use super::protocol::{ACTION, DOCUMENT};
 use crate::model::{DrawnRows, Element, NodeId, Role, Sorted, Tree};
 use crate::platform::Offers;
 use crate::util::pipelined;
@@ -124,4 +124,15 @@ pub(super) async fn offers(peer: &Peer, object: &NodeId) -> Result<Offers> {
 pub(super) async fn is_site_wide(peer: &Peer, landmark: &NodeId) -> Result<bool> {
     let role = peer.attributes(landmark).await?.remove("xml-roles");
     Ok(matches!(role.as_deref(), Some("banner" | "navigation" | "contentinfo")))
+}
+
+/// Browsers differ in its name.
+pub(super) async fn address(peer: &Peer, page: &NodeId) -> Result<Option<String>> {
+    let mut all: Attributes =
+        optional(peer.call(page, DOCUMENT, "GetAttributes", &()).await)?.unwrap_or_default();
+    Ok(all.remove("URI").or_else(|| all.remove("DocURL")))
+}
+
+pub(super) async fn only_looks_secret(peer: &Peer, field: &NodeId) -> Result<bool> {
+    Ok(peer.attributes(field).await?.get("text-input-type").is_some_and(|it| it != "password"))
 }

@@ -7,6 +7,7 @@ use crate::model::{CellPlace, NodeId};
 
 pub(super) const ACTION: &str = "org.a11y.atspi.Action";
 pub(super) const APPLICATION: &str = "org.a11y.atspi.Application";
+pub(super) const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 pub(super) const SELECTION: &str = "org.a11y.atspi.Selection";
 pub(super) const TABLE: &str = "org.a11y.atspi.Table";

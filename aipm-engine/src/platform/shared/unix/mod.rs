@@ -8,7 +8,9 @@ use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::{Child, Command};
 use std::sync::{LazyLock, Mutex};
 
 use tokio::signal::unix::{SignalKind, signal};
@@ -66,6 +68,11 @@ impl System for Os {
                 _ = interrupt.recv() => "SIGINT",
             }
         })
+    }
+
+    /// A terminal signals only the groups of its shell's jobs.
+    fn start_detached(command: &mut Command) -> io::Result<Child> {
+        command.process_group(0).spawn()
     }
 
     fn shell() -> OsString {
