@@ -11,7 +11,7 @@ use crate::request::read;
 use crate::{Element, Error, ErrorKind, Point, Request, Result, Until, Window};
 
 #[rustfmt::skip]
-const INTENTS: &[&str] = &[
+pub(super) const INTENTS: &[&str] = &[
     "click", "double_click", "right_click", "hover", "type", "select", "check", "uncheck", "expand",
     "collapse", "focus", "scroll", "keys", "wait", "read", "outline", "find", "launch",
 ];

@@ -13,6 +13,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::Step;
+use super::step::INTENTS;
 use crate::{Error, ErrorKind, Result};
 
 impl FromStr for Step {
@@ -55,6 +56,12 @@ impl FromStr for Step {
         };
         let intent = intent.to_lowercase();
         let (meant, firsts) = first_arguments(&intent);
+        if !INTENTS.contains(&meant) {
+            return Err(refusal(&format!(
+                "a step begins with one of {}, press",
+                INTENTS.join(", ")
+            )));
+        }
         let words = Vec::from_iter(words);
         let is_other_target =
             matches!(words.first(), Some((Some("role" | "element_index" | "x"), _)));

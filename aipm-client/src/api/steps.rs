@@ -137,11 +137,13 @@ impl Steps {
         let title = if let Window::Titled(title) = &self.window { title } else { "" };
         let texts = self.steps.iter().flat_map(Step::arguments).map(|(_, text)| text);
         let used = BTreeSet::from_iter(texts.chain([title]).flat_map(placeholders::names_in));
-        if self.with.iter().flatten().all(|(name, _)| used.contains(&**name)) {
+        let Some((unused, _)) =
+            self.with.iter().flatten().find(|(name, _)| !used.contains(&***name))
+        else {
             return Ok(());
-        }
+        };
         let used = Vec::from_iter(used).join(", ");
-        let message = format!("a value is for no parameter: the steps have [{used}]");
+        let message = format!("no step has the parameter {unused:?}: they have [{used}]");
         Err(Error::new(ErrorKind::InvalidParams, message))
     }
 

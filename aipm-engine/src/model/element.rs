@@ -70,6 +70,8 @@ pub(crate) struct Traits {
     pub(crate) selectable: bool,
     /// A button that stays pressed until it is clicked again.
     pub(crate) toggles: bool,
+    /// The button that Enter presses.
+    pub(crate) is_default: bool,
     /// It has a mark that is on or off.
     pub(crate) checkable: bool,
     /// It opens and closes, as a branch of a tree does.
@@ -102,6 +104,8 @@ pub(crate) struct Traits {
     pub(crate) drawing: bool,
     /// A document that has only the paragraphs in view below it, and more text than those.
     pub(crate) has_other_pages: bool,
+    /// A presentation, which has only the slide in view below it.
+    pub(crate) has_other_slides: bool,
     /// A part of a page that has a purpose of its own, such as its navigation.
     pub(crate) landmark: bool,
     pub(crate) web_page: bool,

@@ -67,7 +67,8 @@ impl Scene {
         self.browse(browser, file.to_str().unwrap(), "Probe", 1.0)
     }
 
-    fn browse(&self, browser: Toolkit, file: &str, title: &str, scale: f64) -> App {
+    /// Opens a file or a URL.
+    pub(crate) fn browse(&self, browser: Toolkit, file: &str, title: &str, scale: f64) -> App {
         let app = match browser {
             Toolkit::Firefox => self.open_firefox(&[file], title, scale),
             _ => {
@@ -85,7 +86,7 @@ impl Scene {
                      --disable-component-update --disable-sync --test-type --password-store=basic \
                      --enable-logging=stderr";
         let profile = format!("--user-data-dir={}", self.new_folder().display());
-        let page = format!("--app=file://{file}");
+        let page = format!("--app={}{file}", if file.starts_with('/') { "file://" } else { "" });
         let mut argv: Vec<_> = flags.split_whitespace().chain([&*profile, &*page]).collect();
         // Its sandbox works neither for root nor in a chroot.
         argv.extend(

@@ -57,9 +57,13 @@ pub(super) async fn run(options: Options, tools: Option<Box<dyn Tools>>) -> Resu
     let reply = tools.call(&name, arguments(&options.arguments)?).ok_or_else(unknown)?.await;
     let (Ok(body) | Err(body)) = &reply;
     print(&body.to_string());
+    if let Some(ignored) = body.get("ignored_arguments") {
+        eprintln!(
+            "aipm: {name} does not take {ignored}, and ran without. --schema shows what it takes."
+        );
+    }
     match reply {
-        // The engine's refusals have a status. The others come before anything is sent.
-        Err(body) if body["code"] == "invalid_params" && body["http_status"].is_null() => {
+        Err(body) if body["code"] == "invalid_params" && body["done"].is_null() => {
             Err(Failure::Reported(2))
         }
         Ok(body) if body["satisfied"] != false => Ok(()),

@@ -10,7 +10,7 @@ use std::env;
 use std::process::ExitCode;
 
 use aipm_client::api::{ListWindows, StepsDone};
-use aipm_client::{Client, Request, Result};
+use aipm_client::{Client, Error, ErrorKind, Request, Result};
 use clap::Subcommand;
 use serde_json::json;
 
@@ -51,10 +51,15 @@ pub(super) enum Command {
 }
 
 pub(super) async fn run(command: Command, tools: Option<MakeTools>, as_json: bool) -> ExitCode {
+    // What is wrong with a job is wrong in its file.
+    let has_own_steps = !matches!(command, Command::Replay(_));
+    let is_refused =
+        |it: &Error| it.kind() == ErrorKind::InvalidParams && it.steps_done().is_none();
     let (status, error) = match carry_out(command, tools, as_json).await {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Reported(status)) => return status.into(),
         Err(Failure::CommandLine(error)) => (2, error),
+        Err(Failure::Other(error)) if has_own_steps && is_refused(&error) => (2, error),
         Err(Failure::Other(error)) => (1, error),
     };
     if as_json {
@@ -87,10 +92,7 @@ async fn carry_out(
         Command::Replay(options) => shell.send(options.request()).await,
         Command::Call(options) => call::run(options, tools.map(|make| make(shell.client))).await,
         Command::Wait(options) => {
-            let until = options.request()?;
-            let one_call = until.clone().timeout(aipm_client::Until::LONGEST_CALL);
-            one_call.path_and_query().map_err(Failure::CommandLine)?;
-            let waited = shell.client.wait(until).await?;
+            let waited = shell.client.wait(options.request()?).await?;
             shell.show(&waited);
             waited.satisfied.then_some(()).ok_or(Failure::Reported(1))
         }

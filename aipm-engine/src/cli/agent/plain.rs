@@ -136,7 +136,12 @@ impl Plain for StepsDone {
             let changes = Lines::of(observed.outline.iter().chain(&observed.text).cloned());
             all.add(changes.and_the_rest(observed, "outline text truncated"), "");
         }
-        all.and_the_rest(self, "done results observed")
+        all.remarks.extend(self.opened.iter().map(|OpenedWindow { hwnd, title, .. }| {
+            format!(
+                "The window {title:?} has opened, and may be asking something: `aipm read {hwnd}`."
+            )
+        }));
+        all.and_the_rest(self, "done results observed opened")
     }
 }
 

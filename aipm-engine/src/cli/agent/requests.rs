@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use aipm_client::api::{self, ReadWindow, RunJob, Step, Steps};
 use aipm_client::{Cursor, Error, Job, Until, Window};
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::failure::{Failure, wrong};
 use super::input::{self, STANDARD_INPUT, named_values, standard_input};
@@ -89,6 +89,9 @@ impl Find {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("condition").required(true).multiple(true).args([
+    "text", "matches", "element", "gone", "ended", "closed", "title", "process_ended", "file",
+]))]
 pub(in crate::cli) struct Wait {
     #[arg(help = WINDOW, value_parser = input::window)]
     window: Option<Window>,

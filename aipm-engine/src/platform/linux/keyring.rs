@@ -70,7 +70,9 @@ impl Keyring for SessionKeyring {
         let list = async {
             let found = self.0.search_items([("service", SERVICE)].into()).await?;
             // A locked one may give only digests of its attributes.
-            self.0.unlock_all(&Vec::from_iter(&found.locked)).await?;
+            if !found.locked.is_empty() {
+                self.0.unlock_all(&Vec::from_iter(&found.locked)).await?;
+            }
             let mut names = Vec::new();
             for item in found.unlocked.iter().chain(&found.locked) {
                 names.extend(item.get_attributes().await?.remove(NAME));

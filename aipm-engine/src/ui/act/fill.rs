@@ -12,6 +12,7 @@ use super::numbers::{set_number, slide};
 use super::pointer::press_on;
 use super::retype::{check_typeable, not_verified, replace_text, typing_keys};
 use super::secret::enter_secret;
+use super::settle::settle_before_enter;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
 use super::{Attempt, LiveElement, Outcome, RealInput, Typing};
@@ -37,6 +38,9 @@ pub(super) async fn fill_and_press(field: &LiveElement<'_>, typing: Typing<'_>) 
             if focused.mechanism == Some(Mechanism::RealInput) && field.element.takes_number() {
                 fill(field, typing).await?;
             }
+        }
+        if let Some((before, _)) = field.as_seen().filter(|_| key == Keystrokes::ENTER) {
+            settle_before_enter(field.window, before).await?;
         }
         RealInput::acquire(field.context).await?.press(key.chords()).await
     };

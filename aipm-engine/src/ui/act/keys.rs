@@ -6,7 +6,7 @@ use aipm_client::{Error, ErrorKind, Result};
 
 use super::insertion::{Insertion, copy_selected, invites_editing};
 use super::keyboard::type_keys;
-use super::settle::settle_before_input;
+use super::settle::{settle_before_enter, settle_before_input};
 use super::shown_text::{ShownText, added_to};
 use super::timeouts::APPLY_TIMEOUT;
 use super::typed::is_transliterated;
@@ -84,6 +84,9 @@ async fn type_and_confirm(
         )
     };
     match arrival.await {
+        Ok(true) if held_back == Some(Keystrokes::ENTER) => {
+            settle_before_enter(window, &before.snapshot.tree).await
+        }
         Ok(true) => Ok(()),
         Ok(false) => unconfirmed("the window does not show it"),
         Err(error) => unconfirmed(error.message()),

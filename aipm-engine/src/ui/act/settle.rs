@@ -6,8 +6,11 @@ use aipm_client::Result;
 use tokio::time::{Instant, timeout_at};
 
 use super::ActionContext;
+use super::timeouts::SHORT_TIMEOUT;
+use crate::model::{Element, Tree};
 use crate::platform::{Scope, Snapshot};
 use crate::ui::window::{AccessibleWindow, LastAction};
+use crate::util::Deadline;
 
 /// The window as it is after the last action, if finding that out took a snapshot.
 pub(super) async fn settle(
@@ -49,4 +52,15 @@ pub(super) async fn settle_before_input(context: &ActionContext, needs_tree: boo
         settle(context, last.as_ref().filter(is_pending)).await?;
     }
     Ok(())
+}
+
+/// A form enables its default button a moment after it has its text, and ignores Enter until then.
+/// `before` is the window without that text.
+pub(super) async fn settle_before_enter(window: &AccessibleWindow, before: &Tree) -> Result<()> {
+    let is_greyed = |it: &&Element| it.traits.is_default && it.states.disabled && !it.is_closed();
+    let Some(button) = before.elements().find(is_greyed) else { return Ok(()) };
+    let is_enabled = || async {
+        Ok(window.app.element(&button.node).await?.is_none_or(|now| !now.states.disabled))
+    };
+    Deadline::after(SHORT_TIMEOUT).until(is_enabled).await.map(drop)
 }

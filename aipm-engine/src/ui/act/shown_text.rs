@@ -1,12 +1,14 @@
 //! Whether a window comes to show a text that was typed wherever its keyboard is.
 
+use std::sync::Arc;
+
 use aipm_client::Result;
 
 use super::timeouts::SHOW_TIMEOUT;
 use super::typed::Landing;
-use crate::model::Element;
-use crate::platform::Scope;
-use crate::ui::read::{Content, read_content, read_text};
+use crate::model::{Element, Role};
+use crate::platform::{Scope, Snapshot};
+use crate::ui::read::{Content, read_content, read_open_text, read_text};
 use crate::ui::window::AccessibleWindow;
 use crate::util::{Deadline, Keep};
 
@@ -19,7 +21,7 @@ pub(super) struct ShownText {
     password_length: Option<usize>,
     /// The field that has the focus, with its text if all of that was read.
     focused: Option<(Element, Option<String>)>,
-    has_page: bool,
+    pub(super) snapshot: Arc<Snapshot>,
 }
 
 impl ShownText {
@@ -38,6 +40,13 @@ impl ShownText {
             Some(focused) => it.node == focused.node,
             None => it.traits.has_popup && it.is_shown() && !it.states.password,
         };
+        // A sheet that paints its cells shows what is typed only in its formula bar.
+        let tree = &snapshot.tree;
+        let bars = tree.ids().filter(|&id| tree[id].role == Role::ToolBar && !tree.has_web_page());
+        let in_bars = bars.flat_map(|bar| tree.below(bar)).map(|id| &tree[id]);
+        for field in in_bars.filter(|it| it.role == Role::Edit && it.is_shown()).take(MAX_FIELDS) {
+            text.extend(read_open_text(window, field, Self::MAX_FIELD_CHARS, Keep::End).await?);
+        }
         for field in fields().filter(may_have_keyboard).take(MAX_FIELDS) {
             match read_content(window, field, Self::MAX_FIELD_CHARS, Keep::End).await? {
                 Some(Content::Secret { chars }) => password_length = Some(chars),
@@ -48,9 +57,8 @@ impl ShownText {
                 None => {}
             }
         }
-        let (focused, has_page) =
-            (focused.map(|it| (it.clone(), whole)), snapshot.tree.has_web_page());
-        Ok(Self { text: without_spaces(&text), password_length, focused, has_page })
+        let focused = focused.map(|it| (it.clone(), whole));
+        Ok(Self { text: without_spaces(&text), password_length, focused, snapshot })
     }
 
     pub(super) fn focused_field(&self) -> Option<&Element> {
@@ -62,7 +70,7 @@ impl ShownText {
     }
 
     pub(super) fn has_page(&self) -> bool {
-        self.has_page
+        self.snapshot.tree.has_web_page()
     }
 
     /// Whether the window comes to show a text once more than it does here.

@@ -100,8 +100,9 @@ pub(crate) async fn with_texts(
 ) -> Result<Arc<Snapshot>> {
     let tree = &snapshot.tree;
     let has_unnamed_text = |it: &Element| {
-        let is_block = matches!(it.role, Role::Group | Role::Text) && it.name().is_empty();
-        is_block || it.traits.sheet_cell
+        // An icon in a file manager may have its file's name as text.
+        let may_have_it = matches!(it.role, Role::Group | Role::Text | Role::Button);
+        may_have_it && it.name().is_empty() || it.traits.sheet_cell
     };
     let styled = styled_names(tree);
     let is_read = |&id: &usize| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aipm_client::{Error, ErrorKind, Result};
+use aipm_client::{Error, ErrorKind, Remedy, Result};
 
 use super::ElementQuery;
 use super::captions::captioned_control;
@@ -103,7 +103,7 @@ impl Matches {
         if near.is_empty() {
             let similar = self.similar();
             if similar.is_empty() {
-                return Ok(error);
+                return Ok(error.with_remedy(Remedy::Find, "See which elements there are."));
             }
             return Ok(error
                 .with_next_action(

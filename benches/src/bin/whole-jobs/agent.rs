@@ -16,6 +16,15 @@ pub(crate) struct Cost {
     pub(crate) time: Duration,
 }
 
+impl Cost {
+    /// Counts one call.
+    pub(crate) fn add(&mut self, tokens: usize, time: Duration) {
+        self.calls += 1;
+        self.tokens += tokens;
+        self.time += time;
+    }
+}
+
 pub(crate) struct Agent {
     server: Mcp,
     knowledge: Knowledge,
@@ -35,6 +44,11 @@ impl Agent {
         if !guesses.is_empty() {
             return Err(format!("the agent has not seen {guesses:?}"));
         }
+        Ok(self.send(tool, arguments))
+    }
+
+    /// The same without asking what it has seen.
+    pub(crate) fn send(&mut self, tool: &str, arguments: &Value) -> String {
         let (time, response) = timed(|| self.server.begin(tool, arguments.clone()).response());
         let blocks = response["result"]["content"].as_array().into_iter().flatten();
         let texts = blocks.map(|block| &block["text"]).chain([&response["error"]["message"]]);
@@ -43,12 +57,10 @@ impl Agent {
         let call = format!("{tool} {arguments}");
         let (sent, received) = (count_tokens(&call), count_tokens(&reply));
         eprintln!("> {call}\n{reply}\n({sent} + {received} tokens, {time:.2?})");
-        self.cost.calls += 1;
-        self.cost.tokens += sent + received;
-        self.cost.time += time;
+        self.cost.add(sent + received, time);
         self.knowledge.learn(&reply);
         self.replies.push_str(&reply);
-        Ok(reply)
+        reply
     }
 
     pub(crate) fn pause(&mut self, time: Duration) {

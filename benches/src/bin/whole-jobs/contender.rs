@@ -58,7 +58,7 @@ impl Contender {
 }
 
 /// What the person does once, with `aipm actions on` and `aipm allow`.
-fn allow_apps(sandbox: &Sandbox) {
+pub(crate) fn allow_apps(sandbox: &Sandbox) {
     let settings = "actions = on\n\
         allow = chromium, galculator, mousepad, thunar, soffice.bin, featherpad, xfce4-terminal\n";
     // Root can edit any desktop entry, so root must allow each. The refusal says under which name.

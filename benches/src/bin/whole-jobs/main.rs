@@ -9,13 +9,13 @@ mod beside;
 mod contender;
 mod jobs;
 mod knowledge;
+mod replays;
 mod report;
 mod script;
+mod shell;
 
 use std::io::stdin;
 use std::panic::catch_unwind;
-use std::thread::sleep;
-use std::time::Duration;
 
 use agent::{Agent, Cost};
 use contender::Contender;
@@ -30,6 +30,7 @@ fn main() {
         _ if benches::has_baseline() => {}
         _ => {
             measure();
+            shell::measure();
             beside::measure();
         }
     }
@@ -39,7 +40,7 @@ fn measure() {
     let is_wanted = |job: &&Job| benches::is_wanted(&format!("jobs-{}", job.name));
     let jobs: Vec<_> = jobs::all().filter(is_wanted).collect();
     if jobs.is_empty() {
-        return;
+        return measure_replays(&[]);
     }
     report::header();
     let row = |job: &&Job| {
@@ -50,7 +51,21 @@ fn measure() {
     let rows: Vec<_> = jobs.iter().map(row).collect();
     report::targets(&rows);
     report::tool_lists();
+    measure_replays(&Vec::from_iter(
+        jobs.iter().map(|job| job.name).zip(rows.iter().map(report::fewest_peer_tokens)),
+    ));
     assert!(!rows.as_flattened().iter().any(|it| matches!(it, Outcome::Failed)), "a script failed");
+}
+
+/// `peers` has the tokens of the best peer, for the jobs that were just measured.
+fn measure_replays(peers: &[(&str, Option<usize>)]) {
+    let wanted = jobs::all().filter(|job| benches::is_wanted(&format!("replays-{}", job.name)));
+    let of_peer = |job: &Job| peers.iter().find(|(name, _)| *name == job.name)?.1;
+    let replayed =
+        Vec::from_iter(wanted.filter_map(|job| Some((job.name, replays::of(job)?, of_peer(job)))));
+    if !replayed.is_empty() {
+        replays::report(&replayed);
+    }
 }
 
 fn outcome(job: &Job, contender: Contender) -> Outcome {
@@ -94,10 +109,5 @@ fn start(job: &Job, contender: Contender, scene: &mut Scene) -> Agent {
 }
 
 fn is_finished(job: &Job, scene: &Scene, agent: &Agent) -> bool {
-    // An app may still be writing its file.
-    let is_done = (0..50).any(|_| {
-        sleep(Duration::from_millis(200));
-        (job.is_done)(scene)
-    });
-    is_done && agent.has_seen(job.answer)
+    job.comes_to_be_done(scene) && agent.has_seen(job.answer)
 }

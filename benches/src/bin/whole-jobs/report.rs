@@ -38,6 +38,10 @@ fn ratio([ours, peers @ ..]: &Outcomes, measure: fn(Cost) -> f64) -> Option<f64>
     Some(best / measure(ours.cost()?))
 }
 
+pub(crate) fn fewest_peer_tokens([_, peers @ ..]: &Outcomes) -> Option<usize> {
+    peers.iter().filter_map(Outcome::cost).map(|cost| cost.tokens).min()
+}
+
 fn calls(cost: Cost) -> f64 {
     cost.calls as f64
 }

@@ -7,6 +7,8 @@
 //! | `repeat until TEXT` | makes the last call again, every 2 s, until its reply holds the text |
 //! | `cannot REASON` | stands alone, where the server cannot do the job |
 //! | `# COMMENT` | |
+//!
+//! The section `[shell]` has command lines instead, and `[saved]` the list that is kept as a job.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

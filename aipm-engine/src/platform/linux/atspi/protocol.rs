@@ -85,7 +85,7 @@ pub(super) struct States(u64);
 
 impl States {
     /// The others are dropped, so that an object reads the same by every way of asking.
-    pub(super) const OF_INTEREST: [State; 26] = {
+    pub(super) const OF_INTEREST: [State; 27] = {
         use State::*;
         [
             Active,
@@ -103,6 +103,7 @@ impl States {
             Iconified,
             Indeterminate,
             InvalidEntry,
+            IsDefault,
             Modal,
             MultiLine,
             Pressed,

@@ -54,6 +54,7 @@ pub(super) fn element(
             multiline: raw.is(State::MultiLine),
             selectable: raw.is(State::Selectable),
             toggles: raw.role == At::ToggleButton,
+            is_default: raw.is(State::IsDefault),
             checkable: raw.is(State::Checkable)
                 || matches!(role, Role::CheckBox | Role::RadioButton)
                 || matches!(raw.role, At::ToggleButton | At::CheckMenuItem | At::RadioMenuItem),
@@ -80,6 +81,7 @@ pub(super) fn element(
                 _ => None,
             },
             drawing: matches!(raw.role, At::Canvas | At::DrawingArea),
+            has_other_slides: raw.role == At::DocumentPresentation,
             landmark: matches!(raw.role, At::Landmark | At::Header | At::Footer),
             web_page: raw.role == At::DocumentWeb,
             loading: raw.role == At::DocumentWeb && raw.is(State::Busy),

@@ -24,6 +24,16 @@ pub(crate) struct Job {
     pub(crate) is_done: fn(&Scene) -> bool,
 }
 
+impl Job {
+    /// An app may still be writing its file.
+    pub(crate) fn comes_to_be_done(&self, scene: &Scene) -> bool {
+        (0..50).any(|_| {
+            sleep(Duration::from_millis(200));
+            (self.is_done)(scene)
+        })
+    }
+}
+
 pub(crate) fn all() -> impl Iterator<Item = &'static Job> {
     web::JOBS.iter().chain(&native::JOBS).chain(&terminal::JOBS)
 }

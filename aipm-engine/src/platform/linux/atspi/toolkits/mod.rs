@@ -37,8 +37,8 @@ pub(super) const ADVICE_IF_INACCESSIBLE: &str = "For xterm, foot, kitty and Alac
     among the windows with `include_headless`. Browsers, Electron and Qt apps do once the person \
     has restarted them. GTK 2 apps need `GTK_MODULES=gail:atk-bridge`. Java apps need the ATK \
     wrapper (libatk-wrapper-java-jni) and `java -Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
-    -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`. An app that you \
-    start gets these by itself.";
+    -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`. An app that aipm \
+    starts gets these by itself.";
 
 /// Any other toolkit, and that of an app which has not been asked yet.
 #[derive(Debug)]
