@@ -18,7 +18,7 @@ pub(crate) const ACTING: &str = "\
 Acting: ask get_app_knowledge first, then do the job with ui_steps, or one action with ui_act. \
 `observe: true` on an action returns its effect, so no second look is needed. Actions get the \
 keyboard by themselves, beside the person: call focus_window only to show them a window. \
-ui_send_keys is for keys, or after valor_nao_aplicado; ui_drag only for what nothing else moves. \
+ui_send_keys is for keys, ui_drag only for what nothing else moves. \
 After foco_nao_aplicado, stop.
 Only the person allows actions, app by app: on action_denied or api_paused, give them next_action. \
 With AIProcessManager.exe on Windows, they use its tray items Agent actions and Resume API.";
@@ -41,15 +41,14 @@ tools! {
 
     // The machine.
     "health_check", "Check the engine" [read_only] => check_health {
-        "Call first. Says whether the engine answers, how it can act here, and what is missing, \
-         with remedies.",
+        "Says whether the engine answers, how it can act here, and what is missing.",
     }
     "aipm_ja_faz", "Find the right tool" [read_only] => send::<FindRoutes> {
         "Finds which tool already does something. Ask before reaching for a shell.",
         hint("intent", "A few words, English or Portuguese"),
     }
     "check_process", "Check a process" [read_only] => send::<CheckProcess> {
-        "Is a program running? Gives up to 10 matches with pid, CPU and memory.",
+        "Is a program running? Gives up to 10 matches with pid, CPU, RAM.",
         hint("name_contains", "Part of the program's name, not of its arguments"),
         hint("title_contains", "Part of its window's title"),
     }
@@ -74,23 +73,21 @@ tools! {
 
     // What is in a window.
     "read_window", "Read a window" [read_only] => send::<ReadWindow> {
-        "The text in a window: console, document, page or dialog. In a terminal, tail_lines, \
-         since and grep reach into the history, unless source is screen.",
+        "A window's text. In a terminal, tail_lines, since and grep reach into the history, unless \
+         source is screen.",
         hint("grep", "A regex: only matching lines"),
         hint("main", "Without a page's header, navigation and footer"),
         hint("since", "An earlier cursor: only new text, unless `reset`"),
     }
     "get_ui_tree", "Get a window's elements" [read_only] => send::<GetTree> {
         "A window's elements, nested, with values and states. For one control, ui_find is \
-         cheaper. max_nodes caps the cost; on Windows, Chromium and Electron apps need depth 15 to \
-         20.",
+         cheaper. On Windows, browsers need depth 20.",
         hint("format", "outline takes a third of the tokens"),
         hint("root", "An element_index: only that subtree"),
         hint("since", "An earlier cursor: only what changed"),
     }
     "ui_find", "Find elements" [read_only] => send::<Find> {
-        "Finds a window's elements by name or role, closed menus included, with the element_index \
-         that actions take. With has_more, page by offset.",
+        "Finds elements by name or role, in closed menus too. With has_more, page by offset.",
         hint("role", "Button, Edit, ComboBox, CheckBox, MenuItem, Hyperlink, Text, …"),
     }
     "ui_find_at", "Find the element at a point" [read_only] => send::<FindAt> {
@@ -108,7 +105,6 @@ tools! {
         hint("window_title_contains", "Any window gets this in its title"),
         hint("note_after_seq", "A note's seq, or `now` for max_seq"),
         hint("stable_for", "Seconds, for file_stable"),
-        hint("text_contains", "Returns that line"),
         hint("text_matches", "The same by regex, ignoring case"),
         hint("output_idle", "Seconds of silence in a terminal"),
         hint("since", "An earlier cursor: only newer text counts"),
@@ -152,19 +148,16 @@ tools! {
         unlisted("exact"),
         hint("text", "For type: replaces the field's text"),
         hint("key", "For type: pressed afterwards"),
-        hint("option", "For select: the option's visible text"),
         hint("name_contains", "The element's name, or a path: Edit > Copy"),
     }
     "ui_invoke", "Click an element" [destructive] => send::<Invoke> {
-        "Clicks an element, also behind other windows, never with real input.",
+        "Clicks an element, never with real input.",
     }
     "ui_set_value", "Set a field" [destructive] => send::<SetValue> {
-        "Replaces a field's value and reads it back, also behind other windows. Browser fields \
-         need ui_act.",
+        "Replaces a field's value, never with real input. Browser fields need ui_act.",
     }
     "ui_select_option", "Pick an option" [destructive] => send::<SelectOption> {
-        "Picks an option of a combo box or list and reads it back, also behind other windows. Aim \
-         at the list, not the option.",
+        "Picks an option, never with real input. Aim at the list, not the option.",
         hint("option", "Its visible text"),
     }
     "ui_send_keys", "Send keys" [destructive] => send::<SendKeys> {
@@ -175,8 +168,7 @@ tools! {
         hint("key", "Such as enter, shift+tab; on Linux also ctrl+s, f5, down*3"),
     }
     "ui_drag", "Drag" [destructive] => send::<Drag> {
-        "Drags with the real pointer, between two element indexes or two screen points. \
-         Only for what nothing else moves.",
+        "Drags with the real pointer, between two element indexes or two screen points.",
     }
     "focus_window", "Focus a window" [idempotent] => send::<Focus> {
         "Brings a window to the front, for the person to see. No action needs it.",

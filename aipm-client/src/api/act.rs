@@ -99,7 +99,7 @@ action! {
         confirm: bool [extension(), on_by_default()],
         /// For [`Intent::Type`], in place of `text`: the name of a secret in the person's keyring. It
         /// goes only into a password field of the app and the site that it was stored for. *Extension.*
-        secret: String [range(1, 64), extension()],
+        secret: String [extension()],
         /// Refuses an element whose name has more than was asked for. *Extension.*
         exact: bool [extension()],
     }

@@ -56,7 +56,7 @@ request! {
         /// and `save_as`, such braces are plain text.
         with: Values [extension()],
         /// If all steps happen, keeps them as a [`Job`](crate::Job) of this name, for [`RunJob`].
-        save_as: String [range(1, 64), extension()],
+        save_as: String [extension()],
         /// Ends the list after this long, with [`ErrorKind::LimitReached`]. By default it takes as
         /// long as its steps do.
         timeout: Duration [range(1, 86_400), not_for_tools()],

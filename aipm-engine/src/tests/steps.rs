@@ -119,7 +119,7 @@ async fn a_bad_list_is_refused_whole_and_the_step_is_named() {
         json!({"intent": "fly"}),
         json!({"intent": "click"}),
         json!({"intent": "click", "role": "Buton"}),
-        json!({"intent": "click", "name_contains": "Save", "secret": "x"}),
+        json!({"intent": "click", "name_contains": "Save", "colour": "secret"}),
         json!({"intent": "type", "name_contains": "Body"}),
         json!({"intent": "type", "name_contains": "Body", "text": "secret", "key": "secret"}),
         json!({"intent": "keys", "text": "secret\u{1b}"}),

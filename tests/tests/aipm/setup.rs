@@ -131,7 +131,8 @@ fn only_our_entries_change_however_the_file_was_saved() {
             sandbox.write(file, saved(before));
         }
 
-        let said = set_up(&sandbox, "y\ny");
+        // The third question is about the skill.
+        let said = set_up(&sandbox, "y\ny\ny");
         assert!(said.contains(r#"- mcpServers.old.command = "node""#), "{said}");
         assert!(!said.contains("s3cret"), "{said}");
         let again = set_up(&sandbox, "y\ny");
@@ -331,7 +332,7 @@ fn what_a_client_saves_while_the_question_waits_is_kept() {
         sandbox.start(sandbox.command(sandbox.path("bin/aipm")).arg("setup").stdin(terminal));
     until("the question", || setup.output().contains("[y/N]"));
     sandbox.write("home/.claude.json", r#"{"starts": 2}"#);
-    writeln!(keyboard, "y").unwrap();
+    writeln!(keyboard, "y\nn").unwrap();
     setup.wait();
     let saved = parse(&sandbox, "home/.claude.json");
     assert_eq!(saved["starts"], 2);
@@ -391,4 +392,21 @@ fn an_official_client_starts_both_servers_after_the_npx_cache_is_gone() {
     assert_eq!(windows["body"]["windows"][0]["title"], "set up");
     let region = json!({ "name": "all", "x": 0, "y": 0, "w": 64, "h": 48 });
     assert_eq!(first_result("pir", json!(["pir_define_region", region]))["failed"], false);
+}
+
+#[test]
+fn the_skill_is_offered_and_an_edited_one_is_kept() {
+    const SKILL: &str = "home/.agents/skills/aipm/SKILL.md";
+    let sandbox = installed();
+    sandbox.write(CURSOR, "{}");
+    set_up(&sandbox, "y\nn");
+    assert!(!sandbox.path(SKILL).exists());
+
+    let shipped = sandbox.run(&[sandbox.path("bin/aipm").to_str().unwrap(), "skill"]);
+    set_up(&sandbox, "y");
+    assert_eq!(read(&sandbox, SKILL).trim(), shipped);
+    sandbox.write(SKILL, "mine");
+    set_up(&sandbox, "y");
+    assert_eq!(read(&sandbox, SKILL).trim(), shipped);
+    assert_eq!(read(&sandbox, &format!("{SKILL}.before-aipm")), "mine");
 }

@@ -99,14 +99,10 @@ fn a_command_starts_an_engine_that_keeps_indexes_and_leaves_when_idle() {
         format!("{text}\n")
     );
 
-    // The dialog opens without a name, and so with its button greyed out.
-    let file = scene.path("home/note.txt");
-    let steps = format!(
-        "click 'Save As'\ntype Name {} role=Edit key=enter\nwait window_title_contains=note.txt\n",
-        file.display()
+    assert_eq!(
+        scene.shell_with("aipm do Mousepad -", "type role=Edit one\r\n\r\nread one\r\n").out,
+        "one\n"
     );
-    let saved = scene.shell_with("aipm do Mousepad -", &steps);
-    assert_eq!(fs::read_to_string(file).ok().as_deref(), Some(text), "{saved:?}");
 
     until("the engine to leave", || !scene.data_dir().join("endpoint.txt").exists());
 }
@@ -192,4 +188,14 @@ fn a_post_takes_the_tools_arguments_as_its_body() {
     assert_eq!(post("/ui/steps", list)["saved"], "name");
     assert_eq!(post("/ui/steps", json!({"job": "name", "with": {"name": "Ada"}}))["done"], 1);
     assert_eq!(scene.element(&form, "Name")["value"], "Ada");
+}
+
+/// Its dialog opens without a name, and so with its button greyed out.
+#[test]
+fn the_readmes_first_command_does_its_job() {
+    let scene = Scene::x11();
+    let _editor = mousepad(&scene);
+    let readme = fs::read_to_string(e2e::workspace().join("README.md")).unwrap();
+    scene.shell(0, readme.split("```sh\n").nth(1).unwrap().split("```").next().unwrap());
+    assert_eq!(fs::read_to_string(scene.path("note.txt")).unwrap(), "Buy milk");
 }

@@ -22,6 +22,7 @@ mod run;
 mod scene;
 #[path = "../shared/served.rs"]
 mod served;
+mod shell;
 #[path = "../shared/stored_data.rs"]
 mod stored_data;
 mod tree_size;

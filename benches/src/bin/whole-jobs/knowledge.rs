@@ -58,7 +58,7 @@ impl Knowledge {
 
 /// The values in one of aipm's lines, but for those that are vocabulary.
 fn values_of_step(line: &str) -> Vec<&str> {
-    let word = Regex::new(r#"(?:([a-z_]+)=)?(?:'([^']*)'|"([^"]*)"|(\S+))"#).unwrap();
+    let word = Regex::new(r#"(?:([a-z_]+)=)?(?:'([^']*)'|"([^"]*)"|(\S+))"#).expect("it is valid");
     let first_name = if line.starts_with("press ") { "key" } else { "" };
     let values = word.captures_iter(line).skip(1).filter_map(|groups| {
         let name = groups.get(1).map_or(first_name, |name| name.as_str());

@@ -19,7 +19,7 @@ pub(crate) fn measure() {
     Row::new("jobs finished from a shell", costs.len()).target(all, costs.len() == all);
     Row::new("their tokens in all", costs.iter().map(|it| it.tokens).sum::<usize>()).print();
     overhead();
-    let skill = count_tokens(&Desktop::x11().run(&[binary("aipm").to_str().unwrap(), "skill"]));
+    let skill = count_tokens(&Desktop::x11().run(&[&binary("aipm").to_string_lossy(), "skill"]));
     Row::new("tokens of the skill", skill).target(600, skill <= 600);
 }
 
