@@ -119,19 +119,19 @@ async fn a_bad_list_is_refused_whole_and_the_step_is_named() {
         json!({"intent": "fly"}),
         json!({"intent": "click"}),
         json!({"intent": "click", "role": "Buton"}),
-        json!({"intent": "click", "name_contains": "Save", "colour": "secret"}),
+        json!({"intent": "click", "name_contains": "Save", "colour": "hunter2"}),
         json!({"intent": "type", "name_contains": "Body"}),
-        json!({"intent": "type", "name_contains": "Body", "text": "secret", "key": "secret"}),
-        json!({"intent": "keys", "text": "secret\u{1b}"}),
+        json!({"intent": "type", "name_contains": "Body", "text": "hunter2", "key": "hunter2"}),
+        json!({"intent": "keys", "text": "hunter2\u{1b}"}),
         json!({"intent": "wait"}),
-        json!({"intent": "wait", "text_matches": "secret("}),
-        json!({"intent": "read", "range": "secret"}),
-        json!("secret"),
+        json!({"intent": "wait", "text_matches": "hunter2("}),
+        json!({"intent": "read", "range": "hunter2"}),
+        json!("hunter2"),
     ] {
         let body = json!({"steps": [{"intent": "click", "name_contains": "Save"}, bad]});
         let error = engine.answer_with::<Steps>("hwnd=1", &body.to_string()).await.unwrap_err();
         assert!(error.message().starts_with("step 2 of 2: "), "{bad}: {error}");
-        assert!(error.steps_done().is_none() && !error.to_string().contains("secret"), "{error}");
+        assert!(error.steps_done().is_none() && !error.to_string().contains("hunter2"), "{error}");
     }
     assert!(run(&engine, vec![click("Save"); 51]).await.is_err());
     assert!(engine.actions().is_empty());
