@@ -101,16 +101,20 @@ fn through_portal(
         return wlroots;
     };
     let portal = Portal::new(session, Access::Screens, home.join(".local/state/pir/consent.json"));
-    let Some(backend) =
-        crate::backend::ScreenCast::if_needed(portal.clone(), socket, settings.capture_timeout)
-    else {
+    let is_gnome_or_kde = matches!(kind, Some(Kind::Gnome | Kind::Kde));
+    let Some(backend) = crate::backend::ScreenCast::if_needed(
+        portal.clone(),
+        socket,
+        settings.capture_timeout,
+        is_gnome_or_kde,
+    ) else {
         return wlroots;
     };
     let is_gnome = kind == Some(Kind::Gnome);
     Native {
         backend: Ok(Arc::new(backend)),
         reason: "this Wayland compositor shares its screen through the portal and PipeWire",
-        asks_for_lock: is_gnome || kind == Some(Kind::Kde),
+        asks_for_lock: is_gnome_or_kde,
         // GNOME has no layer shell for `slurp` to draw on.
         select: is_gnome.then_some(ask_extension!("SelectArea")).or(wlroots.select),
         pick_window: is_gnome.then_some(ask_extension!("SelectWindow")).or(wlroots.pick_window),

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use blink::{Blinks, Motion};
 pub(crate) use change::ChangeDetector;
 pub(crate) use occlusion::{FilterDecision, OcclusionFilter};
-pub(crate) use schedule::{Schedule, observed_time};
+pub(crate) use schedule::{CaptureTimes, Schedule, observed_time};
 pub(crate) use stillness::{StillPeriod, StillnessDetector};
 
 use crate::{Metric, Score, measure::Grid};

@@ -7,6 +7,7 @@ const FIRST_BACK_OFF: Duration = Duration::from_millis(2);
 const SAFETY_INTERVALS: u32 = 10;
 /// How late the process may wake before it is taken to have been suspended.
 const MAX_WAKE_DELAY: Duration = Duration::from_secs(1);
+const SLOW_CAPTURE: Duration = Duration::from_secs(1);
 
 /// Decides when to sample next, where the desktop reports drawing.
 pub(crate) struct Schedule {
@@ -48,4 +49,35 @@ impl Schedule {
 /// through a `SIGSTOP`. A step that overran may hold either, so none of it counts.
 pub(crate) fn observed_time(planned: Duration, actual: Duration) -> Duration {
     if actual > planned.saturating_add(MAX_WAKE_DELAY) { Duration::ZERO } else { actual }
+}
+
+/// Tells a desktop whose captures are slow from a process that was suspended during one.
+pub(crate) struct CaptureTimes {
+    /// How long the last slow capture took.
+    slow: Option<Duration>,
+    slow_count: u64,
+    count: u64,
+    time_limit: Duration,
+}
+
+impl CaptureTimes {
+    pub(crate) fn new(time_limit: Duration) -> Self {
+        Self { slow: None, slow_count: 0, count: 0, time_limit }
+    }
+
+    /// How much of a capture was spent watching. A slow one counts if another was about as slow.
+    pub(crate) fn observe(&mut self, took: Duration) -> Duration {
+        let observed = observed_time(self.slow.unwrap_or(SLOW_CAPTURE), took);
+        self.count += 1;
+        if took > SLOW_CAPTURE && took <= self.time_limit {
+            self.slow = Some(took);
+            self.slow_count += 1;
+        }
+        observed
+    }
+
+    /// Whether slow captures were the rule. The first may have had to open a screen cast.
+    pub(crate) fn were_slow(&self) -> bool {
+        self.slow_count > 1 && self.slow_count * 2 >= self.count
+    }
 }

@@ -134,6 +134,26 @@ fn a_change_without_damage_brings_back_polling() {
 }
 
 #[test]
+fn slow_captures_are_observed_once_they_repeat_and_a_suspend_never() {
+    let mut captures = CaptureTimes::new(ms(10_000));
+    let observed = [5, 2500, 5, 3000, 60_000, 60_000, 2800].map(|took| captures.observe(ms(took)));
+    assert_eq!(observed, [5, 0, 5, 3000, 0, 0, 2800].map(ms));
+}
+
+#[test]
+fn captures_are_called_slow_when_that_is_the_rule() {
+    let were_slow = |times: &[u64]| {
+        let mut captures = CaptureTimes::new(ms(10_000));
+        for &took in times {
+            captures.observe(ms(took));
+        }
+        captures.were_slow()
+    };
+    assert!(were_slow(&[1500, 1500]) && were_slow(&[1500, 900, 1500, 900]));
+    assert!(!were_slow(&[1500]) && !were_slow(&[1500, 5, 5, 1500, 5]));
+}
+
+#[test]
 fn time_spent_suspended_is_not_observed() {
     assert_eq!(observed_time(ms(500), ms(620)), ms(620));
     assert_eq!(observed_time(ms(500), ms(3_600_000)), ms(0));

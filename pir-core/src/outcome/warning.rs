@@ -31,6 +31,8 @@ pub enum Warning {
     Gap,
     /// A result that was read from JSON holds a warning that this version does not know.
     Unknown,
+    /// Most captures took over a second, so a short change may have been missed, and a wait ends late.
+    SlowCapture,
 }
 
 impl fmt::Display for Warning {
@@ -59,6 +61,7 @@ impl fmt::Display for Warning {
                 "It is not known whether the window is covered: set PIR_STACK_CMD."
             }
             Self::Gap => "The region was not watched for a while, so a passing change may be lost.",
+            Self::SlowCapture => "Captures take over a second, so a short change may be missed.",
             Self::Unknown => "There is a warning that this version of pir does not know.",
         })
     }
@@ -66,7 +69,7 @@ impl fmt::Display for Warning {
 
 impl Warning {
     /// Those that always print the same sentence.
-    const PLAIN: [Self; 10] = [
+    const PLAIN: [Self; 11] = [
         Self::FlatFrame,
         Self::OtherMetricPassed,
         Self::MasksCoverEveryCell,
@@ -77,6 +80,7 @@ impl Warning {
         Self::OcclusionUnknown,
         Self::MovedBelowThreshold,
         Self::Gap,
+        Self::SlowCapture,
     ];
 
     /// The warnings that were printed one after another.

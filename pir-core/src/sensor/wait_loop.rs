@@ -13,15 +13,14 @@ use crate::{
     backend::Damage,
     desktop::Desktop,
     detect::{
-        ChangeRule, Detector, Elapsed, FilterDecision, OcclusionFilter, Schedule, observed_time,
+        CaptureTimes, ChangeRule, Detector, Elapsed, FilterDecision, OcclusionFilter, Schedule,
+        observed_time,
     },
     measure::Grid,
     settings::MIN_INTERVAL,
 };
 
 const DEFAULT_THRESHOLD: f64 = 0.05;
-/// If a capture takes longer than this, the machine may have been suspended during it.
-const SLOW_CAPTURE: Duration = Duration::from_secs(1);
 
 /// A [`Wait`] with the sensor's defaults filled in.
 #[derive(Clone, Copy)]
@@ -70,6 +69,7 @@ impl WaitLoop {
             (OcclusionFilter::new(self.on_occlusion), Schedule::new(self.interval));
         let (mut sampled_at, mut detected_at) = (started, since.unwrap_or(started));
         let mut sleep = Sleep::default();
+        let mut captures = CaptureTimes::new(settings.capture_timeout);
         let mut latest: Option<Arc<Grid>> = None;
         let mut samples = 0;
 
@@ -77,6 +77,7 @@ impl WaitLoop {
             let woke_at = Instant::now();
             let (view, grid) = sampler.sample(self.on_occlusion != OnOcclusion::Count).await?;
             let now = Instant::now();
+            let capturing = captures.observe(now - woke_at);
             let decision = filter.decide(view.is_blocked(), now - sampled_at);
             let grid =
                 grid.filter(|_| !matches!(decision, FilterDecision::Skip | FilterDecision::Stop));
@@ -87,7 +88,7 @@ impl WaitLoop {
                 match (decision, &latest) {
                     (FilterDecision::Rebaseline, _) => detector.rebaseline(),
                     (FilterDecision::Use, Some(latest)) => {
-                        watched = sleep.observed + observed_time(SLOW_CAPTURE, now - woke_at);
+                        watched = sleep.observed + capturing;
                         let was_reported =
                             sleep.damaged || sampler.damage().is_some_and(Damage::is_pending);
                         if !was_reported && !latest.matches(grid) {
@@ -116,6 +117,7 @@ impl WaitLoop {
                     .as_ref()
                     .map_or(vec![], |grid| sampler.warnings(&view, grid, self.rule.metric));
                 warnings.extend(filter.used_blocked_sample.then_some(Warning::JudgedWhileOccluded));
+                warnings.extend(captures.were_slow().then_some(Warning::SlowCapture));
                 return Ok(Report {
                     region: state.name.clone(),
                     metric: self.rule.metric,

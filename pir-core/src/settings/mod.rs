@@ -69,7 +69,7 @@ impl Default for Settings {
             default_wait: Duration::from_secs(55),
             max_wait: Duration::from_secs(540),
             capture_timeout: Duration::from_secs(10),
-            select_timeout: Duration::from_secs(60),
+            select_timeout: Duration::from_secs(55),
             max_cells: 64,
             capture: CommandSetting::Default,
             select: CommandSetting::Default,
@@ -179,7 +179,7 @@ impl Settings {
         Self { capture_timeout, ..self }
     }
 
-    /// How long the person has to draw or click (`PIR_SELECT_TIMEOUT_MS`, 60 s).
+    /// How long the person has to draw or click (`PIR_SELECT_TIMEOUT_MS`, 55 s).
     pub fn select_timeout(self, select_timeout: Duration) -> Self {
         Self { select_timeout, ..self }
     }

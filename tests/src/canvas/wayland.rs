@@ -119,20 +119,26 @@ impl Window for Toplevel {
 pub struct Pointer {
     queue: EventQueue<Events>,
     device: ZwlrVirtualPointerV1,
+    layout: Rect,
 }
 
 impl Pointer {
-    /// Plugs it in, until it is dropped.
+    /// Plugs it into [`Desktop::sway`], until it is dropped.
     pub fn plug_in(desktop: &Desktop) -> Self {
+        Self::plug_into(desktop, Rect::new(-1280, 0, 3200, 1080))
+    }
+
+    /// The same for a desktop whose monitors fill `layout`.
+    pub fn plug_into(desktop: &Desktop, layout: Rect) -> Self {
         let (globals, mut queue) = connect(desktop);
         let manager: ZwlrVirtualPointerManagerV1 =
             globals.bind(&queue.handle(), 1..=1, ()).unwrap();
         let device = manager.create_virtual_pointer(None, &queue.handle(), ());
         queue.roundtrip(&mut Events).unwrap();
-        Self { queue, device }
+        Self { queue, device, layout }
     }
 
-    /// Presses the left button at one point of [`Desktop::sway`]'s layout and lets go at another.
+    /// Presses the left button at one point of the layout and lets go at another.
     pub fn drag(&mut self, from: (i32, i32), to: (i32, i32)) {
         const LEFT_BUTTON: u32 = 0x110;
 
@@ -145,11 +151,9 @@ impl Pointer {
     }
 
     pub(crate) fn move_to(&mut self, (x, y): (i32, i32)) {
-        const LAYOUT: Rect = Rect::new(-1280, 0, 3200, 1080);
-
         // The middle of the unit, in halves, so that rounding cannot leave it.
-        let [x, y] = [x - LAYOUT.x, y - LAYOUT.y].map(|at| 2 * at.cast_unsigned() + 1);
-        self.device.motion_absolute(0, x, y, 2 * LAYOUT.w, 2 * LAYOUT.h);
+        let [x, y] = [x - self.layout.x, y - self.layout.y].map(|at| 2 * at.cast_unsigned() + 1);
+        self.device.motion_absolute(0, x, y, 2 * self.layout.w, 2 * self.layout.h);
         self.device.frame();
         self.queue.roundtrip(&mut Events).unwrap();
     }

@@ -91,9 +91,7 @@ fn x11_reads_other_colour_depths() {
     }
 }
 
-#[test]
-fn sway_scores_as_grim_does_on_each_output_and_across_both() {
-    let desktop = Desktop::sway();
+fn scores_as_grim_does_on_each_output_and_across_both(desktop: Desktop) {
     let mut canvas = Canvas::open(&desktop, Rect::new(-200, 100, 400, 300));
     for (area, width, tolerance) in [
         (Rect::new(3, 107, 190, 277), 190, 0.0),
@@ -106,18 +104,14 @@ fn sway_scores_as_grim_does_on_each_output_and_across_both() {
     }
 }
 
-#[test]
-fn sway_scores_as_grim_does_at_a_fractional_scale() {
-    let desktop = Desktop::sway();
+fn scores_as_grim_does_at_a_fractional_scale(desktop: Desktop) {
     desktop.run(&["swaymsg", "output HEADLESS-1 scale 1.5"]);
     let mut canvas = Canvas::open(&desktop, WINDOW);
     assert_agree(&desktop, &mut canvas, WINDOW, GRIM, 0.0);
     assert_agree(&desktop, &mut canvas, Rect::new(201, 103, 391, 277), GRIM, 0.05);
 }
 
-#[test]
-fn sway_scores_as_grim_does_and_wakes_under_every_transform() {
-    let desktop = Desktop::sway();
+fn scores_as_grim_does_and_wakes_under_every_transform(desktop: Desktop) {
     for transform in ["90", "180", "270", "flipped", "flipped-90", "flipped-180", "flipped-270"] {
         desktop.run(&["swaymsg", &format!("output HEADLESS-1 transform {transform}")]);
         let mut canvas = Canvas::open(&desktop, WINDOW);
@@ -126,9 +120,7 @@ fn sway_scores_as_grim_does_and_wakes_under_every_transform() {
     }
 }
 
-#[test]
-fn a_masked_clock_is_ignored_at_scale_2() {
-    let desktop = Desktop::sway();
+fn a_masked_clock_is_ignored_at_scale_2(desktop: Desktop) {
     let mut bar = Canvas::open(&desktop, Rect::new(-1280, 0, 1280, 40));
     let (pir, clock) = (Pir::start(&desktop), Rect::new(1100, 0, 100, 40));
     pir.call(
@@ -142,6 +134,13 @@ fn a_masked_clock_is_ignored_at_scale_2() {
     bar.fill(Rect::new(560, 0, 40, 20), WHITE);
     assert!(pir.peak("bar") > 0.5);
 }
+
+on_sway!(
+    scores_as_grim_does_on_each_output_and_across_both,
+    scores_as_grim_does_at_a_fractional_scale,
+    scores_as_grim_does_and_wakes_under_every_transform,
+    a_masked_clock_is_ignored_at_scale_2,
+);
 
 fn off_the_screen_is_an_error_and_half_off_a_warning(desktop: Desktop) {
     let pir = Pir::start(&desktop);

@@ -20,17 +20,32 @@ macro_rules! on_gnome_and_kde {
     )*};
 }
 
-/// The same for all four.
+/// The same for Sway, once through each of its protocols for capture.
+macro_rules! on_sway {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            tests!($test: sway = e2e::Desktop::sway());
+            tests!(image_copy $test);
+        }
+    )*};
+}
+
+/// The same for all of these.
 macro_rules! on_all {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
             tests!($test: x11 = e2e::Desktop::x11(), sway = e2e::Desktop::sway());
+            tests!(image_copy $test);
             tests!(portals $test);
         }
     )*};
 }
 
 macro_rules! tests {
+    (image_copy $test:ident) => {
+        tests!($test: #[ignore = "scripts/test --newest runs it"]
+            image_copy_in_sid = e2e::Desktop::sway_without_screencopy());
+    };
     (portals $test:ident) => {
         tests!($test:
             #[ignore = "scripts/test --all runs it"] gnome = e2e::Desktop::gnome().set_up("pir-mcp"),

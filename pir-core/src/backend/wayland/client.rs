@@ -8,6 +8,7 @@ use std::{
         unix::net::UnixStream,
     },
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -31,7 +32,10 @@ use wayland_protocols::xdg::xdg_output::zv1::client::{
 };
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
 
-use super::layout::{Orientation, Output};
+use super::{
+    image_copy,
+    layout::{Orientation, Output},
+};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone)]
@@ -51,6 +55,8 @@ pub(super) struct Client {
 pub(super) struct State {
     shm: Option<WlShm>,
     screencopy: Option<ZwlrScreencopyManagerV1>,
+    sources: Option<image_copy::Sources>,
+    image_copy: Option<image_copy::Manager>,
     layout: Option<ZxdgOutputManagerV1>,
     #[cfg(feature = "portal")]
     power: Option<power::Manager>,
@@ -60,8 +66,17 @@ pub(super) struct State {
     pending_syncs: u32,
 }
 
+/// The protocol by which outputs are copied.
+pub(super) enum Copier<'a> {
+    /// It is preferred, since it can copy a part of an output.
+    Screencopy(&'a ZwlrScreencopyManagerV1),
+    ImageCopy(&'a image_copy::Sources, &'a image_copy::Manager),
+}
+
 struct BoundOutput {
     proxy: WlOutput,
+    /// While it is watched through `ext-image-copy-capture`, the session that gathers its damage.
+    watch: Option<Arc<image_copy::Session>>,
     logical: Option<ZxdgOutputV1>,
     output: Output,
     connector: Option<String>,
@@ -86,14 +101,33 @@ impl Client {
     }
 
     /// What copying from an output takes.
-    pub(super) fn screencopy(&self) -> Result<(&WlShm, &ZwlrScreencopyManagerV1)> {
-        let State { shm: Some(shm), screencopy: Some(manager), layout: Some(_), .. } = &self.state
-        else {
-            let message = "this Wayland compositor does not offer wlr-screencopy, so capture needs \
-                           PIR_CAPTURE_CMD or pir-core's `portal` feature";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        };
-        Ok((shm, manager))
+    pub(super) fn copier(&self) -> Result<(&WlShm, Copier<'_>)> {
+        let State { shm, screencopy, sources, image_copy, layout, .. } = &self.state;
+        let standard = || Some(Copier::ImageCopy(sources.as_ref()?, image_copy.as_ref()?));
+        let copier = screencopy.as_ref().map(Copier::Screencopy).or_else(standard);
+        shm.as_ref().zip(copier).filter(|_| layout.is_some()).ok_or_else(|| {
+            let message = "this Wayland compositor does not offer wlr-screencopy or \
+                           ext-image-copy-capture, so capture needs PIR_CAPTURE_CMD or pir-core's \
+                           `portal` feature";
+            Error::new(ErrorKind::Unsupported, message)
+        })
+    }
+
+    /// The session that gathers an output's damage. `new` becomes it if there is none that runs.
+    pub(super) fn watch_session(
+        &mut self,
+        output: Output,
+        new: impl FnOnce() -> image_copy::Session,
+    ) -> Option<Arc<image_copy::Session>> {
+        let kept = &mut self.state.outputs.get_mut(&output.name)?.watch;
+        kept.take_if(|session| session.is_stopped());
+        Some(kept.get_or_insert_with(|| Arc::new(new())).clone())
+    }
+
+    pub(super) fn end_watch_sessions(&mut self, is_unwatched: impl Fn(Output) -> bool) {
+        for bound in self.state.outputs.values_mut().filter(|bound| is_unwatched(bound.output)) {
+            bound.watch = None;
+        }
     }
 
     /// The name of its connector, such as `DP-1`.
@@ -237,6 +271,12 @@ impl Dispatch<WlRegistry, ()> for State {
                 "zwlr_screencopy_manager_v1" => {
                     state.screencopy = Some(registry.bind(name, version.min(2), handle, ()));
                 }
+                "ext_output_image_capture_source_manager_v1" => {
+                    state.sources = Some(registry.bind(name, 1, handle, ()));
+                }
+                "ext_image_copy_capture_manager_v1" => {
+                    state.image_copy = Some(registry.bind(name, 1, handle, ()));
+                }
                 "zxdg_output_manager_v1" => {
                     state.layout = Some(registry.bind(name, version.min(2), handle, ()));
                 }
@@ -249,6 +289,7 @@ impl Dispatch<WlRegistry, ()> for State {
                     let output = Output::unplaced(name);
                     let bound = BoundOutput {
                         proxy,
+                        watch: None,
                         logical: None,
                         output,
                         connector: None,
@@ -296,7 +337,7 @@ impl Dispatch<WlOutput, u32> for State {
     }
 }
 
-fn orientation(transform: Transform) -> Orientation {
+pub(super) fn orientation(transform: Transform) -> Orientation {
     let (transposed, mirrored, inverted) = match transform {
         Transform::_90 => (true, false, true),
         Transform::_180 => (false, true, true),

@@ -1,4 +1,4 @@
-//! One `wlr-screencopy` request, and the shared memory that such requests use.
+//! One copy of an output, and the shared memory that copies use.
 
 use std::{
     os::fd::AsFd,
@@ -14,8 +14,9 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
 };
 
 use super::{
-    client::{Client, State},
-    layout::{Output, OutputImage},
+    client::{Client, Copier, State},
+    image_copy,
+    layout::{Orientation, Output, OutputImage},
 };
 use crate::{
     Error, ErrorKind, Rect, Result,
@@ -45,24 +46,91 @@ pub(super) enum Status {
 pub(super) struct Progress {
     offer: Option<Offer>,
     inverted: bool,
-    damage: Vec<Rect>,
-    status: Status,
+    /// Of the buffer, where the protocol tells.
+    pub(super) orientation: Option<Orientation>,
+    pub(super) damage: Vec<Rect>,
+    pub(super) status: Status,
 }
 
 #[derive(Clone, Copy)]
-struct Offer {
-    format: WEnum<Format>,
-    width: u32,
-    height: u32,
-    stride: u32,
+pub(super) struct Offer {
+    pub(super) format: WEnum<Format>,
+    pub(super) width: u32,
+    pub(super) height: u32,
+    pub(super) stride: u32,
 }
 
 /// Destroys the compositor's side of a request when it is dropped.
-struct FrameRequest(ZwlrScreencopyFrameV1, Arc<Mutex<Progress>>);
+enum FrameRequest {
+    Screencopy(ZwlrScreencopyFrameV1),
+    ImageCopy { frame: image_copy::Frame, _session: Arc<image_copy::Session> },
+}
+
+impl FrameRequest {
+    /// Asks what buffer a copy of at least `wanted` needs, and gives the extent that it will have.
+    fn open(
+        client: &mut Client,
+        (output, wanted): (Output, Rect),
+        when: When,
+        progress: &Arc<Mutex<Progress>>,
+    ) -> Result<Option<(Self, Rect, Offer)>> {
+        let (Some(proxy), handle) = (client.proxy(output).cloned(), client.handle()) else {
+            return Ok(None);
+        };
+        match client.copier()?.1 {
+            Copier::Screencopy(manager) => {
+                let (extent, data) =
+                    (output.extent_for(wanted, client.is_hyprland()), progress.clone());
+                let request = Self::Screencopy(if extent == output.rect {
+                    manager.capture_output(0, &proxy, &handle, data)
+                } else {
+                    let Rect { x, y, w, h } = extent.relative_to(output.rect);
+                    manager
+                        .capture_output_region(0, &proxy, x, y, w as i32, h as i32, &handle, data)
+                });
+                client.wait_until(|| {
+                    let progress = lock(progress);
+                    progress.offer.is_some() || progress.status == Status::Failed
+                })?;
+                Ok(lock(progress).offer.map(|offer| (request, extent, offer)))
+            }
+            Copier::ImageCopy(sources, manager) => {
+                let (sources, manager) = (sources.clone(), manager.clone());
+                let start = || image_copy::Session::start((&sources, &manager), &proxy, &handle);
+                let session = match when {
+                    When::NextFrame => Some(Arc::new(start())),
+                    When::Damaged => client.watch_session(output, start),
+                };
+                let Some(session) = session else { return Ok(None) };
+                client.wait_until(|| session.offer().is_some() || session.is_stopped())?;
+                Ok(session.offer().map(|offer| {
+                    let frame = session.frame(progress.clone(), &handle);
+                    (Self::ImageCopy { frame, _session: session }, output.rect, offer)
+                }))
+            }
+        }
+    }
+
+    fn copy_into(&self, buffer: &WlBuffer, (width, height): (i32, i32), when: When) {
+        match (self, when) {
+            (Self::Screencopy(frame), When::NextFrame) => frame.copy(buffer),
+            (Self::Screencopy(frame), When::Damaged) => frame.copy_with_damage(buffer),
+            (Self::ImageCopy { frame, .. }, _) => {
+                frame.attach_buffer(buffer);
+                // It holds nothing of the last frame.
+                frame.damage_buffer(0, 0, width, height);
+                frame.capture();
+            }
+        }
+    }
+}
 
 impl Drop for FrameRequest {
     fn drop(&mut self) {
-        self.0.destroy();
+        match self {
+            Self::Screencopy(frame) => frame.destroy(),
+            Self::ImageCopy { frame, .. } => frame.destroy(),
+        }
     }
 }
 
@@ -70,6 +138,7 @@ pub(super) struct Screencopy {
     pub(super) output: Output,
     pub(super) extent: Rect,
     request: FrameRequest,
+    progress: Arc<Mutex<Progress>>,
     offer: Offer,
     format: PixelFormat,
     buffer: WlBuffer,
@@ -85,37 +154,30 @@ impl Screencopy {
         wanted: Rect,
         when: When,
     ) -> Result<Option<Self>> {
-        let Some(proxy) = client.proxy(output) else { return Ok(None) };
-        let (extent, handle, progress) =
-            (output.extent_for(wanted, client.is_hyprland()), client.handle(), Arc::default());
-        let (manager, data) = (client.screencopy()?.1, Arc::clone(&progress));
-        let frame = if extent == output.rect {
-            manager.capture_output(0, proxy, &handle, data)
-        } else {
-            let Rect { x, y, w, h } = extent.relative_to(output.rect);
-            manager.capture_output_region(0, proxy, x, y, w as i32, h as i32, &handle, data)
-        };
-        let request = FrameRequest(frame, progress);
-        client.wait_until(|| {
-            let progress = lock(&request.1);
-            progress.offer.is_some() || progress.status == Status::Failed
-        })?;
-        let Some(offer) = lock(&request.1).offer else { return Ok(None) };
+        let (handle, progress) = (client.handle(), Arc::default());
+        let opened = FrameRequest::open(client, (output, wanted), when, &progress)?;
+        let Some((request, extent, offer)) = opened else { return Ok(None) };
 
         let (wire_format, format) = pixel_format(offer.format)?;
         let Offer { width, height, stride, .. } = offer;
         let pool = pools.take(client, stride as usize * height as usize)?;
         let [width, height, stride] = [width, height, stride].map(u32::cast_signed);
         let buffer = pool.proxy.create_buffer(0, width, height, stride, wire_format, &handle, ());
-        match when {
-            When::NextFrame => request.0.copy(&buffer),
-            When::Damaged => request.0.copy_with_damage(&buffer),
+        request.copy_into(&buffer, (width, height), when);
+        Ok(Some(Self { output, extent, request, progress, offer, format, buffer, pool }))
+    }
+
+    /// The output as this copy shows it.
+    fn copied_output(&self) -> Output {
+        let size = (self.offer.width, self.offer.height);
+        match lock(&self.progress).orientation {
+            Some(orientation) => Output { mode: size, orientation, ..self.output },
+            None => self.output.copied_as(size),
         }
-        Ok(Some(Self { output, extent, request, offer, format, buffer, pool }))
     }
 
     pub(super) fn status(&self) -> Status {
-        lock(&self.request.1).status
+        lock(&self.progress).status
     }
 
     pub(super) fn shows(&self, output: Output, part: Rect) -> bool {
@@ -125,7 +187,7 @@ impl Screencopy {
     /// Whether the damage that came with this copy may touch `area`.
     pub(super) fn is_damaged_in(&self, area: Rect) -> bool {
         let Some(part) = area.intersect(self.output.rect) else { return false };
-        let output = self.output.copied_as((self.offer.width, self.offer.height));
+        let output = self.copied_output();
         let (pixels, copied) = (output.pixels_of(part), output.pixels_of(self.extent));
         let buffer = Rect { x: 0, y: 0, ..copied };
         // wlroots measures damage from the output's corner, and others from the copy's.
@@ -133,7 +195,7 @@ impl Screencopy {
             damage.overlaps(pixels)
                 || buffer.contains(damage) && damage.placed_in(copied).overlaps(pixels)
         };
-        let damage = &lock(&self.request.1).damage;
+        let damage = &lock(&self.progress).damage;
         damage.is_empty() || damage.iter().any(touches)
     }
 
@@ -141,13 +203,13 @@ impl Screencopy {
         let Offer { width, height, stride, .. } = self.offer;
         let pixels = self.pool.memory.bytes();
         let frame = Frame::with_stride(pixels, self.format, width, height, stride as usize)?;
-        let mut orientation = self.output.copied_as((width, height)).orientation;
-        orientation.inverted ^= lock(&self.request.1).inverted;
+        let mut orientation = self.copied_output().orientation;
+        orientation.inverted ^= lock(&self.progress).inverted;
         Ok(OutputImage { extent: self.extent, frame, orientation })
     }
 }
 
-fn pixel_format(offered: WEnum<Format>) -> Result<(Format, PixelFormat)> {
+pub(super) fn pixel_format(offered: WEnum<Format>) -> Result<(Format, PixelFormat)> {
     let known = |format| {
         Some(match format {
             Format::Xrgb8888 | Format::Argb8888 => PixelFormat::Bgrx,
@@ -195,7 +257,7 @@ impl Pools {
                     let message = format!("no shared memory for a frame: {error}");
                     Error::new(ErrorKind::CaptureFailed, message)
                 })?;
-                let (shm, _) = client.screencopy()?;
+                let (shm, _) = client.copier()?;
                 let proxy = shm.create_pool(memory.as_fd(), size as i32, &client.handle(), ());
                 Pool { memory, proxy }
             }

@@ -1,7 +1,8 @@
-//! Wayland compositors: `wlr-screencopy` where there is one, and otherwise the ScreenCast portal.
+//! Wayland compositors: `wlr-screencopy`, or else `ext-image-copy-capture`, or else the ScreenCast portal.
 
 mod client;
 mod copy;
+mod image_copy;
 mod layout;
 #[cfg(feature = "portal")]
 mod portal;

@@ -1,7 +1,7 @@
-//! wlroots compositors, through `wlr-screencopy`.
+//! Compositors that let any program copy an output: those built on wlroots, Hyprland, niri and COSMIC.
 //!
-//! The protocol reports damage only along with a copy. So while anybody watches, each watched
-//! output has one *probe*: a `copy_with_damage` of the box around its watched areas. The waits that
+//! Their protocols report damage only along with a copy. So while anybody watches, each watched
+//! output has one *probe*: a copy of the box around its watched areas, made when something is drawn. The waits that
 //! a probe wakes capture from the probe's own pixels, and so do not wait for another frame.
 
 use std::{
@@ -13,7 +13,7 @@ use std::{
 use wayland_client::Proxy;
 
 use super::{
-    client::{Address, Client},
+    client::{Address, Client, Copier},
     copy::{Pools, Screencopy, Status, When},
     layout::{self, Output},
 };
@@ -51,7 +51,7 @@ impl Display for Compositor {
 
     fn connect(address: &Address) -> Result<Self> {
         let mut client = Client::connect(address)?;
-        client.screencopy()?;
+        client.copier()?;
         client.take_outputs_changed();
         Ok(Self {
             client,
@@ -67,7 +67,7 @@ impl Display for Compositor {
     }
 
     fn reports_damage(&self) -> bool {
-        self.client.screencopy().is_ok_and(|(_, manager)| manager.version() >= 2)
+        !matches!(self.client.copier(), Ok((_, Copier::Screencopy(manager))) if manager.version() < 2)
     }
 
     fn process_events(&mut self, watchers: &[Watcher]) -> Result<Option<Instant>> {
@@ -185,13 +185,15 @@ impl Compositor {
         let asleep = || watchers.iter().filter(|watcher| !watcher.damage.is_pending());
         let outputs = self.client.outputs();
         let wanted: Vec<_> =
-            outputs.into_iter().filter_map(|o| Some((o, watched_box(o, asleep())?))).collect();
+            outputs.iter().filter_map(|&o| Some((o, watched_box(o, asleep())?))).collect();
 
         // Cancelling a probe can lose the damage that it had gathered, so one is cancelled only when
-        // no wait watches its output.
-        let unwanted =
-            self.probes.extract_if(.., |probe| watched_box(probe.output, watchers).is_none());
+        // no wait watches its output, or that has changed, which wakes every wait.
+        let unwanted = self.probes.extract_if(.., |probe| {
+            !outputs.contains(&probe.output) || watched_box(probe.output, watchers).is_none()
+        });
         unwanted.for_each(|probe| self.pools.release(probe));
+        self.client.end_watch_sessions(|output| watched_box(output, watchers).is_none());
 
         for (output, part) in wanted {
             let is_covered = self.probes.iter().any(|probe| probe.shows(output, part));

@@ -34,10 +34,17 @@ pub(crate) struct ScreenCast {
 }
 
 impl ScreenCast {
-    /// `None` for a compositor that has `wlr-screencopy`, or that cannot be asked. It blocks.
-    pub(crate) fn if_needed(portal: Portal, socket: PathBuf, timeout: Duration) -> Option<Self> {
+    /// `None` for a compositor that cannot be asked, or that lets outputs be copied. One that
+    /// `asks_person` is never copied from behind their back. It blocks.
+    pub(crate) fn if_needed(
+        portal: Portal,
+        socket: PathBuf,
+        timeout: Duration,
+        asks_person: bool,
+    ) -> Option<Self> {
         let address = Address { socket, timeout };
-        let is_needed = Client::connect(&address).is_ok_and(|client| client.screencopy().is_err());
+        let is_needed =
+            Client::connect(&address).is_ok_and(|it| asks_person || it.copier().is_err());
         is_needed.then(|| Self { portal, address, cast: Mutex::default() })
     }
 
