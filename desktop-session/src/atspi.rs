@@ -123,6 +123,22 @@ pub async fn roots(bus: &Connection) -> Result<Vec<Reference>> {
     CHILDREN.ask(bus, REGISTRY, "/org/a11y/atspi/accessible/root").await
 }
 
+/// As [`roots`], with those of `known` that are still on the bus. From at-spi2-core 2.60 on, the
+/// registry drops an app that is busy for ten seconds.
+///
+/// # Errors
+///
+/// If the registry does not answer.
+pub async fn roots_keeping(bus: &Connection, known: &[Reference]) -> Result<Vec<Reference>> {
+    let mut listed = roots(bus).await?;
+    for root in known {
+        if !listed.contains(root) && pid_of(bus, &root.0).await.is_some() {
+            listed.push(root.clone());
+        }
+    }
+    Ok(listed)
+}
+
 /// The process behind a connection's name, as the bus itself knows it. `None` if that has left.
 pub async fn pid_of(bus: &Connection, name: &str) -> Option<u32> {
     call(bus, DAEMON, "GetConnectionUnixProcessID", &name).await.ok()

@@ -23,6 +23,7 @@ pub mod atspi;
 mod bus;
 #[cfg(target_os = "linux")]
 mod command;
+mod data_home;
 mod error;
 #[cfg(target_os = "linux")]
 pub mod parts;
@@ -43,6 +44,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[cfg(all(target_os = "linux", feature = "gnome"))]
 pub use crate::windows::GnomeExtension;
 pub use crate::{
+    data_home::data_home,
     error::{Error, ErrorKind, Result},
     private::{DesktopName, PrivateDesktop, PrivateDesktopBuilder},
     screen_lock::ScreenLock,

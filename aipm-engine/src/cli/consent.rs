@@ -2,6 +2,8 @@
 //! run the command it was told to ask for.
 
 use std::io::{self, IsTerminal};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use aipm_client::{Error, ErrorKind, Result};
 
@@ -88,8 +90,11 @@ pub(super) fn confirm(question: &str) -> Result<()> {
         );
     }
     eprint!("{question} [y/N] ");
-    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    match &*answer.trim().to_lowercase() {
+    // A terminal reports the end of its input only once, and that declines later questions too.
+    static HAS_ENDED: AtomicBool = AtomicBool::new(false);
+    let answer = if HAS_ENDED.load(Relaxed) { None } else { io::stdin().lines().next() };
+    HAS_ENDED.store(answer.is_none(), Relaxed);
+    match &*answer.and_then(Result::ok).unwrap_or_default().trim().to_lowercase() {
         "y" | "yes" => Ok(()),
         _ => refusal("nothing was changed", "Answer y to go ahead."),
     }

@@ -29,11 +29,8 @@ pub(super) async fn examine(dir: &Path) -> Result<Report> {
         None => Os::platform(dir),
     };
     checks.extend(diagnose(&platform).await);
-    if let Ok(Some(why)) = platform.windows.missing_extension().await {
-        let advice = format!(
-            "some windows are missing, and none can be raised or moved, since {why}: see `aipm setup`"
-        );
-        checks.push(Check { what: "extension", outcome: Ok(advice) });
+    if let Ok(Some(missing)) = platform.windows.missing_extension().await {
+        checks.push(Check { what: "extension", outcome: Ok(missing.describe()) });
     }
     checks.push(Check { what: "terminals", outcome: Ok(platform.terminals.advice()) });
 

@@ -134,6 +134,16 @@ pub(crate) trait Accessibility: Debug + Send + Sync {
     /// Tells the apps that start from now on to expose their windows.
     async fn enable(&self) -> Result<()>;
 
+    /// Whether the desktop forgets that at each login, and nothing makes up for it yet.
+    async fn is_off_at_login(&self) -> bool {
+        false
+    }
+
+    /// Makes up for it. Ask the person first.
+    fn turn_on_at_login(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Makes apps report their windows to `WindowSystem::changes`,
     /// for a desktop that does not list them.
     async fn follow_windows(&self) -> Result<()>;

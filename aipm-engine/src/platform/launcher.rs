@@ -13,6 +13,7 @@ use super::permit::Permit;
 pub(crate) struct InstalledApp {
     pub(crate) id: String,
     pub(crate) name: String,
+    pub(crate) translated_names: Vec<String>,
     pub(crate) executable: PathBuf,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) working_folder: Option<PathBuf>,

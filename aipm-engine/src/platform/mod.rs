@@ -43,8 +43,10 @@ pub use private_desktop::PrivateDesktop;
 pub(crate) use private_desktop::{DesktopKind, DesktopName, link_folder, no_private_desktop};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
 pub(crate) use system::{FileVersion, Os, Platform, Services, System};
-pub(crate) use terminals::{Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Transcript};
+pub(crate) use terminals::{
+    Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Terminals, Transcript,
+};
 pub(crate) use tray::{
     ICON_SIZE, IconUse, ItemId, ItemKind, MenuItem, Notice, Tray, TrayView, Trays,
 };
-pub(crate) use windows::{Existence, Window, WindowChange};
+pub(crate) use windows::{Existence, MissingExtension, Window, WindowChange};

@@ -50,6 +50,13 @@ pub(crate) struct Owner {
     pub(crate) names: Vec<String>,
 }
 
+impl Owner {
+    /// A sandboxed app reaches accessibility through a proxy, which has its id but not its pid.
+    pub(crate) fn is_same_app(&self, other: &Self) -> bool {
+        self.pid == other.pid || other.is_sandboxed && self.app == other.app
+    }
+}
+
 /// All but [`exit_of`](Self::exit_of) block.
 #[async_trait]
 pub(crate) trait Processes: Debug + Send + Sync {

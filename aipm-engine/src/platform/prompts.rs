@@ -12,7 +12,9 @@ const WINDOWS_PROMPTS: &str = "consent credentialuibroker logonui lockapp winlog
 
 impl Owner {
     pub(crate) fn is_prompt(&self) -> bool {
-        PROMPTS.split_whitespace().any(|part| self.app.contains(part))
+        // One that a snap or a Flatpak carries has that app's name too.
+        let names = || self.names.iter().chain([&self.app]);
+        PROMPTS.split_whitespace().any(|part| names().any(|name| name.contains(part)))
             || WINDOWS_PROMPTS.split_whitespace().any(|name| self.app == name)
     }
 

@@ -137,6 +137,12 @@ pub(crate) trait Terminals: Debug + Send + Sync {
     /// `is_alone` says that the window's app has no other.
     async fn behind(&self, window: &Window, is_alone: bool) -> Result<Panes>;
 
+    /// The number and the screen of a pane, where its app tells them. Without a number, it is the
+    /// pane in front of the app's only window.
+    async fn screen(&self, _app: Pid, _pane: Option<i32>) -> Option<(i32, String)> {
+        None
+    }
+
     /// The commands under `aipm run`, the latest first and the ended ones last, and how many did
     /// not answer.
     async fn runs(&self) -> (Vec<Terminal>, usize);

@@ -77,6 +77,30 @@ pub(crate) enum WindowChange {
 
 pub(crate) type IsHidden = Box<dyn Fn(&Owner) -> bool + Send + Sync>;
 
+/// The shell extension that a desktop needs for a whole list does not run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MissingExtension {
+    /// A clause for the person.
+    pub(crate) why: &'static str,
+    pub(crate) needs_install: bool,
+    pub(crate) awaits_login: bool,
+}
+
+impl MissingExtension {
+    /// The one line in which every command says so.
+    pub(crate) fn describe(self) -> String {
+        const LACKING: &str = "listing every window, and raising, moving, closing and picking them";
+        match (self.awaits_login, self.needs_install) {
+            (true, _) => format!("Only this waits until you log in again: {LACKING}."),
+            (_, true) => format!(
+                "Run `aipm setup` for {LACKING}. That takes a shell extension, and {}.",
+                self.why
+            ),
+            _ => format!("A shell extension is needed for {LACKING}, and {}.", self.why),
+        }
+    }
+}
+
 #[async_trait]
 pub(crate) trait WindowSystem: Debug + Send + Sync {
     /// Where the list comes from, for `aipm doctor`.
@@ -93,8 +117,7 @@ pub(crate) trait WindowSystem: Debug + Send + Sync {
         false
     }
 
-    /// Why the extension that this desktop needs for a whole list does not run, if it needs one.
-    async fn missing_extension(&self) -> Result<Option<&'static str>> {
+    async fn missing_extension(&self) -> Result<Option<MissingExtension>> {
         Ok(None)
     }
 

@@ -55,6 +55,7 @@ fn choose(mut apps: Vec<InstalledApp>, wanted: &str, settings: &Settings) -> Res
             name.equals(&app.id) || stem == Some(fold(&app.id)),
             name.equals(&app.name) || app.id.rsplit('.').take(1).any(|it| name.equals(it)),
             app.program.as_ref().is_some_and(|it| name.equals(it)),
+            app.translated_names.iter().any(|it| name.equals(it)),
         ];
         fits.iter().position(|&fits| fits).map(|rank| (rank, app.is_unlisted))
     };

@@ -1,5 +1,6 @@
 //! Starting an app, and finding the window that came of it.
 
+use std::ffi::OsStr;
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Hwnd, Result};
@@ -57,6 +58,7 @@ pub(crate) async fn launch(
         let is_retitled =
             |it: &&Window| before.get(it.hwnd).is_some_and(|old| old.title != it.title);
         let retitled = now.open.iter().filter(is_apps).find(is_retitled);
+        let has_file = now.open.iter().filter(is_apps).any(|it| has_in_title(it, document));
         let is_running = now.open.iter().any(|it| is_apps(&it));
         match (opened, succeeded, retitled) {
             (Some(window), ..) => {
@@ -73,8 +75,12 @@ pub(crate) async fn launch(
             }
             (None, Some(false), _) => return Err(failed(app)),
             (None, Some(true), Some(window)) => return Ok(Launch::Retitled(window.clone())),
+            // Kate's new process hands the file over, and stays until that is closed.
+            (None, None, Some(window)) if has_in_title(window, document) => {
+                return Ok(Launch::Retitled(window.clone()));
+            }
             _ if is_late => return Ok(Launch::NoWindow),
-            (None, Some(true), None) if is_running => {
+            _ if has_file || succeeded == Some(true) && is_running => {
                 deadline = Deadline::after(deadline.left().min(HANDOVER_TIMEOUT)).every(INTERVAL);
             }
             _ => {}
@@ -82,6 +88,16 @@ pub(crate) async fn launch(
         shield().await;
         deadline.pause().await;
     }
+}
+
+fn has_in_title(window: &Window, document: Option<&Document>) -> bool {
+    let Some(Document::Path(path)) = document else { return false };
+    let Some(name) = path.file_name().and_then(OsStr::to_str) else { return false };
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+    let around = window.title.rsplit_once(name);
+    around.is_some_and(|(before, after)| {
+        !before.ends_with(is_in_name) && !after.starts_with(is_in_name)
+    })
 }
 
 /// A new window often gets its title and its place a moment after it appears.

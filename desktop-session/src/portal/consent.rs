@@ -1,6 +1,7 @@
 //! The file that remembers the person's answer, and the lock that lets programs take turns with it.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, DirBuilder, File, TryLockError},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
@@ -17,9 +18,31 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Answer {
+    /// The latest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) token: Option<String>,
+    /// The latest of each [app id](super::app_id).
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) tokens: BTreeMap<String, String>,
     pub(super) refused: bool,
+}
+
+impl Answer {
+    /// Whether going by this id would lose a consent that was given under another.
+    pub(super) fn is_only_for_others_than(&self, app_id: &str) -> bool {
+        self.token.is_some() && !self.tokens.contains_key(app_id)
+    }
+
+    /// The portal ignores another id's token, so the latest is worth a try.
+    pub(super) fn token_for(&self, app_id: &str) -> Option<String> {
+        self.tokens.get(app_id).or(self.token.as_ref()).cloned()
+    }
+
+    pub(super) fn renewed(mut self, app_id: String, token: Option<String>) -> Self {
+        self.tokens.remove(&app_id);
+        self.tokens.extend(token.clone().map(|token| (app_id, token)));
+        Self { token, ..self }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +112,19 @@ impl ConsentFile {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_apps_consent_does_not_replace_anothers() {
+        let renewed = |answer: Answer, (app, token): (&str, &str)| {
+            answer.renewed(app.into(), Some(token.into()))
+        };
+        let given = [("terminal", "t1"), ("editor", "e1"), ("editor", "e2")];
+        let answer = given.into_iter().fold(Answer::default(), renewed);
+        assert_eq!(["terminal", "editor"].map(|it| answer.token_for(it).unwrap()), ["t1", "e2"]);
+        assert!(
+            answer.is_only_for_others_than("ours") && !answer.is_only_for_others_than("editor")
+        );
+    }
 
     #[test]
     fn a_damaged_file_is_no_answer_and_a_later_one_is_left_alone() {

@@ -2,6 +2,7 @@
 //!
 //! The answer is kept in a file that any number of programs may share.
 
+mod app_id;
 mod consent;
 mod request;
 
@@ -43,6 +44,12 @@ pub struct Portal {
     session: Session,
     access: Access,
     file: ConsentFile,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Asking {
+    IfNeeded,
+    Again,
 }
 
 /// Access that is being given. Dropping it ends that, and the desktop's indicator goes off.
@@ -93,25 +100,24 @@ impl Portal {
     /// [`ErrorKind::ConsentNeeded`], [`ErrorKind::ConsentRefused`], [`ErrorKind::Locked`], and
     /// others if the portal is missing or fails.
     pub fn open(&self, wait: Duration) -> Result<(Sharing, OwnedFd)> {
-        self.open_with(wait, |stored| stored)
+        self.open_with(wait, Asking::IfNeeded)
     }
 
-    /// Raises the dialog whatever the last answer was, and keeps the new one.
+    /// Raises the dialog whatever the last answer was, and keeps the new one. It also installs a
+    /// hidden desktop entry, by which the answer holds whichever app has started the caller.
     ///
     /// # Errors
     ///
     /// As [`Self::open`], and if the person did not let the desktop remember their answer.
     pub fn ask_again(&self, wait: Duration) -> Result<()> {
-        self.open_with(wait, |_| Answer::default())?;
+        // Without it, each app that starts us asks once.
+        let _ = app_id::install_entry(self.access);
+        self.open_with(wait, Asking::Again)?;
         self.check_consent()
             .map_err(|_| self.needed(" for good: tick the dialog's box that remembers it"))
     }
 
-    fn open_with(
-        &self,
-        wait: Duration,
-        answer: fn(Answer) -> Answer,
-    ) -> Result<(Sharing, OwnedFd)> {
+    fn open_with(&self, wait: Duration, asking: Asking) -> Result<(Sharing, OwnedFd)> {
         let (started, unanswered) =
             (Instant::now(), || self.needed(": the desktop's dialog is open"));
         let lock = loop {
@@ -121,9 +127,9 @@ impl Portal {
                 None => return Err(unanswered()),
             }
         };
-        let (portal, (done, outcome), (asking, has_asked)) =
+        let (portal, (done, outcome), (on_ask, has_asked)) =
             (self.clone(), mpsc::channel(), mpsc::channel());
-        let start = move || _ = done.send(portal.start(lock, answer, asking));
+        let start = move || _ = done.send(portal.start(lock, asking, on_ask));
         thread::Builder::new()
             .name("portal".into())
             .spawn(start)
@@ -138,13 +144,14 @@ impl Portal {
     fn start(
         &self,
         _lock: File,
-        answer: fn(Answer) -> Answer,
-        asking: mpsc::Sender<()>,
+        asking: Asking,
+        on_ask: mpsc::Sender<()>,
     ) -> Result<(Sharing, OwnedFd)> {
         let stored = self.file.read()?;
-        let Answer { token, refused: false } = answer(stored.clone()) else {
+        let known = if asking == Asking::Again { Answer::default() } else { stored.clone() };
+        if known.refused {
             return Err(self.refused());
-        };
+        }
         let mut sharing =
             Sharing { bus: Bus::of(&self.session, SERVER, CALL_TIMEOUT)?, monitors: Vec::new() };
         // A start that fails uses the token up, so what would make it fail is looked for first.
@@ -155,8 +162,14 @@ impl Portal {
         // with a screen reader.
         let (access, several) =
             (self.access, WindowSystemKind::of(&self.session) != Some(WindowSystemKind::Kde));
+        let register =
+            |bus| async move { Ok(app_id::register(&bus, access, asking == Asking::Again).await) };
+        let is_registered = !known.is_only_for_others_than(app_id::own(access))
+            && sharing.bus.run_for(Duration::MAX, register)?;
+        let app_id = if is_registered { app_id::own(access).into() } else { app_id::inherited() };
+        let token = known.token_for(&app_id);
         let granted = sharing.bus.run_for(Duration::MAX, |bus| async move {
-            let on_start = move || _ = asking.send(());
+            let on_start = move || _ = on_ask.send(());
             Ok(match access {
                 Access::Screens => request::screens(bus, token, several, on_start).await,
                 Access::Input => request::input(bus, token, on_start).await,
@@ -170,10 +183,10 @@ impl Portal {
                     size: it.size(),
                 });
                 sharing.monitors = monitors.collect();
-                (Answer { token, refused: false }, socket.map_err(|error| self.failed(error)))
+                (known.renewed(app_id, token), socket.map_err(|error| self.failed(error)))
             }
             Ok(_) | Err(ashpd::Error::Response(ResponseError::Cancelled)) => {
-                (Answer { token: None, refused: true }, Err(self.refused()))
+                (Answer { refused: true, ..Answer::default() }, Err(self.refused()))
             }
             Err(error) => return Err(self.failed(error)),
         };

@@ -31,13 +31,19 @@ pub(super) fn discover(mut session: Session) -> Result<Session> {
 fn search(
     mut session: Session,
     x11_sockets: &Path,
-    systemd_environment: impl FnOnce(&Session) -> Option<String>,
+    systemd_environment: impl Fn(&Session) -> Option<String>,
 ) -> Result<Session> {
     let deciding = ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"];
     if !deciding.iter().any(|name| session.0.contains_key(name)) {
         let environment = systemd_environment(&session).unwrap_or_default();
         let found = find_display(&session, x11_sockets, &environment)?;
         session.0 = found.0.into_iter().chain(session.0).collect();
+    } else if let (Some(display), None) = (session.x11_display(), session.0.get("XAUTHORITY")) {
+        // Gemini CLI passes DISPLAY, and removes whatever has AUTH in its name.
+        let environment = systemd_environment(&session).unwrap_or_default();
+        let is_same = value_in(&environment, "DISPLAY").is_some_and(|managed| managed == display);
+        let file = value_in(&environment, "XAUTHORITY").filter(|_| is_same);
+        session.0.extend(file.map(|file| ("XAUTHORITY", file.into())));
     }
     if !session.0.contains_key("WAYLAND_DISPLAY")
         && let Some(name) = find_host_of_xwayland(&session, x11_sockets)
@@ -296,6 +302,13 @@ mod tests {
         assert_eq!(nested.unwrap(), "DISPLAY=:7");
         let wayland = find(&["wayland-0", "wayland-1"], "WAYLAND_DISPLAY=wayland-1", &[]);
         assert_eq!(wayland.unwrap(), "WAYLAND_DISPLAY=wayland-1");
+    }
+
+    #[test]
+    fn a_display_without_its_cookie_gets_the_managers_if_it_is_the_same() {
+        let found = |display| find(&[], "DISPLAY=:7 XAUTHORITY=/key", &[("DISPLAY", display)]);
+        assert_eq!(found(":7").unwrap(), "DISPLAY=:7 XAUTHORITY=/key");
+        assert_eq!(found(":8").unwrap(), "DISPLAY=:8");
     }
 
     #[test]

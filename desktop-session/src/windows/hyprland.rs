@@ -15,7 +15,9 @@ use super::{
     backend::{Backend, OnChange},
     events::EventThread,
 };
-use crate::{Error, ErrorKind, Output, Rect, Result, Session, Window, WindowId, command};
+use crate::{
+    Error, ErrorKind, Output, Rect, Result, Session, Window, WindowChange, WindowId, command,
+};
 
 pub(super) struct Hyprland {
     session: Session,
@@ -47,9 +49,11 @@ struct Client {
     focus_age: i64,
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+/// From 0.57 on, each has an address, and only a numbered one has an id.
+#[derive(Clone, Deserialize, PartialEq)]
 struct Workspace {
-    id: i64,
+    id: Option<i64>,
+    address: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -92,11 +96,76 @@ impl Hyprland {
         command::read_reply(stream, self.timeout)
     }
 
+    fn client(&self, window: WindowId) -> Result<Option<Client>> {
+        Ok(self.query::<Vec<Client>>("clients")?.into_iter().find(|it| it.id() == Some(window)))
+    }
+
+    fn dispatch(&self, window: WindowId, dispatch: Dispatch) -> Result<()> {
+        for form in dispatch.forms(window) {
+            if self.send(&format!("dispatch {form}")).map_err(unreachable)?.trim() == "ok" {
+                return Ok(());
+            }
+        }
+        Err(Error::new(ErrorKind::Unsupported, "Hyprland refused to do that to the window"))
+    }
+
     fn query<T: DeserializeOwned>(&self, what: &str) -> Result<T> {
         // The parser's own message could quote a window's title.
         serde_json::from_str(&self.send(&format!("j/{what}")).map_err(unreachable)?).map_err(|_| {
             unreachable(io::Error::other(format!("its `{what}` are not in the known format")))
         })
+    }
+}
+
+/// What can be done to a window.
+#[derive(Clone, Copy)]
+enum Dispatch {
+    Focus,
+    Raise,
+    Close,
+    /// It acts on the focused window, unless the configuration is in Lua.
+    Maximized(bool),
+    Resize(u32, u32),
+    Move(i32, i32),
+}
+
+impl Dispatch {
+    /// Its words for a classic configuration, and for one in Lua.
+    fn forms(self, window: WindowId) -> [String; 2] {
+        let address = format!("address:{:#x}", window.0);
+        let (classic, function, arguments) = match self {
+            Self::Focus => (format!("focuswindow {address}"), "focus", String::new()),
+            Self::Raise => (
+                format!("alterzorder top,{address}"),
+                "window.alter_zorder",
+                ", mode = 'top'".into(),
+            ),
+            Self::Close => (format!("closewindow {address}"), "window.close", String::new()),
+            Self::Maximized(is_on) => {
+                let mode = u8::from(is_on);
+                let arguments = format!(", internal = {mode}, client = {mode}, action = 'set'");
+                (format!("fullscreenstate {mode} {mode}"), "window.fullscreen_state", arguments)
+            }
+            Self::Resize(w, h) => {
+                let classic = format!("resizewindowpixel exact {w} {h},{address}");
+                (classic, "window.resize", format!(", x = {w}, y = {h}"))
+            }
+            Self::Move(x, y) => {
+                let classic = format!("movewindowpixel exact {x} {y},{address}");
+                (classic, "window.move", format!(", x = {x}, y = {y}"))
+            }
+        };
+        [classic, format!("hl.dsp.{function}({{ window = '{address}'{arguments} }})")]
+    }
+}
+
+impl Client {
+    fn id(&self) -> Option<WindowId> {
+        u64::from_str_radix(self.address.strip_prefix("0x")?, 16).ok().map(WindowId)
+    }
+
+    fn is_full(&self) -> bool {
+        self.fullscreen == true || self.fullscreen.as_u64() > Some(0)
     }
 }
 
@@ -110,12 +179,12 @@ impl Backend for Hyprland {
         let is_shown = |c: &Client| {
             !c.hidden && c.visible != Some(false) && (c.pinned || is_current(c) || is_special(c))
         };
-        let is_full = |c: &Client| c.fullscreen == true || c.fullscreen.as_u64() > Some(0);
 
         clients.retain(|client| client.mapped != Some(false));
-        let filled: Vec<_> = clients.iter().filter(|c| is_full(c)).map(|c| c.workspace).collect();
+        let filled: Vec<_> =
+            clients.iter().filter(|c| c.is_full()).map(|c| c.workspace.clone()).collect();
         let layer = |c: &Client| match c.floating {
-            _ if is_full(c) => 1,
+            _ if c.is_full() => 1,
             true if c.over_fullscreen && filled.contains(&c.workspace) => 0,
             true => 2,
             false => 3,
@@ -130,7 +199,7 @@ impl Backend for Hyprland {
         let windows = clients.iter().filter_map(|client| {
             let rect = Rect::new(client.at[0], client.at[1], client.size[0], client.size[1]);
             Some(Window {
-                id: WindowId(u64::from_str_radix(client.address.strip_prefix("0x")?, 16).ok()?),
+                id: client.id()?,
                 title: client.title.clone(),
                 pid: client.pid.try_into().ok(),
                 rect,
@@ -138,7 +207,7 @@ impl Backend for Hyprland {
                 minimized: !is_shown(client),
                 // It minimises nothing.
                 elsewhere: !is_shown(client),
-                maximized: is_full(client),
+                maximized: client.is_full(),
                 splash: false,
                 modal_for: None,
                 parent: None,
@@ -160,16 +229,36 @@ impl Backend for Hyprland {
     }
 
     fn activate(&self, window: WindowId) -> Result<()> {
-        let address = format!("address:{:#x}", window.0);
-        // Which form it takes depends on whether the person's configuration is in Lua.
-        let forms =
-            [format!("focuswindow {address}"), format!("hl.dsp.focus({{ window = '{address}' }})")];
-        for form in forms {
-            if self.send(&format!("dispatch {form}")).map_err(unreachable)?.trim() == "ok" {
-                return Ok(());
-            }
+        self.dispatch(window, Dispatch::Focus)?;
+        match self.client(window)? {
+            Some(Client { floating: true, .. }) => self.dispatch(window, Dispatch::Raise),
+            _ => Ok(()),
         }
-        Err(Error::new(ErrorKind::Unsupported, "Hyprland refused to focus the window"))
+    }
+
+    fn change(&self, window: WindowId, change: WindowChange) -> Result<()> {
+        let Some(client) = self.client(window)? else { return Ok(()) };
+        let unsupported = |why| Err(Error::new(ErrorKind::Unsupported, why));
+        let is_maximized = match change {
+            WindowChange::Close => return self.dispatch(window, Dispatch::Close),
+            WindowChange::Minimize => return unsupported("Hyprland does not minimise windows"),
+            WindowChange::Move(_) if !client.floating => {
+                return unsupported("this window is tiled, so Hyprland decides where it is");
+            }
+            WindowChange::Move(Rect { x, y, w, h }) => {
+                // It resizes around the middle, so the move comes second.
+                self.dispatch(window, Dispatch::Resize(w, h))?;
+                return self.dispatch(window, Dispatch::Move(x, y));
+            }
+            WindowChange::Maximize => true,
+            WindowChange::Restore => false,
+        };
+        self.activate(window)?;
+        // The classic form toggles, and acts on whichever window has the focus.
+        if client.is_full() != is_maximized && self.has_keyboard(window)? {
+            self.dispatch(window, Dispatch::Maximized(is_maximized))?;
+        }
+        Ok(())
     }
 
     fn watch(&mut self, on_change: OnChange) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The X11 windows of a Wayland desktop.
 
-use std::{sync::Mutex, time::Duration};
+use std::{fs, sync::Mutex, time::Duration};
 
 use super::x11::X11;
 use crate::{Error, ErrorKind, Result, Session, lock};
@@ -15,6 +15,14 @@ pub(super) struct Xwayland {
 impl Xwayland {
     pub(super) fn new(session: &Session, timeout: Duration) -> Self {
         Self { session: session.clone(), timeout, x11: None.into() }
+    }
+
+    /// Whether the compositor has started it. Unlike a question, this does not.
+    pub(super) fn is_running(&self) -> bool {
+        let Some(pid) = self.session.compositor_pid() else { return false };
+        let children = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children"));
+        let name = |child| fs::read_to_string(format!("/proc/{child}/comm")).unwrap_or_default();
+        children.unwrap_or_default().split_whitespace().any(|child| name(child) == "Xwayland\n")
     }
 
     pub(super) fn ask<T>(&self, question: impl Fn(&X11) -> Result<T>) -> Result<T> {

@@ -58,6 +58,14 @@ impl Findings {
         outcome.ok()
     }
 
+    pub(super) fn skip_what_needs_extension(&mut self) {
+        self.0.retain(|Check { what, outcome }| {
+            let is_unsupported =
+                outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::Unsupported);
+            !(is_unsupported && [FOCUS.name, CLOSE.name].contains(what))
+        });
+    }
+
     pub(super) fn skipped(&self) -> Vec<&'static str> {
         let was_made = |name| self.0.iter().any(|check| check.what == name);
         ALL.iter().map(|claim| claim.name).filter(|&name| !was_made(name)).collect()

@@ -7,7 +7,7 @@ use aipm_client::{Pid, Request, Result};
 use tempfile::TempDir;
 
 use crate::cli::output::system_refused;
-use crate::platform::{Os, Services};
+use crate::platform::{MissingExtension, Os, Services};
 use crate::policy::settings::Change;
 use crate::routes::TABLE;
 use crate::services::{Call, State};
@@ -37,6 +37,10 @@ impl PrivateEngine {
     pub(super) fn allow(&self, app: &str) -> Result<()> {
         let files = &self.call.settings_files;
         files.apply(Change::Actions(true)).and(files.apply(Change::Allow(app)))
+    }
+
+    pub(super) async fn missing_extension(&self) -> Option<MissingExtension> {
+        self.call.platform().windows.missing_extension().await.ok()?
     }
 
     /// Fails where real input would raise the desktop's consent dialog.

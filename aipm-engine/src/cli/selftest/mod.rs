@@ -18,16 +18,25 @@ const NOT_TRIED: &str = "This test does not cover terminals, the clipboard or st
 
 pub(super) async fn run(dir: &Path) -> Result<Report> {
     let mut findings = Findings::default();
-    let is_complete = checks::run_all(&PrivateEngine::start(dir)?, &mut findings).await.is_some();
+    let engine = PrivateEngine::start(dir)?;
+    let is_complete = checks::run_all(&engine, &mut findings).await.is_some();
+    let missing = engine.missing_extension().await;
+    if missing.is_some_and(|it| it.awaits_login) {
+        findings.skip_what_needs_extension();
+    }
 
     let (mut table, listed) = tabulate(&findings.0);
     let skipped = findings.skipped();
+    let has_faults = findings.0.iter().any(|check| check.outcome.is_err());
+    let why =
+        if has_faults { "it needs what failed above" } else { "it waits for your next login" };
     for name in &skipped {
-        table.row(["skipped", name, "it needs what failed above"]);
+        table.row(["skipped", name, why]);
     }
-    let passed = is_complete && findings.0.iter().all(|check| check.outcome.is_ok());
+    let last_line = missing.map(|it| format!("\n{}", it.describe())).unwrap_or_default();
+    let passed = is_complete && !has_faults;
     Ok(Report {
-        text: format!("{}\n{NOT_TRIED}", table.render()),
+        text: format!("{}\n{NOT_TRIED}{last_line}", table.render()),
         json: json!({ "ok": passed, "checks": listed, "skipped": skipped }),
         passed,
     })

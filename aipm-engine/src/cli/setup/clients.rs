@@ -14,8 +14,18 @@ pub(super) struct Client {
     pub(super) section: &'static str,
     /// What it wants in an entry besides the command.
     pub(super) required: Value,
+    pub(super) shape: Shape,
     /// The folder of its skills, if it takes any.
     pub(super) skills: Option<PathBuf>,
+}
+
+/// How an entry says what to run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    /// `command`, `args` and `env`.
+    Usual,
+    /// All the words in `command`, and `environment`. It rejects `args`.
+    OneList,
 }
 
 /// A client is known by the folder that it makes when it first runs. Every system's places are
@@ -45,6 +55,14 @@ pub(super) fn installed() -> Vec<Client> {
     };
     let cursor = vec![home.join(".cursor")];
     let gemini = vec![folder_in("GEMINI_CLI_HOME").unwrap_or_else(|| home.clone()).join(".gemini")];
+    // Antigravity shares Gemini CLI's folder, and its own files are below that.
+    let has_antigravity =
+        ["antigravity", "antigravity-cli", "config"].map(|it| home.join(".gemini").join(it));
+    let antigravity = (has_antigravity.iter().any(|folder| folder.is_dir()))
+        .then(|| home.join(".gemini").join("config").join("mcp_config.json"));
+    let devin = folder_in("APPDATA").into_iter().chain([config.clone()]).map(|it| it.join("devin"));
+    let opencode = in_first(vec![config.join("opencode")], "opencode.jsonc")
+        .map(|file| if file.exists() { file } else { file.with_extension("json") });
     let windsurf = vec![home.join(".codeium").join("windsurf")];
     // On macOS too, Zed's settings are in ~/.config.
     let zed = folder_in("APPDATA").map(|it| it.join("Zed")).into_iter().chain([config.join("zed")]);
@@ -54,12 +72,15 @@ pub(super) fn installed() -> Vec<Client> {
     let (plain, stdio) = (&json!({}), &json!({ "type": "stdio" }));
     let all_tools = &json!({ "type": "stdio", "tools": ["*"] });
     [
+        ("Antigravity", antigravity, usual, plain),
         ("Claude Code", claude_code, usual, stdio),
         ("Claude Desktop", in_first(claude_desktop, "claude_desktop_config.json"), usual, plain),
         ("Codex", in_first(codex, "config.toml"), "mcp_servers", plain),
         ("Copilot CLI", in_first(copilot, "mcp-config.json"), usual, all_tools),
         ("Cursor", in_first(cursor, "mcp.json"), usual, plain),
+        ("Devin Desktop", in_first(devin.collect(), "mcp_config.json"), usual, plain),
         ("Gemini CLI", in_first(gemini, "settings.json"), usual, plain),
+        ("opencode", opencode, "mcp", &json!({ "type": "local" })),
         ("VS Code", in_first(vs_code("Code"), "mcp.json"), "servers", stdio),
         ("VS Code Insiders", in_first(vs_code("Code - Insiders"), "mcp.json"), "servers", stdio),
         ("Windsurf", in_first(windsurf, "mcp_config.json"), usual, plain),
@@ -69,11 +90,14 @@ pub(super) fn installed() -> Vec<Client> {
     .filter_map(|(name, file, section, required)| {
         let skills = match name {
             "Claude Code" => movable("CLAUDE_CONFIG_DIR", ".claude").pop(),
-            "Codex" | "Copilot CLI" | "Cursor" | "Gemini CLI" => Some(home.join(".agents")),
+            "Codex" | "Copilot CLI" | "Cursor" | "Gemini CLI" | "opencode" => {
+                Some(home.join(".agents"))
+            }
             _ => None,
         };
         let skills = skills.map(|folder| folder.join("skills"));
-        Some(Client { name, file: file?, section, required: required.clone(), skills })
+        let shape = if name == "opencode" { Shape::OneList } else { Shape::Usual };
+        Some(Client { name, file: file?, section, required: required.clone(), shape, skills })
     })
     .collect()
 }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::clients::Client;
 use super::edit::Edit;
 use super::{json, toml};
+use crate::platform::{Os, System};
 use crate::store::folder::{self, draft, failure, if_present, with_suffix};
 
 const BOM: &str = "\u{feff}";
@@ -64,7 +65,8 @@ impl<'a> ConfigFile<'a> {
             bom.to_owned() + &edit(text, section, edits).map_err(|why| unusable(file, &why))?;
         let saved = match &self.contents {
             Some(old) => replace(file, old, &new).map(Some),
-            None => draft(file, new.as_bytes())
+            None => (file.parent().map_or(Ok(()), Os::create_folder))
+                .and_then(|()| draft(file, new.as_bytes()))
                 .and_then(|it| Ok(it.persist_noclobber(file)?))
                 .map(|_| None),
         };

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::clients::Client;
+use super::clients::{Client, Shape};
 use super::edit::Edit;
 use crate::policy::masked_words;
 
@@ -52,10 +52,12 @@ pub(super) struct Plan {
 /// What gives `client`, which has `entries` now, each of `servers`.
 pub(super) fn plan(client: &Client, entries: &Map<String, Value>, servers: &[Server]) -> Plan {
     let mut plan = Plan::default();
+    let entries =
+        Vec::from_iter(entries.iter().map(|(name, it)| (name, client.shape.as_usual(it))));
     for server in servers {
         let Identity { entry: usual, program, .. } = server.identity;
         let related: Vec<_> = (entries.iter())
-            .map(|(name, entry)| (name, entry, server.identity.is_started_by(name, entry)))
+            .map(|(name, entry)| (*name, entry, server.identity.is_started_by(name, entry)))
             .filter(|&(name, _, is_ours)| is_ours || name == usual)
             .collect();
         if related.is_empty() {
@@ -64,7 +66,7 @@ pub(super) fn plan(client: &Client, entries: &Map<String, Value>, servers: &[Ser
         for (name, entry, is_ours) in related {
             let command = entry["command"].as_str().map(program_name).unwrap_or_default();
             if is_ours && (command == program || LAUNCHERS.contains(&&*command)) {
-                plan.edits.extend(update_entry(name, entry, server));
+                plan.edits.extend(update_entry(client.shape, name, entry, server));
                 plan.notes.extend(other_engine(name, entry, server));
             } else {
                 plan.notes.push(format!(
@@ -80,37 +82,46 @@ pub(super) fn plan(client: &Client, entries: &Map<String, Value>, servers: &[Ser
 
 fn new_entry(client: &Client, server: &Server) -> Edit {
     let mut new = client.required.as_object().cloned().unwrap_or_default();
-    new.extend([("command".into(), json!(server.command)), ("args".into(), json!([]))]);
-    new.extend((!server.env.is_empty()).then(|| ("env".into(), json!(server.env))));
+    new.insert("command".into(), client.shape.command(server));
+    new.extend((client.shape == Shape::Usual).then(|| ("args".into(), json!([]))));
+    let variables = (client.shape.variables_key().into(), json!(server.env));
+    new.extend((!server.env.is_empty()).then_some(variables));
     Edit { parents: Vec::new(), key: server.identity.entry.into(), old: None, new: new.into() }
 }
 
 /// Changes how the server is started. The entry keeps its name, its variables and all else.
-fn update_entry(name: &str, entry: &Value, server: &Server) -> Vec<Edit> {
+fn update_entry(shape: Shape, name: &str, entry: &Value, server: &Server) -> Vec<Edit> {
     let set = |parents: &[&str], key: &str, old: Option<Value>, new| Edit {
         parents: parents.iter().map(|&it| it.into()).collect(),
         key: key.into(),
         old,
         new,
     };
+    // Any argument but the server's own name may be a key.
+    let shown = |argument: &Value| match argument.as_str() {
+        Some(it) if server.identity.is_named_by(name, it) => masked(it),
+        _ => json!("***"),
+    };
+    let command = entry["command"].as_str().map(masked);
+    let is_other_command = entry["command"] != server.command;
+    let arguments = entry.get("args").filter(|it| **it != json!([]));
     let mut edits = Vec::new();
-    if entry["command"] != server.command {
-        let old = entry["command"].as_str().map(masked);
-        edits.push(set(&[name], "command", old, json!(server.command)));
+    if shape == Shape::OneList && (is_other_command || arguments.is_some()) {
+        let words = arguments.and_then(Value::as_array).into_iter().flatten().map(shown);
+        let old = command.into_iter().chain(words).collect();
+        edits.push(set(&[name], "command", Some(old), shape.command(server)));
+    } else {
+        edits.extend(
+            is_other_command.then(|| set(&[name], "command", command, shape.command(server))),
+        );
+        edits.extend(arguments.map(|arguments| {
+            let old = arguments.as_array().map(|all| all.iter().map(shown).collect());
+            set(&[name], "args", old.or(Some(json!("***"))), json!([]))
+        }));
     }
-    if let Some(arguments) = entry.get("args").filter(|it| **it != json!([])) {
-        // Any argument but the server's own name may be a key.
-        let shown = |argument: &Value| match argument.as_str() {
-            Some(it) if server.identity.is_named_by(name, it) => masked(it),
-            _ => json!("***"),
-        };
-        let old = arguments.as_array().map(|all| all.iter().map(shown).collect());
-        edits.push(set(&[name], "args", old.or(Some(json!("***"))), json!([])));
-    }
+    let variables = [name, shape.variables_key()];
     let missing = server.env.iter().filter(|(variable, _)| entry["env"].get(variable).is_none());
-    edits.extend(
-        missing.map(|(variable, value)| set(&[name, "env"], variable, None, value.clone())),
-    );
+    edits.extend(missing.map(|(variable, value)| set(&variables, variable, None, value.clone())));
     edits
 }
 
@@ -131,6 +142,31 @@ fn other_engine(name: &str, entry: &Value, server: &Server) -> Option<String> {
             "The entry {name:?} sets {variable}, so this `aipm` command may not control its engine."
         )
     })
+}
+
+impl Shape {
+    fn as_usual(self, entry: &Value) -> Value {
+        match (self, entry["command"].as_array().and_then(|words| words.split_first())) {
+            (Self::OneList, Some((command, arguments))) => {
+                json!({ "command": command, "args": arguments, "env": entry[self.variables_key()] })
+            }
+            _ => entry.clone(),
+        }
+    }
+
+    fn command(self, server: &Server) -> Value {
+        match self {
+            Self::Usual => json!(server.command),
+            Self::OneList => json!([server.command]),
+        }
+    }
+
+    fn variables_key(self) -> &'static str {
+        match self {
+            Self::Usual => "env",
+            Self::OneList => "environment",
+        }
+    }
 }
 
 impl Identity {

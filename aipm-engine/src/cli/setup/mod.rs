@@ -20,12 +20,11 @@ use self::config_file::ConfigFile;
 use self::programs::Programs;
 pub(super) use self::programs::is_temporary;
 pub(super) use self::skill::SKILL;
-use super::consent::{can_ask, confirm};
+use super::consent::{self, can_ask, confirm};
 use super::output::{Report, remedy};
 use super::table::Table;
-
-const NEXT_STEP: &str =
-    "To let agents act as well as read, run `aipm actions on` and `aipm allow APP`.\n";
+use crate::policy::SettingsFiles;
+use crate::policy::settings::Change;
 
 /// What became of one client's configuration.
 enum Outcome {
@@ -41,12 +40,28 @@ pub(super) async fn run(dir: &Path) -> Result<Report> {
     let installed = clients::installed();
     let (mut clients, skills) = (configure_clients(&installed), skill::offer(&installed));
     clients.text.insert_str(0, &skills.text);
-    let mut report = desktop.inspect_err(|_| eprint!("\n{}", clients.text))?;
+    let (mut report, last_line) = desktop.inspect_err(|_| eprint!("\n{}", clients.text))?;
     report.text += &format!("\n{}", clients.text);
+    report.text += offer_actions(dir)?;
+    report.text.extend(last_line);
     report.json["clients"] = clients.json;
     report.json["skills"] = skills.json;
     report.passed = clients.passed && skills.passed;
     Ok(report)
+}
+
+/// Gives the next step.
+fn offer_actions(dir: &Path) -> Result<&'static str> {
+    let (files, turn_on) = (SettingsFiles::open(dir), Change::Actions(true));
+    if !files.latest().actions_on() {
+        if consent::obtain(&[turn_on]).is_err() {
+            return Ok(
+                "To let agents act as well as read, run `aipm actions on` and `aipm allow APP`.\n",
+            );
+        }
+        files.apply(turn_on)?;
+    }
+    Ok("To let agents act in an app, run `aipm allow APP`.\n")
 }
 
 fn configure_clients(installed: &[Client]) -> Report {
@@ -86,7 +101,7 @@ fn configure_clients(installed: &[Client]) -> Report {
         _ if listed.is_empty() => "No MCP client was found. Start yours once and run this again, \
                                    or give it what `aipm doctor` prints.\n"
             .into(),
-        Ok(programs) => table.render() + &programs.advice() + NEXT_STEP,
+        Ok(programs) => table.render() + &programs.advice(),
         Err(_) => table.render(),
     };
     Report { text, json: Value::Array(listed), passed }

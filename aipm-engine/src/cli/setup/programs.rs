@@ -104,6 +104,10 @@ impl ProgramCopy {
     }
 }
 
+pub(super) fn pir_server() -> Option<PathBuf> {
+    locate(&env::current_exe().ok()?, PIR.program)
+}
+
 /// The program beside `aipm`, or else on `PATH`.
 fn locate(aipm: &Path, program: &str) -> Option<PathBuf> {
     let name = format!("{program}{EXE_SUFFIX}");
@@ -129,6 +133,5 @@ pub(in crate::cli) fn is_temporary(program: &Path) -> bool {
 
 fn copies_folder() -> Option<PathBuf> {
     let windows = folder_in("LOCALAPPDATA").map(|it| it.join("Programs").join("aipm"));
-    let data = folder_in("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
-    windows.or(data.map(|it| it.join("aipm/bin")))
+    windows.or(desktop_session::data_home().map(|it| it.join("aipm/bin")))
 }

@@ -14,7 +14,9 @@ use tracing::instrument;
 use super::errors::{DISPLAY_TIMEOUT, desktop_error, unsupported, with_display_timeout};
 use super::processes::owner;
 use crate::platform::Permit;
-use crate::platform::windows::{Existence, IsHidden, Window, WindowChange, WindowSystem};
+use crate::platform::windows::{
+    Existence, IsHidden, MissingExtension, Window, WindowChange, WindowSystem,
+};
 
 #[derive(Default)]
 pub(super) struct Desktop {
@@ -107,13 +109,18 @@ impl WindowSystem for Desktop {
         connection.as_ref().and_then(|it| it.server.as_ref()).is_some_and(|it| it.is_partial())
     }
 
-    async fn missing_extension(&self) -> Result<Option<&'static str>> {
+    async fn missing_extension(&self) -> Result<Option<MissingExtension>> {
         let Connection { session, server } = self.connection().await?;
         if server.is_none_or(|it| it.kind() != WindowSystemKind::Gnome) {
             return Ok(None);
         }
         let state = move || desktop_session::GnomeExtension::state(&session).map_err(desktop_error);
-        Ok(with_display_timeout(state).await?.hindrance())
+        let state = with_display_timeout(state).await?;
+        Ok(state.hindrance().map(|why| MissingExtension {
+            why,
+            needs_install: state.needs_install(),
+            awaits_login: state == desktop_session::GnomeExtension::AwaitsLogin,
+        }))
     }
 
     async fn install_extension(&self) -> Result<()> {

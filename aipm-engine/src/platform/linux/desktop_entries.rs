@@ -13,9 +13,12 @@ use rustix::fs::{Access, access};
 use rustix::process::geteuid;
 
 use super::app_environment::Environment;
+use super::processes::snap_of;
 use crate::platform::{Argument, InstalledApp};
 
 const SECTION: &str = "Desktop Entry";
+/// A link may lead in a circle.
+const MAX_DEPTH: u32 = 5;
 const MAX_ENTRY_BYTES: u64 = 1 << 20;
 /// Programs whose arguments decide which app runs.
 const WRAPPERS: &str = "ash bash busybox bwrap csh dash dbus-launch dbus-run-session dbus-send \
@@ -27,14 +30,26 @@ const USUAL_DATA_FOLDERS: [&str; 4] =
 
 pub(super) fn installed(environment: &Environment) -> Vec<InstalledApp> {
     let mut seen = HashSet::new();
-    // Of files with one name, the one in the most important folder comes first.
-    let folders =
-        data_folders(environment).filter_map(|it| it.join("applications").read_dir().ok());
-    let files = folders.flatten().flatten().map(|it| it.path());
-    let entries = files.filter(|file| file.extension().is_some_and(|it| it == "desktop"));
-    let visible = entries.filter(|file| seen.insert(file.file_name().map(ToOwned::to_owned)));
+    // Of entries with one id, the one in the most important folder comes first.
+    let entries = data_folders(environment).flat_map(|it| entries_in(&it.join("applications"), 0));
+    let visible = entries.filter(|(id, _)| seen.insert(id.clone()));
     let search_path = environment.get(OsStr::new("PATH")).map(|it| &**it).unwrap_or_default();
-    visible.filter_map(|file| read(&file, search_path)).collect()
+    visible.filter_map(|(id, file)| read(id, &file, search_path)).collect()
+}
+
+/// Each with its id, which for `wine/Notepad.desktop` is `wine-Notepad`.
+fn entries_in(folder: &Path, depth: u32) -> Vec<(String, PathBuf)> {
+    let mut entries = Vec::new();
+    for file in folder.read_dir().into_iter().flatten().flatten() {
+        let (path, Ok(name)) = (file.path(), file.file_name().into_string()) else { continue };
+        if let Some(id) = name.strip_suffix(".desktop") {
+            entries.push((id.to_owned(), path));
+        } else if depth < MAX_DEPTH {
+            let below = entries_in(&path, depth + 1).into_iter();
+            entries.extend(below.map(|(id, file)| (format!("{name}-{id}"), file)));
+        }
+    }
+    entries
 }
 
 /// The most important first. The `xdg` crate would take them from this process's variables.
@@ -59,7 +74,7 @@ pub(super) fn looks_like_one(file: &Path) -> bool {
         || head(file, 1024).lines().any(|line| line.trim() == heading)
 }
 
-fn read(file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
+fn read(id: String, file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
     let as_written =
         ParseOption { enabled_quote: false, enabled_escape: false, ..ParseOption::default() };
     let text = head(file, MAX_ENTRY_BYTES);
@@ -70,6 +85,7 @@ fn read(file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
         return None;
     }
     let name = unescape(entry.get("Name")?);
+    let translations = entry.iter().filter(|(key, _)| key.starts_with("Name["));
     let words = shlex::split(&unescape(entry.get("Exec")?))?;
     let (first, rest) = words.split_first()?;
     let executable = which::which_in(first, Some(search_path), "/").ok()?;
@@ -77,7 +93,8 @@ fn read(file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
     let program_file = program.as_ref().and_then(|(_, file)| file.as_deref());
     let is_editable = [file, &executable].into_iter().chain(program_file).any(is_editable);
     Some(InstalledApp {
-        id: file.file_stem()?.to_str()?.to_owned(),
+        id,
+        translated_names: translations.map(|(_, name)| unescape(name)).collect(),
         arguments: rest.iter().filter_map(|word| argument(word, &name)).collect(),
         working_folder: entry.get("Path").filter(|it| !it.is_empty()).map(|it| unescape(it).into()),
         is_editable,
@@ -120,7 +137,7 @@ fn argument(word: &str, name: &str) -> Option<Argument> {
     }
 }
 
-/// The app that a command runs, with its file unless it is a Flatpak.
+/// The app that a command runs, with its file unless it is a Flatpak or a snap.
 fn program(
     executable: &Path,
     arguments: &[String],
@@ -138,6 +155,7 @@ fn program(
                 which::which_in(first, Some(search_path), "/").ok().filter(|_| !sets_path)?;
             program(&found, rest, search_path)
         }
+        "snap" => snap_of(executable).map(|snap| (snap, None)),
         "flatpak" => flatpak_id(arguments).map(|id| (id.to_owned(), None)),
         _ if WRAPPERS.split(' ').any(|it| it == name) || head(&file, 4) != "\x7fELF" => None,
         _ => Some((name.to_owned(), Some(executable.to_owned()))),
@@ -169,7 +187,8 @@ mod tests {
         let file = folder.path().join("org.example.Tool.desktop");
         let text = format!("\u{feff}[{SECTION}]\nType=Application\nName=A\\sTool\n{lines}\n");
         fs::write(&file, text.replace('\n', "\r\n")).unwrap();
-        read(&file, OsStr::new("/usr/bin:/bin"))
+        let (id, file) = entries_in(folder.path(), 0).pop()?;
+        read(id, &file, OsStr::new("/usr/bin:/bin"))
     }
 
     #[test]

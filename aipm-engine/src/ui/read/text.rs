@@ -17,6 +17,8 @@ use crate::util::{IN_FLIGHT, Keep, pipelined};
 /// The most that one element, and one window, contribute.
 const MAX_CHARS: usize = 2_000_000;
 const MAX_BYTES: usize = 8 << 20;
+const MUTE_PTYXIS: &str = "this terminal is blank, or gives none until the person runs \
+                           `gsettings set org.gnome.Ptyxis enable-a11y true`";
 const TOO_MUCH: &str = "the window has more text than one read takes";
 
 #[derive(Debug)]
@@ -69,9 +71,12 @@ pub(crate) async fn read_text(
     let (mut lines, is_whole) = lines_of(window, tree, &top_level, keep).await?;
     // GNOME Console lists its header bar last, and the last lines must be the terminal's.
     lines.sort_by_key(|&(_, id)| tree[id].traits.terminal);
+    let is_mute = window.app.owner().app.to_lowercase().ends_with("ptyxis")
+        && !lines.iter().any(|&(_, id)| tree[id].traits.terminal);
     let (lines, blocks) = lines.into_iter().unzip();
     let is_terminal = tree.elements().any(|it| it.traits.terminal && !it.is_closed());
     let incomplete = if is_whole { snapshot.incomplete } else { Some(TOO_MUCH) };
+    let incomplete = incomplete.or((is_terminal && is_mute).then_some(MUTE_PTYXIS));
     Ok(WindowText { lines, blocks, is_terminal, incomplete })
 }
 

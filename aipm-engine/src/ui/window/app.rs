@@ -52,9 +52,8 @@ impl Deref for App {
 }
 
 impl App {
-    /// A sandboxed app reaches accessibility through a proxy, which has its id but not its pid.
     pub(super) fn belongs_to(&self, owner: &Owner) -> bool {
-        self.owner().pid == owner.pid || owner.is_sandboxed && self.owner().app == owner.app
+        self.owner().is_same_app(owner)
     }
 }
 
@@ -87,7 +86,8 @@ impl Apps {
     /// The app and the frame that a window was matched to earlier.
     pub(super) fn paired_with(&self, window: &Window) -> Option<(Arc<App>, NodeId)> {
         let apps = lock(&self.by_root);
-        let owns = |app: &&Arc<App>| app.is_connected() && Some(app.owner().pid) == window.pid();
+        let owner = window.owner.as_ref()?;
+        let owns = |app: &&Arc<App>| app.is_connected() && app.belongs_to(owner);
         let mut owners = apps.values().filter(owns);
         owners.find_map(|app| Some((app.clone(), lock(&app.paired).get(&window.hwnd)?.clone())))
     }

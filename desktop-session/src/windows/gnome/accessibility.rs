@@ -35,6 +35,8 @@ pub(super) struct Scene {
     pub(super) frames: Vec<Frame>,
     /// Whether the overview or the lock screen stands in for the windows.
     pub(super) is_replaced: bool,
+    /// Whether the shell does not say what it draws, as before GNOME 47.
+    pub(super) is_undescribed: bool,
 }
 
 /// A window or a menu, as the shell draws it.
@@ -71,6 +73,7 @@ pub(super) struct Accessibility {
 struct Known {
     /// The shell's groups of windows and of menus, once looked for. An older shell has none.
     groups: Option<Vec<Node>>,
+    roots: Vec<Node>,
     /// What each app last said, by its connection's name.
     apps: HashMap<String, App>,
 }
@@ -123,7 +126,7 @@ async fn read_scene(
     shell_pid: Option<u32>,
     is_spared: IsSpared,
 ) -> zbus::Result<(Scene, Known)> {
-    let roots = atspi::roots(&bus).await?;
+    let roots = atspi::roots_keeping(&bus, &known.roots).await?;
     let is_skipped = |pid| Some(pid) == shell_pid || is_spared(pid);
     let apps = roots.iter().map(|root| read_app(&bus, root, known.apps.get(&root.0), &is_skipped));
     let apps = join_all(apps.collect::<Vec<_>>()).await;
@@ -134,7 +137,8 @@ async fn read_scene(
         Some((shell, _)) if known.groups.is_none() => Some(find_groups(&bus, shell).await?),
         _ => known.groups,
     };
-    let mut scene = Scene::default();
+    let mut scene =
+        Scene { is_undescribed: groups.as_ref().is_none_or(Vec::is_empty), ..Scene::default() };
     for group in groups.iter().flatten() {
         let (states, nodes) =
             tokio::try_join!(ask(&bus, group, STATES), ask(&bus, group, CHILDREN))?;
@@ -145,8 +149,9 @@ async fn read_scene(
     }
     scene.actors.reverse();
     scene.frames = apps.iter().flat_map(|(_, app)| app.frames.clone()).collect();
+    let roots = apps.iter().map(|(root, _)| root.clone()).collect();
     let apps = apps.into_iter().map(|(root, app)| (root.0, app)).collect();
-    Ok((scene, Known { groups, apps }))
+    Ok((scene, Known { groups, roots, apps }))
 }
 
 /// An app that is not asked, or does not answer, keeps the frames that it had, but not the keyboard.

@@ -80,7 +80,11 @@ impl Gnome {
             return Ok(stack);
         }
         let scene = self.accessibility()?.scene(self.is_spared.clone())?;
-        let x11_windows = match scene.actors.iter().any(|actor| actor.is_x11) {
+        let has_x11_windows = match scene.is_undescribed {
+            true => self.xwayland.is_running(),
+            false => scene.actors.iter().any(|actor| actor.is_x11),
+        };
+        let x11_windows = match has_x11_windows {
             true => self.xwayland.ask(X11::windows).unwrap_or_default(),
             false => Vec::new(),
         };
@@ -116,8 +120,10 @@ impl Gnome {
         } else if matches!(request, Request::Activate { .. }) && self.has_keyboard(window)? {
             return Ok(());
         }
-        let message = "GNOME lets only a shell extension raise, move or close a window: \
-                       `aipm setup` offers one";
+        let state = GnomeExtension::state(&self.session).ok().filter(|it| !it.needs_install());
+        let why = state.and_then(GnomeExtension::hindrance).unwrap_or("`aipm setup` offers one");
+        let message =
+            format!("GNOME lets only a shell extension raise, move or close a window: {why}");
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 }

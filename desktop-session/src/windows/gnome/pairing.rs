@@ -25,7 +25,7 @@ impl Pairs {
         x11: Vec<Window>,
         point: Option<[i32; 2]>,
     ) -> Stack {
-        let Scene { actors, mut frames, is_replaced } = scene;
+        let Scene { actors, mut frames, is_replaced, .. } = scene;
         frames.retain(|frame| x11.iter().all(|window| window.pid != Some(frame.pid)));
         self.update(&actors, &frames);
 
@@ -214,7 +214,7 @@ mod tests {
 
     /// The id and left edge of each window.
     fn places(pairs: &mut Pairs, actors: &[Actor], frames: &[Frame]) -> Vec<(u64, Option<i32>)> {
-        let scene = Scene { actors: actors.into(), frames: frames.into(), is_replaced: false };
+        let scene = Scene { actors: actors.into(), frames: frames.into(), ..Scene::default() };
         let windows = pairs.stack(scene, Vec::new(), None).windows();
         windows.iter().map(|it| (it.id.0, (it.rect.w > 0).then_some(it.rect.x))).collect()
     }
@@ -242,7 +242,7 @@ mod tests {
             let scene = Scene {
                 actors: vec![menu.clone(), actor(100)],
                 frames: vec![frame(1, true)],
-                is_replaced: false,
+                ..Scene::default()
             };
             Pairs::default().stack(scene, Vec::new(), Some(point)).window_hit().map(|it| it.0)
         };

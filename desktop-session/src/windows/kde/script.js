@@ -23,8 +23,10 @@ const isPutAway = (window) => window.minimized || window.hidden || window.shade 
 
 function isHidden(window) {
     const includes = (all, current) => all.length === 0 || Array.from(all).includes(current);
+    // From Plasma 6.7 on, each screen may show a desktop of its own.
+    const desktop = workspace.currentDesktopForScreen?.(window.output) ?? workspace.currentDesktop;
     return isPutAway(window)
-        || !includes(window.desktops, workspace.currentDesktop)
+        || !includes(window.desktops, desktop)
         || !includes(window.activities, workspace.currentActivity);
 }
 

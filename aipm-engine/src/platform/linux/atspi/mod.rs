@@ -5,6 +5,7 @@
 mod actions;
 mod announcements;
 mod app;
+mod at_login;
 mod browser;
 mod bulk;
 mod bus;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Remedy, Result};
+use aipm_client::{Error, ErrorKind, Pid, Remedy, Result};
 use desktop_session::atspi::{Question, ROLE};
 use futures_util::future::BoxFuture;
 use serde::Serialize;
@@ -19,7 +19,8 @@ use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Reference, TABLE, she
 use super::quirks::Quirks;
 use crate::model::{CellPlace, NodeId};
 use crate::platform::Owner;
-use crate::util::lock;
+use crate::platform::linux::processes::{in_sandbox, owner};
+use crate::util::{blocking, lock};
 
 const WRONG_TYPE: &str = "its reply has the wrong type";
 
@@ -61,7 +62,13 @@ impl Peer {
         if !self.knows_socket() {
             let address =
                 self.call::<String>(&self.root, APPLICATION, "GetApplicationBusAddress", &()).await;
-            let _ = self.socket.set(optional(address)?.and_then(|address| socket_path(&address)));
+            let path = optional(address)?.and_then(|address| socket_path(&address));
+            let _ = self.socket.set(match path {
+                Some(path) if self.owner.is_sandboxed => {
+                    blocking(move || Ok(in_sandbox(&path))).await?
+                }
+                path => path,
+            });
         }
         if lock(&self.direct).is_none() {
             let opened = self.open_direct().await?;
@@ -89,8 +96,8 @@ impl Peer {
         let open = async {
             let stream = tokio::net::UnixStream::connect(path).await.ok()?;
             // The app named the socket, so it counts only if the app is at the other end.
-            let peer = stream.peer_cred().ok()?.pid()?;
-            (peer.unsigned_abs() == self.owner.pid.0).then_some(())?;
+            let peer = Pid(stream.peer_cred().ok()?.pid()?.unsigned_abs());
+            (peer == self.owner.pid || self.owner.is_same_app(&owner(peer)?)).then_some(())?;
             Builder::unix_stream(stream).p2p().build().await.ok()
         };
         timeout(CALL_TIMEOUT, open).await.map_err(|_| self.hung())
@@ -165,7 +172,12 @@ impl Peer {
             connection.call_method(Some(&*object.provider), path, Some(interface), method, body);
         let error = match timeout(time_limit, call).await {
             Ok(Ok(reply)) => return Ok(reply),
-            Ok(Err(zbus::Error::MethodError(name, ..))) => {
+            Ok(Err(zbus::Error::MethodError(name, _, reply))) => {
+                let is_from_bus =
+                    reply.header().sender().is_some_and(|it| it == "org.freedesktop.DBus");
+                if is_from_bus && name.ends_with(".AccessDenied") {
+                    return Err(self.denied());
+                }
                 let name = name.rsplit('.').next().unwrap_or_default();
                 let left = matches!(name, "ServiceUnknown" | "NameHasNoOwner" | "NoReply");
                 if !left || object.provider != self.root.provider {
@@ -193,6 +205,16 @@ impl Peer {
 
     fn hung(&self) -> Error {
         Error::new(ErrorKind::AppTimeout, format!("{:?} does not answer", self.owner.app))
+    }
+
+    /// A snap takes calls only from a process that AppArmor does not label, as it does VS Code's children.
+    fn denied(&self) -> Error {
+        let message =
+            format!("the system's security policy keeps this engine from {:?}", self.owner.app);
+        Error::new(ErrorKind::NoAccessibility, message).with_next_action(
+            "Restarting the app does not help. Ask the person to close their MCP clients, to run \
+             `systemd-run --user aipm serve`, and to open them again.",
+        )
     }
 
     fn exited(&self) -> Error {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use aipm_client::{Error, ErrorKind, Pid, Remedy, Result};
 use async_trait::async_trait;
-use desktop_session::atspi::{LAUNCHER, address, pid_of, roots};
+use desktop_session::atspi::{LAUNCHER, Reference, address, pid_of, roots_keeping};
 use tokio::sync::{Mutex, OnceCell};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -17,12 +17,13 @@ use super::bus::{self, CALL_TIMEOUT, bus_unreachable, in_time, tell_service};
 use super::events::{self, Registration};
 use super::peer::Peer;
 use super::protocol::{PROPERTIES, object_at};
-use super::toolkits;
+use super::{at_login, toolkits};
 use crate::model::NodeId;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
 use crate::platform::linux::desktop::Desktop;
 use crate::platform::linux::processes::{mapped_files, owner};
 use crate::platform::{Owner, Window};
+use crate::util::lock;
 
 #[derive(Debug)]
 pub(in crate::platform) struct Atspi {
@@ -36,7 +37,7 @@ struct Bus {
     session_bus: Option<Connection>,
     on_x11: bool,
     registration: Arc<Registration>,
-    enabled: OnceCell<()>,
+    last_listed: std::sync::Mutex<Vec<Reference>>,
     follows_windows: OnceCell<()>,
     _window_events: JoinSet<()>,
 }
@@ -69,7 +70,7 @@ impl Atspi {
             connection,
             session_bus: session_bus.ok(),
             on_x11: desktop.session.x11_display().is_some(),
-            enabled: OnceCell::new(),
+            last_listed: Default::default(),
             follows_windows: OnceCell::new(),
         };
         Ok(current.insert(Arc::new(bus)).clone())
@@ -83,16 +84,25 @@ impl Accessibility for Atspi {
     }
 
     /// Chromium and Qt join the bus only if `IsEnabled` was set when they started. Its neighbour
-    /// `ScreenReaderEnabled` would start Orca.
+    /// `ScreenReaderEnabled` would start Orca. It is set each time, since it falls when the last
+    /// listener leaves.
     async fn enable(&self) -> Result<()> {
         let bus = self.bus().await?;
         let Some(session_bus) = &bus.session_bus else { return Ok(()) };
-        let set = || async {
-            let enabled = ("org.a11y.Status", "IsEnabled", Value::from(true));
-            let _ = tell_service(session_bus, LAUNCHER, PROPERTIES, "Set", &enabled).await;
-        };
-        bus.enabled.get_or_init(set).await;
+        let enabled = ("org.a11y.Status", "IsEnabled", Value::from(true));
+        let _ = tell_service(session_bus, LAUNCHER, PROPERTIES, "Set", &enabled).await;
         Ok(())
+    }
+
+    async fn is_off_at_login(&self) -> bool {
+        match self.bus().await.ok().and_then(|bus| bus.session_bus.clone()) {
+            Some(session_bus) => at_login::is_forgotten(&session_bus).await,
+            None => false,
+        }
+    }
+
+    fn turn_on_at_login(&self) -> Result<()> {
+        at_login::keep_on()
     }
 
     async fn follow_windows(&self) -> Result<()> {
@@ -103,7 +113,10 @@ impl Accessibility for Atspi {
 
     #[instrument(level = "debug", name = "list_apps", skip_all)]
     async fn roots(&self) -> Result<Vec<NodeId>> {
-        let listed = in_time(roots(&self.bus().await?.connection)).await?;
+        let bus = self.bus().await?;
+        let known = lock(&bus.last_listed).clone();
+        let listed = in_time(roots_keeping(&bus.connection, &known)).await?;
+        lock(&bus.last_listed).clone_from(&listed);
         Ok(listed.iter().filter_map(|(bus, path)| object_at(bus, path)).collect())
     }
 
@@ -123,7 +136,10 @@ impl Accessibility for Atspi {
     fn inaccessible(&self, window: &Window) -> Error {
         let app = window.app().unwrap_or("its unknown owner");
         let message = format!("{app:?} exposes nothing of this window to accessibility");
-        Error::new(ErrorKind::NoAccessibility, message)
-            .with_remedy(Remedy::ListWindows, toolkits::ADVICE_IF_INACCESSIBLE)
+        let error = Error::new(ErrorKind::NoAccessibility, message);
+        match window.owner.as_ref().filter(|owner| owner.is_sandboxed) {
+            Some(flatpak) => error.with_next_action(toolkits::advice_for_flatpak(&flatpak.app)),
+            None => error.with_remedy(Remedy::ListWindows, toolkits::ADVICE_IF_INACCESSIBLE),
+        }
     }
 }

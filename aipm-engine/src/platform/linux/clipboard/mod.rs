@@ -1,8 +1,8 @@
 //! The clipboard: a selection on X11 and through GNOME's Xwayland, and elsewhere the data-control
-//! protocol of wlroots.
+//! protocol.
 
+mod data_control;
 mod formats;
-mod wlroots;
 mod x11;
 
 use std::sync::Arc;
@@ -113,14 +113,14 @@ impl Route {
             Self::X11(session) => x11::read(session, choose),
             // The shell stands in for every Wayland app.
             Self::Xwayland(session) => x11::read(session, &|offered, _| choose(offered, None)),
-            Self::DataControl(session) => wlroots::read(session, choose),
+            Self::DataControl(session) => data_control::read(session, choose),
         }
     }
 
     fn write(&self, contents: Contents, holding: Holding) -> Result<()> {
         match self {
             Self::X11(session) => x11::write(session, contents, holding).map(drop),
-            Self::DataControl(session) => wlroots::write(session, contents, holding),
+            Self::DataControl(session) => data_control::write(session, contents, holding),
             Self::Xwayland(session) => {
                 let answers = x11::write(session, contents, holding)?;
                 answers.recv_timeout(DISPLAY_TIMEOUT).map_err(|_| unanswered())?;

@@ -40,6 +40,10 @@ use crate::platform::{Button, HeldKeys, Press, Wheel};
 /// What libinput reports for one notch of a wheel.
 const NOTCH: f64 = 15.0;
 
+/// They are never pressed. Xwayland replaces a layout that lacks them with the US one.
+const MODIFIER_KEYS: [(u32, &str, &str); 3] =
+    [(42, "Shift_L", "Shift"), (29, "Control_L", "Control"), (56, "Alt_L", "Mod1")];
+
 #[derive(Debug)]
 pub(super) struct Seat {
     queue: EventQueue<NoEvents>,
@@ -113,6 +117,11 @@ impl Seat {
         }
         // GTK 3 leaves the highest key out of its shortcuts, so the highest is a spare.
         let (mut keycodes, mut symbols) = (String::from("<END> = 255;"), String::new());
+        for (code, keysym, modifier) in MODIFIER_KEYS {
+            let _ = write!(keycodes, "<K{code}> = {};", code + 8);
+            let _ = write!(symbols, "key <K{code}> {{ [{keysym}] }};");
+            let _ = write!(symbols, "modifier_map {modifier} {{ <K{code}> }};");
+        }
         for (keysym, code) in &codes {
             let _ = write!(keycodes, "<K{code}> = {};", code + 8);
             let _ = write!(symbols, "key <K{code}> {{ [{keysym:#x}] }};");

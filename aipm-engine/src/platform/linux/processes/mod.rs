@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use tracing::instrument;
 
 pub(super) use self::libraries::mapped_files;
-pub(super) use self::owner::owner;
+pub(super) use self::owner::{in_sandbox, owner, snap_of};
 use crate::platform::shared::unix::usage;
 use crate::platform::{Owner, Process, Processes, Usage};
 

@@ -1,6 +1,7 @@
 //! Terminals on Linux: `aipm run`, tmux and kitty, and the way to them from a window.
 
 mod kitty;
+mod konsole;
 mod output_watch;
 mod process_tree;
 mod run;
@@ -32,6 +33,9 @@ const MAX_NESTING: usize = 3;
 pub(super) fn of(data_dir: &Path, desktop: Session) -> Arc<dyn Terminals> {
     Arc::new(LocalTerminals { runs: Arc::new(Runs::new(data_dir)), desktop })
 }
+
+const PTYXIS_ADVICE: &str =
+    "If Ptyxis gives no text, run `gsettings set org.gnome.Ptyxis enable-a11y true`";
 
 #[derive(Debug)]
 struct LocalTerminals {
@@ -80,6 +84,10 @@ impl Terminals for LocalTerminals {
         Ok(Panes { shown, ended, tab })
     }
 
+    async fn screen(&self, app: Pid, pane: Option<i32>) -> Option<(i32, String)> {
+        konsole::screen(&self.desktop, app, pane).await
+    }
+
     async fn runs(&self) -> (Vec<Terminal>, usize) {
         self.runs.all(&mut Servers::on(&self.desktop)).await
     }
@@ -112,7 +120,9 @@ impl Terminals for LocalTerminals {
     fn advice(&self) -> String {
         let tmux = if which::which("tmux").is_ok() { "tmux" } else { "tmux, once it is on PATH" };
         let kitty = which::which("kitty").map(|_| format!(". {}", kitty::HOW_TO_SWITCH_ON));
-        format!("history from `aipm run`, Konsole and {tmux}{}", kitty.unwrap_or_default())
+        let ptyxis = which::which("ptyxis").map(|_| format!(". {PTYXIS_ADVICE}"));
+        let more: String = [kitty, ptyxis].into_iter().flatten().collect();
+        format!("history from `aipm run`, Konsole and {tmux}{more}")
     }
 }
 

@@ -53,6 +53,7 @@ fn read(shortcut: &Path, is_users: bool) -> Option<InstalledApp> {
     // Windows gives a program its command line whole, so the options stay as they were written.
     let options = (!options.is_empty()).then_some(Argument::Literal(options));
     Some(InstalledApp {
+        translated_names: Vec::new(),
         is_unlisted: false,
         id: name.to_owned(),
         name: name.to_owned(),

@@ -1,10 +1,14 @@
 //! Our extension for GNOME Shell, and its installation.
 
-use std::{env, fs, path::PathBuf, time::Duration};
+use std::{collections::HashMap, fs, path::PathBuf, time::Duration};
+
+use serde_json::Value;
+use zbus::{Connection, zvariant::OwnedValue};
 
 use super::settings::{SHELL, get, set};
 use crate::{
     Error, ErrorKind, Result, Session,
+    atspi::PROPERTIES,
     bus::{Bus, DAEMON, Object, call},
 };
 
@@ -12,10 +16,13 @@ pub(super) const OBJECT: Object<'_> =
     ("org.aipm.ShellWindows", "/org/aipm/ShellWindows", "org.aipm.ShellWindows");
 
 const UUID: &str = "windows@aipm";
-const FILES: [(&str, &str); 2] = [
-    ("extension.js", include_str!("extension.js")),
-    ("metadata.json", include_str!("metadata.json")),
-];
+const SCRIPT: &str = include_str!("extension.js");
+const METADATA: &str = include_str!("metadata.json");
+const VERSIONS: &str = "shell-version";
+/// The first whose extensions are modules.
+const OLDEST_SHELL: u32 = 45;
+const EXTENSIONS: Object<'_> =
+    ("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell.Extensions");
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How far the extension is that lets GNOME Shell list, raise and move windows for us.
@@ -33,6 +40,12 @@ pub enum GnomeExtension {
     Blocked,
     /// It answers.
     Running,
+    /// It was installed for an older shell, and this one will not load it.
+    OutOfDate,
+    /// The shell tried to load it, and met an error.
+    Failed,
+    /// The shell is too old for it.
+    Unsupported,
 }
 
 impl GnomeExtension {
@@ -43,11 +56,22 @@ impl GnomeExtension {
     /// If the session's bus or GNOME's settings cannot be read.
     pub fn state(session: &Session) -> Result<Self> {
         let is_served = |bus| async move { call(&bus, DAEMON, "NameHasOwner", &OBJECT.0).await };
-        Ok(if Bus::of(session, "GNOME Shell", TIMEOUT)?.run(is_served)? {
-            Self::Running
+        let bus = Bus::of(session, "GNOME Shell", TIMEOUT)?;
+        if bus.run(is_served)? {
+            return Ok(Self::Running);
+        }
+        let (version, installed) = (bus.run(shell_version)?, installed_versions());
+        Ok(if version < OLDEST_SHELL {
+            Self::Unsupported
+        } else if installed.is_empty() {
+            Self::Missing
         } else if !has_it(session, "enabled-extensions")? || has_it(session, "disabled-extensions")?
         {
             Self::Missing
+        } else if !installed.contains(&version.to_string()) {
+            Self::OutOfDate
+        } else if bus.run(has_failed)? {
+            Self::Failed
         } else if get(session, SHELL, "disable-user-extensions")? == "true" {
             Self::Blocked
         } else {
@@ -61,8 +85,18 @@ impl GnomeExtension {
             Self::Missing => Some("it is not installed"),
             Self::AwaitsLogin => Some("it loads when you log in again"),
             Self::Blocked => Some("extensions are switched off in the Extensions app"),
+            Self::OutOfDate => Some("it was installed for an older GNOME"),
+            Self::Failed => {
+                Some("it met an error, which `gnome-extensions info windows@aipm` shows")
+            }
+            Self::Unsupported => Some("it needs GNOME 45 or later"),
             Self::Running => None,
         }
+    }
+
+    /// Whether [`Self::install`] would help.
+    pub fn needs_install(self) -> bool {
+        matches!(self, Self::Missing | Self::OutOfDate | Self::Failed)
     }
 
     /// Writes it to the user's folder of extensions, and switches it on. Ask the person first. It
@@ -72,13 +106,12 @@ impl GnomeExtension {
     ///
     /// If its files or GNOME's settings cannot be written.
     pub fn install(session: &Session) -> Result<()> {
-        let data_home =
-            env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-        let data_home = data_home.or_else(|| Some(env::home_dir()?.join(".local/share")));
-        let data_home =
-            data_home.ok_or_else(|| Error::new(ErrorKind::Refused, "HOME is not set"))?;
-        let folder = data_home.join("gnome-shell/extensions").join(UUID);
-        let write = || FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text));
+        let folder = folder().ok_or_else(|| Error::new(ErrorKind::Refused, "HOME is not set"))?;
+        let version = Bus::of(session, "GNOME Shell", TIMEOUT)?.run(shell_version)?;
+        let write = || {
+            fs::write(folder.join("extension.js"), SCRIPT)?;
+            fs::write(folder.join("metadata.json"), metadata_for(version)?)
+        };
         fs::create_dir_all(&folder).and_then(|()| write()).map_err(|cause| {
             Error::new(ErrorKind::Refused, format!("cannot write to {}: {cause}", folder.display()))
         })?;
@@ -90,6 +123,43 @@ impl GnomeExtension {
         let unsaved = || Error::new(ErrorKind::Refused, "GNOME's settings did not take the change");
         has_it(session, "enabled-extensions")?.then_some(()).ok_or_else(unsaved)
     }
+}
+
+fn folder() -> Option<PathBuf> {
+    Some(crate::data_home()?.join("gnome-shell/extensions").join(UUID))
+}
+
+/// The shell loads only what lists its version, so one that is newer than we know is added.
+fn metadata_for(version: u32) -> serde_json::Result<String> {
+    let (mut metadata, version) = (METADATA.parse::<Value>()?, Value::from(version.to_string()));
+    if let Some(known) = metadata[VERSIONS].as_array_mut().filter(|it| !it.contains(&version)) {
+        known.push(version);
+    }
+    serde_json::to_string_pretty(&metadata)
+}
+
+/// The shells that the installed copy is for. There are none without one.
+fn installed_versions() -> Vec<String> {
+    let read = || {
+        let metadata = fs::read_to_string(folder()?.join("metadata.json")).ok()?;
+        serde_json::from_value(metadata.parse::<Value>().ok()?.get(VERSIONS)?.clone()).ok()
+    };
+    read().unwrap_or_default()
+}
+
+async fn shell_version(bus: Connection) -> zbus::Result<u32> {
+    let (service, path, interface) = EXTENSIONS;
+    let property = (interface, "ShellVersion");
+    let version: OwnedValue = call(&bus, (service, path, PROPERTIES), "Get", &property).await?;
+    let major = String::try_from(version)?.split('.').next().and_then(|it| it.parse().ok());
+    major.ok_or_else(|| zbus::Error::Failure("its version is not a number".into()))
+}
+
+async fn has_failed(bus: Connection) -> zbus::Result<bool> {
+    const ERROR: f64 = 3.0;
+    let info: HashMap<String, OwnedValue> =
+        call(&bus, EXTENSIONS, "GetExtensionInfo", &UUID).await?;
+    Ok(info.get("state").is_some_and(|state| f64::try_from(state) == Ok(ERROR)))
 }
 
 fn has_it(session: &Session, key: &str) -> Result<bool> {
@@ -107,6 +177,12 @@ fn edited(list: &str, with_ours: bool) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_newer_shell_is_added_to_those_that_we_know() {
+        let count = |version: u32, of: &str| metadata_for(version).unwrap().matches(of).count();
+        assert_eq!([count(48, "\"48\""), count(60, "\"60\""), count(60, "\"48\"")], [1; 3]);
+    }
 
     #[test]
     fn the_persons_other_extensions_stay_as_they_are() {

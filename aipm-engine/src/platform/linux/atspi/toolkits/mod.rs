@@ -10,6 +10,7 @@ mod java;
 mod libreoffice;
 mod qt;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use aipm_client::Result;
@@ -40,6 +41,22 @@ pub(super) const ADVICE_IF_INACCESSIBLE: &str = "For xterm, foot, kitty and Alac
     -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper`. An app that aipm \
     starts gets these by itself.";
 
+/// Its sandbox keeps from it that accessibility is on, so a restart alone does not help.
+pub(super) fn advice_for_flatpak(id: &str) -> String {
+    let variables = switches().map(|name| format!(" --env={name}=1")).collect::<String>();
+    let id = shlex::try_quote(id).unwrap_or_default();
+    format!(
+        "Ask the person to run `flatpak override --user{variables} {id}`, and to restart the app. \
+         An app that aipm starts gets these by itself."
+    )
+}
+
+/// The variables that make apps join the bus when they are 1.
+pub(super) fn switches() -> impl Iterator<Item = &'static str> {
+    BTreeSet::from_iter(ALL.iter().filter_map(|toolkit| toolkit.quirks().switched_on_by))
+        .into_iter()
+}
+
 /// Any other toolkit, and that of an app which has not been asked yet.
 #[derive(Debug)]
 pub(super) struct Unknown;
@@ -68,11 +85,9 @@ pub(super) fn joins_only_at_start(file: &str) -> bool {
 
 /// Makes the app that a command starts join the bus, whatever its toolkit.
 pub(in crate::platform::linux) fn switch_on_accessibility(command: &mut Command) {
-    for quirks in ALL.iter().map(|toolkit| toolkit.quirks()) {
-        command.envs(quirks.switched_on_by.map(|name| (name, "1")));
-        if let Some(name) = quirks.switched_off_by {
-            command.env_remove(name);
-        }
+    command.envs(switches().map(|name| (name, "1")));
+    for name in ALL.iter().filter_map(|toolkit| toolkit.quirks().switched_off_by) {
+        command.env_remove(name);
     }
     gtk3::switch_on_gtk2(command);
     java::switch_on(command);
