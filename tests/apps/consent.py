@@ -9,7 +9,7 @@ from gi.repository import GLib
 ANSWER = sys.argv[1]
 # The buttons that answer, the best first.
 BUTTONS = {
-    "Allow": ["Full Workspace", "Virtual-0", "Share", "Approve"],
+    "Allow": ["Full Workspace", "Share full Workspace", "Virtual-0", "Share", "Approve"],
     "AllowLastMonitor": ["Virtual-1", "Share"],
     "Refuse": ["Cancel", "Deny"],
 }[ANSWER]
@@ -41,14 +41,15 @@ def step(window):
     return button is not None and button.queryAction().doAction(0)
 
 
-answered = False
+answered = None
 while True:
     try:
         window = dialog()
-        if answered and window is None:
+        # The next dialog may open at once.
+        if answered is not None and window != answered:
             break
-        if window is not None and not answered:
-            answered = step(window)
-    except (GLib.Error, LookupError, ValueError, AttributeError):
+        if window is not None and answered is None and step(window):
+            answered = window
+    except (GLib.Error, LookupError, ValueError, AttributeError, TypeError):
         pass  # The dialog changed while it was read.
     time.sleep(0.2)

@@ -1,4 +1,4 @@
-//! Hyprland cannot run without a GPU, so its two sockets are stood in for, after its source of 0.55.
+//! A stand-in for the two sockets of Hyprland 0.55, for CI and for its classic configuration.
 
 use std::io::{Read, Write};
 use std::os::unix::net::UnixListener;

@@ -25,7 +25,7 @@ const stopSharing = () => [...handles].forEach(handle => handle.stop());
 const devices = {};
 
 function plugIn() {
-    const seat = Clutter.get_default_backend().get_default_seat();
+    const seat = global.stage.context.get_backend().get_default_seat();
     devices.mouse ??= seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
     devices.keyboard ??= seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
 }

@@ -1,6 +1,7 @@
 //! Real, throwaway desktops.
 
 mod gnome;
+mod hyprland;
 mod kde;
 mod logind;
 mod person;
@@ -47,6 +48,7 @@ enum Kind {
     Sway { folder: TempDir, host: Option<Session> },
     Gnome { monitors: usize },
     Kde { monitors: usize },
+    Hyprland { scale: u32 },
 }
 
 /// A program whose window has appeared. Dropping it ends it.
@@ -95,17 +97,29 @@ impl Desktop {
     /// Headless sway. `HEADLESS-1` is 1920×1080 at 0,0 and has the focus. `HEADLESS-2` is
     /// 2560×1440 at scale 2, and covers x from -1280 to 0.
     pub fn sway() -> Self {
-        Self::sway_with(None)
+        Self::sway_with(Sandbox::new(), None)
+    }
+
+    /// The same without `wlr-screencopy`, as COSMIC is. That leaves `ext-image-copy-capture`, which
+    /// takes the Sway of `scripts/test --newest`. The old name is spoilt in a copy of wlroots.
+    pub fn sway_without_screencopy() -> Self {
+        const COPY: &str = r#"for file in /usr/lib/*/libwlroots*.so; do
+            sed s/zwlr_screencopy_manager_v1/none_screencopy_manager_v1/g "$file" >"lib/${file##*/}"
+        done"#;
+        let mut sandbox = Sandbox::new();
+        sandbox.run(&["sh", "-ec", &format!("mkdir lib; {COPY}; grep -q none_screencopy lib/*")]);
+        sandbox.set("LD_LIBRARY_PATH", sandbox.path("lib"));
+        Self::sway_with(sandbox, None)
     }
 
     /// Sway whose two outputs, `X11-1` and `X11-2`, are windows on an X11 desktop.
     pub fn sway_inside(host: &Desktop) -> Self {
-        Self::sway_with(Some(Session::from_vars(|name| Some(host.vars().get(name)?.into()))))
+        let host = Session::from_vars(|name| Some(host.vars().get(name)?.into()));
+        Self::sway_with(Sandbox::new(), Some(host))
     }
 
-    fn sway_with(host: Option<Session>) -> Self {
+    fn sway_with(mut sandbox: Sandbox, host: Option<Session>) -> Self {
         let folder = TempDir::with_prefix("e2e-sway-").unwrap();
-        let mut sandbox = Sandbox::new();
         symlink(folder.path().join("wayland-1"), sandbox.path("run/wayland-1")).unwrap();
         let display = start_sway(&mut sandbox, &folder, host.as_ref());
         Self::with_buses(sandbox, Kind::Sway { folder, host }, display)
@@ -136,6 +150,16 @@ impl Desktop {
     /// Like [`kde`](Self::kde), with this many monitors side by side.
     pub fn kde_with(monitors: usize) -> Self {
         Self::with_portals(kde::sandbox(), Kind::Kde { monitors })
+    }
+
+    /// Hyprland with one monitor of 640×480 pixels, under `scripts/hyprland`.
+    pub fn hyprland(scale: u32) -> Self {
+        let mut sandbox = Sandbox::new();
+        // Before the buses start: without it, the accessibility registry looks for X11 and ends.
+        sandbox.set("WAYLAND_DISPLAY", "wayland-1");
+        let mut desktop = Self::with_buses(sandbox, Kind::Hyprland { scale }, Vec::new());
+        desktop.restart_display();
+        desktop
     }
 
     fn with_portals(sandbox: Sandbox, kind: Kind) -> Self {
@@ -221,6 +245,7 @@ impl Desktop {
                 let tree = self.run(&["swaymsg", "-t", "get_tree"]);
                 sway_windows(&serde_json::from_str(&tree).unwrap())
             }
+            Kind::Hyprland { .. } => hyprland::windows(self),
             Kind::Gnome { .. } | Kind::Kde { .. } => {
                 let list =
                     self.eval("windows().map(it => [idOf(it), it.title ?? it.caption ?? ''])");
@@ -251,6 +276,7 @@ impl Desktop {
             }
             Kind::Sway { folder, host } => start_sway(&mut self.sandbox, folder, host.as_ref()),
             &Kind::Gnome { monitors } => vec![gnome::start(&mut self.sandbox, monitors)],
+            &Kind::Hyprland { scale } => vec![hyprland::start(&mut self.sandbox, scale)],
             &Kind::Kde { monitors } => vec![kde::start(&mut self.sandbox, monitors)],
         };
         if self.has_portals() {

@@ -151,11 +151,16 @@ fn each_client_is_found_in_each_systems_place_and_gets_its_own_form() {
     let stdio = json!({ "type": "stdio", "command": "BIN/aipm-mcp", "args": [] });
     let mut all_tools = stdio.clone();
     all_tools["tools"] = json!(["*"]);
+    let one_list = json!({ "type": "local", "command": ["BIN/aipm-mcp"] });
     for base in ["home/.config", "home/Library/Application Support", "roaming"] {
         let mut sandbox = installed();
         sandbox.set("APPDATA", sandbox.path("roaming"));
         let zed = if base == "roaming" { "roaming/Zed" } else { "home/.config/zed" };
+        let devin = if base == "roaming" { base } else { "home/.config" };
         let files = [
+            ("home/.gemini/config/mcp_config.json".into(), "mcpServers", &command),
+            (format!("{devin}/devin/mcp_config.json"), "mcpServers", &command),
+            ("home/.config/opencode/opencode.json".into(), "mcp", &one_list),
             ("home/.claude.json".into(), "mcpServers", &stdio),
             (format!("{base}/Claude/claude_desktop_config.json"), "mcpServers", &command),
             ("home/.copilot/mcp-config.json".into(), "mcpServers", &all_tools),
@@ -321,6 +326,20 @@ fn a_link_the_permissions_and_an_earlier_backup_stay() {
     assert_eq!(read(&sandbox, &format!("{CURSOR}.before-aipm")), "earlier");
     let backup = format!("{CURSOR}.before-aipm-2");
     assert_eq!((read(&sandbox, &backup), mode(&backup)), ("{}\n".into(), 0o600));
+}
+
+#[test]
+fn an_entry_of_opencodes_keeps_its_shape() {
+    const FILE: &str = "home/.config/opencode/opencode.jsonc";
+    let mut sandbox = installed();
+    sandbox.set("AIPM_DATA_DIR", "/var/aipm");
+    let entry = |command, variables| json!({"mcp": {"mine": {"type": "local", "command": command, "environment": variables}}});
+    sandbox.write(FILE, entry(json!(["npx", "aipm-mcp", "s3cret"]), json!({"A": "1"})).to_string());
+    let said = set_up(&sandbox, "y");
+    assert!(said.contains(r#"["npx","aipm-mcp","***"]"#), "{said}");
+    let variables = json!({"A": "1", "AIPM_DATA_DIR": "/var/aipm"});
+    assert_eq!(parse(&sandbox, FILE), entry(json!(["BIN/aipm-mcp"]), variables));
+    assert!(!set_up(&sandbox, "").contains("Make this change"));
 }
 
 #[test]

@@ -51,6 +51,15 @@ fn is_asked_for_once_and_only_the_person_answers(desktop: Desktop) {
     assert_eq!(stored.permissions().mode() & 0o777, 0o600);
     scene.call("focus_window", &form, json!({}));
     scene.call("ui_send_keys", &form, keys());
+    // By the portal's own record, it is not given to whichever app started the server.
+    let store = "org.freedesktop.impl.portal.PermissionStore";
+    let ask = |method, arguments: &[&str]| {
+        let path = "/org/freedesktop/impl/portal/PermissionStore";
+        scene.dbus(store, path, &format!("{store}.{method}"), arguments)
+    };
+    let tokens = ask("List", &["remote-desktop"]);
+    let record = ask("Lookup", &["remote-desktop", tokens.split('\'').nth(1).unwrap()]);
+    assert!(record.starts_with("({'org.aipm.aipm': ['yes']}"), "{record}");
     assert_eq!((reports(&form, "name").len(), scene.streams()), (1, 0));
 }
 

@@ -106,10 +106,11 @@ fn use_layouts(scene: &Scene, layouts: &[&str]) {
         scene.eval(&format!("{source}.activate(true)"));
         return until("the switch", || scene.eval("currentLayout()") == layouts[last]);
     }
-    scene.write(
-        "home/.config/kxkbrc",
-        format!("[Layout]\nUse=true\nLayoutList={}\n", layouts.join(",")),
-    );
+    // KWin 6.7 hears the notice of the change, and 6.3 the signal.
+    for (key, value) in [("Use", "true"), ("LayoutList", &layouts.join(","))] {
+        let file = ["--file", "kxkbrc", "--group", "Layout"];
+        scene.run(&[&["kwriteconfig6", "--notify"][..], &file, &["--key", key, value]].concat());
+    }
     scene.run(&["dbus-send", "--type=signal", "/Layouts", "org.kde.keyboard.reloadConfig"]);
     let switch = format!(
         "dbus-send --print-reply --dest=org.kde.KWin /Layouts org.kde.KeyboardLayouts.setLayout uint32:{last}"

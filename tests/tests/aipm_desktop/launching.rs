@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use e2e::{Value, app, binary, eventually, json, until};
+use e2e::{Value, app, assert_says, binary, eventually, json, until};
 
 use crate::desktop_jobs::ran_as_an_ordinary_user;
 use crate::scene::{PYTHON, Scene};
@@ -66,6 +66,18 @@ fn the_users_own_entry_needs_its_own_permission_and_its_app_outlives_the_server(
 
     assert!(scene.aipm.close().success());
     assert_eq!(scene.window("Greeting"), window["hwnd"]);
+}
+
+#[test]
+fn an_entry_is_found_in_a_subfolder_and_by_a_translated_name() {
+    let scene = Scene::x11();
+    let entry = "[Desktop Entry]\nType=Application\nName=Notes\nName[de]=Merkzettel\nExec=zenity\n";
+    scene.write("home/.local/share/applications/wine/Programs/Notes.desktop", entry);
+    scene.allow_named(["zenity"]);
+    for name in ["Notes", "merkzettel", "wine-Programs-Notes"] {
+        let refusal = scene.aipm.fail("launch_app", json!({"app": name}));
+        assert_says(&refusal["next_action"], "launch:wine-Programs-Notes@");
+    }
 }
 
 #[test]

@@ -73,6 +73,7 @@ mod reading;
 mod real_input;
 mod real_jobs;
 mod refusals;
+mod sandboxed_apps;
 mod saved_jobs;
 mod scene;
 mod scripted_controls;

@@ -89,18 +89,55 @@ fn what_cannot_be_known_or_done_is_said_and_setup_mends_it() {
         json!({"closed": true})
     );
 
-    let in_a_terminal =
-        format!("echo y | script -qec '{} setup' /dev/null", binary("aipm").display());
-    let mut setup = scene.spawn(&["sh", "-c", &in_a_terminal]);
+    scene.run(&["rm", "home/.local/state/pir/consent.json"]);
+    let aipm = binary("aipm").display().to_string();
+    let mut setup = scene.spawn(&[
+        "sh",
+        "-c",
+        &format!("echo y | SHELL=/bin/sh script -qec '{aipm} setup' /dev/null"),
+    ]);
     scene.answer_consent(Answer::Allow);
-    assert!(
-        setup.wait().success() && setup.output().contains("log in again"),
-        "{}",
-        setup.output()
-    );
+    scene.answer_consent(Answer::Allow);
+    assert!(setup.wait().success(), "{}", setup.output());
+    pir.sample("w");
+    for said in [setup.output(), scene.run(&[&aipm, "doctor"]), scene.run(&[&aipm, "selftest"])] {
+        assert!(said.contains("Only this waits until you log in again: listing"), "{said}");
+        assert!(!said.contains("aipm setup") && !said.contains("pir-mcp setup"), "{said}");
+    }
     drop((form, old, silent, pir));
     scene.desktop.restart_display();
     let _silent = scene.open(&["foot", "-T", "Silent", "cat"], "Silent");
     let list = listed(&scene);
     assert_eq!((each(&list["windows"], "title"), &list["partial"]), (vec!["Silent"], &Value::Null));
+}
+
+#[test]
+#[ignore = "scripts/test --all runs it"]
+fn an_extension_for_an_older_shell_is_named() {
+    let desktop = Desktop::plain_gnome();
+    let metadata = r#"{"uuid": "windows@aipm", "shell-version": ["45"]}"#;
+    desktop.write("home/.local/share/gnome-shell/extensions/windows@aipm/metadata.json", metadata);
+    let enabled = "['eval@e2e', 'windows@aipm']";
+    desktop.run(&["gsettings", "set", "org.gnome.shell", "enabled-extensions", enabled]);
+    let said = desktop.command(binary("aipm")).arg("doctor").output().unwrap().stdout;
+    let said = String::from_utf8(said).unwrap();
+    assert!(said.contains("Run `aipm setup`") && said.contains("an older GNOME"), "{said}");
+}
+
+#[test]
+#[ignore = "scripts/test --newest runs it"]
+fn setup_keeps_accessibility_on_where_it_is_forgotten_in_sid() {
+    let desktop = Desktop::gnome();
+    let aipm = binary("aipm").display().to_string();
+    let mut setup = desktop.spawn(&[
+        "sh",
+        "-c",
+        &format!("echo y | SHELL=/bin/sh script -qec '{aipm} setup' /dev/null"),
+    ]);
+    desktop.answer_consent(Answer::Allow);
+    desktop.answer_consent(Answer::Allow);
+    assert!(setup.wait().success() && setup.output().contains("from your next login"));
+    let generator =
+        "/usr/lib/systemd/user-environment-generators/30-systemd-environment-d-generator";
+    assert!(desktop.run(&[generator]).lines().any(|line| line == "ACCESSIBILITY_ENABLED=1"));
 }

@@ -49,7 +49,10 @@ fn nautilus_opens_a_folder_renames_a_file_and_can_be_hidden() {
     assert_eq!(files_in(&scene, "home/papers/taxes"), ["lease.txt"]);
     for (name, role) in [("lease.txt", "DataItem"), ("Main Menu", "Button")] {
         let search = json!({"hwnd": files["hwnd"], "name_contains": name, "role": role});
-        assert_eq!(each(&scene.aipm.call("ui_find", search)["elements"], "name"), [name]);
+        let found = scene.aipm.call("ui_find", search);
+        // Nautilus 51 adds the kind of a file to its name.
+        let names = each(&found["elements"], "name");
+        assert!(names == [name] || names == [&format!("{name}. File")], "{found}");
     }
 
     scene.write("aipm/hidden.cfg", "hide = nautilus");

@@ -108,10 +108,30 @@ fn in_foot() {
     with_run_and_with_tmux(&Scene::sway(), "foot");
 }
 
+fn only_the_screen_is_read_and_that_is_said(scene: &Scene, konsole: &App) {
+    scene.write("build", BUILD);
+    prompt(scene, konsole, "konsole");
+    scene.allow(&[konsole]);
+    scene.call("ui_send_keys", konsole, json!({"text": "sh build", "key": "enter"}));
+    until("its last lines", || scene.text(konsole).ends_with("299\n300\n$"));
+    let found = scene.call("read_window", konsole, json!({"grep": "^error"}));
+    assert_has(&found, json!({"note": "Earlier lines may have left the history."}));
+
+    scene.call("ui_send_keys", konsole, json!({"key": "ctrl+shift+9"}));
+    until("the split", || {
+        let read = scene.aipm.begin("read_window", aimed(konsole, json!({}))).reply().body;
+        read.to_string().contains("a window that is not split")
+    });
+}
+
 fn in_foot_xterm_konsole_and_gnome_console(scene: &Scene) {
     with_run_and_with_tmux(scene, if scene.is_gnome() { "foot" } else { "xterm" });
     scene.allow_named(["tmux"]);
-    follow_a_build(scene, &open(scene, "konsole", "Own", &BASH), "konsole");
+    let konsole = open(scene, "konsole", "Own", &BASH);
+    match scene.run(&["konsole", "--version"]).as_str() < "konsole 26" {
+        true => follow_a_build(scene, &konsole, "konsole"),
+        false => only_the_screen_is_read_and_that_is_said(scene, &konsole),
+    }
 
     let console =
         scene.open(&[&["kgx", "--title", "Console", "--"][..], &BASH].concat(), "Console");
@@ -122,6 +142,23 @@ fn in_foot_xterm_konsole_and_gnome_console(scene: &Scene) {
 }
 
 on_gnome_and_kde!(in_foot_xterm_konsole_and_gnome_console);
+
+#[test]
+#[ignore = "scripts/test --newest runs it"]
+fn ptyxis_is_read_or_its_setting_is_named_in_sid() {
+    let scene = Scene::on(e2e::Desktop::gnome());
+    // Ptyxis would start its command in a scope, which takes a systemd that runs.
+    scene.write("bin/systemd-run", "#!/bin/sh\nexit 1");
+    scene.run(&["chmod", "+x", "bin/systemd-run"]);
+    let path = format!("PATH={}:/usr/bin", scene.path("bin").display());
+    for (is_on, said) in [("true", "hello there"), ("false", "org.gnome.Ptyxis enable-a11y true")] {
+        scene.run(&["gsettings", "set", "org.gnome.Ptyxis", "enable-a11y", is_on]);
+        let command =
+            ["env", &path, "ptyxis", "-s", "-T", is_on, "--", "sh", "-c", "echo hello there; cat"];
+        let ptyxis = scene.launch(&command, is_on);
+        until(said, || scene.call("read_window", &ptyxis, json!({})).to_string().contains(said));
+    }
+}
 
 #[test]
 fn kitty_and_konsole_have_histories_of_their_own() {

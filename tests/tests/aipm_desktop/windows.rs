@@ -115,6 +115,23 @@ fn a_closed_compositor_gives_a_partial_list_that_can_be_read_and_acted_on() {
 }
 
 #[test]
+fn an_app_that_the_registry_has_dropped_is_still_listed_until_it_ends() {
+    // What the registry does by itself to a busy app, from at-spi2-core 2.60 on.
+    const DROP_ALL: &str = r#"
+        bus=$(gdbus call -e -d org.a11y.Bus -o /org/a11y/bus -m org.a11y.Bus.GetAddress | cut -d"'" -f2)
+        ask() { gdbus call -a "$bus" -d org.a11y.atspi.Registry -o /org/a11y/atspi/accessible/root -m "$@"; }
+        app=$(ask org.a11y.atspi.Accessible.GetChildren | cut -d"'" -f2)
+        ask org.a11y.atspi.Socket.Unembed "('$app', objectpath '/org/a11y/atspi/accessible/root')"
+        ask org.a11y.atspi.Accessible.GetChildren"#;
+    let scene = Scene::closed_compositor();
+    let form = scene.form();
+    assert!(scene.run(&["sh", "-ec", DROP_ALL]).ends_with("[],)"));
+    assert_eq!(each(&listed(&scene), "title"), ["Form"]);
+    drop(form);
+    until("it to go", || listed(&scene) == json!([]));
+}
+
+#[test]
 fn health_taskbar_and_processes_know_the_windows() {
     let scene = Scene::x11();
     let other = scene.bystander();

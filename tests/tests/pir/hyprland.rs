@@ -1,4 +1,4 @@
-//! Hyprland's defaults, against stand-ins for its sockets, `hyprctl` and `slurp`: it needs a GPU to run.
+//! Hyprland's defaults, against stand-ins for its sockets, `hyprctl` and `slurp`.
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
