@@ -182,3 +182,14 @@ fn dolphin_opens_a_folder_renames_a_file_and_says_what_its_next_menu_hides() {
         scene.aipm.call("ui_find", json!({"hwnd": files["hwnd"], "name_contains": "Rename"}));
     assert_has(&found, json!({"total": 0, "truncated": true}));
 }
+
+#[test]
+#[ignore = "scripts/test --newest runs it"]
+fn a_kate_that_runs_takes_the_next_file_in_sid() {
+    let scene = Scene::with_consent(Desktop::kde());
+    scene.allow_named(["kate"]);
+    let open = |name| launch(&scene, json!({"app": "Kate", "open": scene.write(name, "words")}));
+    let (first, second) = (open("home/first.txt"), open("home/second.txt"));
+    assert_eq!(first["hwnd"], second["hwnd"]);
+    assert_says(&second["title"], "second.txt");
+}
