@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
 
@@ -34,6 +34,11 @@ pub(crate) trait Services {
     /// The same for a private desktop, on a system that has them.
     fn platform_on(_desktop: &PrivateDesktop, data_dir: &Path) -> (Platform, PermitIssuer) {
         Self::platform(data_dir)
+    }
+
+    /// Where the user's own programs keep their files.
+    fn data_home() -> Option<PathBuf> {
+        desktop_session::data_home()
     }
 
     /// The person's keyring.

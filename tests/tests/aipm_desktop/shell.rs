@@ -62,7 +62,8 @@ fn the_skills_examples_work() {
     let skill = scene.shell(0, "aipm skill").out;
     let examples =
         skill.split("```sh\n").skip(1).flat_map(|it| it.split("```").next().unwrap().lines());
-    assert!(examples.map(|line| scene.shell(0, line)).count() > 10);
+    let outputs: Vec<_> = examples.map(|line| scene.shell(0, line)).collect();
+    assert!(outputs.len() > 10);
     has_reported(&page, "city", "Bergen");
 }
 

@@ -12,7 +12,7 @@ use aipm_client::{Error, ErrorKind, Result, local};
 use super::clients::folder_in;
 use super::entries::{AIPM, PIR, Server};
 use crate::cli::output::system_refused;
-use crate::platform::{Os, System};
+use crate::platform::{Os, Services, System};
 use crate::store::folder::draft;
 
 #[derive(Clone)]
@@ -133,5 +133,5 @@ pub(in crate::cli) fn is_temporary(program: &Path) -> bool {
 
 fn copies_folder() -> Option<PathBuf> {
     let windows = folder_in("LOCALAPPDATA").map(|it| it.join("Programs").join("aipm"));
-    windows.or(desktop_session::data_home().map(|it| it.join("aipm/bin")))
+    windows.or(Os::data_home().map(|it| it.join("aipm/bin")))
 }

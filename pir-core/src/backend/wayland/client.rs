@@ -8,7 +8,7 @@ use std::{
         unix::net::UnixStream,
     },
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -16,11 +16,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_client::{
     Connection, Dispatch, EventQueue, Proxy, QueueHandle, WEnum,
     backend::WaylandError,
-    delegate_noop,
+    delegate_dispatch, delegate_noop,
     protocol::{
         wl_buffer::WlBuffer,
         wl_callback::WlCallback,
-        wl_output::{self, Transform, WlOutput},
+        wl_output::{self, WlOutput},
         wl_registry::{self, WlRegistry},
         wl_shm::WlShm,
         wl_shm_pool::WlShmPool,
@@ -34,7 +34,8 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::Z
 
 use super::{
     image_copy,
-    layout::{Orientation, Output},
+    layout::Output,
+    progress::{Progress, orientation},
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -337,20 +338,6 @@ impl Dispatch<WlOutput, u32> for State {
     }
 }
 
-pub(super) fn orientation(transform: Transform) -> Orientation {
-    let (transposed, mirrored, inverted) = match transform {
-        Transform::_90 => (true, false, true),
-        Transform::_180 => (false, true, true),
-        Transform::_270 => (true, true, false),
-        Transform::Flipped => (false, true, false),
-        Transform::Flipped90 => (true, false, false),
-        Transform::Flipped180 => (false, false, true),
-        Transform::Flipped270 => (true, true, true),
-        _ => (false, false, false),
-    };
-    Orientation { transposed, mirrored, inverted }
-}
-
 impl Dispatch<ZxdgOutputV1, u32> for State {
     fn event(
         state: &mut Self,
@@ -393,6 +380,11 @@ delegate_noop!(State: ignore WlBuffer);
 delegate_noop!(State: WlShmPool);
 delegate_noop!(State: ZxdgOutputManagerV1);
 delegate_noop!(State: ZwlrScreencopyManagerV1);
+delegate_noop!(State: image_copy::Sources);
+delegate_noop!(State: image_copy::Source);
+delegate_noop!(State: image_copy::Manager);
+delegate_dispatch!(State: [image_copy::SessionProxy: Arc<Mutex<image_copy::Buffers>>] => image_copy::Session);
+delegate_dispatch!(State: [image_copy::Frame: Arc<Mutex<Progress>>] => image_copy::Session);
 
 #[cfg(feature = "portal")]
 mod power {

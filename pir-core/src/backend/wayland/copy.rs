@@ -7,7 +7,7 @@ use std::{
 
 use wayland_client::{
     Connection, Dispatch, QueueHandle, WEnum,
-    protocol::{wl_buffer::WlBuffer, wl_shm::Format, wl_shm_pool::WlShmPool},
+    protocol::{wl_buffer::WlBuffer, wl_shm_pool::WlShmPool},
 };
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
     Event, Flags, ZwlrScreencopyFrameV1,
@@ -16,7 +16,8 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
 use super::{
     client::{Client, Copier, State},
     image_copy,
-    layout::{Orientation, Output, OutputImage},
+    layout::{Output, OutputImage},
+    progress::{Offer, Progress, Status, pixel_format},
 };
 use crate::{
     Error, ErrorKind, Rect, Result,
@@ -31,33 +32,6 @@ pub(super) enum When {
     NextFrame,
     /// At the first frame after something was drawn on the output.
     Damaged,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Status {
-    #[default]
-    Pending,
-    Ready,
-    Failed,
-}
-
-/// What the compositor has said about a request.
-#[derive(Default)]
-pub(super) struct Progress {
-    offer: Option<Offer>,
-    inverted: bool,
-    /// Of the buffer, where the protocol tells.
-    pub(super) orientation: Option<Orientation>,
-    pub(super) damage: Vec<Rect>,
-    pub(super) status: Status,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Offer {
-    pub(super) format: WEnum<Format>,
-    pub(super) width: u32,
-    pub(super) height: u32,
-    pub(super) stride: u32,
 }
 
 /// Destroys the compositor's side of a request when it is dropped.
@@ -207,25 +181,6 @@ impl Screencopy {
         orientation.inverted ^= lock(&self.progress).inverted;
         Ok(OutputImage { extent: self.extent, frame, orientation })
     }
-}
-
-pub(super) fn pixel_format(offered: WEnum<Format>) -> Result<(Format, PixelFormat)> {
-    let known = |format| {
-        Some(match format {
-            Format::Xrgb8888 | Format::Argb8888 => PixelFormat::Bgrx,
-            Format::Xbgr8888 | Format::Abgr8888 => PixelFormat::Rgbx,
-            Format::Bgr888 => PixelFormat::Rgb,
-            Format::Rgb888 => PixelFormat::Bgr,
-            Format::Xrgb2101010 | Format::Argb2101010 => PixelFormat::Xrgb2101010,
-            Format::Xbgr2101010 | Format::Abgr2101010 => PixelFormat::Xbgr2101010,
-            Format::Rgb565 => PixelFormat::Rgb565,
-            _ => return None,
-        })
-    };
-    offered.into_result().ok().and_then(|format| Some((format, known(format)?))).ok_or_else(|| {
-        let message = format!("the compositor's pixel format is not supported: {offered:?}");
-        Error::new(ErrorKind::Unsupported, message)
-    })
 }
 
 struct Pool {

@@ -5,41 +5,38 @@
 use std::sync::{Arc, Mutex};
 
 use wayland_client::{
-    Connection, Dispatch, QueueHandle, WEnum, delegate_noop,
+    Connection, Dispatch, QueueHandle, WEnum,
     protocol::{wl_output::WlOutput, wl_shm::Format},
 };
-use wayland_protocols::ext::{
-    image_capture_source::v1::client::ext_image_capture_source_v1::ExtImageCaptureSourceV1 as Source,
-    image_copy_capture::v1::client::{
-        ext_image_copy_capture_frame_v1 as frame,
-        ext_image_copy_capture_manager_v1::Options,
-        ext_image_copy_capture_session_v1::{self as session, ExtImageCopyCaptureSessionV1},
-    },
+use wayland_protocols::ext::image_copy_capture::v1::client::{
+    ext_image_copy_capture_frame_v1 as frame, ext_image_copy_capture_manager_v1::Options,
+    ext_image_copy_capture_session_v1 as session,
 };
 pub(super) use wayland_protocols::ext::{
-    image_capture_source::v1::client::ext_output_image_capture_source_manager_v1::ExtOutputImageCaptureSourceManagerV1 as Sources,
+    image_capture_source::v1::client::{
+        ext_image_capture_source_v1::ExtImageCaptureSourceV1 as Source,
+        ext_output_image_capture_source_manager_v1::ExtOutputImageCaptureSourceManagerV1 as Sources,
+    },
     image_copy_capture::v1::client::{
         ext_image_copy_capture_frame_v1::ExtImageCopyCaptureFrameV1 as Frame,
         ext_image_copy_capture_manager_v1::ExtImageCopyCaptureManagerV1 as Manager,
+        ext_image_copy_capture_session_v1::ExtImageCopyCaptureSessionV1 as SessionProxy,
     },
 };
 
-use super::{
-    client::{State, orientation},
-    copy::{Offer, Progress, Status, pixel_format},
-};
+use super::progress::{Offer, Progress, Status, orientation, pixel_format};
 use crate::{Rect, lock};
 
 /// Dropping it ends the session, and the desktop's indicator goes off.
 pub(super) struct Session {
-    proxy: ExtImageCopyCaptureSessionV1,
+    proxy: SessionProxy,
     source: Source,
     buffers: Arc<Mutex<Buffers>>,
 }
 
 /// What the compositor can copy into.
 #[derive(Default)]
-struct Buffers {
+pub(super) struct Buffers {
     size: (u32, u32),
     /// Of a description that is still coming in.
     formats: Vec<WEnum<Format>>,
@@ -48,11 +45,14 @@ struct Buffers {
 }
 
 impl Session {
-    pub(super) fn start(
+    pub(super) fn start<State>(
         (sources, manager): (&Sources, &Manager),
         output: &WlOutput,
         handle: &QueueHandle<State>,
-    ) -> Self {
+    ) -> Self
+    where
+        State: Dispatch<Source, ()> + Dispatch<SessionProxy, Arc<Mutex<Buffers>>> + 'static,
+    {
         let (source, buffers) = (sources.create_source(output, handle, ()), Arc::default());
         let proxy = manager.create_session(&source, Options::empty(), handle, Arc::clone(&buffers));
         Self { proxy, source, buffers }
@@ -67,7 +67,7 @@ impl Session {
     }
 
     /// The frame before it must have finished, or been destroyed.
-    pub(super) fn frame(
+    pub(super) fn frame<State: Dispatch<Frame, Arc<Mutex<Progress>>> + 'static>(
         &self,
         progress: Arc<Mutex<Progress>>,
         handle: &QueueHandle<State>,
@@ -83,18 +83,17 @@ impl Drop for Session {
     }
 }
 
-delegate_noop!(State: Sources);
-delegate_noop!(State: Source);
-delegate_noop!(State: Manager);
-
-impl Dispatch<ExtImageCopyCaptureSessionV1, Arc<Mutex<Buffers>>> for State {
+impl<State> Dispatch<SessionProxy, Arc<Mutex<Buffers>>, State> for Session
+where
+    State: Dispatch<SessionProxy, Arc<Mutex<Buffers>>>,
+{
     fn event(
-        _: &mut Self,
-        _: &ExtImageCopyCaptureSessionV1,
+        _: &mut State,
+        _: &SessionProxy,
         event: session::Event,
         buffers: &Arc<Mutex<Buffers>>,
         _: &Connection,
-        _: &QueueHandle<Self>,
+        _: &QueueHandle<State>,
     ) {
         let mut buffers = lock(buffers);
         match event {
@@ -116,14 +115,17 @@ impl Dispatch<ExtImageCopyCaptureSessionV1, Arc<Mutex<Buffers>>> for State {
     }
 }
 
-impl Dispatch<Frame, Arc<Mutex<Progress>>> for State {
+impl<State> Dispatch<Frame, Arc<Mutex<Progress>>, State> for Session
+where
+    State: Dispatch<Frame, Arc<Mutex<Progress>>>,
+{
     fn event(
-        _: &mut Self,
+        _: &mut State,
         frame: &Frame,
         event: frame::Event,
         progress: &Arc<Mutex<Progress>>,
         _: &Connection,
-        _: &QueueHandle<Self>,
+        _: &QueueHandle<State>,
     ) {
         let mut progress = lock(progress);
         match event {

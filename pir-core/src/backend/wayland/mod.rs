@@ -6,6 +6,7 @@ mod image_copy;
 mod layout;
 #[cfg(feature = "portal")]
 mod portal;
+mod progress;
 mod wlroots;
 
 #[cfg(feature = "portal")]

@@ -14,8 +14,9 @@ use wayland_client::Proxy;
 
 use super::{
     client::{Address, Client, Copier},
-    copy::{Pools, Screencopy, Status, When},
+    copy::{Pools, Screencopy, When},
     layout::{self, Output},
+    progress::Status,
 };
 use crate::{
     Error, ErrorKind, Rect, Result,

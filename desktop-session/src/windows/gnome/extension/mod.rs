@@ -63,9 +63,9 @@ impl GnomeExtension {
         let (version, installed) = (bus.run(shell_version)?, installed_versions());
         Ok(if version < OLDEST_SHELL {
             Self::Unsupported
-        } else if installed.is_empty() {
-            Self::Missing
-        } else if !has_it(session, "enabled-extensions")? || has_it(session, "disabled-extensions")?
+        } else if installed.is_empty()
+            || !has_it(session, "enabled-extensions")?
+            || has_it(session, "disabled-extensions")?
         {
             Self::Missing
         } else if !installed.contains(&version.to_string()) {
