@@ -19,6 +19,16 @@ const INTENT: Param = Param { kind: Kind::OneOf(INTENTS), ..Param::new("intent")
 /// In an action step. A wait's is its request's own.
 const TIMEOUT: Param = Param::new("timeout").range(0, 600);
 
+/// The word for an intent in a step. On the wire of [`Act`], three are the vendor's Portuguese.
+pub(super) fn in_english(intent: Intent) -> &'static str {
+    match intent {
+        Intent::Click => "click",
+        Intent::Type => "type",
+        Intent::Select => "select",
+        other => other.as_str(),
+    }
+}
+
 /// One of [`Steps`]: an action, keys, a wait or a read. It is [parsed](Self#method.from_str) from a
 /// line, and prints as one.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +65,7 @@ impl StepRequest {
 impl Step {
     /// Any action of [`Act`]. The setters below give its element and its options.
     pub fn act(intent: Intent) -> Self {
-        Self::intending(intent.as_str())
+        Self::intending(in_english(intent))
     }
 
     /// Clicks an element.

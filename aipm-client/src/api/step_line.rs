@@ -13,7 +13,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::Step;
-use super::step::INTENTS;
+use super::step::{INTENTS, in_english};
 use crate::{Error, ErrorKind, Result};
 
 impl FromStr for Step {
@@ -91,7 +91,8 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let intent = self.argument("intent").unwrap_or_default().trim().to_lowercase();
         let is_press = intent == "keys" && self.argument("text").is_none();
-        let word = if is_press { "press" } else { &intent };
+        let english = intent.parse().map(in_english).unwrap_or(&intent);
+        let word = if is_press { "press" } else { english };
         let firsts = first_arguments(word).1.iter();
         let firsts = Vec::from_iter(firsts.map_while(|&name| Some((name, self.argument(name)?))));
         f.write_str(word)?;
@@ -195,6 +196,14 @@ mod tests {
             ),
         ] {
             assert_eq!(arguments(line), expected, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_step_with_the_vendors_intent_prints_as_a_line_that_parses() {
+        for (theirs, ours) in [("clicar", "click"), ("escrever", "type"), ("Escolher", "select")] {
+            let step = Step::of(vec![("intent".into(), theirs.into())]);
+            assert_eq!(arguments(&step.to_string()), json!({"intent": ours}));
         }
     }
 
