@@ -134,7 +134,7 @@ pub(crate) async fn send_keys(call: Call, request: SendKeys) -> Result<Done> {
             };
             let mut done = Task::Keys(keys).run(&call, &request.window, observe).await?;
             if let Some((colours, observed)) = colours.zip(done.observed.as_mut()) {
-                colours.add_to(observed).await;
+                colours.add_to(&call, &request.window, observed).await;
             }
             done
         }

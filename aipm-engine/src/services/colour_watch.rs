@@ -23,17 +23,21 @@ impl ColourWatch {
         Some(Self(screen(&terminal).await.map(|before| (terminal, before))))
     }
 
-    pub(super) async fn add_to(self, observed: &mut Observed) {
-        if observed.changed != Some(false) {
-            return;
-        }
-        let now = async { screen(&self.0.as_ref()?.0).await };
-        let Some((now, (_, before))) = now.await.zip(self.0.as_ref()) else {
+    /// Gives the source's new lines where the window's text has not changed, or lacks a highlight.
+    pub(super) async fn add_to(self, call: &Call, window: &Window, observed: &mut Observed) {
+        let (Some((pane, before)), Some(Self(Some((in_front, now))))) =
+            (self.0, Self::begin(call, window).await)
+        else {
             return doubt_sameness(observed);
         };
         let new = Vec::from_iter(now.iter().filter(|line| !before.contains(line)).cloned());
-        observed.changed = Some(now != *before);
-        observed.text = Some(new.join("\n")).filter(|text| !text.is_empty());
+        let has_highlight = new.iter().any(|line| line.contains('«'));
+        if in_front.id == pane.id && (observed.changed == Some(false) || has_highlight) {
+            observed.changed = Some(now != before);
+            observed.text = Some(new.join("\n")).filter(|text| !text.is_empty());
+        } else {
+            doubt_sameness(observed);
+        }
     }
 }
 

@@ -133,6 +133,7 @@ def main(screen):
     while True:
         for n, row in enumerate(['Keep', 'Archive', 'Erase']):
             screen.addstr(n, 2, row, curses.A_REVERSE if n == at else curses.A_NORMAL)
+        screen.addstr(4, 2, 'This cannot be undone' if at == 2 else '')
         at += screen.getch() == curses.KEY_DOWN
 curses.wrapper(main)";
 
@@ -147,6 +148,8 @@ fn a_terminals_highlight_is_read_under_aipm_run_and_in_tmux() {
     scene.shows(&menu, "«Keep»\n  Archive");
     let pressed = scene.call("ui_send_keys", &menu, json!({"key": "down", "observe": true}));
     assert_says(&pressed["observed"]["text"], "«Archive»");
+    let pressed = scene.call("ui_send_keys", &menu, json!({"key": "down", "observe": true}));
+    assert_says(&pressed["observed"]["text"], "«Erase»\n\n  This cannot be undone");
 
     let _tmux = Tmux::start(&scene, "chooser", &[PYTHON, "-c", MENU]);
     until("the pane's highlight", || {
