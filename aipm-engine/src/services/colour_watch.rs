@@ -25,9 +25,8 @@ impl ColourWatch {
 
     /// Gives the source's new lines where the window's text has not changed, or lacks a highlight.
     pub(super) async fn add_to(self, call: &Call, window: &Window, observed: &mut Observed) {
-        let (Some((pane, before)), Some(Self(Some((in_front, now))))) =
-            (self.0, Self::begin(call, window).await)
-        else {
+        let Some((pane, before)) = self.0 else { return doubt_sameness(observed) };
+        let Some(Self(Some((in_front, now)))) = Self::begin(call, window).await else {
             return doubt_sameness(observed);
         };
         let new = Vec::from_iter(now.iter().filter(|line| !before.contains(line)).cloned());

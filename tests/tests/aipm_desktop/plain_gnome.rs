@@ -11,6 +11,17 @@ fn listed(scene: &Scene) -> Value {
     scene.aipm.call("list_windows", json!({}))
 }
 
+/// Says yes to the first question of `aipm setup` and to both dialogs, and gives what it printed.
+fn set_up_in_a_terminal(desktop: &Desktop) -> String {
+    let aipm = binary("aipm").display().to_string();
+    let command = format!("echo y | SHELL=/bin/sh script -qec '{aipm} setup' /dev/null");
+    let mut setup = desktop.spawn(&["sh", "-c", &command]);
+    desktop.answer_consent(Answer::Allow);
+    desktop.answer_consent(Answer::Allow);
+    assert!(setup.wait().success(), "{}", setup.output());
+    setup.output()
+}
+
 /// Gives the app the `hwnd` that aipm knows it by, once its window is within `slack` of the
 /// compositor's own place for it.
 #[track_caller]
@@ -91,16 +102,9 @@ fn what_cannot_be_known_or_done_is_said_and_setup_mends_it() {
 
     scene.run(&["rm", "home/.local/state/pir/consent.json"]);
     let aipm = binary("aipm").display().to_string();
-    let mut setup = scene.spawn(&[
-        "sh",
-        "-c",
-        &format!("echo y | SHELL=/bin/sh script -qec '{aipm} setup' /dev/null"),
-    ]);
-    scene.answer_consent(Answer::Allow);
-    scene.answer_consent(Answer::Allow);
-    assert!(setup.wait().success(), "{}", setup.output());
+    let setup = set_up_in_a_terminal(&scene.desktop);
     pir.sample("w");
-    for said in [setup.output(), scene.run(&[&aipm, "doctor"]), scene.run(&[&aipm, "selftest"])] {
+    for said in [setup, scene.run(&[&aipm, "doctor"]), scene.run(&[&aipm, "selftest"])] {
         assert!(said.contains("Only this waits until you log in again: listing"), "{said}");
         assert!(!said.contains("aipm setup") && !said.contains("pir-mcp setup"), "{said}");
     }
@@ -128,15 +132,7 @@ fn an_extension_for_an_older_shell_is_named() {
 #[ignore = "scripts/test --newest runs it"]
 fn setup_keeps_accessibility_on_where_it_is_forgotten_in_sid() {
     let desktop = Desktop::gnome();
-    let aipm = binary("aipm").display().to_string();
-    let mut setup = desktop.spawn(&[
-        "sh",
-        "-c",
-        &format!("echo y | SHELL=/bin/sh script -qec '{aipm} setup' /dev/null"),
-    ]);
-    desktop.answer_consent(Answer::Allow);
-    desktop.answer_consent(Answer::Allow);
-    assert!(setup.wait().success() && setup.output().contains("from your next login"));
+    assert!(set_up_in_a_terminal(&desktop).contains("from your next login"));
     let generator =
         "/usr/lib/systemd/user-environment-generators/30-systemd-environment-d-generator";
     assert!(desktop.run(&[generator]).lines().any(|line| line == "ACCESSIBILITY_ENABLED=1"));

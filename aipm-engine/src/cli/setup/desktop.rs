@@ -24,12 +24,11 @@ pub(super) async fn prepare(dir: &Path) -> Result<(Report, Option<String>)> {
     let (platform, _) = Os::platform(dir);
     let Platform { input, windows, accessibility, .. } = &platform;
     // First, so that somebody who wants no real input can still have it.
-    if windows.missing_extension().await?.is_some_and(|it| it.needs_install)
-        && confirm(OFFER).is_ok()
-    {
+    let mut missing = windows.missing_extension().await?;
+    if missing.is_some_and(|it| it.needs_install) && confirm(OFFER).is_ok() {
         windows.install_extension().await?;
+        missing = windows.missing_extension().await?;
     }
-    let missing = windows.missing_extension().await?;
     let mut last_line = missing.map(MissingExtension::describe);
     if accessibility.is_off_at_login().await && confirm(KEEP_ON).is_ok() {
         accessibility.turn_on_at_login()?;

@@ -13,12 +13,11 @@ use desktop_session::Session;
 use desktop_session::atspi::pid_of;
 use rustix::process::geteuid;
 use tokio::net::UnixStream;
-use tokio::time::timeout;
 use zbus::Connection;
-use zbus::connection::Builder;
 use zbus::zvariant::OwnedValue;
 
 use super::errors::{DISPLAY_TIMEOUT, with_display_timeout};
+use super::session_bus;
 use crate::util::blocking;
 
 /// How the names begin that are meant for one process, and would mislead the next.
@@ -83,11 +82,10 @@ fn x11_window_manager(session: &Session) -> Option<u32> {
 
 /// What the user's systemd manager gives its services, and the pid of the bus itself.
 async fn ask_bus(session: &Session) -> Option<(Option<Environment>, Option<u32>)> {
-    let ask = async {
-        let bus = Builder::address(&*session.bus_address()?).ok()?.build().await.ok()?;
+    let both = |bus| async move {
         Some(tokio::join!(of_systemd(&bus), pid_of(&bus, "org.freedesktop.DBus")))
     };
-    timeout(DISPLAY_TIMEOUT, ask).await.ok()?
+    session_bus::ask(session, both).await
 }
 
 async fn of_systemd(bus: &Connection) -> Option<Environment> {

@@ -14,6 +14,7 @@ mod machine;
 mod notifications;
 mod own_ui;
 mod processes;
+mod session_bus;
 mod terminals;
 
 use std::ffi::OsString;

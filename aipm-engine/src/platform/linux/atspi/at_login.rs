@@ -11,7 +11,7 @@ use zbus::zvariant::OwnedValue;
 
 use super::bus::in_time;
 use super::toolkits::switches;
-use crate::platform::shared::unix::ownership;
+use crate::platform::{Os, System};
 
 /// The user's systemd manager reads it, and GNOME and KDE start their apps with what that has.
 const FILE: &str = ".config/environment.d/60-aipm-accessibility.conf";
@@ -33,7 +33,7 @@ pub(super) fn keep_on() -> Result<()> {
     let variables: String = switches().map(|name| format!("{name}=1\n")).collect();
     let write = || {
         let file = file().ok_or(io::ErrorKind::NotFound)?;
-        ownership::create_folder(file.parent().unwrap_or(&file), 0o777)?;
+        Os::create_folder(file.parent().unwrap_or(&file))?;
         fs::write(
             file,
             format!("# Written by `aipm setup`, so that apps can be read.\n{variables}"),

@@ -29,6 +29,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::{
     zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1 as Pointers,
     zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1 as Pointer,
 };
+use xkeysym::key;
 
 use super::device::{KeptDevice, NEW_DEVICE_DELAY, PRINTING_KEYS, evdev_button, lacking};
 use crate::model::{Chord, Key, union};
@@ -41,8 +42,8 @@ use crate::platform::{Button, HeldKeys, Press, Wheel};
 const NOTCH: f64 = 15.0;
 
 /// They are never pressed. Xwayland replaces a layout that lacks them with the US one.
-const MODIFIER_KEYS: [(u32, &str, &str); 3] =
-    [(42, "Shift_L", "Shift"), (29, "Control_L", "Control"), (56, "Alt_L", "Mod1")];
+const MODIFIER_KEYS: [(u32, u32, &str); 3] =
+    [(key::Shift_L, 42, "Shift"), (key::Control_L, 29, "Control"), (key::Alt_L, 56, "Mod1")];
 
 #[derive(Debug)]
 pub(super) struct Seat {
@@ -117,14 +118,13 @@ impl Seat {
         }
         // GTK 3 leaves the highest key out of its shortcuts, so the highest is a spare.
         let (mut keycodes, mut symbols) = (String::from("<END> = 255;"), String::new());
-        for (code, keysym, modifier) in MODIFIER_KEYS {
-            let _ = write!(keycodes, "<K{code}> = {};", code + 8);
-            let _ = write!(symbols, "key <K{code}> {{ [{keysym}] }};");
-            let _ = write!(symbols, "modifier_map {modifier} {{ <K{code}> }};");
-        }
-        for (keysym, code) in &codes {
+        let modifiers = MODIFIER_KEYS.iter().map(|(keysym, code, _)| (keysym, code));
+        for (keysym, code) in modifiers.chain(&codes) {
             let _ = write!(keycodes, "<K{code}> = {};", code + 8);
             let _ = write!(symbols, "key <K{code}> {{ [{keysym:#x}] }};");
+        }
+        for (_, code, modifier) in MODIFIER_KEYS {
+            let _ = write!(symbols, "modifier_map {modifier} {{ <K{code}> }};");
         }
         let keymap = format!(
             "xkb_keymap {{ xkb_keycodes {{ minimum = 8; maximum = 255; {keycodes} }}; \

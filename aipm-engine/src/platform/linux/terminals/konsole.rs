@@ -2,12 +2,10 @@
 
 use aipm_client::Pid;
 use desktop_session::Session;
-use tokio::time::timeout;
 use zbus::Connection;
-use zbus::connection::Builder;
 use zbus::zvariant::Type;
 
-use crate::platform::linux::errors::DISPLAY_TIMEOUT;
+use crate::platform::linux::session_bus;
 
 /// The number and the screen of this pane, or else of the one that has the keyboard. The app must
 /// have one window, since nothing ties its windows on the bus to those on the screen.
@@ -16,8 +14,7 @@ pub(super) async fn screen(
     app: Pid,
     pane: Option<i32>,
 ) -> Option<(i32, String)> {
-    let ask = async {
-        let bus = Builder::address(&*desktop.bus_address()?).ok()?.build().await.ok()?;
+    let read = |bus| async move {
         let konsole = Konsole { bus, service: format!("org.kde.konsole-{app}") };
         let pane = match pane {
             Some(pane) => pane,
@@ -26,7 +23,7 @@ pub(super) async fn screen(
         let path = format!("/Sessions/{pane}");
         Some((pane, konsole.call(&path, "org.kde.konsole.Session", "getAllDisplayedText").await?))
     };
-    timeout(DISPLAY_TIMEOUT, ask).await.ok()?
+    session_bus::ask(desktop, read).await
 }
 
 struct Konsole {
