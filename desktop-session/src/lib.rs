@@ -6,6 +6,7 @@
         feature = "x11",
         feature = "sway",
         feature = "hyprland",
+        feature = "niri",
         feature = "gnome",
         feature = "kde",
         feature = "portal",

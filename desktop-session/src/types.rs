@@ -76,7 +76,7 @@ pub struct Window {
     /// The process that owns it. This comes from the display server, so a window cannot fake it.
     pub pid: Option<u32>,
     /// Its content, without the desktop's title bar and border or the app's own shadow. It is
-    /// empty if it is not known, which happens only on GNOME without the shell extension.
+    /// empty if it is not known, as for a tile on niri, or on GNOME without the shell extension.
     pub rect: Rect,
     /// Whether it is the active window.
     pub focused: bool,
@@ -88,8 +88,11 @@ pub struct Window {
     pub maximized: bool,
     /// Whether it says that it is a splash screen, which only an X11 window has a way to say.
     pub splash: bool,
+    /// Whether it stands for the desktop's own panels and all that they open. See
+    /// [`WindowSystem::include_shell`](crate::WindowSystem::include_shell).
+    pub shell: bool,
     /// The window that it says it is a modal dialog of. That may be another process's, as with a
-    /// portal's file chooser. Sway, Hyprland and GNOME without the shell extension do not tell.
+    /// portal's file chooser. Sway, Hyprland, niri and GNOME without the shell extension do not tell.
     pub modal_for: Option<WindowId>,
     /// The window that it says it is a dialog of, modal or not. The same desktops tell it.
     pub parent: Option<WindowId>,

@@ -164,3 +164,24 @@ fn pir_watches_a_window_that_was_picked_on_a_scaled_monitor() {
         pir.call("wait_for_change", json!({"name": "w", "since": "last", "timeout_ms": long}));
     assert_has(&changed, json!({"changed": true}));
 }
+
+/// It is here because this machine's kernel has AppArmor.
+#[test]
+#[ignore = "scripts/test --hyprland runs it"]
+fn a_denial_by_apparmor_is_named_and_an_engine_without_a_label_is_served() {
+    let desktop = Desktop::hyprland(1);
+    let snap = open(&desktop, "Snap", "tiles", &["aa-exec", "--profile", "e2e-snap", "--"]);
+    let in_editor = || {
+        let mut command = desktop.command("aa-exec");
+        desktop.mcp(command.args(["--profile", "e2e-editor", "--"]).arg(e2e::binary("aipm-mcp")))
+    };
+    let read = |aipm: &Mcp| aipm.begin("read_window", json!({"hwnd": snap.window})).reply().text;
+    let confined = in_editor();
+    until("the denial", || read(&confined).contains("security policy"));
+    drop(confined);
+
+    let engine = desktop.start(desktop.command(e2e::binary("aipm")).arg("serve"));
+    until("the engine", || engine.output().contains("http://"));
+    let served = in_editor();
+    until("the text", || read(&served).contains("Card"));
+}

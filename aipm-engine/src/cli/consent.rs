@@ -7,13 +7,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use aipm_client::{Error, ErrorKind, Result};
 
-use crate::platform::{Os, Services};
+use crate::platform::{Os, Services, is_shell};
 use crate::policy::ENTRY_PREFIX;
 use crate::policy::settings::{Change, Shared, password_manager, shell_word};
 
 const APP_WARNING: &str = "An agent can do in an app whatever you can, and can make it reveal its \
     secrets. A terminal, or an\ninterpreter such as python3 or java, grants far more than one app: \
     every command, or every\nprogram that it runs.";
+const SHELL_WARNING: &str = "This is the desktop itself. Through its panels an agent can change your \
+    settings, close\nwindows, and start any app, also one that you have not allowed.";
 const CLIPBOARD_WARNING: &str = "Agents will be able to read whatever you copy, passwords too unless \
     their app marks them as\nsecret. With actions on they can also replace it.";
 
@@ -61,6 +63,7 @@ fn warning(change: Change<'_>) -> Option<String> {
              every password that it holds.",
             shell_word(app)
         ),
+        Change::Allow(app) if is_shell(app) => SHELL_WARNING.into(),
         Change::Allow(_) => APP_WARNING.into(),
         Change::Unhide(app) if password_manager(app).is_some() => format!(
             "{} is a password manager. Agents will be able to read what its windows show: your \

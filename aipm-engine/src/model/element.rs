@@ -112,6 +112,8 @@ pub(crate) struct Traits {
     /// A web page that has not all arrived.
     pub(crate) loading: bool,
     pub(crate) terminal: bool,
+    /// A task bar's button or an overview's picture, which has the title of another app's window.
+    pub(crate) shows_window: bool,
     /// A frame that has the keyboard.
     pub(crate) active: bool,
     pub(crate) minimized: bool,
@@ -268,6 +270,18 @@ impl Tree {
         }
         self.0.push(element);
         id
+    }
+
+    /// A copy that lacks the unwanted elements and all that they hold. The root stays.
+    pub(crate) fn without(&self, is_unwanted: impl Fn(&Element) -> bool) -> Self {
+        let (mut kept, mut new_ids) = (Self::default(), Vec::new());
+        for element in &self.0 {
+            let parent = element.parent.and_then(|parent| new_ids[parent]);
+            let stays = new_ids.is_empty() || parent.is_some() && !is_unwanted(element);
+            let copy = || Element { parent, children: Vec::new(), ..element.clone() };
+            new_ids.push(stays.then(|| kept.push(copy())));
+        }
+        kept
     }
 
     /// Every element, parents before their children.

@@ -197,6 +197,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         None
     }
 
+    /// The root of the desktop's own panels, if this is the app that draws them.
+    fn shell_root(&self) -> Option<NodeId> {
+        None
+    }
+
     /// Those of its other frames that are modal.
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>>;
 

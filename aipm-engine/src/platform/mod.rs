@@ -42,6 +42,7 @@ pub(crate) use permit::{Permit, PermitIssuer};
 pub use private_desktop::PrivateDesktop;
 pub(crate) use private_desktop::{DesktopKind, DesktopName, link_folder, no_private_desktop};
 pub(crate) use processes::{Owner, Process, Processes, Usage};
+pub(crate) use prompts::is_shell;
 pub(crate) use system::{FileVersion, Os, Platform, Services, System};
 pub(crate) use terminals::{
     Job, Panes, Reach, RunOptions, Terminal, TerminalSource, Terminals, Transcript,

@@ -3,12 +3,18 @@
 use super::processes::Owner;
 
 /// Parts of the names of lock screens, of prompts for a password, and of the shell that has both.
+/// Of that, only the panels are acted on.
 const PROMPTS: &str = "gnome-shell kscreenlocker swaylock hyprlock gtklock i3lock xsecurelock \
     screensaver light-locker polkit policykit gcr-prompter pinentry askpass kwalletd ksecretd kdesu";
 
 /// The whole names of Windows' own: for elevation, signing in, passwords and unknown programs.
 const WINDOWS_PROMPTS: &str = "consent credentialuibroker logonui lockapp winlogon smartscreen \
     chxsmartscreen sechealthui useraccountcontrolsettings";
+
+/// Whether this app draws the desktop's own panels.
+pub(crate) fn is_shell(app: &str) -> bool {
+    matches!(app, "gnome-shell" | "plasmashell")
+}
 
 impl Owner {
     pub(crate) fn is_prompt(&self) -> bool {

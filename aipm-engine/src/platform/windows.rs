@@ -23,6 +23,9 @@ pub(crate) struct Window {
     pub(crate) maximized: bool,
     /// Whether it is known to be a splash screen.
     pub(crate) splash: bool,
+    /// Whether it stands for the desktop's own panels and all that they open. It is never raised,
+    /// and its `rect` is that of all screens.
+    pub(crate) is_shell: bool,
     /// The window that it says it is a modal dialog of, where the system tells.
     pub(crate) modal_for: Option<Hwnd>,
     /// The same for any dialog, modal or not.
@@ -123,6 +126,11 @@ pub(crate) trait WindowSystem: Debug + Send + Sync {
 
     async fn install_extension(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether the installed extension is another version.
+    async fn has_extension_update(&self) -> Result<bool> {
+        Ok(false)
     }
 
     /// Signals when a window may have opened, closed, taken the focus or changed its title.

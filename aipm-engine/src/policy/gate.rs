@@ -88,7 +88,9 @@ impl Gate {
             let (all, Scope { window, hosts }) = chosen?;
             let is_portal = window.owner.as_ref().is_some_and(Owner::is_portal);
             let context = ActionContext::new(self.desktop.clone(), permit, window, all);
-            if is_portal && hosts.is_empty() && !context.is_file_chooser().await {
+            if is_portal && hosts.is_empty() && !context.is_file_chooser().await
+                || context.is_shell_asking_for_password().await?
+            {
                 return Err(only_for_the_person());
             }
             action(context).await

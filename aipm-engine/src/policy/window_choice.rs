@@ -102,7 +102,10 @@ fn fitting<'a>(wanted: &api::Window, all: &'a Windows) -> Vec<&'a Window> {
     match wanted {
         api::Window::Hwnd(hwnd) => all.get(*hwnd).into_iter().collect(),
         api::Window::Titled(text) => {
-            Title::new(text).choose(all.open.iter().collect(), |window| &window.title)
+            let among =
+                |windows| Title::new(text).choose(windows, |window: &&Window| &window.title);
+            let of_apps = among(all.open.iter().collect());
+            if of_apps.is_empty() { among(all.shell.iter().collect()) } else { of_apps }
         }
         _ => Vec::new(),
     }

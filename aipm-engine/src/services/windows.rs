@@ -24,7 +24,7 @@ pub(crate) async fn list(call: Call, request: ListWindows) -> Result<WindowList>
     };
     windows.open.iter().for_each(|window| call.desktop.note_shown(window));
     let terminals = if wants_headless { survey(&call, &windows).await } else { Survey::default() };
-    let mut listed: Vec<_> = windows.open.iter().cloned().map(info).collect();
+    let mut listed: Vec<_> = windows.with_shell().cloned().map(info).collect();
     for Listed { terminal, .. } in terminals.all.into_iter().filter(|listed| listed.is_headless) {
         let process = allowed_as(&terminal, &windows);
         let Terminal { hwnd, title, .. } = terminal;
@@ -48,7 +48,7 @@ pub(crate) fn info(window: Window) -> WindowInfo {
         process: window.app().map(str::to_owned),
         pid: window.pid(),
         title: window.title,
-        rect: window.rect,
+        rect: window.rect.filter(|_| !window.is_shell),
         focused: window.focused,
         minimized: window.minimized,
         other_workspace: window.elsewhere,

@@ -11,6 +11,7 @@ mod lent_dialogs;
 mod managing;
 mod naming;
 mod notifications;
+mod panels;
 mod reading;
 mod shifting;
 mod steps;

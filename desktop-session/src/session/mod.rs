@@ -18,12 +18,13 @@ use std::{
 pub(crate) use self::mark::Mark;
 use crate::Result;
 
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 10] = [
     "AT_SPI_BUS_ADDRESS",
     "DBUS_SESSION_BUS_ADDRESS",
     "DBUS_SYSTEM_BUS_ADDRESS",
     "DISPLAY",
     "HYPRLAND_INSTANCE_SIGNATURE",
+    "NIRI_SOCKET",
     "SWAYSOCK",
     "WAYLAND_DISPLAY",
     "XAUTHORITY",

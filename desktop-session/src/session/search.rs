@@ -88,7 +88,7 @@ fn find_display(session: &Session, x11_sockets: &Path, environment: &str) -> Res
     let value = |name: &str| value_in(environment, name);
     // The manager keeps these after their compositor has ended, so they are found by their sockets.
     let mut managed = Session::from_vars(|name| value(name).map(Into::into));
-    managed.0.retain(|&name, _| name != "SWAYSOCK" && name != "HYPRLAND_INSTANCE_SIGNATURE");
+    managed.0.retain(|&name, _| !IPC_VARIABLES.contains(&name));
     let runtime = session.runtime_dir();
 
     if runtime.zip(value("WAYLAND_DISPLAY")).is_some_and(|(dir, name)| is_live(&dir.join(name))) {
@@ -154,20 +154,26 @@ pub(super) fn xwayland_authority(session: &Session) -> Option<PathBuf> {
     files.max_by_key(|file| file.metadata().map(|it| it.mtime()).ok())
 }
 
+const IPC_VARIABLES: [&str; 3] = ["SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE", "NIRI_SOCKET"];
+
 /// The variable for the IPC socket that the session's compositor listens on. A socket of another
 /// process belongs to another desktop, such as a nested one.
 fn find_compositor_ipc(session: &Session) -> Option<(&'static str, OsString)> {
-    if session.get("SWAYSOCK").or(session.get("HYPRLAND_INSTANCE_SIGNATURE")).is_some() {
+    if IPC_VARIABLES.iter().any(|name| session.get(name).is_some()) {
         return None;
     }
     let (runtime, wayland) = (session.runtime_dir()?, session.wayland_socket()?);
-    let sway = own_entries(runtime).filter(|name| name.starts_with("sway-ipc."));
-    let sway = sway.map(|name| (runtime.join(&name), "SWAYSOCK", runtime.join(name).into()));
+    let sockets = [("sway-ipc.", "SWAYSOCK"), ("niri.", "NIRI_SOCKET")].into_iter().flat_map(
+        |(prefix, variable)| {
+            let names = own_entries(runtime).filter(move |name| name.starts_with(prefix));
+            names.map(move |name| (runtime.join(&name), variable, runtime.join(name).into()))
+        },
+    );
     let hypr = runtime.join("hypr");
     let hyprland = own_entries(&hypr).map(|name| {
         (hypr.join(&name).join(".socket.sock"), "HYPRLAND_INSTANCE_SIGNATURE", name.into())
     });
-    let mut candidates = sway.chain(hyprland).peekable();
+    let mut candidates = sockets.chain(hyprland).peekable();
     candidates.peek()?;
     let compositor = listener(&wayland).ok()?;
     let (_, variable, value) =
@@ -252,6 +258,8 @@ mod tests {
     fn a_compositor_is_found_with_its_ipc_and_without_its_xwayland() {
         let sway = find(&["wayland-1", "sway-ipc.1.2.sock", "x11/X0"], "", &[]);
         assert_eq!(sway.unwrap(), "SWAYSOCK=~/sway-ipc.1.2.sock WAYLAND_DISPLAY=wayland-1");
+        let niri = find(&["wayland-1", "niri.wayland-1.7.sock"], "", &[]);
+        assert_eq!(niri.unwrap(), "NIRI_SOCKET=~/niri.wayland-1.7.sock WAYLAND_DISPLAY=wayland-1");
         let hyprland = find(&["wayland-1", "hypr/abc/.socket.sock"], "DISPLAY=:0", &[]);
         assert_eq!(hyprland.unwrap(), "HYPRLAND_INSTANCE_SIGNATURE=abc WAYLAND_DISPLAY=wayland-1");
     }

@@ -58,16 +58,22 @@ pub(super) trait Backend: Send + Sync {
     }
 
     fn placement(&self, window: WindowId) -> Result<Option<Placement>> {
-        let windows = self.windows()?;
-        Ok(windows.iter().position(|it| it.id == window).map(|depth| Placement {
-            rect: windows[depth].rect,
-            minimized: windows[depth].minimized,
-            maybe_opening: false,
-            above: windows[..depth].iter().filter(|it| !it.minimized).map(|it| it.frame).collect(),
-        }))
+        Ok(Placement::in_list(window, &self.windows()?))
     }
 
     fn window_in_frame(&self, frame: WindowId) -> Result<Option<WindowId>> {
         Ok(Some(frame))
+    }
+}
+
+impl Placement {
+    /// `windows` are topmost first.
+    pub(super) fn in_list(window: WindowId, windows: &[Window]) -> Option<Self> {
+        windows.iter().position(|it| it.id == window).map(|depth| Self {
+            rect: windows[depth].rect,
+            minimized: windows[depth].minimized,
+            maybe_opening: false,
+            above: windows[..depth].iter().filter(|it| !it.minimized).map(|it| it.frame).collect(),
+        })
     }
 }

@@ -209,6 +209,7 @@ impl Backend for Hyprland {
                 elsewhere: !is_shown(client),
                 maximized: client.is_full(),
                 splash: false,
+                shell: false,
                 modal_for: None,
                 parent: None,
                 toplevel_id: client.stable_id.clone(),

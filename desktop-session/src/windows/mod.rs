@@ -9,13 +9,15 @@ mod gnome;
 mod hyprland;
 #[cfg(all(target_os = "linux", feature = "kde"))]
 mod kde;
+#[cfg(all(target_os = "linux", feature = "niri"))]
+mod niri;
 #[cfg(all(target_os = "linux", any(feature = "gnome", feature = "kde")))]
 mod stack;
 #[cfg(all(target_os = "linux", feature = "sway"))]
 mod sway;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod x11;
-#[cfg(all(target_os = "linux", any(feature = "gnome", feature = "kde")))]
+#[cfg(all(target_os = "linux", any(feature = "gnome", feature = "kde", feature = "niri")))]
 mod xwayland;
 
 use std::{fmt, fs, sync::Arc, time::Duration};
@@ -26,6 +28,9 @@ pub use self::gnome::GnomeExtension;
 use crate::{
     Error, ErrorKind, Modifiers, Output, Placement, Result, Session, Window, WindowChange, WindowId,
 };
+
+/// The id that our scripts in GNOME and KDE give the shell. Their windows' ids are random.
+const SHELL: WindowId = WindowId(1);
 
 /// The window systems that this crate can ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +46,8 @@ pub enum WindowSystemKind {
     Gnome,
     /// KWin on Wayland.
     Kde,
+    /// The niri compositor.
+    Niri,
 }
 
 impl WindowSystemKind {
@@ -52,6 +59,8 @@ impl WindowSystemKind {
             (Self::Sway, true)
         } else if session.get("HYPRLAND_INSTANCE_SIGNATURE").is_some() {
             (Self::Hyprland, cfg!(feature = "hyprland"))
+        } else if session.get("NIRI_SOCKET").is_some() {
+            (Self::Niri, cfg!(feature = "niri"))
         } else {
             // Hosts strip XDG_CURRENT_DESKTOP, and a nested compositor inherits its host's.
             match fs::read_to_string(format!("/proc/{}/comm", session.compositor_pid()?)).ok()? {
@@ -71,6 +80,7 @@ impl WindowSystemKind {
             Self::Hyprland => "Hyprland",
             Self::Gnome => "GNOME",
             Self::Kde => "KDE",
+            Self::Niri => "niri",
         }
     }
 }
@@ -81,6 +91,7 @@ impl WindowSystemKind {
 pub struct WindowSystem {
     kind: WindowSystemKind,
     backend: Box<dyn Backend>,
+    includes_shell: bool,
 }
 
 impl fmt::Debug for WindowSystem {
@@ -119,10 +130,12 @@ impl WindowSystem {
                 Some(kde) => Box::new(kde),
                 None => return Ok(None),
             },
+            #[cfg(all(target_os = "linux", feature = "niri"))]
+            WindowSystemKind::Niri => Box::new(niri::Niri::new(session, timeout)),
             #[allow(unreachable_patterns, reason = "a build may have every back end")]
             _ => return Ok(None),
         };
-        Ok(Some(Self { kind, backend }))
+        Ok(Some(Self { kind, backend, includes_shell: false }))
     }
 
     /// Calls `on_change`, from a thread of its own, when a window may have opened, closed, taken
@@ -143,6 +156,13 @@ impl WindowSystem {
         self.backend.spare_apps(Arc::new(is_spared));
     }
 
+    /// Adds a last window to [`Self::windows`] that stands for the desktop's own panels and all
+    /// that they open. It has the focus while one of those has. Only Plasma and GNOME with the shell
+    /// extension have one, and not while the screen is locked.
+    pub fn include_shell(&mut self) {
+        self.includes_shell = true;
+    }
+
     /// Which window system this is.
     pub fn kind(&self) -> WindowSystemKind {
         self.kind
@@ -154,7 +174,9 @@ impl WindowSystem {
     ///
     /// If the window system does not answer, or an X display has no window manager.
     pub fn windows(&self) -> Result<Vec<Window>> {
-        self.backend.windows()
+        let mut windows = self.backend.windows()?;
+        windows.retain(|window| self.includes_shell || !window.shell);
+        Ok(windows)
     }
 
     /// Whether the last list came from what apps say through accessibility, as on GNOME without
@@ -163,7 +185,7 @@ impl WindowSystem {
         self.backend.is_partial()
     }
 
-    /// The modifiers that would go with a key now. Sway, Hyprland and GNOME without the
+    /// The modifiers that would go with a key now. Sway, Hyprland, niri and GNOME without the
     /// shell extension do not tell.
     ///
     /// # Errors
@@ -173,7 +195,7 @@ impl WindowSystem {
         self.backend.modifiers()
     }
 
-    /// Where the pointer is. Sway, Hyprland and GNOME without the shell extension do not tell.
+    /// Where the pointer is. Sway, Hyprland, niri and GNOME without the shell extension do not tell.
     ///
     /// # Errors
     ///
@@ -238,10 +260,13 @@ impl WindowSystem {
     ///
     /// If the window system does not answer.
     pub fn window_at(&self, x: i32, y: i32) -> Result<Option<WindowId>> {
-        self.backend.window_at(x, y)
+        let is_shell = |id| {
+            matches!(self.kind, WindowSystemKind::Gnome | WindowSystemKind::Kde) && id == SHELL
+        };
+        Ok(self.backend.window_at(x, y)?.filter(|&id| self.includes_shell || !is_shell(id)))
     }
 
-    /// The process whose menu or tooltip lies at this point. Sway and Hyprland do not tell.
+    /// The process whose menu or tooltip lies at this point. Sway, Hyprland and niri do not tell.
     ///
     /// # Errors
     ///

@@ -79,16 +79,23 @@ pub(super) struct Surface {
 pub(super) enum Role {
     Window,
     Splash,
+    /// The desktop's own panels and what they open, as one.
+    Shell,
     /// A menu or a tooltip.
     Popup,
-    /// A panel, a notification or something unknown.
+    /// One panel, a notification or something unknown.
     #[default]
     Other,
 }
 
 impl Surface {
     fn is_window(&self) -> bool {
-        matches!(self.role, Role::Window | Role::Splash)
+        matches!(self.role, Role::Window | Role::Splash | Role::Shell)
+    }
+
+    /// The scripts know which grabs are the shell's own.
+    fn takes_input(&self, is_grabbed: bool) -> bool {
+        !is_grabbed || self.role == Role::Shell
     }
 }
 
@@ -96,26 +103,27 @@ impl Stack {
     pub(super) fn windows(self) -> Vec<Window> {
         let windows = self.surfaces.into_iter().filter(Surface::is_window).map(|it| Window {
             id: WindowId(it.id),
+            focused: it.focused && it.takes_input(self.grabbed),
             title: it.title,
             pid: it.pid,
             rect: it.rect,
-            focused: it.focused && !self.grabbed,
             minimized: it.hidden,
             elsewhere: it.elsewhere,
             maximized: it.maximized,
             splash: it.role == Role::Splash,
+            shell: it.role == Role::Shell,
             modal_for: it.modal_for.map(WindowId),
             parent: it.parent.or(it.modal_for).map(WindowId),
             toplevel_id: None,
             frame: it.frame,
         });
         let mut windows: Vec<_> = windows.collect();
-        windows.sort_by_key(|it| it.minimized);
+        windows.sort_by_key(|it| (it.shell, it.minimized));
         windows
     }
 
     pub(super) fn has_keyboard(&self, WindowId(id): WindowId) -> bool {
-        !self.grabbed && self.surfaces.iter().any(|it| it.id == id && it.focused)
+        self.surfaces.iter().any(|it| it.id == id && it.focused && it.takes_input(self.grabbed))
     }
 
     pub(super) fn window_hit(&self) -> Option<WindowId> {
@@ -127,7 +135,7 @@ impl Stack {
     }
 
     fn surface_hit(&self) -> Option<&Surface> {
-        self.surfaces.iter().find(|it| Some(it.id) == self.hit && !self.grabbed)
+        self.surfaces.iter().find(|it| Some(it.id) == self.hit && it.takes_input(self.grabbed))
     }
 
     pub(super) fn placement(&self, WindowId(id): WindowId) -> Result<Option<Placement>> {

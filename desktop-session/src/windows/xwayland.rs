@@ -3,7 +3,7 @@
 use std::{fs, sync::Mutex, time::Duration};
 
 use super::x11::X11;
-use crate::{Error, ErrorKind, Result, Session, lock};
+use crate::{Error, ErrorKind, Result, Session, Window, lock};
 
 /// It connects at first use, since a connection may start the server.
 pub(super) struct Xwayland {
@@ -37,4 +37,10 @@ impl Xwayland {
         let session = self.session.xwayland().ok_or_else(missing)?;
         question(x11.insert(X11::connect(&session, self.timeout)?))
     }
+}
+
+/// The process of these windows, if they all have the same.
+pub(super) fn common_pid<'a>(mut windows: impl Iterator<Item = &'a Window>) -> Option<u32> {
+    let pid = windows.next()?.pid;
+    pid.filter(|_| windows.all(|it| it.pid == pid))
 }

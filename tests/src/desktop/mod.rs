@@ -84,6 +84,14 @@ impl Desktop {
         Self::x11_with_both(&[], manager)
     }
 
+    /// An X server whose windows get no frames, and are in no list.
+    pub fn x11_without_manager() -> Self {
+        let mut sandbox = Sandbox::new();
+        let server = start_x_server(&mut sandbox, &[]);
+        let kind = Kind::X11 { options: Vec::new(), manager: Vec::new() };
+        Self::with_buses(sandbox, kind, vec![server])
+    }
+
     fn x11_with_both(options: &[&str], manager: &[&str]) -> Self {
         let mut sandbox = Sandbox::new();
         let server = start_x_server(&mut sandbox, options);

@@ -27,7 +27,9 @@ fn windows_have_owner_place_order_focus_and_events(scene: &Scene) {
 
     scene.move_window(form.window, 100, 200);
     let listed = || scene.aipm.call("list_windows", json!({}));
-    until("two windows", || each(&listed()["windows"], "title") == ["Old", "Form"]);
+    let panels = scene.is_gnome().then_some("Top bar and overview");
+    let expected = Vec::from_iter(["Old", "Form"].into_iter().chain(panels));
+    until("two windows", || each(&listed()["windows"], "title") == expected);
     assert_has(&listed(), json!({"partial": null}));
     assert_has(
         &listed()["windows"][0],

@@ -30,6 +30,11 @@ pub(super) async fn prepare(dir: &Path) -> Result<(Report, Option<String>)> {
         missing = windows.missing_extension().await?;
     }
     let mut last_line = missing.map(MissingExtension::describe);
+    if missing.is_none() && windows.has_extension_update().await? {
+        windows.install_extension().await?;
+        last_line =
+            Some("The shell extension was updated, and that counts from your next login.".into());
+    }
     if accessibility.is_off_at_login().await && confirm(KEEP_ON).is_ok() {
         accessibility.turn_on_at_login()?;
         let waits = "Browsers have accessibility on from your next login.";

@@ -50,6 +50,7 @@ impl Desktop {
             let session = Arc::new(address.discover()?);
             let mut server = DisplayServer::connect(&session, DISPLAY_TIMEOUT)?;
             if let Some(server) = &mut server {
+                server.include_shell();
                 server.spare_apps(move |pid| {
                     let both = is_hidden.get().zip(owner(Pid(pid)));
                     both.is_some_and(|(is_hidden, app)| is_hidden(&app))
@@ -133,6 +134,11 @@ impl WindowSystem for Desktop {
             desktop_session::GnomeExtension::install(&session).map_err(unwritable)
         })
         .await
+    }
+
+    async fn has_extension_update(&self) -> Result<bool> {
+        let kind = self.connection().await?.server.map(|server| server.kind());
+        Ok(kind == Some(WindowSystemKind::Gnome) && desktop_session::GnomeExtension::has_update())
     }
 
     fn changes(&self) -> watch::Receiver<()> {
@@ -221,6 +227,7 @@ fn with_owners(windows: Vec<desktop_session::Window>) -> Vec<Window> {
         elsewhere: it.elsewhere,
         maximized: it.maximized,
         splash: it.splash,
+        is_shell: it.shell,
         modal_for: it.modal_for.map(|id| Hwnd(id.0)),
         parent: it.parent.map(|id| Hwnd(id.0)),
     };

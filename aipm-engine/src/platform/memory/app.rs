@@ -80,6 +80,12 @@ impl AccessibleApp for Memory {
         Ok(self.enter("frames").frames_of(AccessibleApp::owner(self).pid).cloned().collect())
     }
 
+    fn shell_root(&self) -> Option<NodeId> {
+        let world = self.world();
+        let mut frames = world.frames_of(AccessibleApp::owner(self).pid);
+        frames.next().map(|frame| frame.node.clone())
+    }
+
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
         let world = self.world();
         let frames = world.frames_of(AccessibleApp::owner(self).pid);

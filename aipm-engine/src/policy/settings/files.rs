@@ -13,7 +13,7 @@ use super::decisions::{ACTIONS_FILE, HIDDEN_FILE, SHARING_FILE, Settings, Texts,
 use super::private_desktop::{ALLOWED_FILE, persons_folder};
 use super::temporary::{self, TEMPORARY_FILE};
 use super::{asking, syntax};
-use crate::platform::{Owner, Window};
+use crate::platform::{Owner, Window, is_shell};
 use crate::store::folder;
 use crate::ui::Rules;
 use crate::util::{blocking, lock};
@@ -102,7 +102,7 @@ impl Rules for SettingsFiles {
         let settings = self.latest();
         settings.check_running()?;
         match &window.owner {
-            Some(owner) if owner.is_prompt() => Err(only_for_the_person()),
+            Some(owner) if owner.is_prompt() && !window.is_shell => Err(only_for_the_person()),
             Some(owner) if owner.app == OWN_APP && self.confined_to.get() != Some(&owner.pid) => {
                 Err(never_acted_on("aipm's own window or tray"))
             }
@@ -116,7 +116,8 @@ impl Rules for SettingsFiles {
 pub(crate) fn can_be_allowed(app: &str) -> bool {
     let (app, names) = (app.to_owned(), Vec::new());
     let owner = Owner { pid: Pid(0), app, names, verified: true, is_sandboxed: false };
-    syntax::check_app_name(&owner.app).is_ok() && owner.app != OWN_APP && !owner.is_prompt()
+    let may_be_acted_on = owner.app != OWN_APP && (!owner.is_prompt() || is_shell(&owner.app));
+    syntax::check_app_name(&owner.app).is_ok() && may_be_acted_on
 }
 
 pub(in crate::policy) fn only_for_the_person() -> Error {

@@ -85,7 +85,7 @@ impl Home {
     pub(super) fn followed(&self, all: &Windows) -> Vec<Window> {
         let base = self.base(all);
         let is_of_job = |it: &Window| {
-            let is_new = self.before.get(it.hwnd).is_none() && it.pid().is_some();
+            let is_new = self.before.get(it.hwnd).is_none() && it.pid().is_some() && !it.is_shell;
             let is_dialog =
                 (is_new || self.blockers.contains(&it.hwnd)) && !it.serves_another_app(&all.open);
             it.pid() == base.pid() && (it.hwnd == base.hwnd || is_dialog)
@@ -97,7 +97,7 @@ impl Home {
         };
         let is_followed =
             |window| successors(Some(window), opener).take(MAX_NESTING).any(is_of_job);
-        all.open.iter().filter(|&window| is_followed(window)).cloned().collect()
+        all.with_shell().filter(|&window| is_followed(window)).cloned().collect()
     }
 
     /// Whether the window system has caught up with the windows that the app has opened or closed.

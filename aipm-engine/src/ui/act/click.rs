@@ -56,6 +56,8 @@ fn action_is_a_click(live: &LiveElement<'_>, list_is_open: bool) -> bool {
     let element @ Element { role, traits, .. } = &live.element;
     match live.is_in_page() {
         _ if element.is_closed() => true,
+        // What it opens takes the keyboard, and only real input gives that back to the person.
+        _ if live.context.window.is_shell => false,
         false => !traits.prefers_real_input,
         // A page's scripts make all else of the pointer's own events.
         true => {

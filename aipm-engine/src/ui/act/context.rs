@@ -7,7 +7,7 @@ use aipm_client::{Error, ErrorKind, Rect, Remedy, Result};
 use tokio::sync::OnceCell;
 
 use crate::model::{Element, Role};
-use crate::platform::{Action, Answer, Permit, Snapshot, Window};
+use crate::platform::{Action, Answer, Permit, Scope, Snapshot, Window};
 use crate::ui::turns::InputTurn;
 use crate::ui::window::{AccessibleWindow, Desktop, Windows};
 
@@ -96,6 +96,24 @@ impl ActionContext {
     pub(crate) fn area(&self) -> Result<Rect> {
         let message = "this desktop does not say where windows are";
         self.window.rect.ok_or_else(|| Error::new(ErrorKind::Unsupported, message))
+    }
+
+    pub(super) fn check_is_apps_window(&self) -> Result<()> {
+        if !self.window.is_shell {
+            return Ok(());
+        }
+        let message = "the desktop's panels cannot be raised, moved or closed";
+        Err(Error::new(ErrorKind::Unsupported, message)
+            .with_remedy(Remedy::Act, "Click a button to open a menu. The key escape closes it."))
+    }
+
+    /// Whether it is the desktop's panels, with a prompt for a password among them.
+    pub(crate) async fn is_shell_asking_for_password(&self) -> Result<bool> {
+        if !self.window.is_shell {
+            return Ok(false);
+        }
+        let snapshot = self.accessible().await?.snapshot(Scope::Window).await?;
+        Ok(snapshot.tree.elements().any(|element| element.states.password && !element.is_closed()))
     }
 
     /// Whether it is known to have the person's keyboard.

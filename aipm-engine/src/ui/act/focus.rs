@@ -18,13 +18,15 @@ const NOT_RAISED: &str =
 
 /// Raises a window for the person to see.
 pub(crate) async fn show_window(context: &ActionContext) -> Result<()> {
+    context.check_is_apps_window()?;
     context.desktop.turns.show(&context.turn, &context.permit, &context.window).await
 }
 
 /// Gives a window the keyboard: for good, unless the person is at work in another. That gives a note.
 pub(crate) async fn focus_window(context: &ActionContext) -> Result<Option<String>> {
-    let is_theirs =
-        context.is_in_front().await && !context.desktop.turns.has_loan(&context.turn).await;
+    context.check_is_apps_window()?;
+    let is_theirs = context.is_in_front().await
+        && context.desktop.turns.borrowed_for(&context.turn).await.is_none();
     if is_theirs || !context.desktop.turns.person_is_at_work().await {
         return show_window(context).await.map(|()| None);
     }

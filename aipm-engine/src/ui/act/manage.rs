@@ -22,6 +22,7 @@ pub(crate) async fn change_window(
     context: &ActionContext,
     change: WindowChange,
 ) -> Result<(Window, bool)> {
+    context.check_is_apps_window()?;
     let is_applied = |it: &Window| match change {
         WindowChange::Minimize => it.minimized,
         WindowChange::Maximize => it.maximized && it.is_shown(),
@@ -40,6 +41,7 @@ pub(crate) async fn change_window(
 }
 
 pub(crate) async fn close_window(context: &ActionContext) -> Result<Closing> {
+    context.check_is_apps_window()?;
     let (windows, hwnd) = (&context.desktop.platform.windows, context.window.hwnd);
     // Hiding an app takes its windows off the list too, and so does a window manager's restart.
     let is_closed = || async {

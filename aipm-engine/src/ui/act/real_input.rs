@@ -60,6 +60,11 @@ impl<'a> RealInput<'a> {
     }
 
     pub(super) async fn press(&self, chords: Vec<Chord>) -> Result<()> {
+        if self.context.window.is_shell && !self.context.is_in_front().await {
+            let message = "nothing of the panels is open, so no key was sent";
+            return Err(Error::new(ErrorKind::NotInForeground, message)
+                .with_remedy(Remedy::Act, "Click one of their buttons first."));
+        }
         let must_listen = chords.len() > KEYS_AT_ONCE
             && !self.hands.are_own
             && self.context.desktop.turns.person_is_at_work().await;

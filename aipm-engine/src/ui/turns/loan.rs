@@ -31,14 +31,14 @@ impl Loan {
         window: &Window,
         all: &[Window],
     ) -> Self {
-        let above = all.iter().take_while(|it| it.hwnd != window.hwnd);
+        let above = all.iter().take_while(|it| it.hwnd != window.hwnd && !window.is_shell);
         let is_cover = |it: &&Window| {
             it.is_shown() && !it.focused && !it.goes_with(window) && overlap(it.rect, window.rect)
         };
         Self {
             permit: permit.clone(),
             window: window.clone(),
-            home: all.iter().find(|it| it.focused).map(|it| it.hwnd),
+            home: all.iter().find(|it| it.focused && !it.is_shell).map(|it| it.hwnd),
             covers: above.filter(is_cover).map(|it| it.hwnd).take(MAX_RESTACKED).collect(),
             pointer: platform.input.pointer().await.ok().flatten(),
         }
@@ -49,8 +49,11 @@ impl Loan {
         let Self { permit, window, home, covers, pointer } = self;
         let now = platform.windows.list().await?.unwrap_or_default();
         let is_open = |hwnd: &Hwnd| now.iter().any(|it| it.hwnd == *hwnd);
-        let chosen = now.iter().find(|it| it.focused && !it.goes_with(&window)).map(|it| it.hwnd);
-        let home = chosen.filter(|_| is_urgent).or(home.filter(is_open));
+        let chosen = now.iter().find(|it| it.focused && !it.goes_with(&window) && is_urgent);
+        let home = match chosen {
+            Some(chosen) => Some(chosen.hwnd).filter(|_| !chosen.is_shell),
+            None => home.filter(is_open),
+        };
         for &cover in covers.iter().rev().filter(|it| !is_urgent && is_open(it)) {
             _ = activate(platform, &permit, cover).await;
         }

@@ -203,10 +203,11 @@ impl InputTurns {
         self.presence.as_own(activate(&self.platform, permit, window.hwnd)).await
     }
 
-    /// Whether this turn has the person's focus.
-    pub(crate) async fn has_loan(&self, turn: &InputTurn) -> bool {
+    /// The window for which this turn has the person's focus, if it has.
+    pub(crate) async fn borrowed_for(&self, turn: &InputTurn) -> Option<Window> {
         let borrowed = self.borrowed.lock().await;
-        borrowed.loan.as_ref().is_some_and(|(_, holder)| holder.may_be(turn))
+        let own = borrowed.loan.as_ref().filter(|(_, holder)| holder.may_be(turn));
+        own.map(|(loan, _)| loan.window.clone())
     }
 
     /// Gives back what was borrowed, unless it must `linger`, and lets the next request have its turn.
@@ -263,6 +264,10 @@ impl InputTurns {
             borrowed.watch.get_or_insert_with(|| FocusWatch::new(permit, &all));
             borrowed.loan = Some((Loan::of(&self.platform, permit, window, &all).await, holder));
             self.tend_from_now_on(borrowed);
+        }
+        // The panels lie on top, and take the keyboard by themselves when a menu opens.
+        if window.is_shell {
+            return Ok(());
         }
         self.presence.as_own(activate(&self.platform, permit, window.hwnd)).await
     }

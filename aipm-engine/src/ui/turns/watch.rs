@@ -48,7 +48,9 @@ impl FocusWatch {
     /// The person's window, if a new one has just taken the focus from it.
     pub(super) async fn robbed(&mut self, platform: &Platform) -> Result<Option<(&Permit, Hwnd)>> {
         let now = platform.windows.list().await?.unwrap_or_default();
-        let Some(focused) = now.iter().find(|it| it.focused) else { return Ok(None) };
+        let Some(focused) = now.iter().find(|it| it.focused && !it.is_shell) else {
+            return Ok(None);
+        };
         let is_effect =
             self.apps.iter().any(|app| app.as_ref().is_none_or(|app| focused.goes_with(app)));
         if self.known.insert(focused.hwnd) && is_effect {

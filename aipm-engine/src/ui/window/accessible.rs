@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use super::app::App;
 use super::indexes::Identity;
 use super::rows::row_digests;
+use super::shell::HiddenApps;
 use crate::model::{Element, NodeId, Tree};
 use crate::platform::{Kept, Scope, Snapshot, Window};
 use crate::util::{lock, pipelined};
@@ -31,6 +32,8 @@ pub(crate) struct AccessibleWindow {
     pub(super) foreign_dialog: Option<String>,
     /// The titles of the dialogs that its app shows for other programs.
     pub(super) unrelated_dialogs: Vec<String>,
+    /// Set for the shell, which shows other apps' titles.
+    hidden_apps: Option<HiddenApps>,
 }
 
 /// An element to act on.
@@ -65,7 +68,18 @@ impl AccessibleWindow {
             may_be_hidden: may_be_hidden(window, all),
             foreign_dialog: foreign.map(|it| it.title.clone()),
             unrelated_dialogs: unrelated.map(|it| it.title.clone()).collect(),
+            hidden_apps: None,
         }
+    }
+
+    pub(super) fn of_shell(
+        app: Arc<App>,
+        root: NodeId,
+        shell: &Window,
+        hidden: HiddenApps,
+    ) -> Self {
+        let plain = Self::new(app, root, shell, &[], false);
+        Self { is_apps_topmost: hidden.may_read_menus(shell), hidden_apps: Some(hidden), ..plain }
     }
 
     pub(crate) fn hwnd(&self) -> Hwnd {
@@ -92,12 +106,12 @@ impl AccessibleWindow {
 
     /// How many windows its app has, which the app knows before the window system does.
     pub(crate) async fn app_window_count(&self) -> Result<usize> {
-        Ok(self.app.frames().await?.len())
+        Ok(if self.window.is_shell { 0 } else { self.app.frames().await?.len() })
     }
 
     /// How many of those lie inside this one, as a browser's bubbles do.
     pub(crate) async fn inner_window_count(&self) -> Result<usize> {
-        if !self.app.has_inner_dialogs() {
+        if !self.app.has_inner_dialogs() || self.window.is_shell {
             return Ok(0);
         }
         let (frames, snapshot) =
@@ -112,13 +126,24 @@ impl AccessibleWindow {
 
     pub(crate) async fn snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
         self.wake().await?;
-        self.take_in(self.app.snapshot(&self.frame, scope, self.is_apps_topmost).await?)
+        self.take_in(self.read(self.app.snapshot(&self.frame, scope, self.is_apps_topmost)).await?)
     }
 
     /// Of a very large window, this may be [`Kept::Growing`].
     pub(crate) async fn quick_snapshot(&self, scope: Scope) -> Result<Arc<Snapshot>> {
         self.wake().await?;
-        self.take_in(self.app.quick_snapshot(&self.frame, scope, self.is_apps_topmost).await?)
+        let read = self.app.quick_snapshot(&self.frame, scope, self.is_apps_topmost);
+        self.take_in(self.read(read).await?)
+    }
+
+    async fn read(
+        &self,
+        snapshot: impl Future<Output = Result<Option<Arc<Snapshot>>>>,
+    ) -> Result<Option<Arc<Snapshot>>> {
+        match &self.hidden_apps {
+            Some(hidden_apps) => hidden_apps.left_out_of(snapshot).await,
+            None => snapshot.await,
+        }
     }
 
     async fn wake(&self) -> Result<()> {
@@ -179,7 +204,8 @@ impl AccessibleWindow {
 
     /// Reads an element and all below it, with closed menus and lists.
     pub(crate) async fn subtree(&self, target: &Target) -> Result<Arc<Snapshot>> {
-        let snapshot = self.app.snapshot(&target.element.node, Scope::Subtree, false).await?;
+        let snapshot =
+            self.read(self.app.snapshot(&target.element.node, Scope::Subtree, false)).await?;
         snapshot.map(|it| self.masked(it)).ok_or_else(|| element_gone(target.index))
     }
 

@@ -13,6 +13,7 @@ use super::app::{App, Apps};
 use super::frames::own_windows;
 use super::known_dialogs::KnownDialogs;
 use super::pairing::find_frame;
+use super::shell::open_shell;
 use crate::model::SecretMasks;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
@@ -42,6 +43,8 @@ pub(crate) struct Desktop {
 pub(crate) struct Windows {
     /// Topmost first, without those of hidden apps.
     pub(crate) open: Vec<Window>,
+    /// The desktop's own panels. It is kept apart, since it is no app's window and always there.
+    pub(crate) shell: Option<Window>,
     /// The windows of hidden apps, each with the name that it is hidden by.
     hidden: Vec<(Hwnd, String)>,
     /// Whether those of apps without accessibility may be missing.
@@ -84,6 +87,7 @@ impl Desktop {
         for window in listed {
             match window.owner.as_ref().and_then(|owner| self.rules.hidden_as(owner)) {
                 Some(name) => windows.hidden.push((window.hwnd, name.to_owned())),
+                None if window.is_shell => windows.shell = Some(window),
                 None => windows.open.push(window),
             }
         }
@@ -96,6 +100,9 @@ impl Desktop {
         window: &Window,
         windows: &Windows,
     ) -> Result<AccessibleWindow> {
+        if window.is_shell {
+            return open_shell(self, &self.apps, window).await;
+        }
         find_frame(&self.platform, &self.apps, window, &windows.open).await
     }
 
@@ -163,7 +170,11 @@ impl Windows {
     }
 
     pub(crate) fn get(&self, window: Hwnd) -> Option<&Window> {
-        self.open.iter().find(|it| it.hwnd == window)
+        self.with_shell().find(|it| it.hwnd == window)
+    }
+
+    pub(crate) fn with_shell(&self) -> impl Iterator<Item = &Window> {
+        self.open.iter().chain(&self.shell)
     }
 
     /// Those that `other` does not have, open or hidden.

@@ -13,6 +13,7 @@ mod pairing;
 mod passwords;
 mod quiet;
 mod rows;
+mod shell;
 mod shifts;
 
 pub(crate) use accessible::{AccessibleWindow, Target, element_gone, is_gone, window_closed};

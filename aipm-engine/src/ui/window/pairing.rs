@@ -13,7 +13,7 @@ use crate::platform::{Platform, Window};
 use crate::util::{lock, pipelined};
 
 /// A window can be on the screen before its app exposes it.
-const JOIN_TIMEOUT: Duration = Duration::from_millis(1500);
+pub(super) const JOIN_TIMEOUT: Duration = Duration::from_millis(1500);
 /// For how long the window list may still show a window that its app has closed.
 const LIST_DELAY: Duration = Duration::from_millis(150);
 /// How far, in pixels, a title bar or a shadow can put a frame from its window.
@@ -149,7 +149,7 @@ fn are_both_untitled(frame: &Element, window: &Window) -> bool {
     frame.label.is_empty() && (window.title.is_empty() || is_apps_name(&window.title, window))
 }
 
-fn is_apps_name(name: &str, window: &Window) -> bool {
+pub(super) fn is_apps_name(name: &str, window: &Window) -> bool {
     window.app().is_some_and(|app| app.eq_ignore_ascii_case(&name.replace(' ', "")))
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use crate::{
     Result,
     bus::{Bus, DAEMON, call, if_served},
-    windows::stack::Stack,
+    windows::stack::{Role, Stack},
 };
 
 /// Gives each such window to the process that holds its app's name on the bus, or else to none.
@@ -16,7 +16,9 @@ use crate::{
 /// The app chooses that name, but a sandbox keeps its apps from getting such a connection.
 pub(super) fn name_owners(stack: &mut Stack, shell: u32, bus: &Bus) -> Result<()> {
     let mut owners = HashMap::new();
-    for surface in stack.surfaces.iter_mut().filter(|it| it.pid == Some(shell)) {
+    for surface in
+        stack.surfaces.iter_mut().filter(|it| it.pid == Some(shell) && it.role != Role::Shell)
+    {
         if let Some(app) = surface.app_id.clone().filter(|app| !owners.contains_key(app)) {
             owners.insert(app.clone(), owner(&app, bus)?);
         }

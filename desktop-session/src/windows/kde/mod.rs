@@ -12,9 +12,9 @@ use serde::Deserialize;
 use self::script::Script;
 use super::{
     backend::{Backend, OnChange},
-    stack::{Request, Stack, edges, parse},
+    stack::{Request, Role, Stack, edges, parse},
     x11::X11,
-    xwayland::Xwayland,
+    xwayland::{Xwayland, common_pid},
 };
 use crate::{
     Error, ErrorKind, Modifiers, Output, Placement, Rect, Result, Session, Window, WindowChange,
@@ -88,7 +88,8 @@ impl Kde {
 
     fn stack(&self, point: Option<[i32; 2]>) -> Result<Stack> {
         let (answer, is_locked) = self.ask(Request::List { point })?;
-        let stack: Stack = parse(&answer)?;
+        let mut stack: Stack = parse(&answer)?;
+        stack.surfaces.retain(|surface| !is_locked || surface.role != Role::Shell);
         Ok(Stack { grabbed: stack.grabbed || is_locked, ..stack })
     }
 
@@ -104,11 +105,6 @@ impl Kde {
         }
         stack
     }
-}
-
-fn common_pid<'a>(mut windows: impl Iterator<Item = &'a Window>) -> Option<u32> {
-    let pid = windows.next()?.pid;
-    pid.filter(|_| windows.all(|it| it.pid == pid))
 }
 
 impl Backend for Kde {

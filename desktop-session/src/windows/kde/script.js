@@ -5,6 +5,7 @@ const PATH = "/";
 const INTERFACE = "org.aipm.KWinScript";
 // The client answers every 20 s at the latest.
 const CLIENT_TIMEOUT_MS = 30000;
+const SHELL_ID = 1;
 const GRABBING_EFFECTS = ["overview", "windowview", "tileseditor", "cube"];
 
 const idOf = (window) => parseInt(String(window.internalId).slice(1, 9), 16);
@@ -35,28 +36,37 @@ function isMaximized(window) {
     return window.fullScreen || room.every((edge, i) => Math.abs(edge - frame[i]) < 1);
 }
 
+const describe = (window) => ({
+    id: idOf(window),
+    role: roleOf(window),
+    title: window.captionNormal ?? window.caption,
+    pid: window.pid > 0 ? window.pid : null,
+    claims_pid: isX11(window),
+    modal_for: window.modal && window.transientFor ? idOf(window.transientFor) : null,
+    parent: window.transientFor ? idOf(window.transientFor) : null,
+    rect: edges(window.clientGeometry),
+    frame: edges(window.frameGeometry),
+    focused: window.active,
+    hidden: isHidden(window),
+    elsewhere: isHidden(window) && !isPutAway(window),
+    maximized: isMaximized(window),
+});
+
+// Plasma's panels and their popups. Its notifications are of another type.
+const isOfShell = (window) => window.resourceName === "plasmashell" && (window.dock || window.appletPopup) && !isX11(window);
+
 function list({ point }) {
     const all = Array.from(workspace.stackingOrder).filter((it) => !it.deleted && !it.desktopWindow);
     const [hit] = point ? workspace.windowAt({ x: point[0], y: point[1] }, 1) : [];
-    return {
-        surfaces: all.reverse().map((window) => ({
-            id: idOf(window),
-            role: roleOf(window),
-            title: window.captionNormal ?? window.caption,
-            pid: window.pid > 0 ? window.pid : null,
-            claims_pid: isX11(window),
-            modal_for: window.modal && window.transientFor ? idOf(window.transientFor) : null,
-            parent: window.transientFor ? idOf(window.transientFor) : null,
-            rect: edges(window.clientGeometry),
-            frame: edges(window.frameGeometry),
-            focused: window.active,
-            hidden: isHidden(window),
-            elsewhere: isHidden(window) && !isPutAway(window),
-            maximized: isMaximized(window),
-        })),
-        grabbed: GRABBING_EFFECTS.some((effect) => workspace.isEffectActive(effect)),
-        hit: hit ? idOf(hit) : null,
-    };
+    const grabbed = GRABBING_EFFECTS.some((effect) => workspace.isEffectActive(effect));
+    const surfaces = all.reverse().map(describe);
+    const parts = all.filter(isOfShell);
+    if (parts.length > 0) {
+        const rect = edges(workspace.virtualScreenGeometry);
+        const focused = !grabbed && parts.some((it) => it.active);
+        surfaces.push({ id: SHELL_ID, role: "shell", title: "Panels", pid: parts[0].pid, rect, focused });
+    }
+    return { surfaces, grabbed, hit: hit ? (!grabbed && isOfShell(hit) ? SHELL_ID : idOf(hit)) : null };
 }
 
 function show(window, maximized) {

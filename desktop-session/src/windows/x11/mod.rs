@@ -32,6 +32,16 @@ impl X11 {
         Ok(Self { screen, session: session.clone(), timeout, changes: None })
     }
 
+    /// The root's children that are shown, for a window manager that keeps no list and no frames.
+    pub(super) fn top_levels(&self) -> Result<Vec<Window>> {
+        let Server { connection, root, .. } = &self.screen.server;
+        let children = connection.query_tree(*root)?.reply()?.children;
+        let requests = children.iter().map(|&id| self.screen.request_window(id));
+        let mut windows = read_all(requests.collect::<Result<_>>()?)?;
+        windows.retain(|window| !window.minimized);
+        Ok(windows)
+    }
+
     fn list(&self) -> Result<Vec<Window>> {
         let Screen { server, atoms } = &self.screen;
         let clients = self.screen.clients()?.ok_or_else(|| {

@@ -108,6 +108,10 @@ impl AccessibleApp for AtspiApp {
             .collect())
     }
 
+    fn shell_root(&self) -> Option<NodeId> {
+        self.peer.shell().map(|_| self.peer.root.clone())
+    }
+
     async fn modal_frames(&self, except: &NodeId) -> Result<Vec<Element>> {
         let others = self.peer.top_levels(except).await?;
         let modal = pipelined(&others, async |frame| {

@@ -35,6 +35,9 @@ pub(super) async fn node_at(
     root: usize,
     point: Point,
 ) -> Result<Option<NodeId>> {
+    if is_of_shell(peer, tree) {
+        return last_control_at(peer, tree, point).await;
+    }
     let placement = if peer.quirks().misses_points {
         None
     } else if peer.quirks().takes_points_in_pixels && peer.on_x11 {
@@ -63,6 +66,10 @@ async fn placements(
     tree: &Tree,
     ids: &[usize],
 ) -> Result<Vec<Option<Placement>>> {
+    if is_of_shell(peer, tree) {
+        let place = |&id: &usize| tree.popup_of(id).is_none().then_some(Placement::IDENTITY);
+        return Ok(ids.iter().map(place).collect());
+    }
     let node = &tree[0].node;
     let own = match (peer.extents(node).await?, &tree[0].children[..]) {
         // Swing's frame may have no place, but one pane fills it.
@@ -77,6 +84,23 @@ async fn placements(
     let placements = toolkit.place_elements(Placing { peer, frame, tree, ids }).await?;
     let is_known = |id| peer.knows_screen_places() || tree.popup_of(id).is_none();
     Ok(ids.iter().zip(placements).map(|(&id, to)| to.filter(|_| is_known(id))).collect())
+}
+
+/// A shell knows where on the screen it draws, but not what is at a point there.
+fn is_of_shell(peer: &Peer, tree: &Tree) -> bool {
+    tree[0].node == peer.root
+}
+
+/// What comes later lies on top. Only controls count, since a shell is full of unseen layers.
+async fn last_control_at(peer: &Peer, tree: &Tree, point: Point) -> Result<Option<NodeId>> {
+    let is_control = |&id: &usize| {
+        tree[id].role.is_control() && tree[id].is_shown() && tree.popup_of(id).is_none()
+    };
+    let controls = Vec::from_iter(tree.below(0).filter(is_control));
+    let rects = extents_by_id(peer, tree, controls.iter().copied()).await?;
+    let top =
+        controls.into_iter().rfind(|id| rects.get(id).is_some_and(|rect| rect.contains(point)));
+    Ok(top.map(|id| tree[id].node.clone()))
 }
 
 pub(super) async fn extents_by_id(

@@ -17,7 +17,8 @@ pub(super) async fn name_controls(
     scope: Scope,
 ) -> Result<()> {
     // A text has the labels beside the controls anyway, but not those inside a GTK 4 menu's items.
-    let is_wanted = |it: &Element| scope != Scope::Text || it.role == Role::MenuItem;
+    let is_wanted =
+        |it: &Element| scope != Scope::Text || it.role == Role::MenuItem || it.traits.shows_window;
     let unnamed: Vec<usize> =
         tree.ids().filter(|&id| is_wanted(&tree[id]) && needs_label(peer, &tree[id])).collect();
     let labels = pipelined(&unnamed, |&id| label(peer, toolkit, &tree[id])).await?;

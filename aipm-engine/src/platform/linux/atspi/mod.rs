@@ -28,6 +28,7 @@ mod protocol;
 mod quirks;
 mod registry;
 mod roles;
+mod shell;
 mod toolkit;
 mod toolkits;
 mod walk;

@@ -31,6 +31,10 @@ impl Peer {
 
     /// Its tooltip's text, unless that is blank.
     pub(super) async fn description(&self, object: &NodeId) -> Result<Option<String>> {
+        // Plasma describes its Clipboard button with what was last copied.
+        if self.shell().is_some() {
+            return Ok(None);
+        }
         let text = self.property::<String>(object, ACCESSIBLE, "Description").await?;
         Ok(text.filter(|text| !text.trim().is_empty()))
     }

@@ -17,6 +17,7 @@ use zbus::{Connection, Message, connection::Builder};
 use super::bus::CALL_TIMEOUT;
 use super::protocol::{ACCESSIBLE, APPLICATION, PROPERTIES, Reference, TABLE, sheet_place};
 use super::quirks::Quirks;
+use super::shell::Shell;
 use crate::model::{CellPlace, NodeId};
 use crate::platform::Owner;
 use crate::platform::linux::processes::{in_sandbox, owner};
@@ -47,6 +48,10 @@ impl Peer {
     /// The default ones, until the app's toolkit is known.
     pub(super) fn quirks(&self) -> Quirks {
         self.quirks.get().copied().unwrap_or_default()
+    }
+
+    pub(super) fn shell(&self) -> Option<Shell> {
+        Shell::of(&self.owner)
     }
 
     pub(super) fn learn_quirks(&self, quirks: Quirks) {

@@ -29,6 +29,10 @@ pub(super) async fn open_popups(
         let Some(top_level) = peer.read(object).await?.filter(|it| it.is(State::Showing)) else {
             return Ok(None);
         };
+        // A shell's tooltips and notifications tell what its panels must not.
+        if peer.shell().is_some() && top_level.role != Role::PopupMenu {
+            return Ok(None);
+        }
         if !peer.quirks().has_menus_in_frames || !top_level.name.is_empty() || is_popup(&top_level)
         {
             return Ok(is_popup(&top_level).then_some(top_level.object));

@@ -1,6 +1,7 @@
 //! Reads a tree of objects.
 
 use std::collections::HashSet;
+use std::iter::repeat;
 use std::time::{Duration, Instant};
 
 use aipm_client::Result;
@@ -13,6 +14,7 @@ use super::objects::MAX_CHILDREN;
 use super::peer::{Peer, optional};
 use super::protocol::{Accessible, TABLE, sheet_place};
 use super::quirks::BulkList;
+use super::shell::{self, Part};
 use super::toolkit::{Child, Toolkit};
 use super::{collection_scan, grid, labels, page_facts, popups, roles};
 use crate::model::{CellPlace, DrawnRows, Element, NodeId, Presence, Role};
@@ -164,14 +166,23 @@ impl Walk<'_> {
                 };
                 asked.push(ask(self.peer, item, listed.unwrap_or_default(), self.scope));
             }
-            let found = try_join_all(asked).await?;
+            let (found, parts) = tokio::try_join!(try_join_all(asked), self.parts(&root, &batch))?;
+            let read = batch.iter().zip(found).zip(parts.into_iter().chain(repeat(Part::Ordinary)));
             let next: Vec<_> =
-                batch.iter().zip(found).flat_map(|(it, found)| self.add(it, found)).collect();
+                read.flat_map(|((it, found), part)| self.add(it, found, part)).collect();
             pending.extend(next.into_iter().rev());
             // With a full bulk list nothing above ever waits, and other requests share this thread.
             tokio::task::yield_now().await;
         }
         Ok(())
+    }
+
+    /// What each object is, if the app is the desktop's shell.
+    async fn parts(&self, root: &NodeId, batch: &[Pending]) -> Result<Vec<Part>> {
+        let Some(shell) = self.peer.shell() else { return Ok(Vec::new()) };
+        let depth = |item: &Pending| (*root == self.peer.root).then_some(item.depth);
+        try_join_all(batch.iter().map(|item| shell.part(self.peer, &item.object, depth(item))))
+            .await
     }
 
     /// Fetches the app's objects all at once, as soon as that pays.
@@ -200,11 +211,25 @@ impl Walk<'_> {
     }
 
     /// Adds an object to the tree, and gives those of its children that are to be read.
-    fn add(&mut self, item: &Pending, found: Option<Found>) -> Vec<Pending> {
+    fn add(&mut self, item: &Pending, found: Option<Found>, part: Part) -> Vec<Pending> {
         let Some(Found { accessible, family }) = found else { return Vec::new() };
         let Family { children, cut, drawn_rows } = family;
         let Some(presence) = self.presence(&accessible, item) else { return Vec::new() };
-        let element = roles::element(&accessible, presence, self.toolkit, &self.peer.root);
+        let mut element = roles::element(&accessible, presence, self.toolkit, &self.peer.root);
+        match part {
+            Part::Ordinary => {}
+            Part::Menu => {
+                (element.role, element.states.modal) = (Role::Dialog, true);
+                element.label = "Menu".into();
+            }
+            Part::Window => (element.role, element.traits.shows_window) = (Role::Button, true),
+            Part::Private | Part::Foreign => {
+                if part == Part::Private && element.is_shown() {
+                    self.walked.snapshot.incomplete = Some(shell::WITHHELD);
+                }
+                return Vec::new();
+            }
+        }
         let is_unread = self.scope == Scope::Text
             && (presence == Presence::Closed
                 || element.role.is_chrome() && element.role != Role::MenuBar);
@@ -243,7 +268,7 @@ impl Walk<'_> {
             let item = Pending { object: accessible.object.clone(), parent, depth, cell: None };
             let id = self.walked.objects.len();
             let found = Found { accessible: accessible.clone(), family: Family::default() };
-            self.add(&item, Some(found));
+            self.add(&item, Some(found), Part::Ordinary);
             if self.walked.objects.len() > id {
                 self.add_kept(kept, &item.object, Some(id), depth + 1);
             }

@@ -5,8 +5,10 @@ import Clutter from "gi://Clutter";
 import Gio from "gi://Gio";
 import GLib from "gi://GLib";
 import Meta from "gi://Meta";
+import Shell from "gi://Shell";
 import { getKeyboardManager } from "resource:///org/gnome/shell/misc/keyboardManager.js";
 import * as Main from "resource:///org/gnome/shell/ui/main.js";
+import { PopupMenu } from "resource:///org/gnome/shell/ui/popupMenu.js";
 import { SelectArea } from "resource:///org/gnome/shell/ui/screenshot.js";
 
 const NAME = "org.aipm.ShellWindows";
@@ -18,6 +20,7 @@ const INTERFACE = `<node><interface name="${NAME}">
     <signal name="Changed"/>
 </interface></node>`;
 
+const SHELL_ID = 1;
 const Type = Meta.WindowType;
 const OF_APPS = [Type.NORMAL, Type.DIALOG, Type.MODAL_DIALOG, Type.UTILITY];
 const POPUPS = [Type.MENU, Type.DROPDOWN_MENU, Type.POPUP_MENU, Type.TOOLTIP, Type.COMBO, Type.OVERRIDE_OTHER];
@@ -58,10 +61,56 @@ function windowsFromTheBottom() {
     return [...all.filter(isHidden), ...global.display.sort_windows_by_stacking(all.filter((it) => !isHidden(it)))];
 }
 
-function windowAt([x, y]) {
-    let actor = global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, x, y);
+const actorAt = ([x, y]) => global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, x, y);
+
+function windowAt(point) {
+    let actor = actorAt(point);
     while (actor && !(actor instanceof Meta.WindowActor)) actor = actor.get_parent();
     return actor?.meta_window.get_id() ?? null;
+}
+
+// What agents may read of the stage, which also has prompts and the lock screen on it. Nothing in the
+// accessible tree tells those apart, so these get ids there, which no screen reader speaks.
+function shellParts() {
+    const { panelBox, overviewGroup, uiGroup } = Main.layoutManager;
+    const { statusArea } = Main.panel;
+    const ownButtons = Object.values(Main.sessionMode.panel).flat().map((name) => statusArea[name]);
+    const menus = uiGroup.get_children().filter((actor) => actor._delegate instanceof PopupMenu);
+    const opener = (menu) => menu._delegate.sourceActor;
+    const isOwn = (menu) => ownButtons.includes(opener(menu)) || overviewGroup.contains(opener(menu));
+    // Another extension may show anything in the top bar, such as the clipboard.
+    const otherButtons = Object.values(statusArea).filter((button) => button && !ownButtons.includes(button));
+    const grabbing = global.stage.get_grab_actor();
+    const openFolders = grabbing && overviewGroup.contains(grabbing) ? [grabbing] : [];
+    const messages = statusArea.dateMenu?._messageList;
+    return {
+        part: [panelBox, overviewGroup],
+        menu: menus.filter((menu) => isOwn(menu) && (messages || opener(menu) !== statusArea.dateMenu)),
+        folder: openFolders,
+        private: [...otherButtons, messages?._scrollView ?? messages].filter(Boolean),
+        window: overviewGroup.visible ? previewsIn(overviewGroup) : [],
+    };
+}
+
+const previewsIn = (actor) =>
+    actor instanceof Shell.WindowPreview ? [actor] : actor.get_children().filter((it) => it.visible).flatMap(previewsIn);
+
+function markShell(parts, prefix) {
+    for (const [kind, actors] of Object.entries(parts))
+        actors.forEach((actor) => actor.get_accessible().set_accessible_id(prefix && prefix + kind));
+}
+
+function describeShell(point) {
+    const parts = shellParts();
+    markShell(parts, "aipm-");
+    const isIn = (actors, actor) => !!actor && actors.some((it) => it.contains(actor));
+    const isOpenToAgents = (actor) => isIn([...parts.part, ...parts.menu], actor) && !isIn(parts.private, actor);
+    const focused = Main.actionMode === Shell.ActionMode.OVERVIEW
+        || (Main.actionMode === Shell.ActionMode.POPUP && isOpenToAgents(global.stage.get_grab_actor()));
+    const isHit = !!point && (focused || Main.modalCount === 0) && isOpenToAgents(actorAt(point));
+    const pid = new Gio.Credentials().get_unix_pid();
+    const rect = [0, 0, global.stage.width, global.stage.height];
+    return { surface: { id: SHELL_ID, role: "shell", title: "Top bar and overview", pid, rect, focused }, isHit };
 }
 
 function list({ point }) {
@@ -82,10 +131,12 @@ function list({ point }) {
     }));
     const topBar = Main.layoutManager.panelBox;
     surfaces.push({ frame: edges(topBar), hidden: !topBar.visible });
+    const shell = Main.sessionMode.isLocked ? null : describeShell(point);
+    if (shell) surfaces.unshift(shell.surface);
     return {
         surfaces: surfaces.reverse(),
         grabbed: Main.modalCount > 0 || Main.overview.visible || Main.sessionMode.isLocked,
-        hit: point ? windowAt(point) : null,
+        hit: shell?.isHit ? SHELL_ID : point && windowAt(point),
     };
 }
 
@@ -108,7 +159,11 @@ function show(window, maximized) {
 }
 
 const changes = {
-    activate: (window) => Main.activateWindow(window, now()),
+    activate(window) {
+        // An open menu would keep the keyboard.
+        shellParts().menu.forEach((menu) => menu._delegate.close());
+        Main.activateWindow(window, now());
+    },
     close: (window) => window.delete(now()),
     minimize: (window) => window.minimize(),
     maximize: (window) => show(window, true),
@@ -146,6 +201,7 @@ export default class ShellWindows {
 
     disable() {
         for (const source of [global.display, ...this.followed]) source.disconnectObject(this);
+        markShell(shellParts(), "");
         Gio.bus_unown_name(this.name);
         this.object.unexport();
         this.bus.close_sync(null);

@@ -99,6 +99,13 @@ impl GnomeExtension {
         matches!(self, Self::Missing | Self::OutOfDate | Self::Failed)
     }
 
+    /// Whether the installed copy differs from this one, so that [`Self::install`] would bring it
+    /// up to date from the next login on.
+    pub fn has_update() -> bool {
+        let installed = folder().and_then(|it| fs::read_to_string(it.join("extension.js")).ok());
+        installed.is_some_and(|script| script != SCRIPT)
+    }
+
     /// Writes it to the user's folder of extensions, and switches it on. Ask the person first. It
     /// blocks.
     ///

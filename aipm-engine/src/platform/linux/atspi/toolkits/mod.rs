@@ -4,6 +4,7 @@
 
 mod chromium;
 mod firefox;
+mod gnome_shell;
 mod gtk3;
 mod gtk4;
 mod java;
@@ -31,6 +32,7 @@ const ALL: &[&dyn Toolkit] = &[
     &gtk4::Gtk4::Before4_10,
     &gtk4::Gtk4::Later,
     &qt::Qt,
+    &gnome_shell::GnomeShell,
 ];
 
 pub(super) const ADVICE_IF_INACCESSIBLE: &str = "For xterm, foot, kitty and Alacritty, which never \

@@ -14,10 +14,11 @@ use aipm_client::{Error, ErrorKind, Rect, Result};
 use async_trait::async_trait;
 use atspi::State;
 
-use super::{Accessible, BulkList, ChosenOption, Frame, Peer, Placement, Quirks, Toolkit};
-use crate::model::{Element, NodeId, Role};
+use super::{Accessible, BulkList, Child, ChosenOption, Frame, Peer, Placement, Quirks, Toolkit};
+use crate::model::{Element, NodeId, Presence, Role, Tree};
 use crate::platform::Transcript;
 use crate::platform::linux::atspi::actions::do_action;
+use crate::util::pipelined;
 
 /// Asked for in turn. The first holds the thousand lines that Konsole keeps by default.
 const KONSOLE_CELLS: [usize; 3] = [1 << 19, 1 << 22, 1 << 25];
@@ -61,6 +62,25 @@ impl Toolkit for Qt {
             Role::MenuItem => traits.leaves_menu_open = true,
             _ => {}
         }
+    }
+
+    /// Plasma wraps a panel's button in another of the same name.
+    fn presence(&self, child: &Child<'_>) -> Option<Presence> {
+        let is_twin = child.roles() == (atspi::Role::Button, atspi::Role::Button)
+            && child.object.name == child.objects[child.parent].name;
+        (!is_twin).then_some(child.presence)
+    }
+
+    /// In 6.8, a label of Qt Quick has its words only in its name.
+    async fn correct_tree(&self, peer: &Peer, tree: &mut Tree) -> Result<()> {
+        let is_label =
+            |it: &Element| it.role == Role::Text && it.traits.has_text && !it.name().is_empty();
+        let labels = Vec::from_iter(tree.ids().filter(|&id| is_label(&tree[id])));
+        let lengths = pipelined(&labels, |&id| peer.text_length(&tree[id].node)).await?;
+        for (id, length) in labels.into_iter().zip(lengths) {
+            tree[id].traits.has_text = length != Some(0);
+        }
+        Ok(())
     }
 
     /// It only indents.
