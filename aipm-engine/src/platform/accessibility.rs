@@ -197,6 +197,11 @@ pub(crate) trait AccessibleApp: Debug + Send + Sync {
         None
     }
 
+    /// Its open menus, which the desktop may show as windows of their own.
+    async fn open_menus(&self) -> Result<Vec<NodeId>> {
+        Ok(Vec::new())
+    }
+
     /// The root of the desktop's own panels, if this is the app that draws them.
     fn shell_root(&self) -> Option<NodeId> {
         None

@@ -193,3 +193,28 @@ fn a_kate_that_runs_takes_the_next_file_in_sid() {
     assert_eq!(first["hwnd"], second["hwnd"]);
     assert_says(&second["title"], "second.txt");
 }
+
+/// Qt 6.8 makes a window of a menu that no real input has opened.
+#[test]
+#[ignore = "scripts/test --all runs it"]
+fn ark_extracts_to_a_folder_from_its_path_menu() {
+    let scene = Scene::with_consent(Desktop::kde());
+    scene.write("home/outer/inner/note.txt", "words");
+    scene.run(&["tar", "-C", "home/outer/inner", "-cf", "home/outer/inner/note.tar", "note.txt"]);
+    let ark = scene
+        .launch(&["ark", scene.path("home/outer/inner/note.tar").to_str().unwrap()], "note.tar");
+    scene.allow(&[&ark]);
+    scene.steps(
+        &ark,
+        json!([
+            "wait note.txt",
+            "press ctrl+shift+e",
+            "click 'Go to Location'",
+            "click outer role=MenuItem"
+        ]),
+    );
+    let dialog = json!({"title_contains": "Extract", "name_contains": "Name", "role": "ComboBox"});
+    assert_ne!(scene.aipm.call("ui_find", dialog)["elements"][0]["value"], "Name:");
+    scene.aipm.call("ui_invoke", json!({"title_contains": "Extract", "name_contains": "Extract"}));
+    until("the file", || scene.path("home/outer/note.txt").exists());
+}

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::ActionContext;
 use super::timeouts::SHOW_TIMEOUT;
+use crate::model::Role;
 use crate::platform::{Scope, Snapshot, Window};
 use crate::ui::read::{
     Contents, OUTLINED, View, compare_contents, nested_nodes, outline, outline_changes, with_texts,
@@ -175,10 +176,15 @@ impl Observation {
             let snapshot = with_texts(&accessible, snapshot).await.ok()?;
             let view =
                 Some(View::of(&snapshot.tree, OUTLINED, false)).filter(|view| !view.too_many)?;
-            Some(outline(&nested_nodes(&accessible, &snapshot.tree, &view).await.ok()?))
+            let outline = outline(&nested_nodes(&accessible, &snapshot.tree, &view).await.ok()?);
+            Some((outline, snapshot.tree[0].role == Role::Menu))
         };
-        if let [only] = &mut observed.windows_opened[..] {
-            only.outline = outline_of(only.hwnd).await;
+        if let [only] = &mut observed.windows_opened[..]
+            && let Some((outline, is_menu)) = outline_of(only.hwnd).await
+        {
+            only.outline = Some(outline);
+            // Its items were taken for this window's, where they cannot be clicked.
+            observed.added.retain(|it| !is_menu || it.role != Some(Role::MenuItem));
         }
     }
 }

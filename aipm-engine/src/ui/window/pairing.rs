@@ -124,6 +124,25 @@ async fn best_match(apps: &Apps, window: &Window, all: &[Window]) -> Result<Opti
                 let has_title = has_title_of(&frame, listed) || are_both_untitled(&frame, listed);
                 return Ok(Some(Match { app, frame: frame.node, has_title, evidence }));
             }
+            if let Some(frame) = menu_shown_as(&app, listed).await? {
+                return Ok(Some(Match {
+                    app,
+                    frame,
+                    has_title: true,
+                    evidence: Evidence::Likeness,
+                }));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// On Wayland, a menu that names no parent or that no real input opened may become a window.
+async fn menu_shown_as(app: &App, window: &Window) -> Result<Option<NodeId>> {
+    for menu in app.open_menus().await? {
+        let both = window.rect.zip(app.own_rect(&menu).await?);
+        if both.is_some_and(|(window, own)| distance(window, own, false) <= DECORATIONS) {
+            return Ok(Some(menu));
         }
     }
     Ok(None)

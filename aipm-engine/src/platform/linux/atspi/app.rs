@@ -108,6 +108,14 @@ impl AccessibleApp for AtspiApp {
             .collect())
     }
 
+    async fn open_menus(&self) -> Result<Vec<NodeId>> {
+        if self.peer.on_x11 || !self.peer.quirks().has_unlisted_popups {
+            return Ok(Vec::new());
+        }
+        let announced = self.events.announced_popups(&self.peer).await?;
+        popups::open_popups(&self.peer, &self.peer.root, &announced).await
+    }
+
     fn shell_root(&self) -> Option<NodeId> {
         self.peer.shell().map(|_| self.peer.root.clone())
     }
@@ -318,7 +326,18 @@ impl AccessibleApp for AtspiApp {
     async fn chosen_option(&self, Element { node, role, .. }: &Element) -> Result<Option<String>> {
         debug_assert_eq!(*role, Role::ComboBox);
         match self.peer.quirks().chosen_option {
-            ChosenOption::OwnName => self.peer.name(node).await,
+            // One that is empty takes its label's name.
+            ChosenOption::OwnName => {
+                let (name, label) = tokio::try_join!(
+                    self.peer.name(node),
+                    self.peer.related(node, RelationType::LabelledBy)
+                )?;
+                let label = match label {
+                    Some(label) => self.peer.name(&label).await?,
+                    None => None,
+                };
+                Ok(if name.is_some() && name == label { Some(String::new()) } else { name })
+            }
             ChosenOption::Untold => Ok(None),
             ChosenOption::SelectedChild => {
                 let child = self.peer.call(node, SELECTION, "GetSelectedChild", &0).await;

@@ -115,7 +115,7 @@ pub(super) async fn walk(
             tree[id].role = Role::Menu;
         }
     }
-    if scope != Scope::Subtree {
+    if scope != Scope::Subtree && tree[0].role != Role::Menu {
         // A window's own role is the same whether or not it is a dialog.
         tree[0].role = Role::Window;
     }
