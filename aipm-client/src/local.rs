@@ -49,6 +49,33 @@ pub fn engine_dir() -> Option<PathBuf> {
     }
 }
 
+/// Where the vendor's engine would answer: on Windows, unless `AIPM_DATA_DIR` is set.
+pub fn vendors_url() -> Option<String> {
+    let dir = data_dir().filter(|dir| engine_dir().as_ref() != Some(dir))?;
+    Some(published_endpoint(&dir).unwrap_or_else(|| format!("http://127.0.0.1:{DEFAULT_PORT}")))
+}
+
+/// Whether the vendor's engine may be used. It obeys none of the open engine's settings, so it may
+/// not while the person has paused that engine, hidden an app there or decided anything on actions.
+pub fn allows_vendors_engine() -> bool {
+    engine_dir().is_some_and(|dir| !has_restrictions(&dir))
+}
+
+/// A line that is not understood counts, and so does a file that cannot be read.
+fn has_restrictions(dir: &Path) -> bool {
+    let restricts = |line: &str| {
+        let line = line.trim().to_lowercase();
+        !line.is_empty() && !["#", ";", "version", "unhide"].iter().any(|it| line.starts_with(it))
+    };
+    let has_line = |name| match std::fs::read(dir.join(name)) {
+        Ok(bytes) => encoding_rs::UTF_8.decode(&bytes).0.lines().any(restricts),
+        Err(error) => error.kind() != std::io::ErrorKind::NotFound,
+    };
+    dir.join("paused").try_exists().unwrap_or(true)
+        || has_line("hidden.cfg")
+        || has_line("actions.cfg")
+}
+
 /// The data folder of the private desktop with this name, inside the person's.
 pub fn desktop_dir(data_dir: &Path, name: &str) -> PathBuf {
     data_dir.join("desktops").join(name)

@@ -64,6 +64,8 @@ pub(super) struct Endpoint {
 pub(super) struct Engine {
     pub(super) url: String,
     capabilities: OnceLock<Vec<String>>,
+    /// Whether it was looked up, and is at the vendor's address.
+    may_be_vendors: bool,
 }
 
 impl Engine {
@@ -86,10 +88,18 @@ impl Endpoint {
     }
 
     pub(super) async fn engine(&self) -> Result<Arc<Engine>> {
+        // The person may pause or hide at any time.
+        let is_allowed =
+            |engine: &Arc<Engine>| !engine.may_be_vendors || local::allows_vendors_engine();
         let known = self.current().clone();
-        let engine = match known {
+        let engine = match known.filter(is_allowed) {
             Some(engine) => engine,
-            None => Arc::new(Engine { url: self.look_up().await?, capabilities: OnceLock::new() }),
+            None => {
+                let url = self.look_up().await?;
+                let may_be_vendors =
+                    self.is_discovered() && local::vendors_url().as_ref() == Some(&url);
+                Arc::new(Engine { url, capabilities: OnceLock::new(), may_be_vendors })
+            }
         };
         *self.current() = Some(engine.clone());
         Ok(engine)
@@ -155,6 +165,14 @@ impl Endpoint {
                 self.refused(format!(
                     "no engine runs on the desktop that AIPM_DESKTOP names, {name:?}"
                 ))
+            });
+        }
+        if local::vendors_url().is_some() && !local::allows_vendors_engine() {
+            return in_folder(local::engine_dir()).ok_or_else(|| {
+                let cause =
+                    "no open engine runs, and the vendor's would not obey the person's settings";
+                Error::new(ErrorKind::ConnectionRefused, cause)
+                    .with_next_action("Ask the person to run `aipm serve`.")
             });
         }
         let first = match (in_folder(local::data_dir()), local::chosen_data_dir()) {

@@ -66,10 +66,11 @@ pub(super) async fn status(dir: &Path) -> Result<Report> {
     }
     // The settings bind this engine alone, which the person must know while another one answers.
     let bypassed = vendors_engine().await.map(|url| {
-        format!(
-            "AIProcessManager.exe answers at {url}, so agents use that engine. It ignores these \
-             settings: nothing is hidden, paused or denied there. Use its tray menu, or quit it."
-        )
+        let who = match aipm_client::local::allows_vendors_engine() {
+            true => "Agents use it until you pause, hide or allow something here",
+            false => "aipm's own servers now avoid it, but other programs can still ask it",
+        };
+        format!("AIProcessManager.exe answers at {url}. It ignores these settings. {who}.")
     });
     let mut text = table.render();
     text.extend(bypassed.iter().map(|warning| format!("\nWarning: {warning}")));

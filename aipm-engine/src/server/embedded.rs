@@ -29,7 +29,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(4);
 ///
 /// If another engine holds the folder, the client uses that one, and takes over when it exits. So
 /// it does with the one that `AIPM_API` names, without taking over, and on Windows with the vendor's
-/// engine when that one answers.
+/// engine when that one answers and the person restricts nothing in ours.
 ///
 /// With `AIPM_DESKTOP`, or under `aipm desktop`, it is the engine of that private desktop.
 ///
@@ -211,6 +211,7 @@ impl Locator for Embedded {
 /// Another make of engine, which comes before ours.
 pub(super) async fn foreign_engine(builder: &EngineBuilder, data_dir: &Path) -> Option<String> {
     if builder.has_usual_folder()
+        && local::allows_vendors_engine()
         && let Some(url) = foreign::vendors_engine().await
     {
         return Some(url);

@@ -23,9 +23,8 @@ pub(super) fn vendors_folder() -> Option<PathBuf> {
 
 /// The URL of the vendor's engine, if that answers.
 pub(crate) async fn vendors_engine() -> Option<String> {
-    let folder = vendors_folder().filter(|it| it.is_dir())?;
-    let usual = || format!("http://127.0.0.1:{}", local::DEFAULT_PORT);
-    let url = local::published_endpoint(&folder).unwrap_or_else(usual);
+    vendors_folder().filter(|it| it.is_dir())?;
+    let url = local::vendors_url()?;
     if let Ok(address) = url.trim_start_matches("http://").parse::<SocketAddr>()
         && address.ip().is_loopback()
     {

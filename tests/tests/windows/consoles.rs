@@ -119,3 +119,13 @@ fn the_persons_keys_reach_a_run() {
     app.process.wait();
     assert!(scene.path("ada").is_dir());
 }
+
+#[test]
+fn a_quiet_console_is_idle() {
+    let scene = Scene::new();
+    let app = console(&scene, "echo done");
+    assert_has(
+        &scene.call("wait_for", &app, json!({"output_idle": 1})),
+        json!({"satisfied": true}),
+    );
+}

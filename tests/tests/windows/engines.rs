@@ -8,7 +8,7 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::thread;
 
-use e2e::{Sandbox, Signal, assert_says, json, until};
+use e2e::{Mcp, Sandbox, Signal, assert_says, json, until};
 use windows::Win32::Security::Authorization::*;
 use windows::Win32::Security::{DACL_SECURITY_INFORMATION, PSECURITY_DESCRIPTOR};
 use windows::core::{HSTRING, PWSTR};
@@ -96,17 +96,22 @@ fn alone_it_keeps_a_private_folder_and_leaves_the_vendors_folder_and_port() {
 }
 
 #[test]
-fn the_vendors_engine_is_used_while_it_answers_and_the_person_is_told() {
+fn the_vendors_engine_is_used_only_while_the_person_restricts_nothing() {
     let mut sandbox = with_usual_folders();
-    assert_eq!(aipm_json(&sandbox, &["hide", "bank"])["warnings"], json!([]));
     let (url, _ours) = (vendors_engine(&sandbox), Served::start(&sandbox));
-    for engine in ["on", "off"] {
-        let server = sandbox.set("AIPM_ENGINE", engine).aipm();
-        assert_eq!(server.call("health_check", json!({}))["api_url"], url);
+    let uses_vendors =
+        |server: &Mcp| server.begin("health_check", json!({})).reply().text.contains(&url);
+    for (file, text) in
+        [("paused", ""), ("hidden.cfg", "hide = bank"), ("actions.cfg", "actions = off")]
+    {
+        let servers = ["on", "off"].map(|engine| sandbox.set("AIPM_ENGINE", engine).aipm());
+        assert!(servers.iter().all(uses_vendors));
+        let path = sandbox.write(&format!("{OURS}/{file}"), text);
+        assert!(!servers.iter().any(uses_vendors), "{file}");
+        assert!(!uses_vendors(&sandbox.set("AIPM_ENGINE", "on").aipm()), "{file}");
+        fs::remove_file(path).unwrap();
     }
-    for command in [&["hide", "mail"][..], &["pause"]] {
-        assert_says(&aipm_json(&sandbox, command)["warnings"][0], "It ignores these settings");
-    }
+    assert_says(&aipm_json(&sandbox, &["hide", "mail"])["warnings"][0], "now avoid it");
 }
 
 #[test]

@@ -112,6 +112,7 @@ fn list() -> Vec<Window> {
         // Without an owner, nothing tells whether its app is one that the person hides.
         let may_be_hidden = owner.is_none() && stack::is_store_frame(window);
         let described = Window {
+            is_shell: false,
             hwnd: window.hwnd(),
             title: if may_be_hidden { String::new() } else { window.title() },
             owner: owner.map(|owner| stack::as_prompt(window, owner)),

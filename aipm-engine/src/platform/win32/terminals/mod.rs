@@ -79,7 +79,8 @@ impl Terminals for LocalTerminals {
                 return Ok(Panes { shown: vec![run], ended: None, tab });
             }
         }
-        let source = Console { helper: self.helper.clone(), window: hwnd };
+        let source =
+            Console { helper: self.helper.clone(), window: hwnd, last_read: Default::default() };
         let console = Terminal {
             title: window.title.clone(),
             pid: tab,

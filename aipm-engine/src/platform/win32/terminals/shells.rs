@@ -4,6 +4,16 @@ use aipm_client::Pid;
 
 use crate::platform::win32::processes::{arguments, owner};
 
+/// PowerShell's options that take a value and run nothing, each from its shortest spelling on.
+const POWERSHELL_OPTIONS: [(&str, &str); 6] = [
+    ("-ex", "-executionpolicy"),
+    ("-ep", "-ep"),
+    ("-wo", "-workingdirectory"),
+    ("-wd", "-wd"),
+    ("-w", "-windowstyle"),
+    ("-settings", "-settingsfile"),
+];
+
 /// Whether a person gives this process one command after another.
 pub(super) fn is_interactive(pid: Pid) -> bool {
     owner(pid).is_some_and(|it| is_interactive_shell(&it.app, &arguments(pid)))
@@ -16,11 +26,24 @@ fn is_interactive_shell(app: &str, arguments: &[String]) -> bool {
             let mut modes = words.iter().filter(|it| it.starts_with("/c") || it.starts_with("/k"));
             modes.next().is_none_or(|mode| mode.starts_with("/k"))
         }
+        "powershell" | "pwsh" => {
+            let takes_value = |word: &str| {
+                POWERSHELL_OPTIONS
+                    .iter()
+                    .any(|(shortest, whole)| word.starts_with(shortest) && whole.starts_with(word))
+            };
+            let is_plain = |at: usize| {
+                let is_switch = words[at].starts_with("-no")
+                    || matches!(&*words[at], "-i" | "-l" | "-login" | "-mta" | "-sta");
+                is_switch || takes_value(&words[at]) || at > 0 && takes_value(&words[at - 1])
+            };
+            words.iter().any(|it| it.starts_with("-noe")) || (0..words.len()).all(is_plain)
+        }
         // Any other word may be a command or a script.
-        "powershell" | "pwsh" | "bash" | "nu" => {
+        "bash" | "nu" => {
             let is_plain =
                 |it: &String| it.starts_with("-no") || matches!(&**it, "-i" | "-l" | "--login");
-            words.iter().any(|it| it.starts_with("-noe")) || words.iter().all(is_plain)
+            words.iter().all(is_plain)
         }
         _ => false,
     }
@@ -45,6 +68,9 @@ mod tests {
         };
         for line in ["cmd", "cmd /d /K a.bat /c", "pwsh -NoLogo", "powershell -NoExit -Command a"] {
             assert!(is_interactive(line), "{line}");
+        }
+        for line in ["pwsh -WorkingDirectory ~", "powershell -ExecutionPolicy Bypass -w Normal"] {
+            assert!(is_interactive(line) && !is_interactive(&format!("{line} a.ps1")), "{line}");
         }
         for line in ["cmd /C a.bat /k", "pwsh -NoProfile a.ps1", "bash -c make", "python"] {
             assert!(!is_interactive(line), "{line}");

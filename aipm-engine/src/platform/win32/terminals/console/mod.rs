@@ -9,7 +9,7 @@ mod keys;
 mod protocol;
 mod text;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use aipm_client::{Error, ErrorKind, Hwnd, Result};
@@ -21,7 +21,7 @@ use self::protocol::Question;
 pub(super) use self::protocol::Which;
 use crate::model::Chord;
 use crate::platform::{Permit, Reach, TerminalSource, Transcript};
-use crate::util::blocking;
+use crate::util::{blocking, lock};
 
 /// A console tells nobody of a change.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -30,6 +30,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 pub(super) struct Console {
     pub(super) helper: Arc<Helper>,
     pub(super) window: Hwnd,
+    pub(super) last_read: Mutex<Option<Transcript>>,
 }
 
 impl Console {
@@ -46,11 +47,19 @@ impl Console {
 #[async_trait]
 impl TerminalSource for Console {
     async fn read(&self, _: Reach) -> Result<Transcript> {
-        self.ask(Question::Text).await
+        let transcript: Transcript = self.ask(Question::Text).await?;
+        Ok(lock(&self.last_read).insert(transcript).clone())
     }
 
+    /// Each return counts as output, so it waits for a real change.
     async fn changed(&self) {
-        tokio::time::sleep(POLL_INTERVAL).await;
+        loop {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            let now = self.ask::<Transcript>(Question::Text).await.ok();
+            if now != *lock(&self.last_read) {
+                return;
+            }
+        }
     }
 
     async fn press(&self, _: &Permit, keys: &[Chord]) -> Result<()> {
