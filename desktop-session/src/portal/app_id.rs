@@ -40,13 +40,14 @@ pub(super) fn install_entry(access: Access) -> io::Result<()> {
 /// Whether the portal took our own id. This must be the connection's first call to it.
 pub(super) async fn register(bus: &Connection, access: Access, is_entry_new: bool) -> bool {
     let arguments = (own(access), HashMap::<&str, Value<'_>>::new());
-    let mut attempts = if is_entry_new { ATTEMPTS_AFTER_INSTALL } else { 1 };
+    let mut attempts = if is_entry_new { ATTEMPTS_AFTER_INSTALL } else { 2 };
+    // A portal that is just ending gives no reply. Under another id, its heir would ask the person again.
+    let may_pass =
+        |error: &str| error.ends_with(".NoReply") || is_entry_new && error.ends_with(".Failed");
     loop {
         attempts -= 1;
         match call::<()>(bus, REGISTRY, "Register", &arguments).await {
-            Err(zbus::Error::MethodError(name, ..))
-                if name.ends_with(".Failed") && attempts > 0 =>
-            {
+            Err(zbus::Error::MethodError(name, ..)) if may_pass(&name) && attempts > 0 => {
                 sleep(PAUSE).await;
             }
             reply => return reply.is_ok(),

@@ -27,8 +27,7 @@ fn windows_have_owner_place_order_focus_and_events(scene: &Scene) {
 
     scene.move_window(form.window, 100, 200);
     let listed = || scene.aipm.call("list_windows", json!({}));
-    let panels = scene.is_gnome().then_some("Top bar and overview");
-    let expected = Vec::from_iter(["Old", "Form"].into_iter().chain(panels));
+    let expected = scene.with_panels(&["Old", "Form"]);
     until("two windows", || each(&listed()["windows"], "title") == expected);
     assert_has(&listed(), json!({"partial": null}));
     assert_has(

@@ -95,7 +95,7 @@ fn is_in_no_answer_and_neither_is_its_past(scene: &Scene) {
     hide(scene, &vault);
     let replies = everything(scene, &vault);
     assert_eq!(replies.iter().find(|reply| reply.to_string().contains("Zebulon")), None);
-    assert_eq!(each(&replies[1]["windows"], "title"), ["Other"]);
+    assert_eq!(each(&replies[1]["windows"], "title"), scene.with_panels(&["Other"]));
     assert_eq!((&replies[5]["running"], &replies[7]["satisfied"]), (&json!(false), &json!(false)));
     assert!(
         replies[10..14]

@@ -8,6 +8,11 @@ use crate::scene::{Scene, each, middle};
 const PANELS: u64 = 1;
 
 impl Scene {
+    /// The titles that are listed with these windows open. KDE's tests run without Plasma.
+    pub(crate) fn with_panels(&self, titles: &[&'static str]) -> Vec<&'static str> {
+        titles.iter().copied().chain(self.is_gnome().then_some("Top bar and overview")).collect()
+    }
+
     fn in_panels(&self, steps: &[&str]) {
         let reply = self.aipm.call("ui_steps", json!({"hwnd": PANELS, "steps": steps}));
         assert_eq!(reply["done"], steps.len(), "{reply}");

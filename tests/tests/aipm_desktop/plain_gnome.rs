@@ -112,7 +112,10 @@ fn what_cannot_be_known_or_done_is_said_and_setup_mends_it() {
     scene.desktop.restart_display();
     let _silent = scene.open(&["foot", "-T", "Silent", "cat"], "Silent");
     let list = listed(&scene);
-    assert_eq!((each(&list["windows"], "title"), &list["partial"]), (vec!["Silent"], &Value::Null));
+    assert_eq!(
+        (each(&list["windows"], "title"), &list["partial"]),
+        (scene.with_panels(&["Silent"]), &Value::Null)
+    );
 }
 
 #[test]

@@ -56,7 +56,10 @@ fn nautilus_opens_a_folder_renames_a_file_and_can_be_hidden() {
     }
 
     scene.write("aipm/hidden.cfg", "hide = nautilus");
-    assert_eq!(scene.aipm.call("list_windows", json!({}))["windows"], json!([]));
+    assert_eq!(
+        each(&scene.aipm.call("list_windows", json!({}))["windows"], "title"),
+        scene.with_panels(&[])
+    );
 }
 
 #[test]
