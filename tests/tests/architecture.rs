@@ -183,7 +183,7 @@ fn only_the_platform_names_a_system() {
 #[test]
 fn only_its_own_file_names_a_toolkit() {
     let toolkit = Regex::new(
-        r"(?i:gtk|adw|chromium|electron\b|firefox|gecko|libreoffice|soffice|konsole|java|ToolkitName)|Qt|QT_|(\b|_)qt",
+        r"(?i:gtk|adw|clutter|chromium|electron\b|firefox|gecko|libreoffice|soffice|konsole|java|ToolkitName)|Qt|QT_|(\b|_)qt",
     )
     .unwrap();
     let (own, others): (Vec<_>, Vec<_>) = modules("aipm-engine")

@@ -45,6 +45,11 @@ impl Window {
         self.owner.as_ref().map(|owner| owner.app.as_str())
     }
 
+    /// Whether this is its app's name as a person would write it.
+    pub(crate) fn has_app_named(&self, name: &str) -> bool {
+        self.app().is_some_and(|app| app.eq_ignore_ascii_case(&name.replace(' ', "")))
+    }
+
     /// Whether it is of `other`'s app, or a dialog that another program shows for `other`, as a
     /// portal's file chooser is. This never allows anything.
     pub(crate) fn goes_with(&self, other: &Self) -> bool {

@@ -12,8 +12,8 @@ use super::accessible::AccessibleWindow;
 use super::app::{App, Apps};
 use super::frames::own_windows;
 use super::known_dialogs::KnownDialogs;
-use super::pairing::find_frame;
-use super::shell::open_shell;
+use super::pairing::{find_frame, find_shell};
+use super::shell::HiddenApps;
 use crate::model::SecretMasks;
 use crate::platform::{Platform, Window};
 use crate::store::Counter;
@@ -101,7 +101,8 @@ impl Desktop {
         windows: &Windows,
     ) -> Result<AccessibleWindow> {
         if window.is_shell {
-            return open_shell(self, &self.apps, window).await;
+            let hidden = HiddenApps { platform: self.platform.clone(), rules: self.rules.clone() };
+            return find_shell(&self.apps, window, hidden).await;
         }
         find_frame(&self.platform, &self.apps, window, &windows.open).await
     }

@@ -8,12 +8,13 @@ use tokio::time::{Instant, sleep};
 
 use super::accessible::{AccessibleWindow, window_closed};
 use super::app::{App, Apps};
+use super::shell::HiddenApps;
 use crate::model::{Element, NodeId};
 use crate::platform::{Platform, Window};
-use crate::util::{lock, pipelined};
+use crate::util::{Deadline, lock, pipelined};
 
 /// A window can be on the screen before its app exposes it.
-pub(super) const JOIN_TIMEOUT: Duration = Duration::from_millis(1500);
+const JOIN_TIMEOUT: Duration = Duration::from_millis(1500);
 /// For how long the window list may still show a window that its app has closed.
 const LIST_DELAY: Duration = Duration::from_millis(150);
 /// How far, in pixels, a title bar or a shadow can put a frame from its window.
@@ -94,6 +95,27 @@ pub(super) async fn find_frame(
     }
 }
 
+/// The panels have no frame of their own, so their app's root stands for one.
+pub(super) async fn find_shell(
+    apps: &Apps,
+    shell: &Window,
+    hidden: HiddenApps,
+) -> Result<AccessibleWindow> {
+    let mut deadline = Deadline::after(JOIN_TIMEOUT);
+    loop {
+        for app in apps.all().await? {
+            if let Some(root) = app.shell_root().filter(|_| Some(app.owner().pid) == shell.pid()) {
+                app.prepare().await?;
+                return Ok(AccessibleWindow::of_shell(app, root, shell, hidden));
+            }
+        }
+        hidden.platform.accessibility.enable().await?;
+        if !deadline.pause().await {
+            return Err(hidden.platform.accessibility.inaccessible(shell));
+        }
+    }
+}
+
 /// An app that exposes its other windows would not expose this one after a restart either.
 async fn inaccessible(platform: &Platform, apps: &Apps, window: &Window) -> Result<Error> {
     for app in apps.all().await? {
@@ -160,16 +182,12 @@ fn has_title_of(frame: &Element, window: &Window) -> bool {
     rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         || added
             .and_then(|it| it.strip_prefix(" — "))
-            .is_some_and(|name| is_apps_name(name, window))
+            .is_some_and(|name| window.has_app_named(name))
 }
 
 /// A toolkit gives a window without a title its program's name, and leaves the frame nameless.
 fn are_both_untitled(frame: &Element, window: &Window) -> bool {
-    frame.label.is_empty() && (window.title.is_empty() || is_apps_name(&window.title, window))
-}
-
-pub(super) fn is_apps_name(name: &str, window: &Window) -> bool {
-    window.app().is_some_and(|app| app.eq_ignore_ascii_case(&name.replace(' ', "")))
+    frame.label.is_empty() && (window.title.is_empty() || window.has_app_named(&window.title))
 }
 
 async fn pair(app: &App, window: &Window, all: &[Window]) -> Result<Option<(Element, Evidence)>> {

@@ -1,46 +1,20 @@
-//! The desktop's own panels as a window, without what they show of hidden apps.
+//! Leaves out what the desktop's own panels show of hidden apps.
 
 use std::sync::Arc;
 
 use aipm_client::Result;
 
-use super::accessible::AccessibleWindow;
-use super::app::Apps;
-use super::desktop::Desktop;
-use super::pairing::{JOIN_TIMEOUT, is_apps_name};
 use crate::model::Element;
 use crate::platform::{Platform, Snapshot, Window};
 use crate::ui::rules::Rules;
-use crate::util::Deadline;
 
 const LACKS_HIDDEN: &str = "while a hidden app has a window, what may stand for it is left out";
-
-pub(super) async fn open_shell(
-    Desktop { platform, rules, .. }: &Desktop,
-    apps: &Apps,
-    window: &Window,
-) -> Result<AccessibleWindow> {
-    let mut deadline = Deadline::after(JOIN_TIMEOUT);
-    loop {
-        for app in apps.all().await? {
-            if let Some(root) = app.shell_root().filter(|_| Some(app.owner().pid) == window.pid()) {
-                app.prepare().await?;
-                let hidden = HiddenApps { platform: platform.clone(), rules: rules.clone() };
-                return Ok(AccessibleWindow::of_shell(app, root, window, hidden));
-            }
-        }
-        platform.accessibility.enable().await?;
-        if !deadline.pause().await {
-            return Err(platform.accessibility.inaccessible(window));
-        }
-    }
-}
 
 /// A task bar and an overview show the titles of all windows.
 #[derive(Clone, Debug)]
 pub(super) struct HiddenApps {
-    platform: Platform,
-    rules: Arc<dyn Rules>,
+    pub(super) platform: Platform,
+    pub(super) rules: Arc<dyn Rules>,
 }
 
 impl HiddenApps {
@@ -78,5 +52,5 @@ impl HiddenApps {
 
 fn stands_for(element: &Element, window: &Window) -> bool {
     let title = window.title.trim();
-    !title.is_empty() && element.label.contains(title) || is_apps_name(element.name(), window)
+    !title.is_empty() && element.label.contains(title) || window.has_app_named(element.name())
 }

@@ -4,11 +4,6 @@
 //! its ids tell these apart. In GNOME our extension sets them. In Plasma they are paths of class
 //! names, such as `QApplication.PanelView.Task_QMLTYPE_266`.
 
-use aipm_client::Result;
-
-use super::peer::Peer;
-use super::protocol::ACCESSIBLE;
-use crate::model::NodeId;
 use crate::platform::Owner;
 
 pub(super) const WITHHELD: &str =
@@ -56,17 +51,7 @@ impl Shell {
     }
 
     /// `depth` counts from the app's root, in a read that began there.
-    pub(super) async fn part(
-        self,
-        peer: &Peer,
-        object: &NodeId,
-        depth: Option<usize>,
-    ) -> Result<Part> {
-        let id = peer.property::<String>(object, ACCESSIBLE, "AccessibleId").await?;
-        Ok(self.part_by_id(&id.unwrap_or_default(), depth))
-    }
-
-    fn part_by_id(self, id: &str, depth: Option<usize>) -> Part {
+    pub(super) fn part_by_id(self, id: &str, depth: Option<usize>) -> Part {
         let class = id.rsplit('.').next().and_then(|it| it.split("_QML").next()).unwrap_or(id);
         match (self, class, depth) {
             (Self::Gnome, "aipm-part", _) => Part::Ordinary,

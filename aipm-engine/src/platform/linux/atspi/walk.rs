@@ -12,14 +12,14 @@ use super::bulk::{Bulk, Children, Listed};
 use super::kept::KeptObjects;
 use super::objects::MAX_CHILDREN;
 use super::peer::{Peer, optional};
-use super::protocol::{Accessible, TABLE, sheet_place};
+use super::protocol::{ACCESSIBLE, Accessible, TABLE, sheet_place};
 use super::quirks::BulkList;
 use super::shell::{self, Part};
 use super::toolkit::{Child, Toolkit};
 use super::{collection_scan, grid, labels, page_facts, popups, roles};
 use crate::model::{CellPlace, DrawnRows, Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
-use crate::util::IN_FLIGHT;
+use crate::util::{IN_FLIGHT, pipelined};
 
 /// A collection scan costs about as much as asking this many objects one by one, on a small page.
 const SCAN_AFTER: usize = 16;
@@ -180,9 +180,12 @@ impl Walk<'_> {
     /// What each object is, if the app is the desktop's shell.
     async fn parts(&self, root: &NodeId, batch: &[Pending]) -> Result<Vec<Part>> {
         let Some(shell) = self.peer.shell() else { return Ok(Vec::new()) };
-        let depth = |item: &Pending| (*root == self.peer.root).then_some(item.depth);
-        try_join_all(batch.iter().map(|item| shell.part(self.peer, &item.object, depth(item))))
-            .await
+        let part = async |item: &Pending| {
+            let id = self.peer.property::<String>(&item.object, ACCESSIBLE, "AccessibleId").await?;
+            let depth = (*root == self.peer.root).then_some(item.depth);
+            Ok(shell.part_by_id(&id.unwrap_or_default(), depth))
+        };
+        pipelined(batch, part).await
     }
 
     /// Fetches the app's objects all at once, as soon as that pays.
