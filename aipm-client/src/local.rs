@@ -41,18 +41,48 @@ pub fn data_dir() -> Option<PathBuf> {
 }
 
 /// The open engine's data folder. It is [`data_dir`], except on Windows without `AIPM_DATA_DIR`:
-/// there it is `%LOCALAPPDATA%\aipm`, so that the vendor's folder is left alone.
+/// there it is `%USERPROFILE%\.aipm`, or an earlier release's folder until that has been moved.
 pub fn engine_dir() -> Option<PathBuf> {
     match chosen_data_dir() {
-        None if cfg!(windows) => Some(folder_in("LOCALAPPDATA")?.join("aipm")),
+        None if cfg!(windows) => pending_move().map(|it| it.from).or_else(home_dir),
         _ => data_dir(),
     }
 }
 
-/// Where the vendor's engine would answer: on Windows, unless `AIPM_DATA_DIR` is set.
+/// Not in `AppData`, of which a packaged MCP client and all that it starts see a private copy.
+fn home_dir() -> Option<PathBuf> {
+    Some(folder_in("USERPROFILE")?.join(".aipm"))
+}
+
+/// An earlier release's data folder, which the engine has yet to move.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Move {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    /// The file that says it is done, so that erasing the new folder brings nothing back.
+    pub mark: PathBuf,
+}
+
+#[doc(hidden)]
+pub fn pending_move() -> Option<Move> {
+    let (from, to) = (vendors_dir()?.with_file_name("aipm"), home_dir()?);
+    let mark = from.join("moved.txt");
+    (from.is_dir() && !to.exists() && !mark.exists()).then_some(Move { from, to, mark })
+}
+
+/// The folder of the vendor's engine: on Windows, unless `AIPM_DATA_DIR` is set.
+pub fn vendors_dir() -> Option<PathBuf> {
+    data_dir().filter(|_| cfg!(windows) && chosen_data_dir().is_none())
+}
+
+/// Where the vendor's engine would answer, if it has a [folder](vendors_dir).
 pub fn vendors_url() -> Option<String> {
-    let dir = data_dir().filter(|dir| engine_dir().as_ref() != Some(dir))?;
-    Some(published_endpoint(&dir).unwrap_or_else(|| format!("http://127.0.0.1:{DEFAULT_PORT}")))
+    Some(published_endpoint(&vendors_dir()?).unwrap_or_else(default_url))
+}
+
+pub(crate) fn default_url() -> String {
+    format!("http://127.0.0.1:{DEFAULT_PORT}")
 }
 
 /// Whether the vendor's engine may be used. It obeys none of the open engine's settings, so it may

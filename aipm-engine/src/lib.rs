@@ -79,7 +79,7 @@ mod model;
 #[cfg(test)]
 mod tests;
 
-pub use cli::{ToolReply, Tools, command, command_with};
+pub use cli::{ToolReply, Tools, command, command_with, prepare_process};
 pub use model::Secret;
 pub use platform::PrivateDesktop;
 pub use server::{Embedded, Engine, EngineBuilder, in_process, log, on_private_desktop};

@@ -36,6 +36,8 @@ fn main() -> ExitCode {
         return aipm_engine::command();
     }
     Cli::parse();
+    #[cfg(feature = "engine")]
+    aipm_engine::prepare_process();
     match serve() {
         Ok(()) => ExitCode::SUCCESS,
         Err(problem) => {

@@ -180,7 +180,7 @@ impl Endpoint {
             (None, Some(dir)) => {
                 return Err(self.refused(format!("no engine runs on {}", dir.display())));
             }
-            (None, None) => format!("http://127.0.0.1:{}", local::DEFAULT_PORT),
+            (None, None) => local::default_url(),
         };
         // The vendor's engine comes first, while it listens.
         #[cfg(windows)]

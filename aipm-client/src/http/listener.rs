@@ -39,9 +39,8 @@ fn stranger(url: &str) -> io::Result<Option<String>> {
 fn stranger(url: &str) -> io::Result<Option<String>> {
     use crate::local;
 
-    let published = local::data_dir().and_then(|dir| local::published_endpoint(&dir));
-    let is_vendors = local::data_dir() != local::engine_dir() && published.as_deref() == Some(url);
-    if is_vendors {
+    let published = local::vendors_dir().and_then(|dir| local::published_endpoint(&dir));
+    if published.as_deref() == Some(url) {
         return Ok(None);
     }
     let me = local::this_user()?;

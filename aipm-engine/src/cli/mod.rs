@@ -24,6 +24,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 pub use self::agent::{ToolReply, Tools};
 use self::output::{Report, print, print_failure, system_refused};
+use crate::platform::{Os, Services};
 use crate::policy::settings::{Change, SettingsFiles, Shared};
 use crate::server::Place;
 
@@ -40,7 +41,7 @@ struct Arguments {
 
 const AFTER_HELP: &str = "\
 APP is the name that `aipm windows` shows, and list_windows as `process`.
-The data folder is AIPM_DATA_DIR, or else ~/.local/state/aipm (%LOCALAPPDATA%\\aipm on Windows).";
+The data folder is AIPM_DATA_DIR, or else ~/.local/state/aipm (%USERPROFILE%\\.aipm on Windows).";
 
 #[derive(Subcommand)]
 enum Command {
@@ -113,7 +114,11 @@ enum Reporting {
     /// Say what works on this desktop, and how to mend the rest
     Doctor,
     /// Open a window, read it and act on it; exit with 1 if something does not work
-    Selftest,
+    Selftest {
+        /// Do a job in each of the apps that come with Windows instead, in scratch files
+        #[arg(long)]
+        apps: bool,
+    },
     /// Check the desktop, get its consent, and add the servers to your MCP clients
     Setup,
     /// Show an icon in the panel, with these controls in its menu
@@ -166,7 +171,14 @@ pub fn command_with(tools: agent::MakeTools) -> ExitCode {
     run_command(Some(tools))
 }
 
+/// Sets what holds for a whole process, which the engine leaves alone in other people's programs.
+#[doc(hidden)]
+pub fn prepare_process() {
+    Os::prepare_process();
+}
+
 fn run_command(tools: Option<agent::MakeTools>) -> ExitCode {
+    prepare_process();
     let Arguments { command, json } = Arguments::parse();
     let print_report = |report: Result<Report>| match report {
         Ok(report) => {
@@ -219,7 +231,8 @@ fn carry_out(command: Reporting, dir: &Path, json: bool) -> Result<Report> {
         Reporting::Audit { limit } => return block_on(reports::audit(dir, *limit)),
         Reporting::Verify => return reports::verify(dir),
         Reporting::Doctor => return block_on(doctor::examine(dir)),
-        Reporting::Selftest => return block_on(selftest::run(dir)),
+        Reporting::Selftest { apps: true } => return block_on(selftest::apps::run(dir, json)),
+        Reporting::Selftest { .. } => return block_on(selftest::run(dir)),
         Reporting::Setup => return block_on(setup::run(dir)),
         Reporting::Tray { stand_in: true, .. } => return block_on(tray::stand_in(dir)),
         Reporting::Tray { at_login, data_dir, .. } => {

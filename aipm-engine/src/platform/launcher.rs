@@ -23,6 +23,8 @@ pub(crate) struct InstalledApp {
     pub(crate) is_editable: bool,
     /// Whether the menu leaves it out, as it does an entry that only opens one kind of file.
     pub(crate) is_unlisted: bool,
+    /// Whether the system starts it by its id, as it does a Store app.
+    pub(crate) is_packaged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,4 +72,9 @@ pub(crate) trait StartedApp: Send + Sync {
 
     /// Whether the process that was started ended well, once it has ended.
     fn succeeded(&mut self) -> Option<bool>;
+
+    /// Whether it could not be freed from the program that started this one.
+    fn may_end_with_client(&self) -> bool {
+        false
+    }
 }

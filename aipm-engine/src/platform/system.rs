@@ -28,6 +28,9 @@ pub(crate) struct Os;
 
 /// What a platform offers the engine, and how it runs programs.
 pub(crate) trait Services {
+    /// Sets what holds for a whole process, and so only in our own programs.
+    fn prepare_process() {}
+
     /// Nothing is connected to before it is first used.
     fn platform(data_dir: &Path) -> (Platform, PermitIssuer);
 

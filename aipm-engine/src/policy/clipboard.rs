@@ -35,7 +35,9 @@ impl Gate {
             clipboard.write(&permit, text.clone()).await?;
             let only_ours = |it: &ClipboardOffer| it.is_ours.then_some(()).ok_or_else(replaced);
             let held = clipboard.read(&permit, Box::new(only_ours)).await?;
-            (held == Some(text)).then_some(()).ok_or_else(replaced)
+            // A system may have line ends of its own.
+            let is_same = |held: String| held.lines().eq(text.lines());
+            held.is_some_and(is_same).then_some(()).ok_or_else(replaced)
         };
         self.run(Action::new(agent, "write_clipboard"), check, write).await
     }

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use super::direct::Direct;
 use super::http::{self, OpenActions};
 use super::place::Place;
-use super::{foreign, handover, notifier};
+use super::{handover, notifier};
 use crate::platform::{Clipboard, Os, PrivateDesktop, Services, System};
 use crate::services::State;
 use crate::store::{Counter, folder};
@@ -170,7 +170,7 @@ impl EngineBuilder {
 
         // After the lock, so that such a process still uses another one's engine.
         Os::check_may_serve()?;
-        let is_for_another = local::chosen_data_dir().or_else(foreign::vendors_folder).is_some();
+        let is_for_another = local::chosen_data_dir().or_else(local::vendors_dir).is_some();
         let usual = if is_for_another || desktop.is_some() { 0 } else { DEFAULT_PORT };
         let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener =

@@ -1,7 +1,7 @@
 //! Other makes of engine, which are used where they answer and are otherwise left alone.
 
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
 use std::time::Duration;
 
@@ -16,14 +16,9 @@ use crate::util::ENGINE_NAME;
 /// Some systems take seconds to refuse a connection on loopback.
 const CONNECT_TIMEOUT: Duration = Duration::from_millis(400);
 
-/// On a system that has the vendor's engine, its folder, unless the person has chosen another.
-pub(super) fn vendors_folder() -> Option<PathBuf> {
-    local::data_dir().filter(|dir| local::engine_dir().as_ref() != Some(dir))
-}
-
 /// The URL of the vendor's engine, if that answers.
 pub(crate) async fn vendors_engine() -> Option<String> {
-    vendors_folder().filter(|it| it.is_dir())?;
+    local::vendors_dir().filter(|it| it.is_dir())?;
     let url = local::vendors_url()?;
     if let Ok(address) = url.trim_start_matches("http://").parse::<SocketAddr>()
         && address.ip().is_loopback()

@@ -8,7 +8,7 @@ use aipm_client::{Error, ErrorKind, Result, local};
 
 use crate::platform::{DesktopName, PrivateDesktop, link_folder, no_private_desktop};
 use crate::policy::settings::{persons_folder, share_settings};
-use crate::store::folder;
+use crate::store::{folder, move_old_folder};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Place {
@@ -30,6 +30,7 @@ impl Place {
             Error::new(ErrorKind::Storage, "there is no data folder, since HOME is not set")
                 .with_next_action("Ask the person to set HOME or AIPM_DATA_DIR for this program.")
         };
+        move_old_folder();
         let persons = settings_folder();
         let own = match self {
             Self::Persons => return local::engine_dir().ok_or_else(no_folder),

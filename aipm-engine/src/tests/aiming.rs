@@ -134,3 +134,12 @@ async fn a_list_that_names_none_of_its_rows_is_not_pressed_where_a_header_may_be
     engine.send(open("Lower")).await.unwrap();
     assert!(presses(&engine).concat().ends_with(" Lower"), "{:?}", presses(&engine));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_menu_bar_in_the_windows_frame_is_in_reach() {
+    let engine = TestEngine::with("Window Page\n MenuBar\n  MenuItem File");
+    engine.world().windows[0].rect = Some(Rect { x: 0, y: 100, w: 400, h: 900 });
+    let hover = Act::new(engine.window(), Intent::Hover).element(Element::named("File"));
+    engine.send(hover).await.unwrap();
+    assert_eq!(presses(&engine), ["hover at 50"]);
+}

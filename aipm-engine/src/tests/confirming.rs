@@ -158,3 +158,13 @@ async fn the_remedy_is_never_the_call_that_failed() {
     }
     assert!(engine.actions().is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_password_that_tells_no_length_is_set_once_and_not_called_lost() {
+    let engine = TestEngine::with(FORM);
+    engine.world().named("Name").states.password = true;
+    engine.world().hides_lengths = true;
+    let error = engine.send(fill(&engine, "hunter2")).await.unwrap_err();
+    assert_eq!((error.kind(), error.input_sent()), (ErrorKind::WriteNotVerified, true));
+    assert_eq!(engine.actions(), ["set Name"]);
+}

@@ -20,7 +20,13 @@ const INTERVAL: Duration = Duration::from_millis(50);
 
 /// What came of starting an app.
 #[derive(Debug)]
-pub(crate) enum Launch {
+pub(crate) struct Launch {
+    pub(crate) shown: Shown,
+    pub(crate) may_end_with_client: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Shown {
     Opened(Window),
     /// Its window exposes nothing to accessibility.
     Unreadable(Window),
@@ -45,7 +51,7 @@ pub(crate) async fn launch(
     let mut started = desktop.platform.launcher.start(permit, app, document).await?;
     let mut deadline = Deadline::after(WINDOW_TIMEOUT).every(INTERVAL);
     let mut unreadable: Option<(Hwnd, Instant)> = None;
-    loop {
+    let shown = loop {
         let is_late = deadline.left().is_zero();
         let now = desktop.windows().await?;
         let succeeded = started.succeeded();
@@ -66,20 +72,20 @@ pub(crate) async fn launch(
                 let (_, since) = *unreadable.insert(same.unwrap_or((window.hwnd, Instant::now())));
                 match desktop.open(window, &now).await {
                     Ok(opened) if !is_late && may_be_splash(&opened).await => unreadable = None,
-                    Ok(_) => return Ok(Launch::Opened(as_it_is_now(desktop, window).await?)),
+                    Ok(_) => break Shown::Opened(as_it_is_now(desktop, window).await?),
                     Err(_) if is_late || since.elapsed() >= SPLASH_TIMEOUT => {
-                        return Ok(Launch::Unreadable(window.clone()));
+                        break Shown::Unreadable(window.clone());
                     }
                     Err(_) => {}
                 }
             }
             (None, Some(false), _) => return Err(failed(app)),
-            (None, Some(true), Some(window)) => return Ok(Launch::Retitled(window.clone())),
+            (None, Some(true), Some(window)) => break Shown::Retitled(window.clone()),
             // Kate's new process hands the file over, and stays until that is closed.
             (None, None, Some(window)) if has_in_title(window, document) => {
-                return Ok(Launch::Retitled(window.clone()));
+                break Shown::Retitled(window.clone());
             }
-            _ if is_late => return Ok(Launch::NoWindow),
+            _ if is_late => break Shown::NoWindow,
             _ if has_file || succeeded == Some(true) && is_running => {
                 deadline = Deadline::after(deadline.left().min(HANDOVER_TIMEOUT)).every(INTERVAL);
             }
@@ -87,7 +93,8 @@ pub(crate) async fn launch(
         }
         shield().await;
         deadline.pause().await;
-    }
+    };
+    Ok(Launch { shown, may_end_with_client: started.may_end_with_client() })
 }
 
 fn has_in_title(window: &Window, document: Option<&Document>) -> bool {

@@ -11,7 +11,7 @@ mod turns;
 mod window;
 
 pub(crate) use diagnosis::{Check, diagnose};
-pub(crate) use launch::{Launch, launch};
+pub(crate) use launch::{Launch, Shown, launch};
 pub(crate) use read::{
     CellRange, Filter, Limits, MAX_CANDIDATES, ONLY_PAGES_IN_VIEW, SeenTree, View, WindowText,
     add_details, add_paths, describe_dialog, detailed_nodes, dialog_says, element_at,

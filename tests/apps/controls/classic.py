@@ -92,6 +92,9 @@ def stock_changed(window, notice):
 @Procedure
 def procedure(window, message, first, second):
     if message == WM_COMMAND and handlers.get(second):
+        # A handler may call COM, which can refuse within a message that was sent.
+        if first >> 16 == 0 and user32.InSendMessageEx(None):
+            say("sent", names[second])
         handlers[second](second, first >> 16)
     elif message == WM_HSCROLL:
         say("Volume", send(second, TBM_GETPOS, 0, 0))

@@ -1,6 +1,7 @@
 //! `aipm selftest`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use e2e::{Desktop, Sandbox, Value, binary, json};
@@ -37,6 +38,36 @@ fn everything_works_and_nothing_of_the_persons_changes(scene: &Scene) {
     }
     let mut left = fs::read_dir(scene.path("tmp")).unwrap().flatten();
     assert!(!left.any(|it| it.file_name().to_string_lossy().starts_with("aipm")));
+}
+
+/// Apps of this desktop stand in for those of Windows, which Wine lacks.
+#[test]
+fn the_jobs_for_apps_are_done_and_a_fault_tells_nothing_of_the_screen() {
+    const AS_LIST: &str = "xfconf-query -nc thunar -p /last-view -t string -s ThunarDetailsView";
+    let scene = Scene::x11();
+    let calculator = scene.path("calculator");
+    fs::copy("/usr/bin/python3", &calculator).unwrap();
+    for (program, script) in [
+        ("calc", format!("exec {} {}", calculator.display(), e2e::app("calculator.py"))),
+        ("explorer", format!(r#"{AS_LIST}; exec thunar "$1""#)),
+        (
+            "msedge",
+            r#"exec chromium --no-sandbox --test-type --disable-gpu --password-store=basic "$@""#
+                .into(),
+        ),
+        ("wt", r#"cd "$7"; PS1="$4>" exec xfce4-terminal --disable-server -T "$4" -x sh"#.into()),
+        // It is in no menu, so it cannot be started.
+        ("notepad", String::new()),
+    ] {
+        let path = scene.write(&format!("bin/{program}"), format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let path = format!("{}:/usr/bin", scene.path("bin").display());
+    let (status, report) = run(command(&scene).arg("--apps").env("PATH", path));
+    let results = ["fault", "ok", "ok", "ok", "ok", "skipped", "skipped"];
+    assert_eq!((status, each(&report["apps"], "result")), (Some(1), results.into()), "{report}");
+    let fault = "could not start it from the Start menu: the error was app_not_found";
+    assert_eq!(report["apps"][0]["message"], fault);
 }
 
 #[test]

@@ -217,7 +217,8 @@ fn ark_extracts_to_a_folder_from_its_path_menu() {
         ]),
     );
     let dialog = json!({"title_contains": "Extract", "name_contains": "Name", "role": "ComboBox"});
-    assert_ne!(scene.aipm.call("ui_find", dialog)["elements"][0]["value"], "Name:");
+    let found = scene.aipm.call("ui_find", dialog);
+    assert!(found["total"] != 0 && found["elements"][0]["value"] != "Name:", "{found}");
     scene.aipm.call("ui_invoke", json!({"title_contains": "Extract", "name_contains": "Extract"}));
     until("the file", || scene.path("home/outer/note.txt").exists());
 }

@@ -4,24 +4,32 @@ use e2e::{Sandbox, json};
 
 use crate::{Served, aipm_json, each};
 
-/// The files in `tests/data` are as a release wrote them. Never regenerate them: add a folder.
 #[test]
 fn a_folder_of_the_first_release_opens_whole() {
     let sandbox = Sandbox::new();
+    write_first_release(&sandbox, "aipm");
+    check_first_release(&sandbox);
+}
+
+/// The files in `tests/data` are as a release wrote them. Never regenerate them: add a folder.
+pub(crate) fn write_first_release(sandbox: &Sandbox, data_dir: &str) {
     let old = e2e::workspace().join("tests/data/aipm-0.1");
     for folder in ["", "db/"] {
         for file in
             fs::read_dir(old.join(folder)).unwrap().flatten().filter(|it| it.path().is_file())
         {
-            let name = format!("aipm/{folder}{}", file.file_name().display());
+            let name = format!("{data_dir}/{folder}{}", file.file_name().display());
             sandbox.write(&name, fs::read(file.path()).unwrap());
         }
     }
-    let status = aipm_json(&sandbox, &["status"]);
+}
+
+pub(crate) fn check_first_release(sandbox: &Sandbox) {
+    let status = aipm_json(sandbox, &["status"]);
     let settings = json!([status["actions"], status["allowed"], status["hidden"]]);
     assert_eq!(settings, json!([true, ["mousepad"], ["keepassxc"]]));
 
-    let engine = Served::start(&sandbox);
+    let engine = Served::start(sandbox);
     engine.ask("POST /telemetry/action?app=mousepad&action=invoke&element_name=Save");
     assert_eq!(engine.ask("GET /ledger/verify"), json!({ "intact": true, "entries": 4 }));
     assert_eq!(

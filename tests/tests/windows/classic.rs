@@ -34,6 +34,7 @@ fn a_window_in_the_background_is_worked_and_stays_there() {
     {
         assert_eq!(reported(&app, control)["value"], value);
     }
+    assert_eq!(reports(&app, "sent"), [Value::Null; 0]);
     let typing = json!({"intent": "type", "name_contains": "Name", "text": "Bo", "key": "x"});
     scene.call("ui_act", &app, typing);
     e2e::until("the key", || reported(&app, "Name")["value"].as_str().unwrap().contains('x'));

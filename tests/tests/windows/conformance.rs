@@ -77,11 +77,12 @@ impl Form {
 
     /// Wine's UI Automation has no patterns, so it tells no value and takes no action.
     fn what_needs_a_pattern_is_not_claimed(&self) {
-        for (field, text) in [("Name", "Zoë 日 b"), ("Password", "hunter2")] {
-            let typing = json!({"intent": "type", "name_contains": field, "text": text});
-            self.scene.refused("escrita_nao_verificavel", "ui_act", &self.app, typing);
-            self.says(field, text);
-        }
+        // Copying it back proves this one.
+        self.scene.fill(&self.app, "Name", "Zoë 日 b");
+        self.says("Name", "Zoë 日 b");
+        let typing = json!({"intent": "type", "name_contains": "Password", "text": "hunter2"});
+        self.scene.refused("escrita_nao_verificavel", "ui_act", &self.app, typing);
+        self.says("Password", "hunter2");
         assert_eq!(self.element("Password")["states"], json!(["focused", "password"]));
         let read = self.call("read_window", json!({}));
         assert!(read["truncated"] == true && !read.to_string().contains("hunter"), "{read}");

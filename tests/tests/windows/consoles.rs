@@ -7,7 +7,7 @@ use windows::Win32::UI::Input::KeyboardAndMouse::{
     KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, keybd_event,
 };
 
-use crate::scene::{App, Scene};
+use crate::scene::{App, Scene, python};
 use crate::window_guards::contents;
 
 /// At its prompt, after these lines.
@@ -128,4 +128,21 @@ fn a_quiet_console_is_idle() {
         &scene.call("wait_for", &app, json!({"output_idle": 1})),
         json!({"satisfied": true}),
     );
+}
+
+/// Wine's `cmd` ends at Ctrl+C, and Escape clears no line there. So this checks what arrives.
+#[test]
+fn ctrl_c_comes_with_the_key_that_drops_a_half_typed_line() {
+    let scene = Scene::new();
+    let (python, script) = (python().display().to_string(), e2e::app("console_keys.py"));
+    let process = scene.spawn(&["cmd", "/c", "start", "Ask me", "/wait", &python, &script]);
+    let app = App { window: scene.window("Ask me"), process };
+    scene.shows(&app, "ready");
+    allow(&scene, &app);
+    // A console in front gets the real key.
+    let front = scene.notepad("front.txt", "");
+    until("the editor to be in front", || front.is_in_front());
+    scene.call("ui_send_keys", &app, json!({"key": "ctrl+c"}));
+    scene.shows(&app, "signal");
+    scene.shows(&app, "key 27");
 }

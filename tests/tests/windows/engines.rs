@@ -13,9 +13,11 @@ use windows::Win32::Security::Authorization::*;
 use windows::Win32::Security::{DACL_SECURITY_INFORMATION, PSECURITY_DESCRIPTOR};
 use windows::core::{HSTRING, PWSTR};
 
+use crate::stored_data::{check_first_release, write_first_release};
 use crate::{Served, aipm_json, each};
 
-const OURS: &str = "home/AppData/Local/aipm";
+const OURS: &str = "home/.aipm";
+const OLD: &str = "home/AppData/Local/aipm";
 const VENDORS: &str = "home/AppData/Local/AIProcessManager";
 
 fn with_usual_folders() -> Sandbox {
@@ -111,7 +113,28 @@ fn the_vendors_engine_is_used_only_while_the_person_restricts_nothing() {
         assert!(!uses_vendors(&sandbox.set("AIPM_ENGINE", "on").aipm()), "{file}");
         fs::remove_file(path).unwrap();
     }
-    assert_says(&aipm_json(&sandbox, &["hide", "mail"])["warnings"][0], "now avoid it");
+    for command in [&["pause"][..], &["hide", "mail"]] {
+        assert_says(&aipm_json(&sandbox, command)["warnings"][0], "now avoid it");
+    }
+    assert_eq!(aipm_json(&with_usual_folders(), &["hide", "mail"])["warnings"], json!([]));
+}
+
+#[test]
+fn the_first_releases_folder_is_used_until_it_can_be_moved_whole() {
+    let sandbox = with_usual_folders();
+    write_first_release(&sandbox, OLD);
+    let older_engine = fs::File::create(sandbox.path(OLD).join("engine.lock")).unwrap();
+    older_engine.lock().unwrap();
+    assert_eq!(aipm_json(&sandbox, &["status"])["hidden"], json!(["keepassxc"]));
+    assert!(!sandbox.path(OURS).exists());
+
+    drop(older_engine);
+    check_first_release(&sandbox);
+    let ledgers = [OLD, OURS].map(|it| fs::read(sandbox.path(it).join("ledger.jsonl")).unwrap());
+    assert!(ledgers[1].starts_with(&ledgers[0]) && ledgers[1].len() > ledgers[0].len());
+    // Erasing everything brings nothing back.
+    until("the engine to let go", || fs::remove_dir_all(sandbox.path(OURS)).is_ok());
+    assert_eq!(aipm_json(&sandbox, &["status"])["allowed"], json!([]));
 }
 
 #[test]

@@ -5,18 +5,21 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use e2e::{is_running, json, until};
+use e2e::{Desktop, Value, assert_says, is_running, json, until};
+use windows::Win32::Foundation::HWND;
 use windows::Win32::System::Com::*;
 use windows::Win32::UI::Shell::*;
+use windows::Win32::UI::WindowsAndMessaging::GetShellWindow;
 use windows::core::{HSTRING, Interface};
 
+use crate::provider::StandIn;
 use crate::scene::Scene;
 
 /// The Start menu is the real one, so the shortcut goes when the test ends.
-struct Shortcut(PathBuf);
+pub(crate) struct Shortcut(PathBuf);
 
 impl Shortcut {
-    fn new(name: &str, program: &str, arguments: &str) -> Self {
+    pub(crate) fn new(name: &str, program: &str, arguments: &str) -> Self {
         let program = Path::new(&env::var("SYSTEMROOT").unwrap()).join("system32").join(program);
         // SAFETY: each call takes plain values.
         unsafe {
@@ -38,17 +41,64 @@ impl Drop for Shortcut {
     }
 }
 
+/// The user could make the shortcut run anything, so it is allowed by itself.
+fn allow_entry(scene: &Scene, launch: &Value) {
+    scene.allow_named(["notepad"]);
+    let refusal = scene.aipm.fail("launch_app", launch.clone());
+    let entry = refusal["next_action"].as_str().unwrap().split(['\'', '"']).nth(1).unwrap();
+    scene.allow_named(["notepad", entry]);
+}
+
+/// The sandbox keeps its programs in such a job, as the MCP SDK for Python does.
+#[test]
+fn an_app_outlives_a_client_that_ends_its_whole_job() {
+    let mut desktop = Desktop::windows();
+    desktop.unset("WINDIR");
+    let scene = Scene::on(desktop);
+    let _editor = Shortcut::new("E2E Editor", "notepad.exe", r"%windir%\win.ini");
+    let launch = json!({"app": "e2e editor"});
+    allow_entry(&scene, &launch);
+    // SAFETY: it takes nothing.
+    if unsafe { GetShellWindow() }.is_invalid() {
+        let launched = scene.aipm.call("launch_app", launch.clone());
+        assert_says(&launched["note"], "may be ended when your MCP client exits");
+        let close = json!({"hwnd": launched["window"]["hwnd"], "action": "close"});
+        scene.aipm.call("manage_window", close);
+    }
+    let _shell = stand_in_shell();
+    let launched = scene.aipm.call("launch_app", launch);
+    let window = &launched["window"];
+    assert!(launched["note"].is_null(), "{launched}");
+    scene.window("win.ini - Notepad");
+    drop(scene);
+
+    let scene = Scene::new();
+    scene.allow_named(["notepad"]);
+    let hwnd = &window["hwnd"];
+    assert_says(&scene.aipm.call("read_window", json!({"hwnd": hwnd}))["text"], "[");
+    scene.aipm.call("manage_window", json!({"hwnd": hwnd, "action": "close"}));
+    until("the editor to end", || !is_running(window["pid"].as_u64().unwrap() as u32));
+}
+
+/// Wine has no Explorer that draws the desktop, so this process takes its place.
+fn stand_in_shell() -> StandIn {
+    #[link(name = "user32", kind = "raw-dylib")]
+    unsafe extern "system" {
+        fn SetShellWindow(window: HWND) -> i32;
+    }
+    let shell = StandIn::open("Progman", "");
+    // SAFETY: any handle may be given. It changes nothing where there is a shell.
+    unsafe { SetShellWindow(HWND(shell.0 as _)) };
+    shell
+}
+
 #[test]
 fn an_editor_is_started_on_a_file_and_closed_with_a_question() {
     let scene = Scene::new();
     let _editor = Shortcut::new("E2E Editor", "notepad.exe", "");
     let file = scene.write("home/my notes & %PATH%.txt", "old");
     let launch = json!({"app": "e2e editor", "open": file});
-    scene.allow_named(["notepad"]);
-    // The user could make the shortcut run anything.
-    let refusal = scene.aipm.fail("launch_app", launch.clone());
-    let entry = refusal["next_action"].as_str().unwrap().split(['\'', '"']).nth(1).unwrap();
-    scene.allow_named(["notepad", entry]);
+    allow_entry(&scene, &launch);
     let program = scene.write("home/run.bat", "");
     let running = scene.aipm.fail("launch_app", json!({"app": "e2e editor", "open": program}));
     assert_eq!(running["code"], "action_denied");

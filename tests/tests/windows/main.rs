@@ -3,10 +3,12 @@
 #![cfg(windows)]
 #![allow(clippy::unwrap_used, reason = "helpers fail the test that uses them")]
 
+mod beside;
 mod classic;
 mod clipboard;
 mod conformance;
 mod consoles;
+mod dotnet;
 mod engines;
 #[path = "../shared/files.rs"]
 mod files;
@@ -18,6 +20,7 @@ mod managing;
 mod notes;
 mod own_ui;
 mod processes;
+mod provider;
 mod run;
 mod scene;
 #[path = "../shared/served.rs"]
@@ -26,6 +29,7 @@ mod shell;
 #[path = "../shared/stored_data.rs"]
 mod stored_data;
 mod tree_size;
+mod trees;
 mod window_guards;
 
 use served::{Served, aipm, aipm_command, aipm_json, each};

@@ -3,13 +3,19 @@
 
 #![allow(unsafe_code, reason = "the test is the person at the window")]
 
+use std::{env, fs};
+
 use e2e::{Desktop, Value, binary, eventually, json, until};
 use windows::Win32::Foundation::{HWND, LPARAM, WPARAM};
+use windows::Win32::UI::HiDpi::*;
 use windows::Win32::UI::WindowsAndMessaging::{
     FindWindowExW, GetDlgCtrlID, IsWindowVisible, PostMessageW, WM_APP, WM_COMMAND, WM_CONTEXTMENU,
     WM_KEYDOWN,
 };
 use windows::core::{PCWSTR, w};
+
+use crate::launching::Shortcut;
+use crate::scene::{Scene, each, powershell};
 
 const BALLOON_CLICKED: u32 = 0x405;
 const MENU: PCWSTR = w!("#32768");
@@ -60,11 +66,37 @@ fn the_selftest_passes() {
     assert!(!desktop.data_dir().join("ledger.jsonl").exists());
 }
 
+/// Wine has a Notepad, and runs WPF and WinForms. The other jobs are tested on Linux.
+#[test]
+fn the_selftest_does_a_job_in_each_app_that_is_there_and_tells_nothing_of_the_screen() {
+    let scene = Scene::new();
+    let _notepad = Shortcut::new("Notepad", "notepad.exe", "");
+    let persons = scene.notepad("PRIVATE.txt", "");
+    // It is started from the Start menu, and only looked for here.
+    let notepad = scene.write("bin/notepad.exe", "");
+    let path = env::join_paths([&notepad, &powershell()].map(|it| it.parent().unwrap())).unwrap();
+    let mut command = scene.command(binary("aipm"));
+    let output = command.args(["selftest", "--apps"]).env("PATH", path).output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    for app in ["Notepad", "WPF", "WinForms"] {
+        let is_ok = |line: &str| line.split_whitespace().take(2).eq(["ok", app]);
+        assert!(report.lines().any(is_ok), "{report}");
+    }
+    assert!(!report.contains("PRIVATE") && !report.contains(['\\', '/']), "{report}");
+    assert_eq!(each(&scene.listed().into(), "title"), ["PRIVATE.txt - Notepad"]);
+    assert_eq!(scene.text(&persons), "");
+    assert_eq!(fs::read_dir(scene.path("tmp")).unwrap().count(), 0);
+}
+
 #[test]
 fn the_tray_narrows_at_once_and_only_the_window_widens() {
     let desktop = Desktop::windows();
     let mut process = desktop.start(desktop.command(binary("aipm")).arg("tray"));
     let tray = eventually("the tray", || find(None, w!("aipm-tray"), PCWSTR::null()));
+    // SAFETY: any handle may be asked about.
+    let scaling =
+        unsafe { GetAwarenessFromDpiAwarenessContext(GetWindowDpiAwarenessContext(tray)) };
+    assert_eq!(scaling, DPI_AWARENESS_PER_MONITOR_AWARE, "the process is scaled");
     let until_it_is = |setting, value| until(setting, || run(&desktop, "status")[setting] == value);
 
     let aipm = desktop.aipm();

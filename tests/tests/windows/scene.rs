@@ -7,11 +7,13 @@
 mod calls;
 
 use std::ops::Deref;
+use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use e2e::{Desktop, Mcp, Process, Value, eventually, json, until};
 use windows::Win32::Foundation::{HWND, RECT};
+use windows::Win32::System::Threading::CREATE_NO_WINDOW;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::HSTRING;
 
@@ -36,9 +38,20 @@ impl Deref for Scene {
 }
 
 /// `scripts/windows-python` installs it.
-fn python() -> PathBuf {
+pub(crate) fn python() -> PathBuf {
     let installed = || e2e::workspace().join("target/windows-python/python.exe");
     std::path::absolute(env::var_os("E2E_PYTHON").map_or_else(installed, PathBuf::from)).unwrap()
+}
+
+/// The same script installs it for Wine, whose own does nothing.
+pub(crate) fn powershell() -> PathBuf {
+    let systems = || {
+        Path::new(&env::var("SYSTEMROOT").unwrap())
+            .join(r"System32\WindowsPowerShell\v1.0\powershell.exe")
+    };
+    Some(python().with_file_name(r"powershell\pwsh.exe"))
+        .filter(|it| it.exists())
+        .unwrap_or_else(systems)
 }
 
 impl Scene {
@@ -78,6 +91,19 @@ impl Scene {
         command.arg(std::path::absolute(e2e::app(script)).unwrap()).args(options);
         let process = self.start(command.env("PYTHONHOME", home).env("PATH", path.unwrap()));
         App { window: self.window(title), process }
+    }
+
+    /// Actions are allowed in it.
+    pub(crate) fn powershell(&self, script: &Path, title: &str) -> App {
+        let mut command = self.command(powershell());
+        command.args(["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]);
+        // It runs nothing without a console.
+        command.arg(std::path::absolute(script).unwrap()).creation_flags(CREATE_NO_WINDOW.0);
+        let process = self.start(&mut command);
+        self.allow_named(["pwsh", "powershell"]);
+        let app = App { window: self.window(title), process };
+        self.shows(&app, "Agree");
+        app
     }
 
     pub(crate) fn notepad(&self, name: &str, text: &str) -> App {

@@ -58,14 +58,28 @@ fn no_path_leads_to_another_host_or_a_device() {
 #[test]
 fn a_prompt_of_windows_is_never_answered() {
     let scene = Scene::new();
-    scene.allow_named(["consent", "credentialuibroker", "mail"]);
-    for (program, class) in [("consent", "Form"), ("mail", "Credential Dialog Xaml Host")] {
+    scene.allow_named(["consent", "credentialuibroker", "mail", "maps", "systemsettings"]);
+    for (program, class) in [
+        ("consent", "Form"),
+        ("mail", "Credential Dialog Xaml Host"),
+        ("maps", "Shell_SystemDialog"),
+    ] {
         let app = scene.classic_as(program, program, class);
         let click = json!({"name_contains": "Agree"});
         let refusal = scene.refused("action_denied", "ui_invoke", &app, click);
         assert!(refusal["message"].as_str().unwrap().contains("never act"), "{refusal}");
         assert_eq!(reports(&app, "Agree"), [Value::Null; 0]);
     }
+    let settings = scene.classic_as("SystemSettings", "Rename your PC", "Shell_SystemDialog");
+    scene.call("ui_invoke", &settings, json!({"name_contains": "Agree"}));
+    reported(&settings, "Agree");
+}
+
+#[test]
+fn the_unseen_console_of_a_terminals_pane_is_no_window() {
+    let scene = Scene::new();
+    let app = scene.script("controls/classic.py", &["Unseen", "PseudoConsoleWindow"], "Unseen");
+    assert_eq!(scene.listing_of(&app), None);
 }
 
 #[test]

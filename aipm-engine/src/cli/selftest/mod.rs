@@ -1,5 +1,6 @@
 //! `aipm selftest`: opens a window, reads it, acts on it, and says what works.
 
+pub(super) mod apps;
 mod checks;
 mod engine;
 mod window;

@@ -99,6 +99,7 @@ fn read(id: String, file: &Path, search_path: &OsStr) -> Option<InstalledApp> {
         working_folder: entry.get("Path").filter(|it| !it.is_empty()).map(|it| unescape(it).into()),
         is_editable,
         is_unlisted: is_set("NoDisplay"),
+        is_packaged: false,
         program: program.map(|(name, _)| name),
         name,
         executable,

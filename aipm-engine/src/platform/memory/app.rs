@@ -152,7 +152,9 @@ impl AccessibleApp for Memory {
     }
 
     async fn text_length(&self, node: &NodeId) -> Result<Option<usize>> {
-        Ok(Some(self.world().texts.get(node).map_or(0, |text| text.chars().count())))
+        let world = self.world();
+        let length = world.texts.get(node).map_or(0, |text| text.chars().count());
+        Ok((!world.hides_lengths).then_some(length))
     }
 
     async fn text(&self, node: &NodeId, chars: Range<usize>) -> Result<Option<String>> {

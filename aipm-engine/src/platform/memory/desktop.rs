@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use aipm_client::{Hwnd, Pid, Point, Result, api};
+use aipm_client::{Hwnd, Pid, Point, Rect, Result, api};
 use async_trait::async_trait;
 use tokio::sync::watch;
 
@@ -110,7 +110,9 @@ impl WindowSystem for Memory {
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Hwnd>> {
-        let holds = |it: &&Window| it.rect.is_some_and(|rect| rect.contains(point));
+        // A window's frame reaches up to the top of the screen.
+        let framed = |rect: Rect| Rect { y: 0, h: rect.h.saturating_add_signed(rect.y), ..rect };
+        let holds = |it: &&Window| it.rect.is_some_and(|rect| framed(rect).contains(point));
         Ok(self.enter("window_at").windows.iter().find(holds).map(|window| window.hwnd))
     }
 

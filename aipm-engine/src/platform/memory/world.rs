@@ -53,6 +53,8 @@ pub(crate) struct World {
     pub(crate) ignores_actions: bool,
     /// Makes the app focus an element when it is asked to.
     pub(crate) gives_focus: bool,
+    /// Makes the app keep even the length of a text to itself.
+    pub(crate) hides_lengths: bool,
     /// Makes the app unable to say what is at a point.
     pub(crate) lacks_hit_test: bool,
     /// Makes the app name a list in place of its item at a point.

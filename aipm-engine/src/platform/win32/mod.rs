@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "this folder calls the system")]
 
+mod attributes;
 mod command_line;
 mod desktop;
 mod detached;
@@ -25,6 +26,9 @@ use std::sync::Arc;
 
 use aipm_client::{Error, ErrorKind};
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+use windows::Win32::UI::HiDpi::{
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetProcessDpiAwarenessContext,
+};
 
 use super::{FileVersion, Keyring, Os, PermitIssuer, Platform, RunOptions, Services, System};
 
@@ -42,6 +46,12 @@ impl Services for Os {
             windows: Arc::new(desktop::Windows::default()),
         };
         (platform, PermitIssuer::new())
+    }
+
+    /// UI Automation scales the places that it gives to a process which does not say so.
+    fn prepare_process() {
+        // SAFETY: a plain value.
+        _ = unsafe { SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2) };
     }
 
     async fn keyring() -> aipm_client::Result<Box<dyn Keyring>> {

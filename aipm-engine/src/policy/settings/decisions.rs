@@ -16,7 +16,7 @@ pub(super) const HIDDEN_FILE: &str = "hidden.cfg";
 pub(super) const SHARING_FILE: &str = "sharing.cfg";
 
 /// The detail of a denial that names what the person would have to allow.
-pub(in crate::policy) const APP_TO_ALLOW: &str = "app";
+pub(crate) const APP_TO_ALLOW: &str = "app";
 
 /// What agents get only once the person has switched it on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

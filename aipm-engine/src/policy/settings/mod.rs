@@ -17,7 +17,8 @@ mod tests;
 
 pub(super) use asking::begin_acting;
 pub(crate) use asking::stop_actions;
-pub(super) use decisions::{APP_TO_ALLOW, refusal};
+pub(crate) use decisions::APP_TO_ALLOW;
+pub(super) use decisions::refusal;
 pub(crate) use decisions::{Settings, Shared, shell_word};
 pub(crate) use edit::Change;
 pub(super) use files::only_for_the_person;

@@ -11,7 +11,7 @@ use super::keyboard::type_keys;
 use super::numbers::{set_number, slide};
 use super::pointer::press_on;
 use super::retype::{check_typeable, not_verified, replace_text, typing_keys};
-use super::secret::enter_secret;
+use super::secret::{check_tells_length, enter_secret};
 use super::settle::settle_before_enter;
 use super::timeouts::{APPLY_TIMEOUT, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::typed::{Held, Landing, read_back};
@@ -127,6 +127,9 @@ async fn set_value(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
     }
     let before = read_content(field.window, element, 1 << 20, Keep::Start).await?;
     field.ask(Action::SetText(value.into())).await?;
+    if element.states.password && before.is_none() {
+        check_tells_length(field).await?;
+    }
     if let Ok(landing) = read_back(field, value.into(), SHORT_TIMEOUT).await? {
         return Ok(landing.into_attempt());
     }

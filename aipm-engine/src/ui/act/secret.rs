@@ -59,6 +59,7 @@ async fn check_is_meant(field: &LiveElement<'_>, secret: &Secret) -> Result<()> 
 async fn set_through_app(field: &LiveElement<'_>, value: &str) -> Result<Attempt> {
     let is_taken = field.element.traits.takes_text
         && field.ask(Action::SetText(value.into())).await?.is_accepted()
+        && check_tells_length(field).await.map(|()| true)?
         && Deadline::after(SHORT_TIMEOUT).until(|| has_length_of(field, value)).await?;
     let message = "the field takes no text through accessibility";
     Ok(if is_taken {
@@ -66,6 +67,16 @@ async fn set_through_app(field: &LiveElement<'_>, value: &str) -> Result<Attempt
     } else {
         Attempt::Declined(Error::new(ErrorKind::CannotSetValue, message))
     })
+}
+
+/// For a password that has been set. Typing it as well would tell no more.
+pub(super) async fn check_tells_length(field: &LiveElement<'_>) -> Result<()> {
+    let has_length = field.window.app.text_length(&field.element.node).await?.is_some();
+    if has_length || field.is_now(|_| true).await?.is_none() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::WriteNotVerified, "the password was set, but cannot be checked")
+        .with_next_action("Do not enter it again: go on, and see whether the app takes it."))
 }
 
 /// Each key waits until the one before it has arrived, so that a page which moves the keyboard

@@ -148,7 +148,9 @@ pub(crate) async fn visible_part(
     };
     let ids: Vec<_> = [id].into_iter().chain(layers(tree, id).skip(1).filter(clips)).collect();
     let rects = screen_rects(window, tree, &ids).await?;
-    let area = window.window.rect.filter(|_| tree.popup_of(id).is_none());
+    // A menu bar may be in the window's frame.
+    let is_in_bar = page.is_none() && tree.path(id).any(|it| tree[it].role == Role::MenuBar);
+    let area = window.window.rect.filter(|_| tree.popup_of(id).is_none() && !is_in_bar);
     let mut holders = rects[1..].iter().flatten().copied().chain(area);
     Ok(rects[0].and_then(|own| holders.try_fold(own, intersection)))
 }

@@ -14,7 +14,7 @@ use windows::Win32::System::SystemInformation::GetTickCount;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
-use super::keystrokes::{Stroke, event, key_of, strokes};
+use super::keystrokes::{Stroke, event, key_typing, may_compose, strokes};
 use super::window_handle::Handle;
 use super::window_system::{check_reachable, has_keyboard};
 use crate::model::{Chord, Key};
@@ -22,6 +22,13 @@ use crate::platform::Permit;
 use crate::platform::input::{Button, Input, InputDevice, Press, Wheel};
 use crate::platform::shared::real_input::{Device, Gestures, focus_lost, in_use, wait_for_release};
 use crate::util::blocking;
+
+/// Windows 11's Notepad repeats and drops characters that come without a key at a faster pace.
+const CHARACTER_INTERVAL: Duration = Duration::from_millis(40);
+/// It also stalls on keys that come with next to no pause.
+const KEY_PAUSE: Duration = Duration::from_millis(3);
+/// More of those characters would take too long, and are put in or pasted.
+const MAX_CHARACTERS: usize = 50;
 
 #[derive(Debug, Default)]
 pub(in crate::platform) struct RealInput(Arc<Mutex<Seat>>);
@@ -78,25 +85,33 @@ impl Device for Seat {
     }
 
     fn lacking(&mut self, chords: &[Chord]) -> Result<Vec<Chord>> {
-        let has_no_key = |chord: &&Chord| matches!(chord.key, Key::Char(c) if !c.is_ascii_alphanumeric() && key_of(c).is_none());
-        Ok(chords.iter().filter(|it| it.ctrl || it.alt).filter(has_no_key).copied().collect())
+        let layout = Handle::foreground().and_then(layout_of);
+        let is_keyless = |it: &&Chord| has_units(&strokes_of(**it, layout));
+        let is_slow = chords.iter().filter(is_keyless).count() > MAX_CHARACTERS;
+        let is_lacking = |it: &&Chord| is_slow || it.ctrl || it.alt;
+        Ok(chords.iter().filter(is_lacking).filter(is_keyless).copied().collect())
     }
 
     fn tap(&mut self, window: Hwnd, chords: &[Chord], at: usize) -> Result<()> {
-        let (window, chord) = (Handle::of(window), chords[at]);
+        let window = Handle::of(window);
+        let strokes_at = |at: usize| Some(strokes_of(*chords.get(at)?, layout_of(window)));
+        let (own, next) = (strokes_at(at).unwrap_or_default(), strokes_at(at + 1));
         self.check_ready()?;
         if !has_keyboard(window) {
             return Err(focus_lost(at, chords.len()));
         }
-        // In a text, a dead key or an input method could change what a key types.
-        let has_key = |c| chords.len() == 1 && is_on_layout(c, window);
-        send(strokes(chord, has_key).into_iter().map(event))
+        window.note_typing();
+        let is_slow = has_units(&own) || next.is_some_and(|it| has_units(&it));
+        send(own.into_iter().map(event))?;
+        std::thread::sleep(if is_slow { CHARACTER_INTERVAL } else { KEY_PAUSE });
+        Ok(())
     }
 
     /// `SetCursorPos` is exact on any monitor, and the event tells apps that take only real moves.
     fn move_to(&mut self, point: Point) -> Result<()> {
         // SAFETY: plain values.
-        in_physical_pixels(|| unsafe { SetCursorPos(point.x, point.y) }).map_err(|_| refused())?;
+        let set = || in_physical_pixels(|| unsafe { SetCursorPos(point.x, point.y) });
+        put_pointer(point, || set().map(|()| pointer()).map_err(|_| refused()))?;
         self.place = Some(point);
         send([mouse(MOUSEINPUT { dwFlags: MOUSEEVENTF_MOVE, ..Default::default() })])
     }
@@ -124,13 +139,24 @@ impl Device for Seat {
     }
 }
 
-fn is_on_layout(c: char, window: Handle) -> bool {
-    // SAFETY: plain values.
-    unsafe {
-        let plain_key = i16::from(c.to_ascii_uppercase() as u8);
-        VkKeyScanExW(c as u16, GetKeyboardLayout(window.thread())) == plain_key
-            && GetKeyState(VK_CAPITAL.0.into()) & 1 == 0
-    }
+/// A move to a monitor of another scale may land elsewhere, and a second one from there does not.
+fn put_pointer(point: Point, mut put: impl FnMut() -> Result<Option<Point>>) -> Result<()> {
+    if put()? == Some(point) { Ok(()) } else { put().map(drop) }
+}
+
+/// `None` for one whose keys cannot be trusted to type their own characters.
+fn layout_of(window: Handle) -> Option<HKL> {
+    // SAFETY: a plain value.
+    let layout = unsafe { GetKeyboardLayout(window.thread()) };
+    (!layout.is_invalid() && !may_compose(layout)).then_some(layout)
+}
+
+fn strokes_of(chord: Chord, layout: Option<HKL>) -> Vec<(Stroke, bool)> {
+    strokes(chord, |it| key_typing(it, layout.filter(|_| !chord.ctrl && !chord.alt)?))
+}
+
+fn has_units(strokes: &[(Stroke, bool)]) -> bool {
+    strokes.iter().any(|it| matches!(it.0, Stroke::Unit(_)))
 }
 
 /// Down, then up.
@@ -175,4 +201,20 @@ fn refused() -> Error {
     let message = "Windows takes no input now: the screen is locked, or shows one of its prompts";
     Error::new(ErrorKind::NotInForeground, message)
         .with_next_action("Try again when the person is back.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Wine has one scale, so a list of landings stands in for unlike monitors.
+    #[test]
+    fn a_move_that_misses_is_made_again() {
+        let (aim, beside) = (Point { x: 2000, y: 9 }, Point { x: 1919, y: 9 });
+        for landings in [&[aim][..], &[beside, aim]] {
+            let mut landings = landings.iter();
+            put_pointer(aim, || Ok(Some(*landings.next().unwrap()))).unwrap();
+            assert_eq!(landings.next(), None);
+        }
+    }
 }

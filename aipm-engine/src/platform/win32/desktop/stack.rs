@@ -3,15 +3,25 @@
 use aipm_client::{Pid, Point};
 use desktop_session::win32::in_physical_pixels;
 use windows::Win32::Foundation::POINT;
+use windows::Win32::System::Com::{CLSCTX_ALL, CoCreateInstance};
+use windows::Win32::UI::Shell::{IVirtualDesktopManager, VirtualDesktopManager};
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::window_handle::Handle;
 use crate::platform::Owner;
 use crate::platform::win32::processes;
 
-/// The wallpaper, the taskbars, and what Windows shows in the place of a hung window.
-const SHELL_CLASSES: [&str; 6] =
-    ["Progman", "WorkerW", "Shell_TrayWnd", "Shell_SecondaryTrayWnd", "SysShadow", "Ghost"];
+/// The wallpaper, the taskbars, what Windows shows in the place of a hung window, and the console
+/// that each pane of Windows Terminal has and never shows.
+const SHELL_CLASSES: [&str; 7] = [
+    "Progman",
+    "WorkerW",
+    "Shell_TrayWnd",
+    "Shell_SecondaryTrayWnd",
+    "SysShadow",
+    "Ghost",
+    "PseudoConsoleWindow",
+];
 /// Prompts that Windows may show from the process of the app that asks, and the program that
 /// shows them otherwise.
 const PROMPT_CLASSES: [(&str, &str); 3] = [
@@ -29,13 +39,43 @@ pub(super) enum Surface {
 
 /// `None` for one that is not shown, or belongs to no app.
 pub(super) fn surface(window: Handle) -> Option<Surface> {
+    surface_on_any_desktop(window).filter(|_| !is_cloaked(window))
+}
+
+fn surface_on_any_desktop(window: Handle) -> Option<Surface> {
     let geometry = window.is_visible().then(|| window.geometry())??;
     let is_empty = geometry.footprint.is_some_and(|it| it.w <= 1 || it.h <= 1);
-    if geometry.cloaked || is_empty || SHELL_CLASSES.contains(&&*window.class()) {
+    if is_empty || SHELL_CLASSES.contains(&&*window.class()) {
         return None;
     }
     let is_named = || !window.title().is_empty() || window.related(GW_OWNER).is_none();
     Some(surface_by_style(WINDOW_STYLE(window.style()), window.extended_style(), is_named))
+}
+
+/// A window of another virtual desktop is cloaked, and so is a Store app's that has closed.
+pub(super) fn is_cloaked(window: Handle) -> bool {
+    window.geometry().is_some_and(|it| it.cloaked)
+}
+
+/// Whether it is an app's window, on this virtual desktop or another. The thread must have COM.
+pub(super) fn is_open(window: Handle) -> bool {
+    // SAFETY: any handle may be asked about.
+    let is_here = || unsafe {
+        CoCreateInstance::<_, IVirtualDesktopManager>(&VirtualDesktopManager, None, CLSCTX_ALL)
+            .and_then(|desktops| desktops.IsWindowOnCurrentVirtualDesktop(window.raw()))
+    };
+    surface_on_any_desktop(window) == Some(Surface::Window)
+        && (!is_cloaked(window) || is_here().is_ok_and(|it| !it.as_bool()))
+}
+
+/// Those that are [open](is_open), topmost first.
+pub(super) fn windows() -> impl Iterator<Item = Handle> {
+    Handle::top_level().filter(|&it| is_open(it))
+}
+
+pub(super) fn windows_of(app: Pid) -> impl Iterator<Item = Handle> {
+    Handle::top_level()
+        .filter(move |&it| it.is_visible() && app_pid(it) == Some(app) && is_open(it))
 }
 
 fn surface_by_style(
@@ -52,8 +92,8 @@ fn surface_by_style(
 }
 
 /// Topmost first.
-pub(super) fn all(kind: Surface) -> impl Iterator<Item = Handle> {
-    Handle::top_level().filter(move |&it| surface(it) == Some(kind))
+pub(super) fn popups() -> impl Iterator<Item = Handle> {
+    Handle::top_level().filter(|&it| surface(it) == Some(Surface::Popup))
 }
 
 /// The top-level window that a click at this point would reach.
@@ -91,6 +131,8 @@ pub(super) fn is_store_frame(window: Handle) -> bool {
 pub(super) fn as_prompt(window: Handle, owner: Owner) -> Owner {
     let class = window.class();
     match PROMPT_CLASSES.iter().find(|(name, _)| *name == class) {
+        // The ordinary dialogs of Settings have the class of a question about privacy.
+        Some((_, "consent")) if owner.app == "systemsettings" => owner,
         Some((_, program)) => Owner { app: (*program).to_owned(), ..owner },
         None => owner,
     }

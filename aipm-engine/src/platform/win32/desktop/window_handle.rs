@@ -3,11 +3,11 @@
 use aipm_client::{Hwnd, Pid, Rect, Result};
 use desktop_session::WindowId;
 use desktop_session::win32::{self, Geometry, in_physical_pixels};
-use windows::Win32::Foundation::{HWND, LPARAM, RECT, WPARAM};
+use windows::Win32::Foundation::{HANDLE, HWND, LPARAM, RECT, WPARAM};
 use windows::Win32::Graphics::Gdi::{MONITOR_DEFAULTTONEAREST, MonitorFromWindow};
 use windows::Win32::UI::HiDpi::{GetDpiForMonitor, GetDpiForWindow, MDT_EFFECTIVE_DPI};
 use windows::Win32::UI::WindowsAndMessaging::*;
-use windows::core::HSTRING;
+use windows::core::{HSTRING, PCWSTR, w};
 
 use super::errors::hung;
 use crate::platform::win32::text::read_text;
@@ -16,6 +16,7 @@ use crate::platform::win32::text::read_text;
 const TIMEOUT_MS: u32 = 3000;
 /// Ends a walk through windows that are being put in another order.
 const MAX_CHILDREN: usize = 10_000;
+const TYPED_IN: PCWSTR = w!("aipm.typed");
 
 /// The window may close at any moment. Each call then gives nothing, zero or `false`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -227,10 +228,23 @@ impl Handle {
         Ok(buffer)
     }
 
-    /// Does not wait, since the app may answer with a modal dialog. Later messages come after it.
-    pub(super) fn notify(self, message: u32, first: usize, second: isize) -> bool {
+    /// Does not wait, since the app may answer with a modal dialog. Nor may the handler of a sent
+    /// message call COM.
+    pub(super) fn post(self, message: u32, first: usize, second: isize) -> bool {
         // SAFETY: Windows refuses a message that holds a pointer.
-        unsafe { SendNotifyMessageW(self.raw(), message, WPARAM(first), LPARAM(second)) }.is_ok()
+        unsafe { PostMessageW(Some(self.raw()), message, WPARAM(first), LPARAM(second)) }.is_ok()
+    }
+
+    /// The mark is kept with the window, so it ends with that and holds for the next engine too.
+    pub(super) fn note_typing(self) {
+        // SAFETY: the name is a constant, and the value is never used as a handle.
+        _ = unsafe { SetPropW(self.raw(), TYPED_IN, Some(HANDLE(std::ptr::dangling_mut()))) };
+    }
+
+    /// Whether a field in it may hold text of ours that the app has not taken yet.
+    pub(super) fn was_typed_in(self) -> bool {
+        // SAFETY: the name is a constant.
+        !unsafe { GetPropW(self.raw(), TYPED_IN) }.is_invalid()
     }
 }
 
@@ -238,6 +252,22 @@ impl Handle {
 pub(super) fn rect(RECT { left, top, right, bottom }: RECT) -> Option<Rect> {
     let (w, h) = (right.abs_diff(left), bottom.abs_diff(top));
     (right > left && bottom > top).then_some(Rect { x: left, y: top, w, h })
+}
+
+/// Held by a test that opens a window, since another may be watching for new ones.
+#[cfg(test)]
+pub(super) static TEST_WINDOWS: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+/// It ends with its thread.
+#[cfg(test)]
+pub(super) fn test_window() -> Handle {
+    let (class, plain, style) =
+        (w!("Static"), WINDOW_EX_STYLE(0), WS_OVERLAPPEDWINDOW | WS_VISIBLE);
+    // SAFETY: a window of a system class.
+    let window = unsafe {
+        CreateWindowExW(plain, class, None, style, 0, 0, 200, 99, None, None, None, None)
+    };
+    Handle::new(window.unwrap()).unwrap()
 }
 
 #[cfg(test)]

@@ -9,13 +9,11 @@ use async_trait::async_trait;
 use desktop_session::win32::in_physical_pixels;
 use tokio::sync::watch;
 use tracing::instrument;
-use windows::Win32::Foundation::{LPARAM, RECT, WPARAM};
+use windows::Win32::Foundation::{LPARAM, RECT};
 use windows::Win32::Graphics::Gdi::{
     EnumDisplayMonitors, GetMonitorInfoW, HDC, HMONITOR, MONITORINFOEXW,
 };
-use windows::Win32::System::Com::{CLSCTX_ALL, CoCreateInstance};
 use windows::Win32::UI::Input::KeyboardAndMouse::{INPUT, SendInput};
-use windows::Win32::UI::Shell::{IVirtualDesktopManager, VirtualDesktopManager};
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::BOOL;
 
@@ -29,7 +27,6 @@ use crate::platform::Permit;
 use crate::platform::win32::processes;
 use crate::platform::win32::text::until_nul;
 use crate::platform::windows::{Existence, Window, WindowChange, WindowSystem};
-use crate::util::blocking;
 
 #[derive(Debug, Default)]
 pub(in crate::platform) struct Windows {
@@ -45,7 +42,7 @@ impl WindowSystem for Windows {
 
     #[instrument(level = "debug", name = "list_windows", skip_all)]
     async fn list(&self) -> Result<Option<Vec<Window>>> {
-        blocking(|| Ok(Some(list()))).await
+        once(|| Ok(Some(list()))).await
     }
 
     fn changes(&self) -> watch::Receiver<()> {
@@ -56,14 +53,11 @@ impl WindowSystem for Windows {
 
     async fn existence(&self, window: Hwnd) -> Result<Existence> {
         let window = Handle::of(window);
-        Ok(match window.geometry().filter(|_| !window.has_style(WS_CHILD)) {
-            None => Existence::Gone,
-            Some(it) if it.cloaked && window.is_visible() => {
-                once(move || Ok(existence_of_cloaked(window))).await?
-            }
-            Some(_) if stack::surface(window) == Some(Surface::Window) => Existence::Shown,
-            Some(_) => Existence::Withdrawn,
-        })
+        if window.geometry().is_none() || window.has_style(WS_CHILD) {
+            return Ok(Existence::Gone);
+        }
+        let is_open = once(move || Ok(stack::is_open(window))).await?;
+        Ok(if is_open { Existence::Shown } else { Existence::Withdrawn })
     }
 
     async fn displays(&self) -> Result<Vec<Display>> {
@@ -111,6 +105,7 @@ fn list() -> Vec<Window> {
         let minimized = window.has_style(WS_MINIMIZE);
         // Without an owner, nothing tells whether its app is one that the person hides.
         let may_be_hidden = owner.is_none() && stack::is_store_frame(window);
+        let parent = window.related(GW_OWNER).filter(|it| it.is_visible());
         let described = Window {
             is_shell: false,
             hwnd: window.hwnd(),
@@ -119,33 +114,23 @@ fn list() -> Vec<Window> {
             rect: window.content().filter(|_| !minimized),
             focused: focused == Some(window),
             minimized,
-            elsewhere: false,
+            elsewhere: stack::is_cloaked(window),
             maximized: window.has_style(WS_MAXIMIZE),
             splash: false,
-            modal_for: None,
-            parent: None,
+            modal_for: parent.filter(|it| !it.is_enabled()).map(Handle::hwnd),
+            parent: parent.map(Handle::hwnd),
         };
         // One that closed meanwhile would have no owner, and so escape being hidden.
         window.exists().then_some(described)
     };
-    let mut windows: Vec<_> = stack::all(Surface::Window).filter_map(describe).collect();
-    windows.sort_by_key(|it| it.minimized);
+    let mut windows: Vec<_> = stack::windows().filter_map(describe).collect();
+    windows.sort_by_key(|it| !it.is_shown());
     windows
 }
 
 /// Windows may ask the app whether the point is its own.
 async fn surface_at(point: Point, kind: Surface) -> Result<Option<Handle>> {
     once(move || Ok(stack::at(point).filter(|&it| stack::surface(it) == Some(kind)))).await
-}
-
-/// A window of another virtual desktop is cloaked, and so is a Store app's that has closed.
-fn existence_of_cloaked(window: Handle) -> Existence {
-    // SAFETY: the thread has COM, and any handle may be asked about.
-    let is_here = unsafe {
-        CoCreateInstance::<_, IVirtualDesktopManager>(&VirtualDesktopManager, None, CLSCTX_ALL)
-            .and_then(|desktops| desktops.IsWindowOnCurrentVirtualDesktop(window.raw()))
-    };
-    if is_here.is_ok_and(|it| !it.as_bool()) { Existence::Shown } else { Existence::Withdrawn }
 }
 
 /// A hung app would carry the request out long after its refusal.
@@ -177,11 +162,7 @@ fn change(window: Handle, change: WindowChange) -> Result<()> {
     check_reachable(window)?;
     match change {
         WindowChange::Close if !window.is_enabled() => return Err(blocked()),
-        WindowChange::Close => {
-            let (command, nothing) = (WPARAM(SC_CLOSE as usize), LPARAM(0));
-            // SAFETY: the message holds no pointer.
-            _ = unsafe { PostMessageW(Some(window.raw()), WM_SYSCOMMAND, command, nothing) };
-        }
+        WindowChange::Close => _ = window.post(WM_SYSCOMMAND, SC_CLOSE as usize, 0),
         WindowChange::Minimize => show(window, SW_MINIMIZE),
         WindowChange::Maximize => show(window, SW_MAXIMIZE),
         WindowChange::Restore => {

@@ -4,15 +4,8 @@ use aipm_client::Pid;
 
 use crate::platform::win32::processes::{arguments, owner};
 
-/// PowerShell's options that take a value and run nothing, each from its shortest spelling on.
-const POWERSHELL_OPTIONS: [(&str, &str); 6] = [
-    ("-ex", "-executionpolicy"),
-    ("-ep", "-ep"),
-    ("-wo", "-workingdirectory"),
-    ("-wd", "-wd"),
-    ("-w", "-windowstyle"),
-    ("-settings", "-settingsfile"),
-];
+/// How PowerShell's options begin that take a value and run nothing. No other begins with `-w`.
+const POWERSHELL_OPTIONS: [&str; 4] = ["-ep", "-ex", "-settings", "-w"];
 
 /// Whether a person gives this process one command after another.
 pub(super) fn is_interactive(pid: Pid) -> bool {
@@ -27,14 +20,10 @@ fn is_interactive_shell(app: &str, arguments: &[String]) -> bool {
             modes.next().is_none_or(|mode| mode.starts_with("/k"))
         }
         "powershell" | "pwsh" => {
-            let takes_value = |word: &str| {
-                POWERSHELL_OPTIONS
-                    .iter()
-                    .any(|(shortest, whole)| word.starts_with(shortest) && whole.starts_with(word))
-            };
+            let takes_value = |word: &str| POWERSHELL_OPTIONS.iter().any(|it| word.starts_with(it));
             let is_plain = |at: usize| {
                 let is_switch = words[at].starts_with("-no")
-                    || matches!(&*words[at], "-i" | "-l" | "-login" | "-mta" | "-sta");
+                    || matches!(&*words[at], "-i" | "-l" | "-login" | "--login" | "-mta" | "-sta");
                 is_switch || takes_value(&words[at]) || at > 0 && takes_value(&words[at - 1])
             };
             words.iter().any(|it| it.starts_with("-noe")) || (0..words.len()).all(is_plain)
@@ -66,10 +55,12 @@ mod tests {
             let words: Vec<_> = line.split(' ').map(str::to_owned).collect();
             is_interactive_shell(&words[0], &words)
         };
-        for line in ["cmd", "cmd /d /K a.bat /c", "pwsh -NoLogo", "powershell -NoExit -Command a"] {
+        for line in ["cmd", "cmd /d /K a.bat /c", "pwsh --login", "powershell -NoExit -Command a"] {
             assert!(is_interactive(line), "{line}");
         }
-        for line in ["pwsh -WorkingDirectory ~", "powershell -ExecutionPolicy Bypass -w Normal"] {
+        for line in
+            ["pwsh -NoLogo -WorkingDirectory ~", "powershell -ExecutionPolicy Bypass -w Normal"]
+        {
             assert!(is_interactive(line) && !is_interactive(&format!("{line} a.ps1")), "{line}");
         }
         for line in ["cmd /C a.bat /k", "pwsh -NoProfile a.ps1", "bash -c make", "python"] {

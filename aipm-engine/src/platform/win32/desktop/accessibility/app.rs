@@ -1,8 +1,9 @@
 //! One process, in the engine's neutral terms. Each has a thread, so a hung one holds up no other.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use aipm_client::{Hwnd, Point, Rect, Result};
@@ -17,17 +18,18 @@ use windows::Win32::UI::WindowsAndMessaging::GW_OWNER;
 
 use super::node::{Node, frame_element, frame_of, id_in};
 use super::reader::Reader;
+use super::walk::NO_PAGE;
 use crate::model::{Element, NodeId, Role, Tree};
-use crate::platform::win32::desktop::com_thread::ComThread;
+use crate::platform::win32::desktop::com_thread::{ComThread, once};
 use crate::platform::win32::desktop::elevation::check_not_elevated;
 use crate::platform::win32::desktop::errors::blocked;
 use crate::platform::win32::desktop::events::Listener;
-use crate::platform::win32::desktop::stack::{self, Surface};
+use crate::platform::win32::desktop::stack;
 use crate::platform::win32::desktop::window_handle::Handle;
 use crate::platform::{
     AccessibleApp, Action, Answer, NumberRange, Owner, Permit, Scope, Snapshot, Transcript,
 };
-use crate::util::blocking;
+use crate::util::lock;
 
 /// A call may wait its turn behind the read of a large window.
 const CALL_TIMEOUT: Duration = Duration::from_secs(13);
@@ -42,12 +44,14 @@ pub(super) struct App {
     listener: OnceLock<Option<Listener>>,
     /// Whether it has been seen to have more than classic controls.
     has_automation: AtomicBool,
+    /// The frames whose page has been waited for, and has not come.
+    asleep: Mutex<HashSet<NodeId>>,
 }
 
 impl App {
     pub(super) fn new(owner: Owner) -> Self {
-        let (thread, changed, listener, has_automation) = Default::default();
-        Self { owner, thread, changed, listener, has_automation }
+        let (thread, changed, listener, has_automation, asleep) = Default::default();
+        Self { owner, thread, changed, listener, has_automation, asleep }
     }
 
     async fn run<T: Send + 'static>(
@@ -70,8 +74,7 @@ impl App {
     /// Topmost first.
     async fn windows(&self) -> Result<Vec<Handle>> {
         let pid = self.owner.pid;
-        let is_own = move |window: &Handle| stack::app_pid(*window) == Some(pid);
-        blocking(move || Ok(stack::all(Surface::Window).filter(is_own).collect())).await
+        once(move || Ok(stack::windows_of(pid).collect())).await
     }
 }
 
@@ -101,9 +104,9 @@ impl AccessibleApp for App {
         Ok(self.changed.subscribe())
     }
 
-    /// A classic control has carried out one message before it takes the next.
+    /// A classic control changes at once, and its app is told a moment later.
     fn reporting_delay(&self) -> Duration {
-        Duration::from_millis(if self.has_inner_dialogs() { 350 } else { 0 })
+        Duration::from_millis(if self.has_inner_dialogs() { 350 } else { 30 })
     }
 
     async fn frames(&self) -> Result<Vec<Element>> {
@@ -166,11 +169,15 @@ impl AccessibleApp for App {
         with_popups: bool,
     ) -> Result<Option<Arc<Snapshot>>> {
         loop {
-            let root = root.clone();
-            let read = self.run(move |reader| reader.snapshot(&root, scope, with_popups)).await?;
+            let id = root.clone();
+            let read = self.run(move |reader| reader.snapshot(&id, scope, with_popups)).await?;
             let Some((snapshot, has_automation)) = read else { return Ok(None) };
-            let is_first = !self.has_automation.fetch_or(has_automation, Ordering::Relaxed);
-            if !is_first || !snapshot.tree.ids().any(|id| snapshot.tree[id].traits.loading) {
+            self.has_automation.fetch_or(has_automation, Ordering::Relaxed);
+            let is_empty = |it: &Element| it.traits.web_page && it.children.is_empty();
+            if snapshot.incomplete != Some(NO_PAGE) && !snapshot.tree.elements().any(is_empty) {
+                lock(&self.asleep).remove(root);
+                return Ok(Some(Arc::new(snapshot)));
+            } else if !lock(&self.asleep).insert(root.clone()) {
                 return Ok(Some(Arc::new(snapshot)));
             }
             tokio::time::sleep(WAKE_DELAY).await;

@@ -8,6 +8,7 @@ use windows::Win32::System::SystemServices::*;
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
+use super::toolkits::{Toolkit, forms_base_class};
 use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::NumberRange;
 use crate::platform::win32::desktop::window_handle::{Handle, rect};
@@ -52,12 +53,20 @@ impl Control {
     pub(super) fn any(window: Handle) -> Result<Option<Self>> {
         // SAFETY: it writes only to the buffer.
         let base = read_text(256, |buffer| unsafe { RealGetWindowClassW(window.raw(), buffer) });
-        if let Some(kind) = kind(&base, window.style()) {
+        if let Some(kind) = kind(forms_base_class(&base).unwrap_or(&base), window.style()) {
             return Ok(Some(Self { window, kind }));
         }
         let is_edit = window.has_style(WS_CHILD)
             && window.send(WM_GETDLGCODE, 0, 0)? & DLGC_HASSETSEL as isize != 0;
         Ok(is_edit.then_some(Self { window, kind: Kind::Edit }))
+    }
+
+    pub(super) fn is_button(self) -> bool {
+        matches!(self.kind, Kind::Button | Kind::CheckBox(_) | Kind::RadioButton { .. })
+    }
+
+    pub(super) fn toolkit(self) -> Toolkit {
+        Toolkit::of("", &self.window.class())
     }
 
     pub(super) fn has(self, style: i32) -> bool {
@@ -102,7 +111,8 @@ impl Control {
             }
             Kind::Edit => {
                 (states.password, states.read_only) = (self.is_password()?, self.has(ES_READONLY));
-                (traits.has_text, traits.takes_text) = (true, true);
+                traits.has_text = true;
+                traits.takes_text = !self.toolkit().takes_text_on_leaving();
                 (traits.editable, traits.multiline) = (!states.read_only, self.has(ES_MULTILINE));
             }
             Kind::ComboBox => (states.expanded, traits.expandable) = (self.is_open()?, true),

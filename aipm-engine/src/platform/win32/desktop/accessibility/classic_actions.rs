@@ -10,6 +10,8 @@ use windows::Win32::UI::Input::KeyboardAndMouse::SetFocus;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::classic::{Control, Kind};
+use super::toolkits::Toolkit;
+use crate::platform::win32::text::with_crlf;
 use crate::platform::{Action, Edge};
 
 impl Control {
@@ -47,7 +49,15 @@ impl Control {
 
     /// Says whether it has a click of its own.
     fn click(self) -> Result<bool> {
+        let toolkit = self.toolkit();
         match self.kind {
+            // WinForms takes this itself: it leaves the focus alone, and first takes what was typed.
+            _ if toolkit == Toolkit::WinForms && self.is_button() => {
+                return Ok(self.window.post(BM_CLICK, 0, 0));
+            }
+            _ if toolkit.takes_text_on_leaving() && self.window.root().was_typed_in() => {
+                return Ok(false);
+            }
             Kind::Button | Kind::CheckBox(0) | Kind::RadioButton { is_automatic: false } => {}
             Kind::CheckBox(states) => {
                 let next = (self.ask(BM_GETCHECK, 0)? + 1) % states;
@@ -95,8 +105,7 @@ impl Control {
     }
 
     fn insert_text(self, text: &str) -> Result<()> {
-        let text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        let units: Vec<_> = text.encode_utf16().chain([0]).collect();
+        let units: Vec<_> = with_crlf(text).encode_utf16().chain([0]).collect();
         // SAFETY: the message reads up to the NUL.
         unsafe { self.window.send_buffer(EM_REPLACESEL, 1, units) }.map(drop)
     }
@@ -133,6 +142,6 @@ impl Control {
 
     fn tell_parent(self, message: u32, low: u16, high: u16) -> bool {
         let (words, sender) = (usize::from(high) << 16 | usize::from(low), self.window.raw().0);
-        self.window.parent().is_some_and(|it| it.notify(message, words, sender as isize))
+        self.window.parent().is_some_and(|it| it.post(message, words, sender as isize))
     }
 }

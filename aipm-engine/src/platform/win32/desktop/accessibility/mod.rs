@@ -3,10 +3,16 @@
 mod app;
 mod classic;
 mod classic_actions;
+mod failures;
+mod late_click;
 mod node;
+mod pages;
 mod patterns;
 mod properties;
 mod reader;
+mod slow_calls;
+mod tables;
+mod toolkits;
 mod uia;
 mod walk;
 
@@ -19,7 +25,7 @@ use async_trait::async_trait;
 use self::app::App;
 use self::reader::Reader;
 use super::com_thread::once;
-use super::stack::{self, Surface};
+use super::stack;
 use crate::model::NodeId;
 use crate::platform::Window;
 use crate::platform::accessibility::{Accessibility, AccessibleApp};
@@ -47,8 +53,8 @@ impl Accessibility for Automation {
 
     async fn roots(&self) -> Result<Vec<NodeId>> {
         let root = |Pid(pid)| NodeId { provider: pid.to_string().into(), ..NodeId::default() };
-        blocking(move || {
-            let pids: HashSet<_> = stack::all(Surface::Window).filter_map(stack::app_pid).collect();
+        once(move || {
+            let pids: HashSet<_> = stack::windows().filter_map(stack::app_pid).collect();
             Ok(pids.into_iter().map(root).collect())
         })
         .await

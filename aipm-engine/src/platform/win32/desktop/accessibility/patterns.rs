@@ -1,31 +1,27 @@
 //! The patterns of UI Automation, through which an element gives its text and is worked.
 //! An element that lacks one gives `None` or `false`, and the engine goes on to real input.
 
-use std::sync::mpsc;
-use std::time::Duration;
-
-use aipm_client::{Error, ErrorKind, Result};
-use windows::Win32::Foundation::E_NOTIMPL;
+use aipm_client::{Error, Result};
 use windows::Win32::UI::Accessibility::*;
 use windows::core::BSTR;
 
-use super::properties::{Value, Verb};
-use super::uia::{self, Client, optional};
-use crate::platform::win32::desktop::com_thread::with_com;
+use super::classic::Control;
+use super::failures::optional;
+use super::late_click::{Click, make_click};
+use super::properties::{Properties, Value, Verb};
+use super::uia::{self, Client};
 use crate::platform::win32::desktop::window_handle::Handle;
 use crate::platform::{Action, Edge, Transcript};
 
-/// After this long, a click that has not returned may be running a modal dialog.
-const CLICK_TIMEOUT: Duration = Duration::from_millis(300);
-
 type Node = IUIAutomationElement;
+type TextRange = IUIAutomationTextRange;
 type Item = IUIAutomationSelectionItemPattern;
 
-/// Asks for a pattern and makes one call on it.
+/// A call that asks for a pattern and makes one call on it.
 macro_rules! call {
     ($element:expr, $id:ident as $pattern:ty, $($call:tt)+) => {
         // SAFETY: the id is that of the interface, and the call takes plain values.
-        unsafe { $element.GetCurrentPatternAs::<$pattern>($id).and_then(|it| it.$($call)+) }
+        || unsafe { $element.GetCurrentPatternAs::<$pattern>($id).and_then(|it| it.$($call)+) }
     };
 }
 
@@ -39,10 +35,16 @@ pub(super) fn perform(
     type Field = IUIAutomationValuePattern;
     type Range = IUIAutomationRangeValuePattern;
     type Scrolled = IUIAutomationScrollItemPattern;
-    let click = |verb| click(element, verb, frame);
+    let click = |verb| work(element, verb, client, frame);
     match action {
         Action::Click => {
-            client.read(element)?.and_then(|read| read.properties.click()).map_or(Ok(false), click)
+            let Some(read) = client.read(element)? else { return Ok(false) };
+            match button_window(&read.properties)? {
+                // Its `Invoke` would not return from a dialog, and may fail in a window behind.
+                Some(button) => button.perform(action),
+                None if frame.was_typed_in() && read.properties.click_ends_editing() => Ok(false),
+                None => read.properties.click().map_or(Ok(false), click),
+            }
         }
         Action::Select { alone: true } => click(Verb::Select),
         Action::Select { alone: false } => {
@@ -58,7 +60,8 @@ pub(super) fn perform(
             }
         }
         Action::SetText(text) => {
-            was_taken(call!(element, UIA_ValuePatternId as Field, SetValue(&BSTR::from(text))))
+            let text = BSTR::from(text);
+            was_taken(call!(element, UIA_ValuePatternId as Field, SetValue(&text)))
         }
         Action::SetNumber(number) => {
             was_taken(call!(element, UIA_RangeValuePatternId as Range, SetValue(number)))
@@ -67,54 +70,54 @@ pub(super) fn perform(
             was_taken(call!(element, UIA_ScrollItemPatternId as Scrolled, ScrollIntoView()))
         }
         // SAFETY: it takes nothing.
-        Action::Focus => was_taken(unsafe { element.SetFocus() }),
+        Action::Focus => was_taken(|| unsafe { element.SetFocus() }),
         // UI Automation has no such calls.
         Action::InsertText(_) | Action::ScrollIntoView(_) => Ok(false),
     }
 }
 
+/// The window of an element that is built on Windows' own button.
+fn button_window(properties: &Properties) -> Result<Option<Control>> {
+    let control = properties.native_window().map(Control::any).transpose()?.flatten();
+    // A split button's click is more than a notice.
+    Ok(control.filter(|it| it.is_button() && properties.is_expanded().is_none()))
+}
+
 /// Says whether the element took the click.
-fn click(element: &Node, verb: Verb, window: Handle) -> Result<bool> {
+fn work(element: &Node, verb: Verb, client: &Client, frame: Handle) -> Result<bool> {
     struct Shared(Node);
     // SAFETY: an element may be used from any thread of COM's multithreaded apartment.
     unsafe impl Send for Shared {}
 
-    let (shared, (done, outcome)) = (Shared(element.clone()), mpsc::channel());
-    let work = move || {
-        let element = shared;
-        _ = done.send(call_verb(&element.0, verb).map_err(|error| error.code()));
-    };
-    std::thread::spawn(|| with_com(work));
-    let late = |error: Error| {
-        error.with_next_action("The click may still happen: look before you click again.")
-    };
-    match outcome.recv_timeout(CLICK_TIMEOUT) {
-        Ok(Ok(())) => Ok(true),
-        // As after a click on Close.
-        Ok(Err(_)) if !window.is_visible() => Ok(true),
-        Ok(Err(code)) if code.is_ok() || code == E_NOTIMPL => Ok(false),
-        Ok(Err(code)) if code.0.cast_unsigned() == UIA_E_NOTSUPPORTED => Ok(false),
-        Ok(Err(code)) => {
-            let message = format!("the app answered the click with the error {code}");
-            Err(late(Error::new(ErrorKind::Accessibility, message)))
-        }
-        Err(_) => window.ping().map(|()| true).map_err(late),
+    let shared = Shared(element.clone());
+    let click = make_click(frame, move || call_verb(&{ shared }.0, verb))?;
+    if let Click::RunsDialog(dialog) = click {
+        client.slow.note_dialog_in_click(dialog);
     }
+    Ok(click != Click::Refused)
 }
 
-fn call_verb(element: &Node, verb: Verb) -> windows::core::Result<()> {
+/// `false` if the pattern cannot be had, so that any error is the click's own.
+fn call_verb(element: &Node, verb: Verb) -> windows::core::Result<bool> {
     type Branch = IUIAutomationExpandCollapsePattern;
-    match verb {
-        Verb::Invoke => call!(element, UIA_InvokePatternId as IUIAutomationInvokePattern, Invoke()),
-        Verb::Toggle => call!(element, UIA_TogglePatternId as IUIAutomationTogglePattern, Toggle()),
-        Verb::Select => call!(element, UIA_SelectionItemPatternId as Item, Select()),
-        Verb::Expand => call!(element, UIA_ExpandCollapsePatternId as Branch, Expand()),
-        Verb::Collapse => call!(element, UIA_ExpandCollapsePatternId as Branch, Collapse()),
+    macro_rules! once {
+        ($id:ident as $pattern:ty, $call:ident) => {
+            // SAFETY: the id is that of the interface, and the call takes nothing.
+            unsafe { element.GetCurrentPatternAs::<$pattern>($id).ok().map(|it| it.$call()) }
+        };
     }
+    let outcome = match verb {
+        Verb::Invoke => once!(UIA_InvokePatternId as IUIAutomationInvokePattern, Invoke),
+        Verb::Toggle => once!(UIA_TogglePatternId as IUIAutomationTogglePattern, Toggle),
+        Verb::Select => once!(UIA_SelectionItemPatternId as Item, Select),
+        Verb::Expand => once!(UIA_ExpandCollapsePatternId as Branch, Expand),
+        Verb::Collapse => once!(UIA_ExpandCollapsePatternId as Branch, Collapse),
+    };
+    Ok(outcome.transpose()?.is_some())
 }
 
-fn was_taken(result: windows::core::Result<()>) -> Result<bool> {
-    Ok(optional(result)?.is_some())
+fn was_taken(call: impl FnMut() -> windows::core::Result<()>) -> Result<bool> {
+    Ok(optional(call)?.is_some())
 }
 
 /// A password gives a mask of its length, whatever the app would tell.
@@ -141,9 +144,9 @@ fn document(element: &Node) -> Result<Option<String>> {
     text_of(call!(element, UIA_TextPatternId as IUIAutomationTextPattern, DocumentRange()))
 }
 
-fn text_of(range: windows::core::Result<IUIAutomationTextRange>) -> Result<Option<String>> {
+fn text_of(range: impl Fn() -> windows::core::Result<TextRange>) -> Result<Option<String>> {
     // SAFETY: a plain value.
-    let text = optional(range.and_then(|it| unsafe { it.GetText(-1) }))?;
+    let text = optional(|| unsafe { range()?.GetText(-1) })?;
     Ok(text.map(|text| String::from_utf16_lossy(&text)))
 }
 
@@ -151,7 +154,7 @@ fn text_of(range: windows::core::Result<IUIAutomationTextRange>) -> Result<Optio
 pub(super) fn history(pane: &Node) -> Result<Option<Transcript>> {
     let in_view = call!(pane, UIA_TextPatternId as IUIAutomationTextPattern, GetVisibleRanges());
     // SAFETY: an index that the list lacks is an error.
-    let screen = text_of(in_view.and_then(|it| unsafe { it.GetElement(0) }))?;
+    let screen = text_of(|| unsafe { in_view()?.GetElement(0) })?;
     Ok(document(pane)?.zip(screen).map(|(all, screen)| transcript(&all, &screen)))
 }
 
@@ -166,7 +169,7 @@ pub(super) fn selected_name(element: &Node) -> Result<Option<String>> {
     type List = IUIAutomationSelectionPattern;
     let selected = call!(element, UIA_SelectionPatternId as List, GetCurrentSelection());
     // SAFETY: an index that the list lacks is an error.
-    let first = optional(selected.and_then(|it| unsafe { it.GetElement(0) }))?;
+    let first = optional(|| unsafe { selected()?.GetElement(0) })?;
     first.map_or(Ok(None), |it| uia::text(&it, UIA_NamePropertyId))
 }
 

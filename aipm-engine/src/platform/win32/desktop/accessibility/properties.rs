@@ -2,12 +2,17 @@
 
 #![allow(non_upper_case_globals, reason = "Windows' own names, in patterns")]
 
+use aipm_client::Hwnd;
 use windows::Win32::UI::Accessibility::*;
+use windows::Win32::UI::WindowsAndMessaging::STATE_SYSTEM_SELECTED;
 
-use crate::model::{Element, NodeId, Presence, Role, States, Traits};
+use super::pages::Aria;
+use super::toolkits::Toolkit;
+use crate::model::{CellPlace, Element, NodeId, Presence, Role, States, Traits};
+use crate::platform::win32::desktop::window_handle::Handle;
 
 /// What is read of every element. No value is among it, since a value may be a password.
-pub(super) const WANTED: [UIA_PROPERTY_ID; 27] = [
+pub(super) const WANTED: [UIA_PROPERTY_ID; 33] = [
     UIA_RuntimeIdPropertyId,
     UIA_NativeWindowHandlePropertyId,
     UIA_ControlTypePropertyId,
@@ -34,7 +39,13 @@ pub(super) const WANTED: [UIA_PROPERTY_ID; 27] = [
     UIA_ExpandCollapseExpandCollapseStatePropertyId,
     UIA_GridItemRowPropertyId,
     UIA_GridItemColumnPropertyId,
+    UIA_GridRowCountPropertyId,
+    UIA_SizeOfSetPropertyId,
     UIA_WindowIsModalPropertyId,
+    UIA_IsControlElementPropertyId,
+    UIA_LegacyIAccessibleStatePropertyId,
+    UIA_AriaRolePropertyId,
+    UIA_AriaPropertiesPropertyId,
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,30 +96,61 @@ impl Properties {
         }
     }
 
-    pub(super) fn native_window(&self) -> Option<i32> {
-        self.integer(UIA_NativeWindowHandlePropertyId).filter(|&it| it != 0)
+    pub(super) fn native_window(&self) -> Option<Handle> {
+        let number = self.integer(UIA_NativeWindowHandlePropertyId).filter(|&it| it != 0)?;
+        Some(Handle::of(Hwnd(number.cast_unsigned().into())))
     }
 
     fn control_type(&self) -> UIA_CONTROLTYPE_ID {
         UIA_CONTROLTYPE_ID(self.integer(UIA_ControlTypePropertyId).unwrap_or(0))
     }
 
-    /// Its buttons are the desktop's, and `manage_window` does what they do.
-    pub(super) fn is_title_bar(&self) -> bool {
-        self.control_type() == UIA_TitleBarControlTypeId
+    pub(super) fn toolkit(&self) -> Toolkit {
+        Toolkit::of(self.text(UIA_FrameworkIdPropertyId), self.text(UIA_ClassNamePropertyId))
+    }
+
+    fn aria(&self) -> Aria<'_> {
+        let [role, properties] =
+            [UIA_AriaRolePropertyId, UIA_AriaPropertiesPropertyId].map(|id| self.text(id));
+        Aria { role, properties }
+    }
+
+    /// Whether neither it nor anything below it is read. The buttons of Windows' title bar are the
+    /// desktop's, and `manage_window` does what they do. An app's own bar may hold any control.
+    pub(super) fn is_left_out(&self) -> bool {
+        let is_apps = matches!(self.toolkit(), Toolkit::Xaml | Toolkit::Wpf);
+        self.control_type() == UIA_TitleBarControlTypeId && !is_apps
+            || !self.is_control() && self.aria().has("hidden")
+    }
+
+    /// Whether only what is below it is read. A page needs its words, and the blocks that part them.
+    pub(super) fn is_mere_part(&self, is_in_page: bool) -> bool {
+        let is_needed = is_in_page && self.role() != Role::Image;
+        !(self.is_control() || is_needed || self.is(UIA_IsPasswordPropertyId))
+    }
+
+    fn is_control(&self) -> bool {
+        self.get(UIA_IsControlElementPropertyId) != Some(&Value::Flag(false))
     }
 
     fn is_qt(&self) -> bool {
-        self.text(UIA_FrameworkIdPropertyId) == "Qt"
+        self.toolkit() == Toolkit::Qt
     }
 
     fn is_terminal(&self) -> bool {
-        matches!(self.text(UIA_ClassNamePropertyId), "TermControl" | "WPFTermControl")
+        let class = self.text(UIA_ClassNamePropertyId);
+        // A page chooses its own classes.
+        matches!(class, "TermControl" | "TermControl2" | "WPFTermControl")
+            && !self.toolkit().is_browser()
     }
 
     fn is_web_page(&self) -> bool {
-        self.control_type() == UIA_DocumentControlTypeId
-            && matches!(self.text(UIA_FrameworkIdPropertyId), "Chrome" | "Gecko")
+        self.control_type() == UIA_DocumentControlTypeId && self.toolkit().is_browser()
+    }
+
+    /// Its name only says where it is, and its value is what it shows.
+    fn is_forms_cell(&self) -> bool {
+        self.toolkit() == Toolkit::WinForms && self.role() == Role::DataItem
     }
 
     fn takes_text(&self) -> bool {
@@ -129,7 +171,7 @@ impl Properties {
     }
 
     /// Its row and column, where the first row below the headers is 0.
-    pub(super) fn grid_place(&self) -> Option<(u32, u32)> {
+    pub(super) fn grid_place(&self) -> Option<CellPlace> {
         let index = |id| u32::try_from(self.integer(id)?).ok();
         let place = index(UIA_GridItemRowPropertyId).zip(index(UIA_GridItemColumnPropertyId));
         place.filter(|_| self.is(UIA_IsGridItemPatternAvailablePropertyId))
@@ -137,7 +179,19 @@ impl Properties {
 
     /// A field of which neither pattern tells what it holds.
     pub(super) fn keeps_its_text(&self) -> bool {
-        self.role() == Role::Edit && !self.has_text() && !self.is(UIA_IsPasswordPropertyId)
+        let is_field = self.role() == Role::Edit || self.is_forms_cell();
+        is_field && !self.has_text() && !self.is(UIA_IsPasswordPropertyId)
+    }
+
+    /// How many rows it has, if it is a grid, or else how many its list has.
+    pub(super) fn row_count(&self) -> Option<u32> {
+        let counts = [UIA_GridRowCountPropertyId, UIA_SizeOfSetPropertyId];
+        counts.into_iter().find_map(|id| self.integer(id)?.try_into().ok().filter(|&it| it > 0))
+    }
+
+    /// Whether it may have more children than one call can give.
+    pub(super) fn is_list(&self) -> bool {
+        matches!(self.role(), Role::List | Role::Table | Role::Tree)
     }
 
     /// A list that makes elements only for the rows in view, and has more rows than those.
@@ -151,6 +205,11 @@ impl Properties {
             || self.is(UIA_IsTextPatternAvailablePropertyId)
     }
 
+    /// Whether a person's click on it would make the app take what was typed into a field.
+    pub(super) fn click_ends_editing(&self) -> bool {
+        self.toolkit().takes_text_on_leaving() && self.role() != Role::MenuItem
+    }
+
     /// An item's `Invoke` is its double click, so an item has no click here, and is selected.
     pub(super) fn click(&self) -> Option<Verb> {
         let role = self.role();
@@ -159,6 +218,13 @@ impl Properties {
         let select = self.is(UIA_IsSelectionItemPatternAvailablePropertyId).then_some(Verb::Select);
         let open = self.is_expanded().map(|it| if it { Verb::Collapse } else { Verb::Expand });
         match role {
+            // Toggling and selecting set the mark, and skip the click's handler and its command.
+            Role::CheckBox | Role::RadioButton | Role::Button
+                if self.toolkit() == Toolkit::Wpf && (toggle.or(select)).is_some() =>
+            {
+                None
+            }
+            Role::CheckBox if self.is_qt() => invoke,
             Role::CheckBox => toggle,
             Role::RadioButton | Role::TabItem => select,
             Role::ComboBox => open,
@@ -173,7 +239,15 @@ impl Properties {
     pub(super) fn element(&self, node: NodeId) -> Element {
         let (role, mark, click) = (self.role(), self.mark(), self.click());
         let selectable = self.is(UIA_IsSelectionItemPatternAvailablePropertyId);
-        let selected = selectable && self.is(UIA_SelectionItemIsSelectedPropertyId);
+        let selected = match selectable {
+            true => self.is(UIA_SelectionItemIsSelectedPropertyId),
+            // A row of WinForms tells it only in the older way.
+            false => {
+                let states = self.integer(UIA_LegacyIAccessibleStatePropertyId).unwrap_or(0);
+                self.toolkit() == Toolkit::WinForms
+                    && states.cast_unsigned() & STATE_SYSTEM_SELECTED != 0
+            }
+        };
         let password = self.is(UIA_IsPasswordPropertyId);
         let read_only = role == Role::Edit
             && !password
@@ -181,8 +255,9 @@ impl Properties {
             && !self.takes_text();
         let is_document = role == Role::Document && !self.is_web_page();
         let is_field = role.holds_text() && (role == Role::Edit || self.has_text());
-        let is_item = matches!(role, Role::DataItem | Role::ListItem | Role::TreeItem);
-        Element {
+        let shows_value = self.is_forms_cell() && self.has_text();
+        let name = if shows_value { "" } else { self.text(UIA_NamePropertyId) };
+        let mut element = Element {
             presence: match self.is(UIA_IsOffscreenPropertyId) {
                 true => Presence::Offscreen,
                 false => Presence::Shown,
@@ -203,25 +278,48 @@ impl Properties {
             },
             traits: Traits {
                 has_action: click.is_some(),
-                has_text: (is_field || is_document) && self.has_text(),
+                has_text: (is_field || is_document || shows_value) && self.has_text(),
                 has_number: self.is(UIA_IsRangeValuePatternAvailablePropertyId),
                 editable: is_field && !read_only,
-                takes_text: is_field && self.takes_text(),
+                takes_text: is_field
+                    && self.takes_text()
+                    && !self.toolkit().takes_text_on_leaving(),
                 multiline: role == Role::Edit && self.control_type() == UIA_DocumentControlTypeId,
                 selectable: selectable && role != Role::RadioButton,
                 toggles: role == Role::Button && mark.is_some(),
                 checkable: mark.is_some() || role == Role::RadioButton,
                 expandable: self.is_expanded().is_some(),
-                // Qt selects an item without making it the current one, which is what apps go by.
-                prefers_real_input: self.is_qt()
-                    && (role == Role::ComboBox || is_item && !selected),
+                prefers_real_input: self.prefers_real_input(selected),
                 interactive: click.is_some() && !role.is_control(),
                 web_page: self.is_web_page(),
                 terminal: self.is_terminal(),
                 ..Traits::default()
             },
-            ..Element::new(node, role, self.text(UIA_NamePropertyId).to_owned())
+            ..Element::new(node, role, name.to_owned())
+        };
+        if self.toolkit().is_browser() {
+            self.aria().add_to(&mut element);
         }
+        element
+    }
+
+    fn prefers_real_input(&self, is_selected: bool) -> bool {
+        use Role::*;
+        match (self.toolkit(), self.role()) {
+            // It selects an item without making it the current one, which is what apps go by.
+            (Toolkit::Qt, DataItem | ListItem | TreeItem) => !is_selected,
+            (Toolkit::Qt | Toolkit::Firefox, ComboBox) | (Toolkit::Firefox, Edit) => true,
+            // It is run by its access key, which fails in silence if that key needs Shift.
+            (Toolkit::Win32, MenuItem) => true,
+            // If an item of a menu or a tool bar opens a dialog, the app may answer no other call.
+            (Toolkit::WinForms, MenuItem | Button) => self.native_window().is_none(),
+            _ => false,
+        }
+    }
+
+    /// In Windows' own lists, a header holds those of all columns.
+    fn is_header_of_one_column(&self) -> bool {
+        self.is_qt() || self.toolkit() == Toolkit::WinForms && self.native_window().is_none()
     }
 
     fn role(&self) -> Role {
@@ -245,7 +343,7 @@ impl Properties {
             UIA_DocumentControlTypeId if self.takes_text() && !self.is_web_page() => Role::Edit,
             UIA_DocumentControlTypeId => Role::Document,
             UIA_EditControlTypeId => Role::Edit,
-            UIA_HeaderControlTypeId if self.is_qt() => Role::HeaderItem,
+            UIA_HeaderControlTypeId if self.is_header_of_one_column() => Role::HeaderItem,
             UIA_HeaderItemControlTypeId => Role::HeaderItem,
             UIA_HyperlinkControlTypeId => Role::Hyperlink,
             UIA_ImageControlTypeId => Role::Image,
@@ -329,6 +427,53 @@ mod tests {
         }
     }
 
+    fn by(framework: &str) -> (UIA_PROPERTY_ID, Value) {
+        (UIA_FrameworkIdPropertyId, Text(framework.into()))
+    }
+
+    #[test]
+    fn a_mark_is_never_set_without_its_click() {
+        for (kind, own, verb) in [
+            (UIA_CheckBoxControlTypeId, vec![TOGGLE, by("WPF")], None),
+            (UIA_ButtonControlTypeId, vec![TOGGLE, by("WPF")], None),
+            (UIA_RadioButtonControlTypeId, vec![SELECT, by("WPF")], None),
+            (UIA_ButtonControlTypeId, vec![INVOKE, by("WPF")], Some(Verb::Invoke)),
+            (UIA_CheckBoxControlTypeId, vec![TOGGLE, by("XAML")], Some(Verb::Toggle)),
+            (UIA_CheckBoxControlTypeId, vec![INVOKE, TOGGLE, by("Qt")], Some(Verb::Invoke)),
+        ] {
+            assert_eq!(of(kind, &own).click(), verb, "{kind:?} with {own:?}");
+        }
+    }
+
+    #[test]
+    fn a_field_that_saves_as_the_focus_leaves_is_typed_in_and_left_with_a_real_click() {
+        for (framework, is_set) in
+            [("WPF", false), ("WinForm", false), ("XAML", false), ("Qt", true)]
+        {
+            let field = element(UIA_EditControlTypeId, &[VALUE, WRITABLE, by(framework)]);
+            assert!(field.traits.editable && field.can_set_value() == is_set, "{framework}");
+            let button = of(UIA_ButtonControlTypeId, &[INVOKE, by(framework)]);
+            assert_eq!(button.click_ends_editing(), !is_set, "{framework}");
+        }
+    }
+
+    #[test]
+    fn real_input_comes_first_where_a_pattern_may_hang_or_do_nothing() {
+        let prefers = |kind, framework| element(kind, &[by(framework)]).traits.prefers_real_input;
+        let menus = ["Win32", "WinForm", "WPF"].map(|it| prefers(UIA_MenuItemControlTypeId, it));
+        assert_eq!(menus, [true, true, false]);
+        assert_eq!(["Gecko", "Chrome"].map(|it| prefers(UIA_EditControlTypeId, it)), [true, false]);
+    }
+
+    #[test]
+    fn a_grid_of_winforms_gives_its_values_and_its_selection() {
+        let name = (UIA_NamePropertyId, Text("Price Row 0, Not sorted.".into()));
+        let cell = element(UIA_DataItemControlTypeId, &[name, VALUE, by("WinForm")]);
+        assert!(cell.name().is_empty() && cell.traits.has_text);
+        let selected = (UIA_LegacyIAccessibleStatePropertyId, Integer(2));
+        assert!(element(UIA_CustomControlTypeId, &[selected, by("WinForm")]).states.selected);
+    }
+
     #[test]
     fn a_state_counts_only_with_its_pattern() {
         let words = |kind, own| {
@@ -371,7 +516,7 @@ mod tests {
         let chrome = (UIA_FrameworkIdPropertyId, Text("Chrome".into()));
         let page = element(UIA_DocumentControlTypeId, &[VALUE, chrome]);
         assert!(page.traits.web_page && !page.traits.has_text);
-        let class = (UIA_ClassNamePropertyId, Text("TermControl".into()));
+        let class = (UIA_ClassNamePropertyId, Text("TermControl2".into()));
         let text = (UIA_IsTextPatternAvailablePropertyId, Flag(true));
         let pane = element(UIA_TextControlTypeId, &[class, text]);
         assert!(pane.traits.terminal && pane.traits.has_text && !pane.can_set_value());

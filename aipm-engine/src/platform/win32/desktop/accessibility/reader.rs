@@ -11,7 +11,7 @@ use super::node::{Node, frame_of, id_in};
 use super::uia::Client;
 use super::walk::{Walk, automation_path, control_path, item_path};
 use crate::model::NodeId;
-use crate::platform::win32::desktop::stack::{self, Surface};
+use crate::platform::win32::desktop::stack;
 use crate::platform::win32::desktop::window_handle::Handle;
 use crate::platform::{Scope, Snapshot};
 
@@ -49,11 +49,17 @@ impl Reader {
     ) -> Result<Option<(Snapshot, bool)>> {
         let (frame, Some(node)) = (frame_of(root), self.node(root)?) else { return Ok(None) };
         frame.ping()?;
-        let walk = Walk::new(self.client()?, frame);
-        let Walk { snapshot, nodes, .. } = match scope {
-            Scope::Subtree => walk.part(root, node)?,
-            _ if with_popups => walk.whole(scope, &popups(frame))?,
-            _ => walk.whole(scope, &[])?,
+        let client = self.client()?;
+        let walk = || match (Walk::new(client, frame), scope) {
+            (walk, Scope::Subtree) => walk.part(root, node.clone()),
+            (walk, _) if with_popups => walk.whole(scope, &popups(frame)),
+            (walk, _) => walk.whole(scope, &[]),
+        };
+        let Walk { snapshot, nodes, .. } = match walk() {
+            Err(error) if error.kind() == ErrorKind::AppTimeout && client.slow.note_timeout() => {
+                walk()?
+            }
+            walked => walked?,
         };
         // An app may keep answering for an element that it has taken out of its window.
         let is_whole = scope != Scope::Subtree && snapshot.incomplete.is_none();
@@ -92,7 +98,7 @@ impl Reader {
 
 fn popups_and_lists(frame: Handle) -> impl Iterator<Item = Handle> {
     let pid = frame.pid();
-    stack::all(Surface::Popup).filter(move |it| it.pid() == pid && !it.has_style(WS_MINIMIZE))
+    stack::popups().filter(move |it| it.pid() == pid && !it.has_style(WS_MINIMIZE))
 }
 
 /// The list of a classic combo box is read as a part of that.

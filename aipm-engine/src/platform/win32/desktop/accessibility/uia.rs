@@ -6,8 +6,9 @@ use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance, SAFEAR
 use windows::Win32::System::Variant::*;
 use windows::Win32::UI::Accessibility::*;
 
+use super::failures::{optional, unless_gone};
 use super::properties::{Properties, Value, WANTED};
-use crate::platform::win32::desktop::errors::hung;
+use super::slow_calls::SlowCalls;
 use crate::platform::win32::desktop::window_handle::Handle;
 
 /// For one call, which may be the read of a whole window.
@@ -21,6 +22,7 @@ pub(super) struct Client {
     one: IUIAutomationCacheRequest,
     /// `None` where a whole tree cannot be had in one call.
     subtree: Option<IUIAutomationCacheRequest>,
+    pub(super) slow: SlowCalls,
 }
 
 /// An element with what was read of it.
@@ -41,39 +43,50 @@ impl Client {
             _ = automation.SetTransactionTimeout(CALL_TIMEOUT_MS);
             // It would give an element the focus before each action.
             _ = automation.SetAutoSetFocus(false);
+            let anything = automation.CreateTrueCondition()?;
             let request = |scope| {
                 let request = automation.CreateCacheRequest()?;
+                // The usual view, of controls alone, lacks much of a web page's text.
+                request.SetTreeFilter(&anything)?;
                 WANTED.into_iter().try_for_each(|id| request.AddProperty(id))?;
                 request.SetTreeScope(scope).map(|()| request)
             };
             let (one, subtree) = (request(TreeScope_Element)?, request(TreeScope_Subtree).ok());
-            Ok(Self { anything: automation.CreateTrueCondition()?, one, subtree, automation })
+            Ok(Self { automation, anything, one, subtree, slow: SlowCalls::default() })
         }
     }
 
     pub(super) fn of_window(&self, window: Handle) -> Result<Option<IUIAutomationElement>> {
+        if self.slow.is_blocked() {
+            return Ok(None);
+        }
         // SAFETY: any handle may be asked about.
-        optional(unsafe { self.automation.ElementFromHandle(window.raw()) })
+        optional(|| unsafe { self.automation.ElementFromHandle(window.raw()) })
     }
 
     pub(super) fn at(&self, Point { x, y }: Point) -> Result<Option<Read>> {
         // SAFETY: a plain point, and a request of this client's.
-        let found =
-            unsafe { self.automation.ElementFromPointBuildCache(POINT { x, y }, &self.one) };
-        Ok(optional(found)?.map(|it| Read::of(it, false)))
+        let at =
+            || unsafe { self.automation.ElementFromPointBuildCache(POINT { x, y }, &self.one) };
+        Ok(optional(at)?.map(|it| Read::of(it, false)))
     }
 
-    /// The element as it is now.
+    /// The element as it is now. `None` only if it is gone.
     pub(super) fn read(&self, element: &IUIAutomationElement) -> Result<Option<Read>> {
         // SAFETY: a request of this client's.
-        let read = optional(unsafe { element.BuildUpdatedCache(&self.one) })?;
+        let read = unless_gone(|| unsafe { element.BuildUpdatedCache(&self.one) })?;
         Ok(read.map(|it| Read::of(it, false)))
     }
 
     /// Like [`read`](Self::read), and with all below it if that can be had in one call.
-    pub(super) fn read_subtree(&self, element: &IUIAutomationElement) -> Result<Option<Read>> {
+    pub(super) fn read_subtree(
+        &self,
+        frame: Handle,
+        element: &IUIAutomationElement,
+    ) -> Result<Option<Read>> {
         // SAFETY: a request of this client's.
-        match self.subtree.as_ref().and_then(|it| unsafe { element.BuildUpdatedCache(it) }.ok()) {
+        let whole = |it| self.slow.in_bulk(frame, || unsafe { element.BuildUpdatedCache(it) });
+        match self.subtree.as_ref().and_then(whole) {
             Some(whole) => Ok(Some(Read::of(whole, true))),
             None => self.read(element),
         }
@@ -84,20 +97,39 @@ impl Client {
         let Read { element, has_subtree, .. } = parent;
         // SAFETY: a condition and a request of this client's, and indexes below the length.
         unsafe {
-            let found = match has_subtree {
-                true => element.GetCachedChildren(),
-                false => element.FindAllBuildCache(TreeScope_Children, &self.anything, &self.one),
+            let found = optional(|| {
+                if_any(match has_subtree {
+                    true => element.GetCachedChildren(),
+                    false => {
+                        element.FindAllBuildCache(TreeScope_Children, &self.anything, &self.one)
+                    }
+                })
+            })?;
+            let items = |list: IUIAutomationElementArray| {
+                (0..list.Length().unwrap_or(0)).filter_map(move |at| list.GetElement(at).ok())
             };
-            // Having none is a success without a list.
-            if found.as_ref().is_err_and(|error| error.code().is_ok()) {
-                return Ok(Some(Vec::new()));
-            }
-            Ok(optional(found)?.map(|list| {
-                let all = (0..list.Length().unwrap_or(0)).filter_map(|at| list.GetElement(at).ok());
-                all.map(|it| Read::of(it, *has_subtree)).collect()
-            }))
+            let all = found.map(|list| list.into_iter().flat_map(items));
+            Ok(all.map(|all| all.map(|it| Read::of(it, *has_subtree)).collect()))
         }
     }
+
+    /// The child that follows another, or the first. It is for more of them than one call can give.
+    pub(super) fn next_child(&self, parent: &Read, after: Option<&Read>) -> Result<Option<Read>> {
+        // SAFETY: a request of this client's.
+        let next = || unsafe {
+            let walker = self.automation.RawViewWalker()?;
+            match after {
+                Some(it) => walker.GetNextSiblingElementBuildCache(&it.element, &self.one),
+                None => walker.GetFirstChildElementBuildCache(&parent.element, &self.one),
+            }
+        };
+        Ok(unless_gone(next)?.map(|it| Read::of(it, false)))
+    }
+}
+
+/// Having no children is a success without a list.
+fn if_any<T>(found: windows::core::Result<T>) -> windows::core::Result<Option<T>> {
+    found.map(Some).or_else(|error| error.code().ok().map(|()| None))
 }
 
 impl Read {
@@ -115,7 +147,8 @@ pub(super) fn property(
     id: UIA_PROPERTY_ID,
 ) -> Result<Option<Value>> {
     // SAFETY: a plain value.
-    Ok(optional(unsafe { element.GetCurrentPropertyValueEx(id, true) })?.as_ref().and_then(value))
+    let found = optional(|| unsafe { element.GetCurrentPropertyValueEx(id, true) })?;
+    Ok(found.as_ref().and_then(value))
 }
 
 pub(super) fn text(element: &IUIAutomationElement, id: UIA_PROPERTY_ID) -> Result<Option<String>> {
@@ -133,14 +166,6 @@ pub(super) fn bounds(element: &IUIAutomationElement) -> Result<Option<Rect>> {
     let &[x, y, w, h] = &sides[..] else { return Ok(None) };
     let rect = Rect { x: x as i32, y: y as i32, w: w as u32, h: h as u32 };
     Ok((rect.w > 0 && rect.h > 0).then_some(rect))
-}
-
-/// `None` when one element refused or is gone, and an error only when the whole app failed.
-pub(super) fn optional<T>(result: windows::core::Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.code().0.cast_unsigned() == UIA_E_TIMEOUT => Err(hung()),
-        result => Ok(result.ok()),
-    }
 }
 
 fn value(variant: &VARIANT) -> Option<Value> {

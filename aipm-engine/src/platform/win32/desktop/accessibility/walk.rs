@@ -3,24 +3,29 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use aipm_client::{Hwnd, Result};
+use aipm_client::{ErrorKind, Result};
 use windows::Win32::UI::WindowsAndMessaging::{ES_PASSWORD, WS_CHILD, WS_TABSTOP};
 
 use super::classic::{Control, Kind};
 use super::node::{Node, control_element, frame_element, id_in};
+use super::pages::{PAGE_WINDOW, lacks_page, mark_runs};
 use super::properties::Properties;
+use super::tables;
 use super::uia::{Client, Read};
 use crate::model::{Element, NodeId, Presence, Role};
 use crate::platform::accessibility::{MAX_DEPTH, MAX_NODES, Scope, Snapshot, TOO_LARGE};
 use crate::platform::win32::desktop::stack::{self, Surface};
 use crate::platform::win32::desktop::window_handle::Handle;
 
-/// Each item of a classic list costs several messages.
+/// Of a list whose items each cost a call, or several messages.
 const MAX_ITEMS: usize = 2000;
 /// What fits in the client's 15 s.
 const WALK_TIMEOUT: Duration = Duration::from_secs(9);
 
 const LONG_LIST: &str = "of a huge list, only the items around those in view are read";
+const BLOCKED: &str = "until its dialog closes, the app tells only of its plain controls";
+pub(super) const NO_PAGE: &str = "a browser keeps its page back while the window is covered or \
+                                  minimized, so bring the window to the front";
 const CHANGED: &str = "part of the window changed or failed while it was read";
 const NO_MENU_BAR: &str = "the menu bar cannot be read: work it with the keys";
 const NO_VALUES: &str = "the app does not tell what its fields hold";
@@ -30,6 +35,8 @@ pub(super) struct Walk<'a> {
     client: &'a Client,
     frame: Handle,
     started: Instant,
+    /// Whether it reads a part of a web page.
+    starts_in_page: bool,
     pub(super) snapshot: Snapshot,
     pub(super) nodes: HashMap<NodeId, Node>,
 }
@@ -37,7 +44,7 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn new(client: &'a Client, frame: Handle) -> Self {
         let (snapshot, nodes) = Default::default();
-        Self { client, frame, started: Instant::now(), snapshot, nodes }
+        Self { client, frame, started: Instant::now(), starts_in_page: false, snapshot, nodes }
     }
 
     /// Reads the frame, and adds these menus and tooltips below it.
@@ -59,18 +66,37 @@ impl<'a> Walk<'a> {
         if !is_classic && let Some(read) = self.read_window(self.frame)? {
             self.children(&read, 0)?;
         }
+        if lacks_page(self.frame, &self.snapshot.tree) {
+            self.ask_for_pages()?;
+        }
         self.child_windows_if_empty(self.frame, 0)?;
 
         let tree = &mut self.snapshot.tree;
         let has_menu_bar = tree.ids().any(|id| tree[id].role == Role::MenuBar);
         let is_empty = tree[0].children.is_empty();
         tree[0].children.extend(floating);
-        if is_empty {
+        if lacks_page(self.frame, tree) {
+            self.cut(NO_PAGE);
+        } else if self.client.slow.is_blocked() && !is_classic {
+            self.snapshot.incomplete = Some(BLOCKED);
+        } else if is_empty {
             self.cut(OPAQUE);
         } else if scope == Scope::Window && self.frame.has_menu_bar() && !has_menu_bar {
             self.cut(NO_MENU_BAR);
         }
         Ok(self)
+    }
+
+    /// The window that answers for a page may do so when the frame does not, a level at a time.
+    fn ask_for_pages(&mut self) -> Result<()> {
+        for window in self.frame.children().filter(|it| it.class() == PAGE_WINDOW) {
+            if let Some(page) = self.client.of_window(window)?
+                && let Some(read) = self.client.read(&page)?
+            {
+                self.child(read, 0)?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads one element and all below it. The tree stays empty if that is gone.
@@ -79,7 +105,8 @@ impl<'a> Walk<'a> {
             Node::Frame(_) => return self.whole(Scope::Subtree, &[]),
             Node::Control(control) if control.window.is_visible() => self.control(control, None)?,
             Node::Automation(element) => {
-                if let Some(read) = self.client.read_subtree(&element)? {
+                if let Some(read) = self.client.read_subtree(self.frame, &element)? {
+                    self.starts_in_page = read.properties.toolkit().is_browser();
                     self.automation(read, id.clone(), None)?;
                 }
             }
@@ -96,7 +123,12 @@ impl<'a> Walk<'a> {
     }
 
     fn read_window(&self, window: Handle) -> Result<Option<Read>> {
-        self.client.of_window(window)?.map_or(Ok(None), |it| self.client.read_subtree(&it))
+        let Some(element) = self.client.of_window(window)? else { return Ok(None) };
+        match self.client.read_subtree(self.frame, &element) {
+            // The rest of the frame may still be read.
+            Err(error) if error.kind() == ErrorKind::Accessibility => Ok(None),
+            read => read,
+        }
     }
 
     /// A window that UI Automation did not list.
@@ -106,6 +138,9 @@ impl<'a> Walk<'a> {
         }
         match self.read_window(window)? {
             Some(read) => self.child(read, parent)?,
+            None if self.client.slow.is_blocked() => {
+                window.children().try_for_each(|child| self.window(child, parent))?;
+            }
             None if window.is_visible() => self.cut(CHANGED),
             None => {}
         }
@@ -124,20 +159,54 @@ impl<'a> Walk<'a> {
     }
 
     fn children(&mut self, read: &Read, at: usize) -> Result<()> {
-        let Some(children) = self.client.children(read)? else {
-            self.cut(CHANGED);
-            return Ok(());
-        };
-        let mut places = Vec::new();
-        for child in children.into_iter().filter(|it| !it.properties.is_title_bar()) {
-            let place = child.properties.grid_place();
-            if self.has_room(at) {
-                self.child(child, at)?;
-                places.resize(self.snapshot.tree[at].children.len(), place);
+        let (is_in_page, mut places) = (self.is_in_page(at), Vec::new());
+        let mut pending = self.read_children(read)?;
+        pending.reverse();
+        while let Some(child) = pending.pop().filter(|_| self.has_room(at)) {
+            if child.properties.is_left_out() {
+                continue;
+            } else if child.properties.is_mere_part(is_in_page) {
+                pending.extend(self.read_children(&child)?.into_iter().rev());
+                continue;
+            }
+            let (place, total) = (child.properties.grid_place(), child.properties.row_count());
+            self.child(child, at)?;
+            places.resize(self.snapshot.tree[at].children.len(), place);
+            if pending.is_empty() && read.properties.keeps_rows_back() {
+                let tree = &mut self.snapshot.tree;
+                tree[at].drawn_rows =
+                    tables::drawn_rows(tree, at, read.properties.row_count().or(total));
             }
         }
-        self.place_cells(at, &places);
+        tables::arrange(&mut self.snapshot.tree, at, &places);
+        if is_in_page {
+            mark_runs(&mut self.snapshot.tree, at);
+        }
         Ok(())
+    }
+
+    fn is_in_page(&self, at: usize) -> bool {
+        let tree = &self.snapshot.tree;
+        self.starts_in_page || tree.path(at).any(|it| tree[it].traits.web_page)
+    }
+
+    fn read_children(&mut self, parent: &Read) -> Result<Vec<Read>> {
+        if !(parent.properties.is_list() && self.client.slow.is_large(self.frame)) {
+            let children = self.client.children(parent)?;
+            children.is_none().then(|| self.cut(CHANGED));
+            return Ok(children.unwrap_or_default());
+        }
+        // Half the time is left for what is in these, and for the rest of the window.
+        let (mut first, limit) = (Vec::new(), WALK_TIMEOUT.saturating_sub(self.started.elapsed()));
+        let began = Instant::now();
+        while let Some(child) = self.client.next_child(parent, first.last())? {
+            first.push(child);
+            if first.len() == MAX_ITEMS || began.elapsed() > limit / 2 {
+                self.cut(TOO_LARGE);
+                break;
+            }
+        }
+        Ok(first)
     }
 
     fn child(&mut self, read: Read, parent: usize) -> Result<()> {
@@ -156,7 +225,7 @@ impl<'a> Walk<'a> {
     }
 
     fn automation(&mut self, read: Read, id: NodeId, parent: Option<usize>) -> Result<()> {
-        let window = native_window(&read.properties);
+        let window = read.properties.native_window();
         // A window lists those that it owns, which may be another app's.
         let is_other_frame = |it: Handle| {
             !it.has_style(WS_CHILD)
@@ -184,7 +253,7 @@ impl<'a> Walk<'a> {
         }
         let element = &mut self.snapshot.tree[at];
         let is_blank = element.children.is_empty() && element.name().is_empty();
-        element.traits.loading = element.traits.web_page && element.children.is_empty();
+        element.traits.loading |= element.traits.web_page && element.children.is_empty();
         let is_view = matches!(element.role, Role::Pane | Role::Group | Role::Custom);
         if is_blank && is_view && window.is_some_and(|it| it.has_style(WS_TABSTOP | WS_CHILD)) {
             self.cut(OPAQUE);
@@ -235,21 +304,6 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// For a table whose children are a row of headers and then its cells.
-    fn place_cells(&mut self, table: usize, places: &[Option<(u32, u32)>]) {
-        let tree = &mut self.snapshot.tree;
-        let children = tree[table].children.clone();
-        let headers = children.iter().take_while(|&&it| tree[it].role == Role::HeaderItem).count();
-        let cells: Option<Vec<_>> = places.iter().skip(headers).copied().collect();
-        let Some(cells) = cells.filter(|_| tree[table].role == Role::Table) else { return };
-        let below = cells.into_iter().map(|(row, column)| (row.saturating_add(1), column));
-        for (id, place) in
-            children.into_iter().zip((0..headers as u32).map(|it| (0, it)).chain(below))
-        {
-            tree[id].cell = Some(place);
-        }
-    }
-
     fn push(&mut self, mut element: Element, node: Node, parent: Option<usize>) -> usize {
         if let Some(holder) = parent.map(|it| &self.snapshot.tree[it]) {
             let is_list = matches!(element.role, Role::List | Role::ListItem | Role::Menu);
@@ -281,13 +335,9 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn native_window(properties: &Properties) -> Option<Handle> {
-    properties.native_window().map(|it| Handle::of(Hwnd(it.cast_unsigned().into())))
-}
-
 /// A password field of any class counts, since UI Automation may give its text as its name.
 fn classic_control(properties: &Properties) -> Result<Option<Control>> {
-    let Some(window) = native_window(properties) else { return Ok(None) };
+    let Some(window) = properties.native_window() else { return Ok(None) };
     Ok(match Control::plain(window) {
         None if window.style() & ES_PASSWORD.cast_unsigned() != 0 => {
             Control::any(window)?.filter(|it| it.kind == Kind::Edit)

@@ -3,9 +3,9 @@
 use std::io;
 
 use windows::Win32::System::Console::{
-    CTRL_C_EVENT, ENABLE_PROCESSED_INPUT, GenerateConsoleCtrlEvent, INPUT_RECORD, INPUT_RECORD_0,
-    KEY_EVENT, KEY_EVENT_RECORD, KEY_EVENT_RECORD_0, LEFT_ALT_PRESSED, LEFT_CTRL_PRESSED,
-    SHIFT_PRESSED, WriteConsoleInputW,
+    CTRL_C_EVENT, ENABLE_LINE_INPUT, ENABLE_PROCESSED_INPUT, GenerateConsoleCtrlEvent,
+    INPUT_RECORD, INPUT_RECORD_0, KEY_EVENT, KEY_EVENT_RECORD, KEY_EVENT_RECORD_0,
+    LEFT_ALT_PRESSED, LEFT_CTRL_PRESSED, SHIFT_PRESSED, WriteConsoleInputW,
 };
 use windows::Win32::UI::Input::KeyboardAndMouse::{
     MAPVK_VK_TO_VSC, MapVirtualKeyW, VK_A, VK_BACK, VK_CONTROL, VK_ESCAPE, VK_MENU, VK_RETURN,
@@ -27,7 +27,7 @@ pub(super) fn of(chord: Chord) -> impl Iterator<Item = KeyPress> {
         (chord.alt, LEFT_ALT_PRESSED),
     ];
     let modifiers = held.into_iter().filter(|it| it.0).map(|it| it.1).sum();
-    let downs = strokes(chord, |_| false).into_iter().filter(|(_, is_down)| *is_down);
+    let downs = strokes(chord, |_| None).into_iter().filter(|(_, is_down)| *is_down);
     downs.filter_map(move |(stroke, _)| {
         let (key, unit) = match stroke {
             Stroke::Unit(unit) => (0, unit),
@@ -47,17 +47,22 @@ pub(super) fn of(chord: Chord) -> impl Iterator<Item = KeyPress> {
 
 pub(super) fn press(presses: &[KeyPress]) -> io::Result<()> {
     let keyboard = own_console::keyboard()?;
-    let interrupts = own_console::mode(&keyboard)?.contains(ENABLE_PROCESSED_INPUT);
-    for &press in presses {
+    let mode = own_console::mode(&keyboard)?;
+    let write = |press| {
         let (records, mut written) = ([true, false].map(|is_down| record(press, is_down)), 0);
-        // SAFETY: they take plain values, and a place for a count.
-        unsafe {
-            // Only a real keyboard's Ctrl+C is turned into a signal.
-            if interrupts && press.unit == INTERRUPT {
-                GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0)?;
-            } else {
-                WriteConsoleInputW(raw(&keyboard), &records, &raw mut written)?;
-            }
+        // SAFETY: it takes plain values, and a place for a count.
+        unsafe { WriteConsoleInputW(raw(&keyboard), &records, &raw mut written) }
+    };
+    for &press in presses {
+        if press.unit != INTERRUPT || !mode.contains(ENABLE_PROCESSED_INPUT) {
+            write(press)?;
+            continue;
+        }
+        // Only a real keyboard's Ctrl+C is turned into a signal, and drops a half-typed line.
+        // SAFETY: plain values.
+        unsafe { GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0) }?;
+        if mode.contains(ENABLE_LINE_INPUT) {
+            write(KeyPress { key: VK_ESCAPE.0, unit: VK_ESCAPE.0, modifiers: 0 })?;
         }
     }
     Ok(())

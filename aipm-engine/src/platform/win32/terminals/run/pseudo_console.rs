@@ -11,14 +11,14 @@ use windows::Win32::System::Console::{
     COORD, ClosePseudoConsole, CreatePseudoConsole, HPCON, ResizePseudoConsole,
 };
 use windows::Win32::System::Threading::{
-    CreateProcessW, DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT,
-    GetExitCodeProcess, InitializeProcThreadAttributeList, LPPROC_THREAD_ATTRIBUTE_LIST,
-    PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, PROCESS_INFORMATION, STARTF_USESTDHANDLES, STARTUPINFOEXW,
-    UpdateProcThreadAttribute, WaitForSingleObject,
+    CreateProcessW, EXTENDED_STARTUPINFO_PRESENT, GetExitCodeProcess,
+    PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, PROCESS_INFORMATION, STARTF_USESTDHANDLES,
+    WaitForSingleObject,
 };
 use windows::core::PWSTR;
 
 use crate::platform::shared::runs::Size;
+use crate::platform::win32::attributes::Attributes;
 use crate::platform::win32::command_line::command_line;
 use crate::platform::win32::handle::{own, raw};
 
@@ -46,28 +46,17 @@ impl PseudoConsole {
     }
 
     pub(super) fn start(&self, command: &[OsString]) -> io::Result<Started> {
-        let (mut line, mut room) = (command_line(command), [0_usize; 32]);
-        let (list, mut size) =
-            (LPPROC_THREAD_ATTRIBUTE_LIST(room.as_mut_ptr().cast()), size_of_val(&room));
-        let mut how = STARTUPINFOEXW { lpAttributeList: list, ..STARTUPINFOEXW::default() };
+        let (mut line, mut attributes) = (command_line(command), Attributes::new()?);
+        let mut how = attributes.startup();
         // With no handles given, it takes the console's and not ours.
-        (how.StartupInfo.cb, how.StartupInfo.dwFlags) =
-            (size_of_val(&how) as u32, STARTF_USESTDHANDLES);
-        let (name, console) =
-            (PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE as usize, Some(self.0.0 as *const _));
+        how.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
         let line = Some(PWSTR(line.as_mut_ptr()));
         let (flags, how) = (EXTENDED_STARTUPINFO_PRESENT, (&raw const how).cast());
         let mut new = PROCESS_INFORMATION::default();
         // SAFETY: all that is pointed to outlives the calls, and the two handles are new.
         unsafe {
-            InitializeProcThreadAttributeList(Some(list), 1, None, &raw mut size)?;
-            let create =
-                |()| CreateProcessW(None, line, None, None, true, flags, None, None, how, &mut new);
-            let outcome =
-                UpdateProcThreadAttribute(list, 0, name, console, size_of::<HPCON>(), None, None)
-                    .and_then(create);
-            DeleteProcThreadAttributeList(list);
-            outcome?;
+            attributes.set(PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, self.0.0 as *const _)?;
+            CreateProcessW(None, line, None, None, true, flags, None, None, how, &mut new)?;
             drop(own(new.hThread));
             Ok(Started { pid: Pid(new.dwProcessId), process: own(new.hProcess) })
         }

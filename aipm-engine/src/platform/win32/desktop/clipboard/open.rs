@@ -1,10 +1,8 @@
-//! The clipboard's text.
+//! The clipboard, while this process has it to itself.
 
 use std::time::Duration;
 
-use aipm_client::{Error, ErrorKind, Result};
-use async_trait::async_trait;
-use tracing::instrument;
+use aipm_client::{Error, ErrorKind, Pid, Result};
 use windows::Win32::Foundation::{GlobalFree, HANDLE, HGLOBAL, HWND};
 use windows::Win32::System::DataExchange::*;
 use windows::Win32::System::Memory::{
@@ -14,12 +12,10 @@ use windows::Win32::System::Ole::CF_UNICODETEXT;
 use windows::Win32::UI::WindowsAndMessaging::{CreateWindowExW, DestroyWindow, HWND_MESSAGE};
 use windows::core::{PCWSTR, w};
 
-use super::com_thread::once;
-use super::window_handle::Handle;
-use crate::platform::Permit;
-use crate::platform::clipboard::{Clipboard, ClipboardLoan, ClipboardOffer, OfferCheck};
+use crate::platform::clipboard::ClipboardOffer;
+use crate::platform::win32::desktop::window_handle::Handle;
 use crate::platform::win32::processes;
-use crate::platform::win32::text::until_nul;
+use crate::platform::win32::text::{until_nul, with_crlf};
 use crate::util::Deadline;
 
 const TEXT: u32 = CF_UNICODETEXT.0 as u32;
@@ -32,53 +28,11 @@ const SECRET: [PCWSTR; 2] =
 /// With the value 0, it keeps the contents out of Windows' own history.
 const FOR_HISTORY: PCWSTR = w!("CanIncludeInClipboardHistory");
 
-#[derive(Debug)]
-pub(in crate::platform) struct SystemClipboard;
-
-#[async_trait]
-impl Clipboard for SystemClipboard {
-    #[instrument(level = "debug", name = "read_clipboard", skip_all)]
-    async fn read(&self, _permit: &Permit, check: OfferCheck) -> Result<Option<String>> {
-        once(move || {
-            let clipboard = Open::new()?;
-            if !clipboard.has(TEXT) {
-                return Ok(None);
-            }
-            check(&clipboard.offer())?;
-            let bytes = clipboard.get(TEXT).ok_or_else(unavailable)?;
-            let units = bytes.chunks_exact(2).map(|it| u16::from_le_bytes([it[0], it[1]]));
-            Ok(Some(until_nul(&Vec::from_iter(units))))
-        })
-        .await
-    }
-
-    #[instrument(level = "debug", name = "write_clipboard", skip_all)]
-    async fn write(&self, _permit: &Permit, text: String) -> Result<()> {
-        if text.contains('\0') {
-            return Err(Error::new(ErrorKind::InvalidParams, "the text holds a NUL character"));
-        }
-        let bytes: Vec<_> = text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect();
-        once(move || {
-            let clipboard = Open::new()?;
-            // SAFETY: the clipboard is open.
-            unsafe { EmptyClipboard() }.map_err(|_| unavailable())?;
-            let mut marks = SECRET.into_iter().chain([FOR_HISTORY, OURS]);
-            marks.try_for_each(|mark| clipboard.set(format(mark), &[0; 4]))?;
-            clipboard.set(TEXT, &bytes)
-        })
-        .await
-    }
-
-    async fn lend(&self, _permit: &Permit, _text: String) -> Result<Box<dyn ClipboardLoan>> {
-        Err(Error::new(ErrorKind::Unsupported, "the clipboard cannot be borrowed on Windows"))
-    }
-}
-
 /// While this lives, no other program can change the clipboard. Its contents outlive the window.
-struct Open(HWND);
+pub(super) struct Open(HWND);
 
 impl Open {
-    fn new() -> Result<Self> {
+    pub(super) fn new() -> Result<Self> {
         let (style, extended) = Default::default();
         let (class, parent) = (w!("Static"), Some(HWND_MESSAGE));
         // SAFETY: a window of a system class, which is never shown.
@@ -102,23 +56,58 @@ impl Open {
         unsafe { IsClipboardFormatAvailable(format) }.is_ok()
     }
 
-    fn offer(&self) -> ClipboardOffer {
+    pub(super) fn formats(&self) -> impl Iterator<Item = u32> {
+        // SAFETY: a plain value.
+        let after = |format| Some(unsafe { EnumClipboardFormats(format) }).filter(|&it| it != 0);
+        std::iter::successors(after(0), move |&it| after(it))
+    }
+
+    pub(super) fn has_text(&self) -> bool {
+        self.has(TEXT)
+    }
+
+    /// With `\n` for each line break.
+    pub(super) fn text(&self) -> Result<Option<String>> {
+        let read = || self.get(TEXT, MAX_BYTES).ok_or_else(unavailable);
+        let Some(bytes) = self.has_text().then(read).transpose()? else { return Ok(None) };
+        let units = bytes.chunks_exact(2).map(|it| u16::from_le_bytes([it[0], it[1]]));
+        Ok(Some(until_nul(&Vec::from_iter(units)).replace("\r\n", "\n")))
+    }
+
+    pub(super) fn write_text(&self, text: &str) -> Result<()> {
+        let text = with_crlf(text);
+        let bytes = text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect();
+        let marks =
+            SECRET.into_iter().chain([FOR_HISTORY, OURS]).map(|it| (format(it), vec![0; 4]));
+        self.replace(&Vec::from_iter(marks.chain([(TEXT, bytes)])))
+    }
+
+    pub(super) fn replace(&self, formats: &[(u32, Vec<u8>)]) -> Result<()> {
+        // SAFETY: the clipboard is open.
+        unsafe { EmptyClipboard() }.map_err(|_| unavailable())?;
+        formats.iter().try_for_each(|(format, bytes)| self.set(*format, bytes))
+    }
+
+    pub(super) fn owner(&self) -> Option<Pid> {
         // SAFETY: it takes nothing.
-        let owner = unsafe { GetClipboardOwner() }.ok().and_then(Handle::new);
-        let shuns_history = self.get(format(FOR_HISTORY)).is_some_and(|it| it.starts_with(&[0; 4]));
+        Handle::new(unsafe { GetClipboardOwner() }.ok()?)?.pid()
+    }
+
+    pub(super) fn offer(&self) -> ClipboardOffer {
+        let shuns_history = self.get(format(FOR_HISTORY), 4).is_some_and(|it| it == [0; 4]);
         ClipboardOffer {
-            owner: owner.and_then(Handle::pid).and_then(processes::owner),
+            owner: self.owner().and_then(processes::owner),
             is_secret: shuns_history || SECRET.into_iter().any(|mark| self.has(format(mark))),
             is_ours: self.has(format(OURS)),
         }
     }
 
-    fn get(&self, format: u32) -> Option<Vec<u8>> {
+    pub(super) fn get(&self, format: u32, max_bytes: usize) -> Option<Vec<u8>> {
         // SAFETY: the memory is the open clipboard's, and is read within its size while locked.
         unsafe {
             let memory = HGLOBAL(GetClipboardData(format).ok()?.0);
             let start = std::ptr::NonNull::new(GlobalLock(memory))?.cast::<u8>();
-            let length = GlobalSize(memory).min(MAX_BYTES);
+            let length = GlobalSize(memory).min(max_bytes);
             let bytes = std::slice::from_raw_parts(start.as_ptr(), length).to_vec();
             _ = GlobalUnlock(memory);
             Some(bytes)
@@ -153,7 +142,7 @@ impl Drop for Open {
     }
 }
 
-fn format(name: PCWSTR) -> u32 {
+pub(super) fn format(name: PCWSTR) -> u32 {
     // SAFETY: each name is a constant that ends with a NUL.
     unsafe { RegisterClipboardFormatW(name) }
 }
