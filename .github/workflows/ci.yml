@@ -47,6 +47,9 @@ jobs:
       - &rust
         run: rustup update stable --no-self-update && rustup default stable
       - run: cargo run --locked --bin aipm -- selftest
+      - name: A job in each of the apps that come with Windows
+        if: ${{ !cancelled() }}
+        run: cargo run --locked --bin aipm -- selftest --apps
       - name: The libraries and the servers
         if: ${{ !cancelled() }}
         run: cargo test --locked --no-fail-fast --workspace --exclude e2e --exclude benches --exclude examples
