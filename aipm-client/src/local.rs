@@ -51,7 +51,7 @@ pub fn engine_dir() -> Option<PathBuf> {
 
 /// Not in `AppData`, of which a packaged MCP client and all that it starts see a private copy.
 fn home_dir() -> Option<PathBuf> {
-    Some(folder_in("USERPROFILE")?.join(".aipm"))
+    Some(env::home_dir()?.join(".aipm"))
 }
 
 /// An earlier release's data folder, which the engine has yet to move.

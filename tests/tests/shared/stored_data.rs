@@ -12,6 +12,7 @@ fn a_folder_of_the_first_release_opens_whole() {
 }
 
 /// The files in `tests/data` are as a release wrote them. Never regenerate them: add a folder.
+#[allow(clippy::unwrap_used, reason = "it fails the test that uses it")]
 pub(crate) fn write_first_release(sandbox: &Sandbox, data_dir: &str) {
     let old = e2e::workspace().join("tests/data/aipm-0.1");
     for folder in ["", "db/"] {

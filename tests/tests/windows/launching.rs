@@ -20,19 +20,26 @@ pub(crate) struct Shortcut(PathBuf);
 
 impl Shortcut {
     pub(crate) fn new(name: &str, program: &str, arguments: &str) -> Self {
-        let program = Path::new(&env::var("SYSTEMROOT").unwrap()).join("system32").join(program);
+        Self::to(name, &system_program(program), arguments)
+    }
+
+    fn to(name: &str, program: &Path, arguments: &str) -> Self {
         // SAFETY: each call takes plain values.
         unsafe {
             CoInitializeEx(None, COINIT_MULTITHREADED).unwrap();
             let menu = SHGetKnownFolderPath(&FOLDERID_Programs, KF_FLAG_CREATE, None).unwrap();
             let path = Path::new(&menu.to_string().unwrap()).join(name).with_extension("lnk");
             let link: IShellLinkW = CoCreateInstance(&ShellLink, None, CLSCTX_ALL).unwrap();
-            link.SetPath(&HSTRING::from(&*program)).unwrap();
+            link.SetPath(&HSTRING::from(program)).unwrap();
             link.SetArguments(&HSTRING::from(arguments)).unwrap();
             link.cast::<IPersistFile>().unwrap().Save(&HSTRING::from(&*path), true).unwrap();
             Self(path)
         }
     }
+}
+
+fn system_program(name: &str) -> PathBuf {
+    Path::new(&env::var("SYSTEMROOT").unwrap()).join("system32").join(name)
 }
 
 impl Drop for Shortcut {
@@ -126,4 +133,25 @@ fn a_console_program_is_no_app() {
     let _shell = Shortcut::new("E2E Shell", "cmd.exe", "/k");
     scene.allow_named(["cmd"]);
     assert_eq!(scene.aipm.fail("launch_app", json!({"app": "E2E Shell"}))["code"], "app_not_found");
+}
+
+/// No product is installed: the one entry of the registry that leads to its program stands in.
+#[test]
+fn a_shortcut_of_windows_installer_leads_to_its_program() {
+    // The same id for the product and its part, as a shortcut and as the registry spell it.
+    let (in_shortcut, in_registry) = (format!("{:!<20}", "$"), format!("{:0<32}", "1"));
+    let installer = r"HKLM\Software\Microsoft\Windows\CurrentVersion\Installer";
+    let key = format!(r"{installer}\UserData\S-1-5-18\Components\{in_registry}");
+    let (scene, program) = (Scene::new(), system_program("notepad.exe").display().to_string());
+    let reg = |words: &[&str]| {
+        assert!(scene.command("reg").args(words).arg("/f").output().unwrap().status.success());
+    };
+    reg(&["add", &key, "/v", &in_registry, "/d", &program]);
+    let target =
+        format!("::{{9db1186e-40df-11d1-aa8c-00c04fb67863}}:{in_shortcut}Main>{in_shortcut}::");
+    let _sheets = Shortcut::to("E2E Sheets", target.as_ref(), "");
+    scene.allow_named(["notepad"]);
+    let refusal = scene.aipm.fail("launch_app", json!({"app": "E2E Sheets"}));
+    reg(&["delete", &key]);
+    assert_eq!(refusal["command"][0], program, "{refusal}");
 }

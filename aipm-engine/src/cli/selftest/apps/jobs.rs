@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
-use aipm_client::api::{Act, Intent, ManageWindow, ReadWindow, SendKeys, WindowAction};
+use aipm_client::api::{Act, Intent, ManageWindow, ReadWindow, SendKeys, WindowAction, WindowInfo};
 use aipm_client::{Element, Hwnd};
 use futures_util::future::LocalBoxFuture;
 
@@ -86,8 +86,8 @@ async fn notepad(trial: &mut Trial) -> Result {
 async fn calculator(trial: &mut Trial) -> Result {
     const PROGRAMS: [&str; 4] = ["calc", "calculator", "calculatorapp", "win32calc"];
     trial.start(&[]).await?;
-    let window = trial.window_that(|it| PROGRAMS.contains(&it.process.as_deref().unwrap_or("")));
-    let window = window.await?;
+    let is_calculator = |it: &WindowInfo| PROGRAMS.contains(&it.process.as_deref().unwrap_or(""));
+    let window = trial.window_that(|it, is_new| is_new && is_calculator(it)).await?;
     trial.shows(window, "0", "read its display").await?;
     trial.send(SendKeys::new(window).text("12*34=").confirm(false)).await.to("type")?;
     trial.shows(window, "408", "read the result").await

@@ -54,6 +54,7 @@ pub(super) struct Trial {
     folder: TempDir,
     earlier: Vec<Hwnd>,
     process: Option<Child>,
+    /// The one to close at the end. An app may have opened a tab in one of the person's instead.
     window: Option<Hwnd>,
 }
 
@@ -91,7 +92,7 @@ impl Trial {
     }
 
     pub(super) async fn start(&mut self, arguments: &[&OsStr]) -> Result {
-        self.earlier = self.windows().await?.iter().map(|it| it.hwnd).collect();
+        self.note_windows().await?;
         let mut command = Command::new(&self.program);
         command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         self.process = Some(Os::start_detached(&mut command).to("start it")?);
@@ -99,7 +100,8 @@ impl Trial {
     }
 
     /// Starts it as an agent would.
-    pub(super) async fn launch(&self, app: &str, file: &Path) -> Result {
+    pub(super) async fn launch(&mut self, app: &str, file: &Path) -> Result {
+        self.note_windows().await?;
         let launch = || self.engine.send(LaunchApp::new(app).open(file.display().to_string()));
         let entry = |error: &Error| Some(error.details().get(APP_TO_ALLOW)?.as_str()?.to_owned());
         self.engine.allow(app).to("allow it")?;
@@ -117,17 +119,24 @@ impl Trial {
     /// Waits for the window that has the scratch folder's name in its title.
     pub(super) async fn own_window(&mut self) -> Result<Hwnd> {
         let name = self.name();
-        self.window_that(|it| it.title.contains(&name)).await
+        self.window_that(|it, _| it.title.contains(&name)).await
     }
 
-    /// Waits for a window that was not there before the app was started, and allows its app.
-    pub(super) async fn window_that(&mut self, fits: impl Fn(&WindowInfo) -> bool) -> Result<Hwnd> {
+    /// Waits for a window, and allows its app. `fits` is also told whether the window is new.
+    pub(super) async fn window_that(
+        &mut self,
+        fits: impl Fn(&WindowInfo, bool) -> bool,
+    ) -> Result<Hwnd> {
+        let is_new = |it: &WindowInfo| !self.earlier.contains(&it.hwnd);
         let window = eventually("find its window", async || {
-            let is_it = |it: &WindowInfo| fits(it) && !self.earlier.contains(&it.hwnd);
-            Ok(self.windows().await?.into_iter().filter(|it| it.pid.is_some()).find(is_it))
+            Ok(self
+                .windows()
+                .await?
+                .into_iter()
+                .find(|it| it.pid.is_some() && fits(it, is_new(it))))
         })
         .await?;
-        self.window = Some(window.hwnd);
+        self.window = is_new(&window).then_some(window.hwnd);
         window.pid.inspect(|&pid| self.engine.confine_to(pid));
         self.engine.allow(&window.process.unwrap_or_default()).to("allow it")?;
         Ok(window.hwnd)
@@ -176,6 +185,11 @@ impl Trial {
             .filter(|it| it.kind() != ErrorKind::WindowNotFound)
             .map_or(Ok(()), Err)
             .to("close it")
+    }
+
+    async fn note_windows(&mut self) -> Result {
+        self.earlier = self.windows().await?.iter().map(|it| it.hwnd).collect();
+        Ok(())
     }
 
     async fn windows(&self) -> Result<Vec<WindowInfo>> {

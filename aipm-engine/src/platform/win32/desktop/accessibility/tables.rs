@@ -50,3 +50,30 @@ pub(super) fn drawn_rows(tree: &Tree, list: usize, total: Option<u32>) -> Option
     let count = tree[list].children.iter().filter(is_row).count();
     (count > 0 && total? as usize > count).then(|| Box::new(DrawnRows { count, last: None, total }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_holds_the_cells_of_one_row_is_a_row() {
+        for (holder, places, is_row) in [
+            ("Custom", [None, None], true),
+            ("DataItem", [Some((3, 0)), Some((3, 1))], true),
+            ("Custom", [Some((3, 0)), Some((4, 0))], false),
+            ("Pane", [None, None], false),
+        ] {
+            let mut tree = Tree::sketch(&format!("Table\n {holder}\n  DataItem a\n  DataItem b"));
+            arrange(&mut tree, 1, &places);
+            assert_eq!(tree[1].role == Role::Row, is_row, "{holder} with {places:?}");
+        }
+    }
+
+    #[test]
+    fn a_list_says_how_many_of_its_rows_are_drawn() {
+        let mut tree = Tree::sketch("List\n ListItem a\n ListItem b\n ScrollBar");
+        (1..=2).for_each(|id| tree[id].traits.selectable = true);
+        let counts = [Some(90), Some(2), None].map(|all| Some(drawn_rows(&tree, 0, all)?.count));
+        assert_eq!(counts, [Some(2), None, None]);
+    }
+}

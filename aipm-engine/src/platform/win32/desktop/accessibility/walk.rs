@@ -161,6 +161,7 @@ impl<'a> Walk<'a> {
     fn children(&mut self, read: &Read, at: usize) -> Result<()> {
         let (is_in_page, mut places) = (self.is_in_page(at), Vec::new());
         let mut pending = self.read_children(read)?;
+        let total = pending.iter().find_map(|it| it.properties.set_size());
         pending.reverse();
         while let Some(child) = pending.pop().filter(|_| self.has_room(at)) {
             if child.properties.is_left_out() {
@@ -169,18 +170,18 @@ impl<'a> Walk<'a> {
                 pending.extend(self.read_children(&child)?.into_iter().rev());
                 continue;
             }
-            let (place, total) = (child.properties.grid_place(), child.properties.row_count());
+            let place = child.properties.grid_place();
             self.child(child, at)?;
             places.resize(self.snapshot.tree[at].children.len(), place);
-            if pending.is_empty() && read.properties.keeps_rows_back() {
-                let tree = &mut self.snapshot.tree;
-                tree[at].drawn_rows =
-                    tables::drawn_rows(tree, at, read.properties.row_count().or(total));
-            }
         }
-        tables::arrange(&mut self.snapshot.tree, at, &places);
+        let tree = &mut self.snapshot.tree;
+        tables::arrange(tree, at, &places);
+        if read.properties.keeps_rows_back() {
+            tree[at].drawn_rows =
+                tables::drawn_rows(tree, at, read.properties.row_count().or(total));
+        }
         if is_in_page {
-            mark_runs(&mut self.snapshot.tree, at);
+            mark_runs(tree, at);
         }
         Ok(())
     }
@@ -193,7 +194,9 @@ impl<'a> Walk<'a> {
     fn read_children(&mut self, parent: &Read) -> Result<Vec<Read>> {
         if !(parent.properties.is_list() && self.client.slow.is_large(self.frame)) {
             let children = self.client.children(parent)?;
-            children.is_none().then(|| self.cut(CHANGED));
+            if children.is_none() {
+                self.cut(CHANGED);
+            }
             return Ok(children.unwrap_or_default());
         }
         // Half the time is left for what is in these, and for the rest of the window.
@@ -356,4 +359,36 @@ pub(super) fn item_path(list: Handle, index: usize) -> String {
 
 pub(super) fn automation_path(runtime_id: &[i32]) -> String {
     format!("{runtime_id:?}")
+}
+
+#[cfg(test)]
+mod tests {
+    use windows::Win32::UI::WindowsAndMessaging::{CreateWindowExW, WS_VISIBLE};
+    use windows::core::w;
+
+    use super::*;
+    use crate::platform::win32::desktop::com_thread::with_com;
+    use crate::platform::win32::desktop::window_handle::{TEST_WINDOWS, test_window};
+    use crate::util::lock;
+
+    /// Wine's calls never time out, so the client is told that one has.
+    #[test]
+    fn the_dialog_of_an_app_that_a_click_blocks_is_read_by_messages() {
+        let _turn = lock(&TEST_WINDOWS);
+        let (dialog, plain, style) = (test_window(), Default::default(), WS_CHILD | WS_VISIBLE);
+        let (class, name, parent) = (w!("Button"), w!("OK"), Some(dialog.raw()));
+        // SAFETY: a window of a system class.
+        unsafe {
+            CreateWindowExW(plain, class, name, style, 0, 0, 50, 20, parent, None, None, None)
+        }
+        .unwrap();
+        let Snapshot { tree, incomplete, .. } = with_com(|| {
+            let client = Client::new().unwrap();
+            client.slow.note_dialog_in_click(dialog);
+            client.slow.note_timeout();
+            Walk::new(&client, dialog).whole(Scope::Window, &[]).unwrap().snapshot
+        });
+        assert!(tree[1].name() == "OK" && tree[1].can_invoke());
+        assert_eq!(incomplete, Some(BLOCKED));
+    }
 }
