@@ -143,3 +143,16 @@ async fn a_menu_bar_in_the_windows_frame_is_in_reach() {
     engine.send(hover).await.unwrap();
     assert_eq!(presses(&engine), ["hover at 50"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_element_that_is_not_yet_found_at_its_place_is_given_time() {
+    let engine = TestEngine::with("Window Page\n Image Pad\n Group");
+    engine.world().lay_over("", "Pad");
+    let lay_out = async {
+        // Later than the tries to scroll it free.
+        tokio::time::sleep(Duration::from_millis(2500)).await;
+        engine.change(|world| world.places.clear());
+    };
+    tokio::join!(engine.send(click(engine.window(), "Pad")), lay_out).0.unwrap();
+    assert_eq!(presses(&engine), ["press Pad"]);
+}

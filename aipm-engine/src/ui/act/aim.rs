@@ -6,7 +6,7 @@ use aipm_client::{Error, ErrorKind, Point, Rect, Remedy, Result};
 use tokio::time::Instant;
 
 use super::scroll_bar::centre_with_bar;
-use super::timeouts::{SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
+use super::timeouts::{APPLY_TIMEOUT, SCROLL_PAUSE, SHORT_TIMEOUT, SHOW_TIMEOUT};
 use super::{ActionContext, Attempt, LiveElement, Located, RealInput};
 use crate::model::{Element, Role, Tree};
 use crate::platform::{Action, Edge};
@@ -86,6 +86,16 @@ async fn aim_revealing(input: Pointer<'_>, element: &Located<'_>, ways: &[Reveal
         if reveal(element, way).await? {
             (aim, has_moved) = (aim_once_still(input, element).await?, true);
         }
+    }
+    // An app lists an element before it has given it its place, and then finds only its holder there.
+    let is_unplaced = |aim: &Aim| match *aim {
+        Err(Obstacle::OtherElement(cover)) => name_of_cover(element, cover).is_none(),
+        _ => false,
+    };
+    if is_unplaced(&aim) && started.elapsed() < REVEAL_TIMEOUT {
+        let again = || aim_at(input, element);
+        aim = Deadline::after(APPLY_TIMEOUT).poll(again, |aim| !is_unplaced(aim)).await?;
+        has_moved = true;
     }
     if has_moved {
         // A list that scrolls gives its rows to other items.
@@ -328,12 +338,18 @@ fn refusal(element: &Located<'_>, obstacle: Obstacle) -> Error {
                 .with_remedy(Remedy::Act, "Scroll in a direction. Or make the window larger.")
         }
         Obstacle::OtherElement(cover) => {
-            let named = cover.and_then(|id| tree.path(id).find(|&id| !tree[id].name().is_empty()));
-            let named = named.filter(|&id| !tree.is_within(element.id, &[id]));
-            let name = named.map(|id| format!("{:?}", clip(tree[id].name(), MAX_NAME_CHARS)));
+            let name =
+                name_of_cover(element, cover).map(|it| format!("{:?}", clip(it, MAX_NAME_CHARS)));
             let name = name.as_deref().unwrap_or("something else in the window");
             because(&format!("lies under {name}"))
                 .with_remedy(Remedy::GetTree, "See what covers it. Then close or move that.")
         }
     }
+}
+
+/// `None` unless it has a name, or lies in something named that does not hold the element too.
+fn name_of_cover<'a>(element: &'a Located<'_>, cover: Option<usize>) -> Option<&'a str> {
+    let tree = element.tree();
+    let named = tree.path(cover?).find(|&id| !tree[id].name().is_empty())?;
+    (!tree.is_within(element.id, &[named])).then(|| tree[named].name())
 }
